@@ -1,0 +1,1 @@
+"""peaslab timed beside its peers. Run `python -m benchmarks`."""

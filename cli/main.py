@@ -1,0 +1,33 @@
+"""The `peaslab` command: gathers the commands, and turns mistakes into one-line messages."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from peaslab.cli import commands
+from peaslab.cli.output import complain
+from peaslab.common import PeaslabError
+
+app = typer.Typer(
+    help="Write a world once, put any agent in it, and see how good it is and why it acted.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="peaslab")
+    except (PeaslabError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)
+    except UnicodeDecodeError as error:
+        complain(
+            f"A file is not UTF-8 text ({error.reason} at byte {error.start}); save it as UTF-8."
+        )
+        sys.exit(1)

@@ -1,0 +1,29 @@
+import os
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def peaslab(capsys):
+    """Run the command line in this process: `peaslab("primes", 5).out`."""
+    from peaslab.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Finished(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
