@@ -1,0 +1,2 @@
+from .episodes import Episode as Episode, Step as Step
+from .running import simulate as simulate

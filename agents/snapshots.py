@@ -1,0 +1,206 @@
+"""Fresh copies of an agent, so that no episode remembers another.
+
+An agent can keep state in its attributes, but also in a closure, a default argument, a global or a
+class attribute. Copying the object misses those four, so a snapshot notes each such *slot* that
+the agent's code can reach, and refills them all before an episode. Afterwards the originals go back.
+
+Never copied: functions, classes and modules, read-only arrays, open files and the like, and objects
+whose class sets `__shared__ = True`, as worlds and tables do. A `Cache` is shared within one run.
+"""
+
+import io
+import pickle
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any
+
+from peaslab.agents.slots import Slot, slots_of
+from peaslab.common import AgentError
+from peaslab.environments.streams import GLOBAL, bits
+
+_ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
+_CONTAINERS = frozenset({tuple, frozenset, list, set, dict})
+_LARGE = 50  # above this many items, a flat container is quicker to copy than to unpickle
+_TURN = threading.RLock()  # slots and the global generators belong to the whole process
+
+
+class Cache(dict[Any, Any]):
+    """Work that an agent need not redo in every episode, such as a planner's tables.
+
+    Each run starts with an empty one, so a world that has been edited since is planned afresh.
+    """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, ()
+
+
+class Snapshot:
+    """An agent as it is now. Objects in `shared`, such as a world's actions, keep their identity.
+
+    >>> seen = []
+    >>> def counter(percept):
+    ...     seen.append(percept)
+    ...     return len(seen)
+    >>> with Snapshot(counter).copies() as fresh:
+    ...     fresh(0)("a"), fresh(1)("b")
+    (1, 1)
+    """
+
+    def __init__(self, agent: Any, shared: Iterable[Any] = ()) -> None:
+        self._slots: dict[tuple[int, str], Slot] = {}
+        self._unsaved: list[Slot] = []
+        self._order: list[Slot] = []
+        self._makers: list[Callable[[int], Any]] = []  # each makes one object, given a seed
+        self._numbers: dict[int, tuple[int, Any]] = {}  # an object's id, to its maker's number
+        self._outside: list[Any] = []  # state that is held by makers, not in the pickle
+        self._shared = {id(thing): thing for thing in (*shared, random.random.__self__)}  # type: ignore[attr-defined]
+        buffer = io.BytesIO()
+        pickler = _Pickler(buffer, self._number)
+        pickler.dump(agent)
+        while self._unsaved:  # saving one slot may bring more code, and so more slots, to light
+            self._order.append(self._unsaved.pop())
+            pickler.dump(self._order[-1].get())
+        self._pickled = buffer.getvalue()
+
+    def fingerprint(self) -> bytes:
+        """Equal for two snapshots of an agent if nothing that it can remember has changed."""
+        return self._pickled + pickle.dumps([repr(state) for state in self._outside])
+
+    @contextmanager
+    def copies(self) -> Iterator[Callable[[int], Any]]:
+        """Give a function from an episode's key to a fresh agent, which replaces the last one.
+
+        It also seeds the agent's own generators and the global ones from the key, so that an agent
+        which calls `random.choice` is repeatable, and differs from episode to episode.
+        """
+        with _TURN:
+            generators = global_generators()
+            states = [get() for get, _, _ in generators]
+            originals = [slot.get() for slot in self._order]
+
+            def fresh(key: int) -> Any:
+                seed = bits(key, GLOBAL)
+                for number, (_, _, reseed) in enumerate(generators):
+                    reseed(seed >> 32 * number)
+                unpickler = _Unpickler(self._pickled, self._makers, seed)
+                agent = unpickler.load()
+                for slot in self._order:
+                    slot.set(unpickler.load())
+                return agent
+
+            try:
+                yield fresh
+            finally:
+                for slot, original in zip(self._order, originals, strict=True):
+                    slot.set(original)
+                for (_, restore, _), state in zip(generators, states, strict=True):
+                    restore(state)
+
+    def _number(self, thing: Any) -> int | None:
+        """The number of the maker that stands in for an object, or None to pickle it."""
+        if type(thing) in _ATOMS:
+            return None
+        if id(thing) not in self._numbers:
+            maker = self._maker(thing)
+            if maker is None:
+                return None
+            self._numbers[id(thing)] = len(self._makers), thing
+            self._makers.append(maker)
+        return self._numbers[id(thing)][0]
+
+    def _maker(self, thing: Any) -> Callable[[int], Any] | None:
+        kind = type(thing)
+        if isinstance(thing, FunctionType | type):
+            for slot in slots_of(thing):
+                if self._slots.setdefault((id(slot.owner), slot.name), slot) is slot:
+                    self._unsaved.append(slot)
+            return lambda seed: thing
+        if kind is Cache:
+            cache = Cache()
+            return lambda seed: cache
+        if kind in _CONTAINERS and id(thing) not in self._shared:
+            if len(thing) <= _LARGE or not _flat(thing.items() if kind is dict else thing):
+                return None
+            self._outside.append(frozen := kind(thing))
+            return lambda seed: kind(frozen)
+        if id(thing) in self._shared or _is_shared(thing):
+            return lambda seed: thing
+        if maker := _generator_maker(thing):
+            self._outside.append(pickle.dumps(thing))
+        return maker
+
+
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, number: Callable[[Any], int | None]) -> None:
+        self.number = number
+        super().__init__(file, protocol=5)
+
+    def persistent_id(self, thing: Any) -> int | None:
+        return self.number(thing)
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, pickled: bytes, makers: list[Callable[[int], Any]], seed: int) -> None:
+        super().__init__(io.BytesIO(pickled))
+        self.makers, self.seed = makers, seed
+        self.made: dict[int, Any] = {}
+
+    def persistent_load(self, number: int) -> Any:
+        if number not in self.made:
+            self.made[number] = self.makers[number](self.seed + number + 1)
+        return self.made[number]
+
+
+def global_generators() -> list[tuple[Callable[..., Any], ...]]:
+    """How to read, restore and seed `random` and, if NumPy is in use, `numpy.random`."""
+    generators: list[tuple[Callable[..., Any], ...]] = [
+        (random.getstate, random.setstate, random.seed)
+    ]
+    if "numpy" in sys.modules:
+        from numpy import random as legacy
+
+        generators.append((legacy.get_state, legacy.set_state, legacy.seed))
+    return generators
+
+
+def _generator_maker(thing: Any) -> Callable[[int], Any] | None:
+    """How to make a random generator like this one from a seed, if it is one."""
+    if isinstance(thing, random.Random):
+        return type(thing)
+    numpy_random = sys.modules.get("numpy.random")
+    if numpy_random and isinstance(thing, numpy_random.Generator):
+        return lambda seed: numpy_random.default_rng(seed)
+    if numpy_random and isinstance(thing, numpy_random.RandomState):
+        return lambda seed: numpy_random.RandomState(seed % 2**32)
+    return None
+
+
+def _is_shared(thing: Any) -> bool:
+    kind = type(thing)
+    if kind is pickle.PickleBuffer:  # the contents of an array that is being copied
+        return False
+    if kind is object or getattr(kind, "__shared__", False) or isinstance(thing, io.IOBase):
+        return True
+    if kind.__name__ == "ndarray":
+        return not thing.flags.writeable
+    try:
+        return isinstance(thing.__reduce_ex__(5), str)  # pickled by name, so there is only one
+    except (TypeError, NotImplementedError, pickle.PicklingError):
+        if isinstance(thing, Iterator):
+            raise AgentError(
+                f"The agent holds a {kind.__name__}, which cannot be copied for each episode; "
+                "create it in begin(self, world, steps, rng)."
+            ) from None
+        return True  # a module, a lock, a connection: a resource rather than a memory
+
+
+def _flat(items: Iterable[Any]) -> bool:
+    """Whether no item can ever change."""
+    return all(
+        type(item) in _ATOMS or (isinstance(item, tuple | frozenset) and _flat(item))
+        for item in items
+    )

@@ -1,0 +1,204 @@
+"""Chance as a value: the outcomes that may happen, each with its probability.
+
+A world returns a distribution rather than drawing from it. A run can then sample it, a planner can
+weigh every outcome, and an analysis can give a probability as a sympy symbol and get a formula.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from peaslab.common import InputError, NotExactError, WorldError, brief
+from peaslab.environments.streams import Stream
+
+TOLERANCE = 1e-9  # how far from 1 a sum of probabilities may be, through rounding
+
+Outcomes = tuple[tuple[Any, Any], ...]
+
+
+class Distribution:
+    """(value, probability) pairs. Build one with `chance`, `uniform`, `weighted` or `sampled`.
+
+    >>> die = uniform([1, 2, 3, 4])
+    >>> die.map(lambda face: face > 3)
+    weighted({False: 0.75, True: 0.25})
+    """
+
+    __slots__ = ("outcomes",)
+
+    def __init__(self, outcomes: Outcomes) -> None:
+        self.outcomes = outcomes  # no probability is zero, but a value may come twice
+
+    def pick(self, stream: Stream, position: int) -> Any:
+        """The outcome that the number at one position of a stream selects."""
+        luck = stream.at(position)
+        for value, probability in self.outcomes:
+            luck -= probability
+            if luck < 0:
+                return value
+        return value
+
+    def sample(self, stream: Stream) -> Any:
+        """The outcome that the stream's next number selects. A certain one uses no number."""
+        if is_listed(self) and len(self.outcomes) == 1:
+            return self.outcomes[0][0]
+        stream.position += 1
+        return self.pick(stream, stream.position - 1)
+
+    def map(self, function: Callable[[Any], Any]) -> "Distribution":
+        """The distribution of `function(value)`, which may itself return a distribution."""
+        return _mixture([(function(value), p) for value, p in self.outcomes])
+
+    def probability(self, value: Any) -> Any:
+        return sum(p for outcome, p in self.outcomes if outcome == value)
+
+    def __eq__(self, other: object) -> bool:
+        if not (isinstance(other, Distribution) and is_listed(self) and is_listed(other)):
+            return self is other
+        return _merged(self.outcomes) == _merged(other.outcomes)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(value for value, _ in self.outcomes)) if is_listed(self) else id(self)
+
+    def __repr__(self) -> str:
+        return f"weighted({_merged(self.outcomes)})"
+
+
+class Sampled(Distribution):
+    """A distribution with too many outcomes to list. Exact methods refuse it."""
+
+    __slots__ = ("sampler",)
+
+    def __init__(self, sampler: Callable[[Stream], Any]) -> None:
+        self.sampler = sampler
+
+    @property
+    def outcomes(self) -> Outcomes:  # type: ignore[override]
+        raise NotExactError(
+            "This world has chance that can only be sampled, and exact methods need every outcome "
+            "listed; use simulate or compare, or a smaller world."
+        )
+
+    def pick(self, stream: Stream, position: int) -> Any:
+        own = Stream(stream.key, position)
+        return sample(self.sampler(own), own)
+
+    def map(self, function: Callable[[Any], Any]) -> Distribution:
+        return Sampled(lambda stream: function(self.sample(stream)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sampled, (self.sampler,)
+
+    def __repr__(self) -> str:
+        return "sampled(...)"
+
+
+def chance(probability: Any, value: Any, otherwise: Any) -> Distribution:
+    """`value` with this probability, and `otherwise` with the rest.
+
+    >>> chance(0.75, "ahead", "slip")
+    weighted({'ahead': 0.75, 'slip': 0.25})
+    """
+    outcomes = ((value, probability), (otherwise, 1 - probability))
+    usual = type(probability) is float and 0.0 < probability < 1.0
+    if usual and not isinstance(value, Distribution) and not isinstance(otherwise, Distribution):
+        return Distribution(outcomes)
+    return weighted(outcomes)
+
+
+def uniform(values: Iterable[Any]) -> Distribution:
+    """Each of the values, equally likely. A set is sorted, so that a seed always means the same."""
+    listed = sorted(values, key=repr) if isinstance(values, set | frozenset) else list(values)
+    if not listed:
+        raise WorldError(f"{_caller()} gave uniform() no values; it needs at least one.")
+    return _mixture([(value, 1 / len(listed)) for value in listed])
+
+
+def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distribution:
+    """A dict from value to probability, or (value, probability) pairs, where a value may repeat."""
+    pairs = list(outcomes.items() if isinstance(outcomes, Mapping) else outcomes)
+    for value, p in pairs:
+        if not is_probability(p):
+            raise WorldError(
+                f"{_caller()} gave {brief(value)} the probability {brief(p)}; "
+                "it must be a number from 0 to 1."
+            )
+    total = sum(p for _, p in pairs)
+    gap = (total - 1).expand() if _is_formula(total) else total - 1
+    if _is_formula(gap) or abs(gap) > TOLERANCE:
+        shown = total if _is_formula(total) else f"{float(total):.10g}"
+        hint = "; a dict keeps only the last of equal keys, so give pairs if two can be equal"
+        raise WorldError(
+            f"{_caller()} gave probabilities that sum to {shown}, not 1, in {brief(pairs, 160)}"
+            f"{hint if isinstance(outcomes, Mapping) else ''}."
+        )
+    return _mixture(pairs)
+
+
+def sampled(sampler: Callable[[Stream], Any]) -> Distribution:
+    """Chance given as a function from a random stream (a `random.Random`) to one outcome."""
+    return Sampled(sampler)
+
+
+def outcomes(result: Any) -> Outcomes:
+    """The (value, probability) pairs of what a rule returned, be it chance or a plain value."""
+    return result.outcomes if isinstance(result, Distribution) else ((result, 1.0),)
+
+
+def sample(result: Any, stream: Stream) -> Any:
+    return result.sample(stream) if isinstance(result, Distribution) else result
+
+
+def is_listed(result: Any) -> bool:
+    return not isinstance(result, Sampled)
+
+
+def is_probability(p: Any) -> bool:
+    try:
+        return bool(-TOLERANCE <= p <= 1 + TOLERANCE)
+    except TypeError:
+        return _is_formula(p)
+
+
+def require_probabilities(**options: Any) -> None:
+    """Refuse any of a world's options that is not a probability."""
+    for name, p in options.items():
+        if not is_probability(p):
+            raise InputError(f"{name} is a probability, from 0 to 1, so it cannot be {brief(p)}.")
+
+
+def _is_formula(p: Any) -> bool:
+    return bool(getattr(p, "free_symbols", None))
+
+
+def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:
+    """Drop what cannot happen, open distributions inside this one, and join equal values."""
+    possible = tuple((value, p) for value, p in pairs if _is_formula(p) or p > 0)
+    if not all(is_listed(value) for value, _ in possible):
+        return Sampled(Distribution(possible).sample)
+    flat = [
+        (inner, p * q)
+        for value, p in possible
+        for inner, q in (value.outcomes if isinstance(value, Distribution) else ((value, 1),))
+    ]
+    try:
+        return Distribution(tuple(_merged(flat).items()))
+    except TypeError:
+        raise WorldError(
+            f"{_caller()} gave an outcome that is not hashable, in {brief([v for v, _ in flat])}; "
+            "use tuples for lists and frozensets for sets."
+        ) from None
+
+
+def _merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    totals: dict[Any, Any] = {}
+    for value, p in pairs:
+        totals[value] = totals.get(value, 0) + p
+    return totals
+
+
+def _caller() -> str:
+    """The function, outside this module, that is building a distribution."""
+    frame = next(info.frame for info in inspect.stack(0) if info.filename != __file__)
+    name = frame.f_code.co_qualname.rpartition("<locals>.")[2]
+    return f"{name} ({frame.f_code.co_filename}, line {frame.f_lineno})"

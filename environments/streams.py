@@ -1,0 +1,101 @@
+"""Random numbers that are a function of a key and a position, so any one can be had at once.
+
+A seed and an episode number give the episode's key, and that gives one key for each stream. The
+world's luck at step t is `draw(bits(key, WORLD), t)` whatever happened before, so two agents under
+one seed meet the same luck. The generator is SplitMix64 (Steele, Lea and Flood, 2014). `bits` and
+`draw` give the same numbers on Python ints, on NumPy uint64 arrays and, with uint64s, under numba.
+"""
+
+import operator
+import random
+from typing import Any
+
+from peaslab.common import InputError, brief
+
+START = 0  # position 0 picks the first state
+WORLD = 1  # position t picks the outcome of step t
+SENSOR = 2  # position t picks the percept before step t
+AGENT = 3  # the agent's own stream, read in order
+GLOBAL = 4  # seeds the generators that an agent reaches without asking, such as `random`
+
+_MASK = 2**64 - 1
+_GOLDEN = 0x9E3779B97F4A7C15
+_FEW, _BLOCK = 32, 512
+
+
+def bits(key: Any, position: Any) -> Any:
+    """64 random bits, which also serve as the key of another stream."""
+    z = (position * _GOLDEN + key + _GOLDEN) & _MASK
+    z = ((z ^ (z >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    z = ((z ^ (z >> 27)) * 0x94D049BB133111EB) & _MASK
+    return z ^ (z >> 31)
+
+
+def draw(key: Any, position: Any) -> Any:
+    """A number in [0, 1)."""
+    return (bits(key, position) >> 11) * 2.0**-53
+
+
+def episode_key(seed: int, episode: int = 0) -> int:
+    try:
+        key: int = bits(bits(0, operator.index(seed)), operator.index(episode))
+    except TypeError:
+        raise InputError(f"A seed must be a whole number, not {brief(seed)}.") from None
+    return key
+
+
+class Stream(random.Random):
+    """Stream `number` of a key, with the methods of `random.Random`: choice, shuffle, gauss...
+
+    >>> stream = Stream(episode_key(seed=7), AGENT)
+    >>> stream.random() == stream.at(0) and stream.random() == stream.at(1)
+    True
+    """
+
+    def __init__(self, key: int = 0, number: int = 0) -> None:
+        self.key: int = bits(key, number)
+        self.position = 0
+        self.gauss_next = None
+        self._ahead: list[float] = []
+        self._first = 0  # the position of _ahead[0]
+
+    def at(self, position: int) -> float:
+        """The number at a position, without moving the stream."""
+        offset = position - self._first
+        if 0 <= offset < len(self._ahead):
+            return self._ahead[offset]
+        if position < _FEW:
+            return draw(self.key, position)  # type: ignore[no-any-return]
+        # An episode that has come this far is a long one, and NumPy draws ten times faster.
+        self._first, self._ahead = position, self._block(position, _BLOCK).tolist()
+        return self._ahead[0]
+
+    def random(self) -> float:
+        self.position += 1
+        return self.at(self.position - 1)
+
+    def many(self, count: int) -> Any:
+        """The next `count` numbers, as a NumPy array."""
+        self.position += count
+        return self._block(self.position - count, count)
+
+    def getrandbits(self, count: int) -> int:
+        value = 0
+        for _ in range(0, count, 32):
+            value = value << 32 | int(self.random() * 2**32)
+        return value >> (-count % 32)
+
+    def seed(self, a: Any = 0, version: int = 2) -> None:
+        Stream.__init__(self, episode_key(a))
+
+    def getstate(self) -> tuple[Any, ...]:
+        return self.key, self.position, self.gauss_next
+
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        self.key, self.position, self.gauss_next = state
+        self._ahead = []
+
+    def _block(self, first: int, count: int) -> Any:
+        import numpy as np
+
+        return draw(self.key, np.arange(first, first + count, dtype=np.uint64))

@@ -1,0 +1,224 @@
+"""Worlds and agents by name, for the command line and for experiment files.
+
+A name is a built-in one, one that another package adds through the entry-point groups
+`peaslab.worlds` and `peaslab.agents`, a map file, or `file.py:Name`.
+"""
+
+import ast
+import inspect
+import pkgutil
+import sys
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from peaslab.common import InputError, suggest
+from peaslab.environments.contract import takes
+from peaslab.environments.peas import listing
+from peaslab.environments.worlds import name_of
+
+WORLDS = {
+    "vacuum": "peaslab.environments:VacuumWorld",
+    "parking": "peaslab.environments:ParkingLot",
+    "parking-random": "peaslab.environments:ParkingLot.generate",
+    "grid": "peaslab.environments:GridWorld",
+    "route": "peaslab.environments:RouteWorld",
+    "sliding": "peaslab.environments:SlidingPuzzle",
+}
+MAP_FILES = {
+    ".txt": "peaslab.environments:ParkingLot.from_file",
+    ".map": "peaslab.environments:GridWorld.from_movingai",
+}
+# Agents for any world.
+AGENTS = {
+    "goal": "peaslab.agents:GoalBasedAgent",
+    "utility": "peaslab.agents:UtilityBasedAgent",
+    "random": "peaslab.agents:RandomAgent",
+}
+# Agents written for the percepts of one class of world.
+SPECIALISTS = {
+    "VacuumWorld": {
+        "reflex": "peaslab.agents:reflex_vacuum",
+        "model": "peaslab.agents:model_based_vacuum",
+    },
+    "ParkingLot": {
+        "reflex": "peaslab.agents:reflex_driver",
+        "model": "peaslab.agents:model_based_driver",
+    },
+}
+
+Settings = Mapping[str, Any]
+
+
+def world_names() -> dict[str, str]:
+    return WORLDS | _plugins("peaslab.worlds") | WORLDS
+
+
+def agent_names(world: Any = None) -> dict[str, str]:
+    """The agents that can be named in a world: its specialists, then the general ones."""
+    names: dict[str, str] = {}
+    for kind in reversed(type(world).__mro__):
+        names |= SPECIALISTS.get(kind.__name__, {})
+    return names | AGENTS | _plugins("peaslab.agents") | AGENTS
+
+
+def make_world(name: str, settings: Settings | None = None) -> Any:
+    maker, arguments = _world_maker(name)
+    return _build(name, maker, arguments, settings or {})
+
+
+def make_agent(name: str, world: Any = None, settings: Settings | None = None) -> Any:
+    return _build(name, _find(name, agent_names(world), "agent"), (), settings or {})
+
+
+def make_all(
+    world: str, agents: Sequence[str], assignments: Iterable[str] = ()
+) -> tuple[Any, dict[str, Any]]:
+    """A world and its agents, with each `name=value` given to whichever of them has that option.
+
+    The world is asked first. `world.name`, `agent.name` or `goal.name` says who is meant.
+    """
+    settings = dict(map(parse_setting, assignments))
+    maker, arguments = _world_maker(world)
+    offered = options(maker)
+    mine = {key: key.removeprefix("world.") for key in settings}
+    mine = {key: name for key, name in mine.items() if name in offered or name != key}
+    made = _build(world, maker, arguments, {name: settings.pop(key) for key, name in mine.items()})
+
+    team, unused = {}, dict.fromkeys(settings)
+    for agent in agents:
+        maker = _find(agent, agent_names(made), "agent")
+        own, chosen = options(maker), {}
+        offered += own
+        for key, value in settings.items():
+            owner, _, name = key.rpartition(".")
+            if owner == agent or (owner in ("", "agent") and name in own):
+                chosen[name] = value
+                unused.pop(key, None)
+        team[agent] = _build(agent, maker, (), chosen)
+    for key in unused:
+        raise _no_option(" with ".join((world, *agents)), key, offered)
+    return made, team
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """A name and a value, which is a Python literal or else text. Nothing is executed.
+
+    >>> parse_setting("slip=0.2"), parse_setting("bump=true"), parse_setting("search=astar")
+    (('slip', 0.2), ('bump', True), ('search', 'astar'))
+    """
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not name:
+        raise InputError(f"The setting {text!r} must look like name=value.")
+    try:
+        word = value.title() if value.lower() in ("true", "false", "none") else value
+        return name, ast.literal_eval(word)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return name, value
+
+
+def options(maker: Any) -> list[str]:
+    """The names that can be set. A class method's **options are those of its class."""
+    if not _is_maker(maker):
+        return []
+    parameters = inspect.signature(maker).parameters.values()
+    names = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    if any(p.kind is p.VAR_KEYWORD for p in parameters) and inspect.ismethod(maker):
+        inherited = inspect.signature(maker.__self__).parameters.values()  # type: ignore[arg-type]
+        names += [p.name for p in inherited if p.kind is p.KEYWORD_ONLY and p.name not in names]
+    return names
+
+
+def load_file(path: str | Path) -> ModuleType:
+    """Run a user's Python file once, as a module that can import the files beside it."""
+    import cloudpickle
+
+    file = Path(path).resolve()
+    if not file.is_file():
+        raise InputError(f"There is no file {path}.")
+    source = file.read_bytes()
+    # Its own name could hide a real module, or another file that is called the same.
+    name = f"{file.stem.replace('.', '_')}_{zlib.crc32(bytes(file) + source):08x}"
+    if name not in sys.modules:
+        if str(file.parent) not in sys.path:
+            sys.path.append(str(file.parent))
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(file)
+        try:
+            exec(compile(source, file, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+        cloudpickle.register_pickle_by_value(module)  # workers cannot import it by that name
+    return sys.modules[name]
+
+
+def _world_maker(name: str) -> tuple[Any, tuple[Any, ...]]:
+    if reader := MAP_FILES.get(Path(name).suffix.lower()):
+        return pkgutil.resolve_name(reader), (name,)
+    return _find(name, WORLDS if name in WORLDS else world_names(), "world"), ()
+
+
+def _find(name: str, known: Mapping[str, str], kind: str) -> Any:
+    if target := known.get(name) or known.get(name.lower()):
+        return pkgutil.resolve_name(target)
+    path, _, wanted = (name, "", "") if name.endswith(".py") else name.rpartition(":")
+    if not path.endswith(".py"):
+        raise InputError(
+            f"There is no {kind} {name!r}{suggest(name, known)} here; "
+            f"choose from {listing(list(known), str, most=60)}, or give file.py:Name."
+        )
+    module = load_file(path)
+    if not hasattr(module, wanted):
+        own = [key for key, value in vars(module).items() if _is_own(key, value, module)]
+        raise InputError(
+            f"{path} has no {wanted!r}{suggest(wanted, own)}; write {path}:Name, "
+            f"where Name is one of {listing(own, str)}."
+            if wanted
+            else f"Say which {kind} to take: {path}:Name, with one of {listing(own, str)}."
+        )
+    return getattr(module, wanted)
+
+
+def _is_own(key: str, value: Any, module: ModuleType) -> bool:
+    if inspect.isclass(value) or inspect.isfunction(value):
+        return value.__module__ == module.__name__ and not key.startswith("_")
+    return hasattr(value, "act") or hasattr(value, "actions")
+
+
+def _is_maker(thing: Any) -> bool:
+    """A class or a factory, rather than a finished world or agent, or a function of the percept."""
+    if inspect.ismethod(thing):
+        return inspect.isclass(thing.__self__)
+    return inspect.isclass(thing) or (inspect.isfunction(thing) and takes(thing, 0))
+
+
+def _build(name: str, maker: Any, arguments: tuple[Any, ...], settings: Settings) -> Any:
+    for key in settings:
+        if key not in options(maker):
+            raise _no_option(name, key, options(maker))
+    if not _is_maker(maker):
+        return maker
+    if inspect.isabstract(maker):
+        missing = listing(sorted(maker.__abstractmethods__), str)
+        raise InputError(f"{name_of(maker)} is not finished; give it the methods {missing}.")
+    try:
+        inspect.signature(maker).bind(*arguments, **settings)
+    except TypeError as error:
+        raise InputError(f"{name} cannot be made ({error}); set it as name=value.") from None
+    return maker(*arguments, **settings)
+
+
+def _no_option(owner: str, key: str, offered: list[str]) -> InputError:
+    return InputError(
+        f"{owner} has no option {key!r}{suggest(key, offered)}; "
+        f"the options are {listing(list(dict.fromkeys(offered)), str, most=40)}."
+    )
+
+
+def _plugins(group: str) -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=group)}

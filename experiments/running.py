@@ -1,0 +1,131 @@
+"""Running an agent in a world. The runner owns the state, the clock and the randomness."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any
+
+from peaslab.agents.base import Agent, Decision, admit, as_agent, enter, settle
+from peaslab.agents.snapshots import Snapshot
+from peaslab.common import AgentError, BudgetError, InputError, WorldError, brief
+from peaslab.environments.distributions import Distribution
+from peaslab.environments.peas import field_names, listing
+from peaslab.environments.streams import AGENT, Stream, episode_key
+from peaslab.environments.worlds import World, illegal_action, name_of, require_world
+from peaslab.experiments.episodes import Episode, Step
+
+MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
+_UNSETTLED = (Decision, Distribution)
+
+
+def simulate(
+    world: World,
+    agent: Any,
+    steps: int | None = 1000,
+    seed: int = 0,
+    *,
+    start: Any = None,
+    episode: int = 0,
+    record: bool = True,
+) -> Episode:
+    """Run a fresh copy of an agent until the world ends or `steps` have passed.
+
+    `episode` picks one of the seed's episodes, to look again at a row of a comparison. With
+    `record=False` no steps are kept, and memory stays constant.
+    """
+    with runner(world, agent, steps) as run:
+        return run(seed, episode, start, record)
+
+
+@contextmanager
+def runner(world: World, agent: Any, steps: int | None) -> Iterator[Callable[..., Episode]]:
+    """Give `run(seed, number, start=None, record=False)`, which plays one independent episode."""
+    require_world(world)
+    require_steps(steps)
+    agent = as_agent(agent)
+    admit(agent, world)
+    with Snapshot(agent, shared=world.actions).copies() as fresh:
+
+        def run(seed: int, number: int, start: Any = None, record: bool = False) -> Episode:
+            copy = fresh(episode_key(seed, number))
+            return play(world, copy, steps, seed, number, start, record)
+
+        yield run
+
+
+def play(
+    world: World,
+    agent: Agent,
+    steps: int | None,
+    seed: int,
+    number: int,
+    start: Any = None,
+    record: bool = False,
+) -> Episode:
+    """The agent-environment loop, on this very agent: what it learns, it keeps."""
+    key, simulator = episode_key(seed, number), world.simulator()
+    percept, terminated = simulator.reset(key, start)
+    rng = Stream(key, AGENT)
+    enter(agent, world, steps, rng, simulator.legal_actions)
+
+    # This loop runs a million times a second, so everything that it uses is looked up once.
+    act, learn = agent.act, getattr(agent, "learn", None)
+    step, legal_actions, discount = simulator.step, simulator.legal_actions, world.discount
+    history: list[Step] = []
+    keep, new = history.append, tuple.__new__
+    unexplained = f"{name_of(agent)}.act(percept) returned it"
+    state, score, weight, time = simulator.state, 0.0, 1.0, 0
+    limit = MAX_STEPS if steps is None else steps
+
+    while time < limit and not terminated:
+        try:
+            action = act(percept)
+        except AttributeError as error:
+            if error.obj is percept:
+                raise _no_such_sensor(agent, world, percept, error) from error
+            raise
+        reason = agent.reason
+        if isinstance(action, _UNSETTLED):
+            action, reason = settle(action, reason, rng)
+        if action not in legal_actions():
+            raise illegal_action(name_of(agent), action, legal_actions())
+
+        next_percept, reward, terminated = step(action)
+        try:
+            score += weight * reward
+        except TypeError:
+            raise _bad_reward(world, reward) from None
+        if record:
+            before, state = state, simulator.state
+            reason = unexplained if reason is None else reason
+            keep(new(Step, (before, percept, action, reward, state, reason, agent.belief)))
+        if learn is not None:
+            learn(percept, action, reward, next_percept, terminated)
+        percept, weight, time = next_percept, weight * discount, time + 1
+
+    if score != score:
+        raise _bad_reward(world, score)
+    if steps is None and not terminated:
+        raise BudgetError("The episode", MAX_STEPS, "steps", "steps")
+    name = name_of(agent)
+    return Episode(
+        world, name, score, time, bool(terminated), simulator.state, history, seed, number
+    )
+
+
+def require_steps(steps: int | None) -> None:
+    if steps is not None and (not isinstance(steps, Integral) or steps < 0):
+        raise InputError(f"steps must be a whole number from 0 up, or None, not {brief(steps)}.")
+
+
+def _no_such_sensor(agent: Agent, world: World, percept: Any, error: AttributeError) -> AgentError:
+    sensors = field_names(percept)
+    has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
+    return AgentError(
+        f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
+        f"{has}; use an agent written for this world."
+    )
+
+
+def _bad_reward(world: World, reward: Any) -> WorldError:
+    return WorldError(f"{name_of(world)}.reward gave {brief(reward)}; it must return a number.")
