@@ -1,0 +1,1 @@
+from .markup import html_table as html_table
