@@ -1,0 +1,21 @@
+"""Agents that learn from reward, with a table of action values."""
+
+from peaslab.agents.learning.greedy import GreedyAgent
+from peaslab.agents.learning.learners import (
+    ExpectedSarsaAgent,
+    MonteCarloAgent,
+    QLearningAgent,
+    SarsaAgent,
+)
+from peaslab.agents.learning.schedules import ByVisits, ExponentialDecay, LinearDecay
+
+__all__ = [
+    "ByVisits",
+    "ExpectedSarsaAgent",
+    "ExponentialDecay",
+    "GreedyAgent",
+    "LinearDecay",
+    "MonteCarloAgent",
+    "QLearningAgent",
+    "SarsaAgent",
+]

@@ -1,0 +1,1 @@
+"""Episodes as compiled loops over tables. A seed gives the same result here as in plain Python."""

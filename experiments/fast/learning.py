@@ -1,0 +1,5 @@
+from peaslab.common import NotExactError
+
+
+def compiled_training(*arguments):
+    raise NotExactError("")

@@ -1,0 +1,157 @@
+"""Letting an agent learn in a world, and keeping what it learned."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peaslab.agents.base import admit, as_agent
+from peaslab.agents.snapshots import Snapshot
+from peaslab.agents.storage import save_agent
+from peaslab.common import AgentError, progress
+from peaslab.environments.streams import episode_key
+from peaslab.environments.worlds import name_of, require_world
+from peaslab.experiments.episodes import Episode
+from peaslab.experiments.fast.gearbox import Gearbox
+from peaslab.experiments.fast.learning import compiled_training
+from peaslab.experiments.running import play, require_steps
+from peaslab.experiments.sweeps.checks import require_count
+from peaslab.views.text import number
+
+EPISODES = 5000
+# Training takes its episodes from here up, so an agent is never scored on luck that it trained on.
+FIRST_EPISODE = 2**62
+
+
+@dataclass(frozen=True, repr=False)
+class Training:
+    """`agent` no longer learns or explores. `learner` can be trained further."""
+
+    agent: Any
+    curve: NDArray[np.float64]  # the score of each episode, exploration and all
+    world: Any
+    learner: Any
+    unit: str = "episode"  # what one point of the curve stands for
+    steps: int = field(default=0)  # taken in all
+
+    def save(self, path: str | Path) -> None:
+        """Write the agent to a JSON file, which `load_agent` reads."""
+        save_agent(self.agent, path, self.world)
+
+    def plot(self, path: str | Path | None = None) -> Any:
+        """The learning curve, as a matplotlib figure, which is also saved if a path is given."""
+        from peaslab.experiments.sweeps.figures import curve_figure
+
+        return curve_figure({name_of(self.learner): [self.curve]}, self.unit, path)
+
+    def __repr__(self) -> str:
+        text = f"{name_of(self.learner)} trained for {len(self.curve):,} {self.unit}s"
+        if not len(self.curve):
+            return text
+        tenth = max(1, len(self.curve) // 10)
+        first, last = number(self.curve[:tenth].mean()), number(self.curve[-tenth:].mean())
+        return f"{text}: its mean score was {first} in the first tenth and {last} in the last"
+
+
+def train(
+    world: Any,
+    agent: Any,
+    episodes: int | None = None,
+    steps: int | None = 100,
+    seed: int = 0,
+    *,
+    compiled: bool | None = None,
+) -> Training:
+    """Train a copy of a learner, for 5,000 episodes unless it has a default of its own.
+
+    A learner has `learn`, which hears of every step, or `fit`, which plays episodes as it likes.
+    `compiled` forces the compiled loop on or off; the result is the same either way.
+    """
+    with progress("Training", _length(agent, episodes)) as advance:
+        return train_watched(world, agent, episodes, steps, seed, compiled, advance)
+
+
+def is_learner(agent: Any) -> bool:
+    return any(callable(getattr(agent, method, None)) for method in ("learn", "fit"))
+
+
+def train_watched(
+    world: Any,
+    agent: Any,
+    episodes: int | None,
+    steps: int | None,
+    seed: int,
+    compiled: bool | None,
+    advance: Callable[[int], None],
+) -> Training:
+    """`train`, with a function to tell of the episodes as they finish."""
+    require_world(world)
+    require_steps(steps)
+    episodes = require_count("episodes", _length(agent, episodes), least=0)
+    practice = world.for_training() if hasattr(world, "for_training") else world
+    agent = as_agent(agent)
+    if not is_learner(agent):
+        raise AgentError(
+            f"{name_of(agent)} does not learn; train a learner such as QLearningAgent(), or give "
+            "it a method learn(percept, action, reward, next_percept, terminated)."
+        )
+    admit(agent, practice)
+    key = episode_key(seed, FIRST_EPISODE - 1)
+    with Snapshot(agent, shared=practice.actions).copies() as fresh:
+        learner = fresh(key)
+    taken = 0
+
+    def run(player: Any, number: int) -> Episode:
+        nonlocal taken
+        episode = play(practice, as_agent(player), steps, seed, FIRST_EPISODE + number)
+        taken += episode.length
+        advance(0)
+        return episode
+
+    # This seeds `random` and `numpy.random`, and puts them back after. It is a snapshot of nothing,
+    # because a learner may keep its table in a global, and that must not be put back.
+    with Snapshot(None).copies() as reseed:
+        reseed(key)
+        if hasattr(learner, "fit"):
+            trained, curve = learner.fit(
+                practice, episodes=episodes, steps=steps, seed=seed, play=run
+            )
+        else:
+            if hasattr(learner, "prepare"):
+                learner.prepare(episodes)
+            curve = np.empty(episodes)
+            gearbox = Gearbox(
+                lambda budget: compiled_training(
+                    practice, learner, steps, seed, FIRST_EPISODE, budget
+                ),
+                compiled,
+            )
+            done = 0
+            while done < episodes:
+                if loop := gearbox.shift(done, episodes - done, taken):
+                    taken += loop(done, curve, advance)
+                    break
+                curve[done] = run(learner, done).score
+                done += 1
+                advance(1)
+            trained = _frozen(learner)
+    unit = getattr(learner, "curve_unit", "episode")
+    return Training(trained, np.asarray(curve, dtype=float), world, learner, unit, taken)
+
+
+def _length(agent: Any, episodes: int | None) -> int:
+    return getattr(agent, "default_episodes", EPISODES) if episodes is None else episodes
+
+
+def _frozen(learner: Any) -> Any:
+    """The learner's own frozen form, or else itself, no longer told of rewards."""
+    own = getattr(learner, "inner", learner)
+    if hasattr(own, "frozen"):
+        return own.frozen()
+    deaf = copy.copy(learner)
+    deaf.learn = None
+    return deaf
