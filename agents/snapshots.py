@@ -2,7 +2,7 @@
 
 An agent can keep state in its attributes, but also in a closure, a default argument, a global or a
 class attribute. Copying the object misses those four, so a snapshot notes each such *slot* that
-the agent's code can reach, and refills them all before an episode. Afterwards the originals go back.
+the agent's code can reach, refills them all before an episode, and puts the originals back after.
 
 Never copied: functions, classes and modules, read-only arrays, open files and the like, and objects
 whose class sets `__shared__ = True`, as worlds and tables do. A `Cache` is shared within one run.
@@ -20,7 +20,7 @@ from typing import Any
 
 from peaslab.agents.slots import Slot, slots_of
 from peaslab.common import AgentError
-from peaslab.environments.streams import GLOBAL, bits
+from peaslab.environments.streams import GLOBAL, bits, global_generators
 
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _CONTAINERS = frozenset({tuple, frozenset, list, set, dict})
@@ -153,18 +153,6 @@ class _Unpickler(pickle.Unpickler):
         if number not in self.made:
             self.made[number] = self.makers[number](self.seed + number + 1)
         return self.made[number]
-
-
-def global_generators() -> list[tuple[Callable[..., Any], ...]]:
-    """How to read, restore and seed `random` and, if NumPy is in use, `numpy.random`."""
-    generators: list[tuple[Callable[..., Any], ...]] = [
-        (random.getstate, random.setstate, random.seed)
-    ]
-    if "numpy" in sys.modules:
-        from numpy import random as legacy
-
-        generators.append((legacy.get_state, legacy.set_state, legacy.seed))
-    return generators
 
 
 def _generator_maker(thing: Any) -> Callable[[int], Any] | None:

@@ -1,3 +1,9 @@
+from .checking import check as check
+from .classic.grid import GridWorld as GridWorld
+from .classic.parking import ParkingLot as ParkingLot
+from .classic.routes import RouteWorld as RouteWorld
+from .classic.sliding import SlidingPuzzle as SlidingPuzzle
+from .classic.vacuum import VacuumWorld as VacuumWorld
 from .contract import Environment as Environment
 from .distributions import (
     Distribution as Distribution,

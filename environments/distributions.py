@@ -49,6 +49,11 @@ class Distribution:
         """The distribution of `function(value)`, which may itself return a distribution."""
         return _mixture([(function(value), p) for value, p in self.outcomes])
 
+    def likeliest(self) -> Any:
+        """The most probable outcome, or the first of several."""
+        totals = _merged(self.outcomes)
+        return max(totals, key=totals.__getitem__)
+
     def probability(self, value: Any) -> Any:
         return sum(p for outcome, p in self.outcomes if outcome == value)
 
@@ -67,10 +72,10 @@ class Distribution:
 class Sampled(Distribution):
     """A distribution with too many outcomes to list. Exact methods refuse it."""
 
-    __slots__ = ("sampler",)
+    __slots__ = ("sampler", "typical")
 
-    def __init__(self, sampler: Callable[[Stream], Any]) -> None:
-        self.sampler = sampler
+    def __init__(self, sampler: Callable[[Stream], Any], typical: Any = None) -> None:
+        self.sampler, self.typical = sampler, typical
 
     @property
     def outcomes(self) -> Outcomes:  # type: ignore[override]
@@ -86,8 +91,11 @@ class Sampled(Distribution):
     def map(self, function: Callable[[Any], Any]) -> Distribution:
         return Sampled(lambda stream: function(self.sample(stream)))
 
+    def likeliest(self) -> Any:
+        return self.pick(Stream(), 0) if self.typical is None else self.typical
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sampled, (self.sampler,)
+        return Sampled, (self.sampler, self.typical)
 
     def __repr__(self) -> str:
         return "sampled(...)"
@@ -123,10 +131,10 @@ def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distrib
                 f"{_caller()} gave {brief(value)} the probability {brief(p)}; "
                 "it must be a number from 0 to 1."
             )
-    total = sum(p for _, p in pairs)
-    gap = (total - 1).expand() if _is_formula(total) else total - 1
-    if _is_formula(gap) or abs(gap) > TOLERANCE:
-        shown = total if _is_formula(total) else f"{float(total):.10g}"
+    total: Any = sum(p for _, p in pairs)
+    gap = (total - 1).expand() if is_formula(total) else total - 1
+    if is_formula(gap) or abs(gap) > TOLERANCE:
+        shown = total if is_formula(total) else f"{float(total):.10g}"
         hint = "; a dict keeps only the last of equal keys, so give pairs if two can be equal"
         raise WorldError(
             f"{_caller()} gave probabilities that sum to {shown}, not 1, in {brief(pairs, 160)}"
@@ -135,9 +143,12 @@ def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distrib
     return _mixture(pairs)
 
 
-def sampled(sampler: Callable[[Stream], Any]) -> Distribution:
-    """Chance given as a function from a random stream (a `random.Random`) to one outcome."""
-    return Sampled(sampler)
+def sampled(sampler: Callable[[Stream], Any], likeliest: Any = None) -> Distribution:
+    """Chance given as a function from a random stream (a `random.Random`) to one outcome.
+
+    `likeliest` is the outcome that a goal-based agent should plan on.
+    """
+    return Sampled(sampler, likeliest)
 
 
 def outcomes(result: Any) -> Outcomes:
@@ -149,6 +160,14 @@ def sample(result: Any, stream: Stream) -> Any:
     return result.sample(stream) if isinstance(result, Distribution) else result
 
 
+def some_outcomes(result: Any, count: int, key: int = 0) -> Outcomes:
+    """The outcomes if they are listed, and otherwise `count` samples of equal weight."""
+    if is_listed(result):
+        return outcomes(result)
+    stream = Stream(key)
+    return tuple((result.pick(stream, i), 1 / count) for i in range(count))
+
+
 def is_listed(result: Any) -> bool:
     return not isinstance(result, Sampled)
 
@@ -157,7 +176,7 @@ def is_probability(p: Any) -> bool:
     try:
         return bool(-TOLERANCE <= p <= 1 + TOLERANCE)
     except TypeError:
-        return _is_formula(p)
+        return is_formula(p)
 
 
 def require_probabilities(**options: Any) -> None:
@@ -167,15 +186,17 @@ def require_probabilities(**options: Any) -> None:
             raise InputError(f"{name} is a probability, from 0 to 1, so it cannot be {brief(p)}.")
 
 
-def _is_formula(p: Any) -> bool:
+def is_formula(p: Any) -> bool:
     return bool(getattr(p, "free_symbols", None))
 
 
 def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:
     """Drop what cannot happen, open distributions inside this one, and join equal values."""
-    possible = tuple((value, p) for value, p in pairs if _is_formula(p) or p > 0)
+    possible = tuple((value, p) for value, p in pairs if is_formula(p) or p > 0)
     if not all(is_listed(value) for value, _ in possible):
-        return Sampled(Distribution(possible).sample)
+        top = max(possible, key=lambda pair: pair[1])[0]
+        typical = top.likeliest() if isinstance(top, Distribution) else top
+        return Sampled(Distribution(possible).sample, typical)
     flat = [
         (inner, p * q)
         for value, p in possible

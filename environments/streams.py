@@ -8,6 +8,8 @@ one seed meet the same luck. The generator is SplitMix64 (Steele, Lea and Flood,
 
 import operator
 import random
+import sys
+from collections.abc import Callable
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -68,7 +70,7 @@ class Stream(random.Random):
             return draw(self.key, position)  # type: ignore[no-any-return]
         # An episode that has come this far is a long one, and NumPy draws ten times faster.
         self._first, self._ahead = position, self._block(position, _BLOCK).tolist()
-        return self._ahead[0]
+        return self.at(position)
 
     def random(self) -> float:
         self.position += 1
@@ -99,3 +101,15 @@ class Stream(random.Random):
         import numpy as np
 
         return draw(self.key, np.arange(first, first + count, dtype=np.uint64))
+
+
+def global_generators() -> list[tuple[Callable[..., Any], ...]]:
+    """How to read, restore and seed `random` and, if NumPy is in use, `numpy.random`."""
+    generators: list[tuple[Callable[..., Any], ...]] = [
+        (random.getstate, random.setstate, random.seed)
+    ]
+    if "numpy" in sys.modules:
+        from numpy import random as legacy
+
+        generators.append((legacy.get_state, legacy.set_state, legacy.seed))
+    return generators

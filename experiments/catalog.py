@@ -53,7 +53,7 @@ Settings = Mapping[str, Any]
 
 
 def world_names() -> dict[str, str]:
-    return WORLDS | _plugins("peaslab.worlds") | WORLDS
+    return WORLDS | _plugins("peaslab.worlds") | WORLDS  # built-in names come first, and win
 
 
 def agent_names(world: Any = None) -> dict[str, str]:
@@ -70,7 +70,10 @@ def make_world(name: str, settings: Settings | None = None) -> Any:
 
 
 def make_agent(name: str, world: Any = None, settings: Settings | None = None) -> Any:
-    return _build(name, _find(name, agent_names(world), "agent"), (), settings or {})
+    """The agent. If its class or factory has an option called `world`, it is given the world."""
+    maker = _find(name, agent_names(world), "agent")
+    given = {"world": world} if "world" in options(maker) else {}
+    return _build(name, maker, (), {**given, **(settings or {})})
 
 
 def make_all(
@@ -89,15 +92,14 @@ def make_all(
 
     team, unused = {}, dict.fromkeys(settings)
     for agent in agents:
-        maker = _find(agent, agent_names(made), "agent")
-        own, chosen = options(maker), {}
-        offered += own
+        own, chosen = options(_find(agent, agent_names(made), "agent")), {}
+        offered += [name for name in own if name != "world"]
         for key, value in settings.items():
             owner, _, name = key.rpartition(".")
             if owner == agent or (owner in ("", "agent") and name in own):
                 chosen[name] = value
                 unused.pop(key, None)
-        team[agent] = _build(agent, maker, (), chosen)
+        team[agent] = make_agent(agent, made, chosen)
     for key in unused:
         raise _no_option(" with ".join((world, *agents)), key, offered)
     return made, team
