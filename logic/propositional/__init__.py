@@ -1,0 +1,24 @@
+"""Propositional logic: formulas, truth tables, normal form, entailment, resolution and DIMACS."""
+
+from peaslab.logic.propositional.clauses import to_cnf
+from peaslab.logic.propositional.dimacs import Cnf
+from peaslab.logic.propositional.entailment import Entailment, PropositionalKB, Vocabulary, entails
+from peaslab.logic.propositional.formulas import Formula
+from peaslab.logic.propositional.parsing import parse
+from peaslab.logic.propositional.refutation import Resolution, resolution
+from peaslab.logic.propositional.tables import TruthTable, truth_table
+
+__all__ = [
+    "Cnf",
+    "Entailment",
+    "Formula",
+    "PropositionalKB",
+    "Resolution",
+    "TruthTable",
+    "Vocabulary",
+    "entails",
+    "parse",
+    "resolution",
+    "to_cnf",
+    "truth_table",
+]

@@ -1,0 +1,70 @@
+"""PySAT under a budget: one model, every model, or the few clauses that leave none."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
+
+from peaslab.common import BudgetError, InputError, brief
+from peaslab.logic.propositional.clauses import Clause, guarded
+
+MAX_CONFLICTS = 1_000_000  # for each question; a conflict is a dead end that the solver learns from
+MAX_MODELS = 100_000
+
+# MiniSat starts soonest and answers a run of easy questions best. CaDiCaL is best at hard ones.
+QUICK, STRONG = "Minisat22", "Cadical195"
+
+
+class Sat:
+    """An incremental solver: clauses can be added between questions, and what it learns is kept."""
+
+    def __init__(self, max_conflicts: int = MAX_CONFLICTS, engine: str = QUICK) -> None:
+        import pysat.solvers
+
+        # PySAT takes 0 to mean no limit, and some of its solvers keep the limit in 32 bits.
+        if not (isinstance(max_conflicts, int | Integral) and 0 < max_conflicts < 2**31):
+            raise InputError(f"max_conflicts is {brief(max_conflicts)}; use 1 to {2**31 - 1:,}.")
+        self.solver, self.max_conflicts = getattr(pysat.solvers, engine)(), int(max_conflicts)
+
+    def add(self, clauses: Iterable[Sequence[int]]) -> None:
+        add_clause = self.solver.add_clause
+        for clause in clauses:
+            add_clause(clause)
+
+    def solve(self, assumptions: Sequence[int] = ()) -> bool:
+        """Whether the clauses can all hold, along with these literals."""
+        self.solver.conf_budget(self.max_conflicts)
+        answer: bool | None = self.solver.solve_limited(assumptions)
+        if answer is None:
+            raise BudgetError("The SAT solver", self.max_conflicts, "conflicts", "max_conflicts")
+        return answer
+
+    def models(self, variables: Sequence[int], max_models: int = MAX_MODELS) -> Iterator[Clause]:
+        """Each way to set the variables, as literals. This uses the solver up."""
+        found = 0
+        while self.solve():
+            if (found := found + 1) > max_models:
+                raise BudgetError("Listing the models", max_models, "models", "max_models")
+            true = set(self.solver.get_model())
+            model = tuple(variable if variable in true else -variable for variable in variables)
+            yield model
+            self.add([[-literal for literal in model]])
+
+    def conflict(self, groups: Sequence[Iterable[Clause]], top: int) -> list[int] | None:
+        """The places of some groups of clauses that cannot all hold, none of which can be spared.
+
+        None if they can all hold. No variable is above `top`. This uses the solver up.
+        """
+        switches = range(top + 1, top + 1 + len(groups))
+        for clauses, switch in zip(groups, switches, strict=True):
+            self.add(guarded(clauses, switch))
+        if self.solve(list(switches)):
+            return None
+        suspects, needed = sorted(self.solver.get_core() or ()), []
+        while suspects:
+            switch = suspects.pop()
+            if self.solve(suspects):
+                needed.append(switch - top - 1)
+                self.add([[switch]])
+            else:  # the solver says which of the rest it used, which often drops many at once
+                suspects = sorted(self.solver.get_core() or ())
+                self.add([[-switch]])
+        return sorted(needed)

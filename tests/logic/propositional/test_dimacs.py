@@ -1,0 +1,90 @@
+import itertools
+import random
+
+import pytest
+from hypothesis import given, strategies as st
+
+from peaslab.common import InputError
+from peaslab.logic.propositional import Cnf, PropositionalKB, resolution
+
+CLEAN = "p cnf 3 3\n1 -2 0\n2 3 0\n-1 0\n"
+
+
+def brute_force(variables, clauses):
+    models = itertools.product(*((-v, v) for v in range(1, variables + 1)))
+    return [model for model in models if all(set(model).intersection(c) for c in clauses)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c from SATLIB\nc\np cnf 3  3 \n 1 -2 0\n2 3 0\n-1 0\n%\n0\n\n",
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.upper().replace(" ", "\t"),
+        CLEAN.replace(" ", ","),
+        "\n\np cnf 3 3\n1\n-2 0 2 3\nc between\n0 -1",
+        CLEAN + "0\n",
+    ],
+)
+def test_files_as_they_are_really_saved_read_the_same(text, tmp_path):
+    (tmp_path / "a.cnf").write_bytes(text.encode())
+    assert Cnf.from_file(tmp_path / "a.cnf") == Cnf(3, ((1, -2), (2, 3), (-1,)))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "line 1: expected 'p cnf"),
+        ("c fine\n1 2 0\n", "line 2: expected 'p cnf"),
+        ("p edge 3 3\n", "found 'p edge 3 3'"),
+        (CLEAN.replace("-1 0\n", ""), "line 1: the header says 3 clauses but there are 2"),
+        (CLEAN + "3 0\n", "but there are 4"),
+        (CLEAN.replace("2 3", "2 4"), "line 3: .* 4 is out of range"),
+        (CLEAN.replace("2 3", "2 x"), "line 3: 'x' is not a whole number"),
+        ("p cnf 999999999999 0", "over the limit"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_line(text, message):
+    with pytest.raises(InputError, match=message):
+        Cnf.from_text(text)
+
+
+def test_a_missing_file_and_a_bad_literal_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"none\.cnf: cannot be read"):
+        Cnf.from_file(tmp_path / "none.cnf")
+    with pytest.raises(InputError, match="0 is not a literal"):
+        Cnf(2, ((1, 0),))
+
+
+def test_models_and_conflicts_equal_brute_force():
+    rng, unsatisfiable = random.Random(0), 0
+    for _ in range(60):
+        clauses = tuple(
+            tuple(rng.choice((-1, 1)) * rng.randint(1, 5) for _ in range(rng.randint(1, 3)))
+            for _ in range(rng.randint(0, 14))
+        )
+        cnf, expected = Cnf(6, clauses), brute_force(6, clauses)
+        assert Cnf.from_text(cnf.to_text()) == cnf
+        assert sorted(cnf.models()) == expected
+        assert PropositionalKB(cnf).satisfiable() == bool(expected) != resolution(cnf).proved
+        core = [clauses[place] for place in cnf.conflict()]
+        assert bool(brute_force(5, core)) == bool(expected)
+        assert all(brute_force(5, core[:at] + core[at + 1 :]) for at in range(len(core)))
+        unsatisfiable += not expected
+    assert 10 < unsatisfiable < 50
+
+
+def test_no_clauses_and_the_empty_clause():
+    assert list(Cnf.from_text("p cnf 0 0").models()) == [()]
+    empty = Cnf.from_text("p cnf 1 2\n1 0\n0\n")
+    assert empty.solve() is None and empty.conflict() == [1]
+
+
+@given(st.lists(st.sampled_from(["1", "-2", "0", "3", "-", "c", "%", "\n", " ", "p cnf 2 1\n"])))
+def test_any_text_is_read_or_refused(pieces):
+    try:
+        cnf = Cnf.from_text("p cnf 2 1\n" + "".join(pieces))
+    except InputError:
+        return
+    assert sorted(cnf.models()) == brute_force(2, cnf.clauses)
