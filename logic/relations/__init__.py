@@ -1,0 +1,1 @@
+"""Ready-made relations: over facts, lists, numbers and sympy expressions."""

@@ -1,0 +1,236 @@
+"""Relations over lists, which are Python tuples or lists, or `cons` cells with an open end.
+
+Each works on whole tuples when it can, which is quick. When a list is still open it waits, and if
+nothing else fills the list in, it tries longer and longer ones, as the textbook definition would.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, permutations, repeat
+from typing import Any
+
+from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
+from peaslab.logic.search.state import State
+from peaslab.logic.search.terms import Cons, cons, isvar, unroll, var, vars
+
+Items = Sequence[Any]
+
+
+class ListGoal(Goal):
+    """A relation that can be solved outright once some list among its arguments is whole."""
+
+    __slots__ = ("args",)
+    rank = ENDLESS
+    lists: tuple[int, ...]  # the arguments of which one must be whole
+
+    def __init__(self, *args: Any) -> None:
+        self.args = args
+
+    def step(self, state: State) -> Outcome:
+        ends = []
+        for position in self.lists:
+            items, end = unroll(self.args[position], state.bindings)
+            if len(items) > 64:
+                state.spend(len(items) // 64)
+            if isinstance(end, tuple | list):
+                return self.solve(state, position, items, end)
+            if not isvar(end):
+                return False
+            ends.append(end)
+        return state.wait(self, ends)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        """Solve it, given the items of one argument and an empty list of the same type."""
+        raise NotImplementedError
+
+    def force(self, state: State) -> Outcome:
+        _, end = unroll(self.args[self.lists[0]], state.bindings)
+        return (And((Eq(end, blanks), self)) for blanks in _longer_and_longer(state.spend))
+
+    def terms(self) -> Sequence[Any]:
+        return self.args
+
+
+def _longer_and_longer(spend: Callable[[int], None]) -> Iterator[tuple[Any, ...]]:
+    for length in count():
+        spend(length)
+        yield tuple(vars(length))
+
+
+class Member(ListGoal):
+    __slots__ = ()
+    lists = (1,)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        return map(Eq, repeat(self.args[0]), items)
+
+    def step(self, state: State) -> Outcome:
+        item, whole = self.args[0], state.walk(self.args[1])
+        if type(whole) is tuple:
+            return map(Eq, repeat(item), whole)
+        if isinstance(whole, list | Cons) or not isinstance(whole, Iterable):
+            return super().step(state)
+        if isinstance(whole, set | frozenset):  # whose own order changes from run to run
+            whole = sorted(whole, key=lambda x: (0, x) if type(x) in (int, float) else (1, repr(x)))
+        return map(Eq, repeat(item), whole)
+
+    def force(self, state: State) -> Outcome:
+        item, whole = self.args
+        items, end = unroll(whole, state.bindings)
+        spend = state.spend
+
+        def places() -> Iterator[Goal]:
+            yield from map(Eq, repeat(item), items)
+            for blanks in _longer_and_longer(spend):
+                yield Eq(end, cons(*blanks, item, var()))
+
+        return places()
+
+
+class Append(ListGoal):
+    __slots__ = ()
+    lists = (0, 2)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        front, back, whole = self.args
+        last, end = unroll(back, state.bindings)
+        closed = isinstance(end, tuple | list)
+        if position == 0:
+            return state.unify(whole, cons(*items, *last, end) if closed else cons(*items, back))
+        items, spend = cons(*items, empty), state.spend
+
+        def cut(at: int) -> Goal:
+            spend(len(items) // 8)
+            return Eq((front, back), (items[:at], items[at:]))
+
+        if closed:
+            return len(last) <= len(items) and cut(len(items) - len(last))
+        return map(cut, range(len(items) + 1))
+
+
+class Length(ListGoal):
+    __slots__ = ()
+    lists = (0,)
+
+    def step(self, state: State) -> Outcome:
+        items, end = unroll(self.args[0], state.bindings)
+        length = state.walk(self.args[1])
+        if not isvar(end):
+            return isinstance(end, tuple | list) and state.unify(length, len(items))
+        if isvar(length):
+            return state.wait(self, (end, length))
+        if not hasattr(length, "__index__") or length < len(items):
+            return False
+        state.spend(length)
+        return state.unify(end, tuple(vars(length - len(items))))
+
+
+class Select(ListGoal):
+    __slots__ = ()
+    lists = (1, 2)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        item, whole, rest = self.args
+        items, spend = cons(*items, empty), state.spend
+
+        def at(i: int) -> Goal:
+            spend(len(items) // 8)
+            if position == 1:
+                return Eq((item, rest), (items[i], items[:i] + items[i + 1 :]))
+            return Eq(whole, cons(*items[:i], item, items[i:]))
+
+        return map(at, range(len(items) + (position == 2)))
+
+
+class Permutation(ListGoal):
+    __slots__ = ()
+    lists = (0, 1)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        other = self.args[1 - position]
+        if isvar(state.walk(other)) and not state.waiting and len(items) < 64:
+            return map(Eq, repeat(other), map(type(empty), permutations(items)))
+        # One item at a time, so that a wrong beginning rules out all its endings at once.
+        slots, lefts = vars(len(items)), [items, *vars(len(items))]
+        picks = [Select(slot, *lefts[i : i + 2]) for i, slot in enumerate(slots)]
+        return And([Eq(other, cons(*slots, empty)), *picks])
+
+
+class Reverse(ListGoal):
+    __slots__ = ()
+    lists = (0, 1)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        return state.unify(self.args[1 - position], cons(*reversed(items), empty))
+
+
+class Nth(ListGoal):
+    __slots__ = ()
+    lists = (1,)
+
+    def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
+        index, item = state.walk(self.args[0]), self.args[2]
+        if isvar(index):
+            return map(Eq, repeat((index, item)), enumerate(items))
+        fits = hasattr(index, "__index__") and 0 <= index < len(items)
+        return fits and state.unify(item, items[index])
+
+
+def membero(item: Any, items: Any) -> Goal:
+    """`item` is one of `items`, which may be any iterable, even an endless one."""
+    if isinstance(items, Iterator):
+        if type(items) is not zip:
+            return LazyOr(map(Eq, repeat(item), items))
+        return _Zipped(map(Eq, repeat(item), items))
+    return Member(item, items)
+
+
+class _Zipped(LazyOr):
+    """Membership of a zip, the usual way to say "side by side". It is not worth postponing."""
+
+    __slots__ = ()
+
+
+def appendo(front: Any, back: Any, whole: Any) -> Goal:
+    """`whole` is `front` followed by `back`."""
+    return Append(front, back, whole)
+
+
+def conso(head: Any, tail: Any, whole: Any) -> Goal:
+    """`whole` is `head` followed by the list `tail`."""
+    return Eq(Cons(head, tail), whole)
+
+
+def heado(head: Any, whole: Any) -> Goal:
+    return conso(head, var(), whole)
+
+
+def tailo(tail: Any, whole: Any) -> Goal:
+    return conso(var(), tail, whole)
+
+
+def nullo(items: Any) -> Goal:
+    """The list is empty."""
+    return eq(items, ())
+
+
+def lengtho(items: Any, length: Any) -> Goal:
+    return Length(items, length)
+
+
+def selecto(item: Any, whole: Any, rest: Any) -> Goal:
+    """`rest` is `whole` with one `item` taken out."""
+    return Select(item, whole, rest)
+
+
+def permuteo(items: Any, shuffled: Any) -> Goal:
+    """The two lists have the same items, in any order."""
+    return Permutation(items, shuffled)
+
+
+def reverseo(items: Any, backwards: Any) -> Goal:
+    return Reverse(items, backwards)
+
+
+def ntho(index: Any, items: Any, item: Any) -> Goal:
+    """`items[index]` is `item`, counting from 0."""
+    return Nth(index, items, item)

@@ -1,0 +1,243 @@
+"""The search itself: depth-first for speed, with turns for fairness.
+
+A branch runs depth-first, as Prolog does, for a turn of a few hundred steps. If a whole turn
+passes without its coming back to its oldest choice, that choice becomes a branch of its own and
+joins the queue. So no endless branch can starve another. Every second turn goes to the leftmost
+branch, so an answer never takes more than twice the steps that depth-first search would need.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from operator import length_hint
+from typing import Any, overload
+
+from peaslab.common import BudgetError, InputError, brief
+from peaslab.logic.search.freezing import freeze, size
+from peaslab.logic.search.goals import (
+    PASSIVE,
+    And,
+    Eq,
+    Goal,
+    GoalLike,
+    Outcome,
+    conjuncts,
+    fail,
+    lall,
+)
+from peaslab.logic.search.state import BRANCHES, OTHERWISE, VALUES, State
+from peaslab.logic.search.store import Snapshot
+
+MAX_STEPS = 10_000_000
+TURN = 500
+ANSWER_COST = 8  # in steps, so that a flood of answers runs out of budget in good time
+
+
+class Query:
+    """What the searches for one question share: a budget, finished tables, a view of the facts."""
+
+    def __init__(self, max_steps: int = MAX_STEPS, *, fair: bool = True, mend: str = "") -> None:
+        self.max_steps, self.steps, self.fair, self.mend = max_steps, 0, fair, mend
+        self.snapshot = Snapshot()
+        self.tables: dict[Any, Any] = {}
+        self.embedded: dict[int, Any] = {}  # see State._embed
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.max_steps:
+            raise BudgetError("The query", self.max_steps, "steps", "max_steps", self.mend)
+
+
+class Settle(Goal):
+    """Force the goals that began to wait at or after a place in the log, until none is left."""
+
+    __slots__ = ("since",)
+
+    def __init__(self, since: int = 0) -> None:
+        self.since = since
+
+    def step(self, state: State) -> Outcome:
+        if not state.waiting:
+            return True
+        waits = [wait for wait in state.waiting.values() if wait.place >= self.since]
+        first = min(waits, key=lambda wait: (wait.goal.rank, wait.place), default=None)
+        if first is None or first.goal.rank == PASSIVE:
+            return True
+        state.end(first)
+        state.todo = self, state.todo
+        return first.goal.force(state)
+
+
+ANSWER, PAUSE = Goal(), Goal()  # these end a branch's turn, with an answer or without
+
+
+class Search:
+    """The branches that are alive, and whose turn it is."""
+
+    def __init__(self, query: Query, parent: "Search | None" = None) -> None:
+        self.query, self.parent = query, parent
+        self.queue: deque[State] = deque()
+        self.tables: dict[Any, Any] = {}  # those that this search is filling
+
+    def start(self, goal: Goal, last: Goal = ANSWER) -> State:
+        state = State(self, (goal, (Settle(), (last, None))))
+        self.queue.append(state)
+        return state
+
+    def turns(self) -> Iterator[State | None]:
+        """After each turn, give the branch if it has reached an answer, and otherwise None."""
+        queue, leftmost_next = self.queue, False
+        leftmost = queue[0] if queue else None
+        while queue:
+            while leftmost is not None and leftmost.finished:
+                leftmost = leftmost.successor
+            if leftmost_next and leftmost is not None:
+                state = leftmost
+            else:
+                state = queue.popleft()
+                if state.finished:
+                    continue
+                queue.append(state)
+                if state is leftmost and len(queue) > 1:
+                    continue  # it has turns of its own
+            leftmost_next = state is not leftmost
+            answered, starved = self._turn(state)
+            yield state if answered else None
+            if self.query.fair and state.choices:
+                # Taking turns at answers too lets the first few show every side of a disjunction.
+                interleave = answered and len(state.choices) > 1 and state.choices[0][3] == BRANCHES
+                if interleave or (starved and not answered):
+                    self._split(state)
+
+    def _split(self, state: State) -> None:
+        """Make the oldest choice a branch of its own, once enough work has paid for the copy."""
+        mark, alternatives, todo, kind = state.choices[0]
+        if kind != OTHERWISE and mark[0] + mark[1] <= state.credit + TURN:
+            twin = state.fork(mark, (fail, None))
+            twin.choices.append((mark, alternatives, todo, kind))
+            del state.choices[0]
+            state.credit, state.successor, twin.successor = 0, twin, state.successor
+            self.queue.append(twin)
+
+    def _turn(self, state: State) -> tuple[bool, bool]:
+        """Run a branch for a while. Did it reach an answer? Did its oldest choice get no look?"""
+        choices, woken, unify = state.choices, state.woken, state.unify
+        todo, starved, answered = state.todo, True, False
+        outcome: Any
+        for steps in range(1, TURN + 1):  # noqa: B007
+            goal, todo = todo
+            if type(goal) is Eq:  # the two commonest goals are done here, to save a call
+                outcome = unify(goal.left, goal.right)
+            elif type(goal) is And:
+                for part in reversed(goal.goals):
+                    todo = part, todo
+                continue
+            elif goal is ANSWER or goal is PAUSE:
+                todo, answered = (fail, todo), goal is ANSWER
+                break
+            else:
+                state.todo = todo
+                outcome = goal.step(state)
+                todo = state.todo
+
+            if outcome is not False:
+                if outcome is not True:
+                    if isinstance(outcome, Goal):
+                        todo = outcome, todo
+                    else:
+                        outcome = _Choose(outcome)
+                        if not woken:
+                            outcome.push(state, todo)
+                            outcome = False
+                        else:
+                            todo = outcome, todo
+                while woken:
+                    todo = woken.pop(), todo
+                if outcome is not False:
+                    continue
+
+            while choices:  # go back to the newest choice that has an alternative left
+                mark, alternatives, todo, kind = choices[-1]
+                starved = starved and len(choices) > 1
+                if (alternative := next(alternatives, None)) is None:
+                    choices.pop()
+                    continue
+                if kind != VALUES and not length_hint(alternatives):
+                    choices.pop()
+                    state.conditions -= kind == OTHERWISE
+                state.undo(mark)
+                todo = alternative, todo
+                break
+            else:
+                state.finished = True
+                break
+        state.todo = todo
+        state.credit += steps
+        self.query.spend(steps)
+        return answered, starved
+
+
+class _Choose(Goal):
+    """Alternatives, held back until the goals that the same step woke have run."""
+
+    __slots__ = ("alternatives",)
+
+    def __init__(self, alternatives: Any) -> None:
+        self.alternatives = alternatives
+
+    def step(self, state: State) -> Outcome:
+        return self.alternatives  # type: ignore[no-any-return]
+
+    def push(self, state: State, todo: Any) -> None:
+        kind = BRANCHES if type(self.alternatives) is list else VALUES
+        state.choices.append((state.mark(), iter(self.alternatives), todo, kind))
+
+
+def answers(query: Query, term: Any, goal: Goal) -> Iterator[Any]:
+    """Each different value that a goal gives to a term."""
+    search = Search(query)
+    search.start(goal)
+    seen = set()
+    try:
+        for state in search.turns():
+            if state is not None:
+                value = state.resolve(term)
+                key = freeze(value)
+                query.spend(ANSWER_COST + size(key) // 4)
+                if key not in seen:
+                    seen.add(key)
+                    yield value
+    finally:
+        search.queue.clear()
+        query.snapshot.close()
+
+
+@overload
+def run(n: int, x: Any, *goals: GoalLike, max_steps: int = ...) -> tuple[Any, ...]: ...
+@overload
+def run(n: None, x: Any, *goals: GoalLike, max_steps: int = ...) -> Iterator[Any]: ...
+def run(n: int | None, x: Any, *goals: GoalLike, max_steps: int = MAX_STEPS) -> Any:
+    """The first `n` values of `x` that satisfy the goals: all of them for 0, lazily for None.
+
+    Raises BudgetError after `max_steps`, and InputError if a goal waits for a value in vain.
+
+    >>> from peaslab.logic import membero, primeo, var
+    >>> x = var()
+    >>> run(0, x, primeo(x), membero(x, (14, 23, 29)))
+    (23, 29)
+    """
+    if n is not None and (not hasattr(n, "__index__") or n < 0):
+        raise InputError(
+            f"run takes the number of answers first (0 for all, None for lazy), not {brief(n)}."
+        )
+    mend = "ask for fewer answers, or table a relation that recurses for ever"
+
+    def solve(term: Any, parts: Iterable[GoalLike]) -> Iterator[Any]:
+        return answers(Query(max_steps, mend=mend), term, lall(*parts))
+
+    # An objective is about all the answers at once, so it is handed the rest of the question.
+    parts = conjuncts(lall(*goals))
+    for objective in [goal for goal in parts if hasattr(goal, "optimise")]:
+        parts = list(objective.optimise([goal for goal in parts if goal is not objective], solve))
+    found = solve(x, parts)
+    return found if n is None else tuple(islice(found, n or None))
