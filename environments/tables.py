@@ -1,25 +1,37 @@
-"""A world's reachable states, numbered, with its transitions as sparse arrays."""
+"""A world's reachable states, numbered, with its transitions as sparse arrays.
 
+Planners and exact methods all work from these tables, so the world's rules are run only once.
+"""
+
+import random
+import sys
 from array import array
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.common import BudgetError, WorldError, brief, progress
-from peaslab.environments.contract import Environment, require_rules, require_state
-from peaslab.environments.distributions import outcomes
+from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
+from peaslab.environments.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.distributions import Distribution, outcomes
 from peaslab.environments.worlds import name_of
 
 MAX_STATES = 3_000_000
+MAX_TRANSITIONS = 50_000_000  # 1 GB of arrays
+BATCH = 256  # states between looks at the budgets
+RECHECKED = 100  # states whose rules are run again, to see that they give the same
 
 
-@dataclass(frozen=True, eq=False)
+class SymbolError(NotExactError):
+    """A method that needs numbers met a sympy symbol."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Tables:
-    """State s has the choices `first_choice[s] : first_choice[s + 1]`, one for each legal action,
-    and a terminal state has none. Choice c has the outcomes `first_outcome[c] : first_outcome[c + 1]`,
-    in the order that the world lists them, so that one random number picks the same one here.
+    """State s has a *choice* for each legal action, and a terminal state has none. Each choice has
+    *outcomes*, in the order that the world lists them, so one random number picks the same in both.
     """
 
     world: Environment
@@ -27,61 +39,219 @@ class Tables:
     index: dict[Any, int]
     start: NDArray[np.int32]  # the first states, as the world lists them
     start_probability: NDArray[np.float64]
-    first_choice: NDArray[np.int64]
+    first_choice: NDArray[np.int64]  # of each state, and then the end of the last
     action: NDArray[np.int32]  # of each choice, as a position in world.actions
-    first_outcome: NDArray[np.int64]
+    first_outcome: NDArray[np.int64]  # of each choice, and then the end of the last
     next_state: NDArray[np.int32]  # of each outcome
     probability: NDArray[np.float64]
     reward: NDArray[np.float64]
 
     __shared__ = True
 
+    def __repr__(self) -> str:
+        return f"Tables({len(self.states):,} states, {len(self.next_state):,} transitions)"
 
-def tabulate(world: Environment, *, start: Any = None, max_states: int = MAX_STATES) -> Tables:
-    """List every state that can be reached from the start, breadth first."""
+    def number(self, state: Any) -> int:
+        """The position of a state in `states`."""
+        try:
+            return self.index[state]
+        except (KeyError, TypeError):
+            raise InputError(
+                f"{brief(state)} is not among the states that can be reached, which are like "
+                f"{brief(self.states[0])}; to begin from it, use tabulate(world, start=...)."
+            ) from None
+
+    def choices(self, state: int) -> range:
+        return range(self.first_choice[state], self.first_choice[state + 1])
+
+    def outcomes(self, choice: int) -> slice:
+        return slice(self.first_outcome[choice], self.first_outcome[choice + 1])
+
+    def moves(self, state: int) -> Iterator[tuple[Any, Any, float, float]]:
+        """Each (action, next state, probability, reward) of a numbered state."""
+        for choice in self.choices(state):
+            action, span = self.world.actions[self.action[choice]], self.outcomes(choice)
+            columns = self.next_state[span], self.probability[span], self.reward[span]
+            for after, p, reward in zip(*(column.tolist() for column in columns), strict=True):
+                yield action, self.states[after], p, reward
+
+    def to_networkx(self) -> Any:
+        """The state graph, as a MultiDiGraph whose edges are keyed by action.
+
+        Edges have `action`, `probability` and `reward`. Nodes have `terminal`, and `start`, the
+        probability of beginning there.
+        """
+        import networkx
+
+        graph = networkx.MultiDiGraph(name=name_of(self.world))
+        for state in self.states:
+            graph.add_node(state, terminal=bool(self.world.terminal(state)), start=0.0)
+        for first, p in zip(self.start, self.start_probability.tolist(), strict=True):
+            graph.nodes[self.states[first]]["start"] += p
+        for number, state in enumerate(self.states):
+            for action, after, p, reward in self.moves(number):
+                p += graph.get_edge_data(state, after, action, {}).get("probability", 0)
+                graph.add_edge(state, after, action, action=action, probability=p, reward=reward)
+        return graph
+
+
+def tabulate(
+    world: Environment,
+    *,
+    start: Any = None,
+    depth: int | None = None,
+    max_states: int = MAX_STATES,
+    max_transitions: int = MAX_TRANSITIONS,
+) -> Tables:
+    """List every state that can be reached from the start, breadth first.
+
+    With a `depth`, a state that takes so many steps to reach is given no choices, like a terminal
+    one. That is all there is to know about episodes of that length, even in an endless world.
+    """
     require_rules(world, "Tabulating")
-    states: list[Any] = []
-    index: dict[Any, int] = {}
-
-    def number(state: Any, method: str) -> int:
-        require_state(state, f"{name_of(world)}.{method}")
-        if state not in index:
-            if len(states) >= max_states:
-                raise BudgetError("Listing the states", max_states, "states", "max_states")
-            index[state] = len(states)
-            states.append(state)
-        return index[state]
-
+    name, luck = name_of(world), global_luck()
     starts = outcomes(world.start() if start is None else start)
-    first = [number(state, "start") for state, _ in starts]
-    position = {action: i for i, action in enumerate(world.actions)}
-    first_choice, first_outcome = array("q", [0]), array("q", [0])
-    actions, next_states, probabilities, rewards = array("i"), array("i"), array("d"), array("d")
+    for state, _ in starts:
+        require_state(state, f"{name}.start" if start is None else "start=")
+    states = list(dict.fromkeys(state for state, _ in starts))
+    index = {state: number for number, state in enumerate(states)}
+    columns = [array("q", [0]), array("i"), array("q", [0]), array("i"), array("d"), array("d")]
+    expand = _expander(world, states, index, columns)
+    done, level, level_end = 0, 0, len(states)
     with progress("Listing states") as advance:
-        for state in states:
-            if not world.terminal(state):
-                legal = world.legal(state)
-                if not legal:
-                    raise WorldError(f"{brief(state)} has no legal action; make it terminal.")
-                for action in legal:
-                    for after, p in outcomes(world.transition(state, action)):
-                        next_states.append(number(after, "transition"))
-                        probabilities.append(p)
-                        rewards.append(world.reward(state, action, after))
-                    actions.append(position[action])
-                    first_outcome.append(len(next_states))
-            first_choice.append(len(actions))
-            advance(1)
-    return Tables(
-        world,
-        states,
-        index,
-        np.array(first, dtype=np.int32),
-        np.array([p for _, p in starts], dtype=np.float64),
-        np.asarray(first_choice),
-        np.asarray(actions),
-        np.asarray(first_outcome),
-        np.asarray(next_states),
-        np.asarray(probabilities),
-        np.asarray(rewards),
+        while done < len(states) and level != depth:
+            batch = states[done : min(done + BATCH, level_end)]
+            expand(batch)
+            done += len(batch)
+            if done == level_end:
+                level, level_end = level + 1, len(states)
+            require_room(len(states), max_states, len(columns[3]), max_transitions)
+            advance(len(batch))
+    columns[0].extend([columns[0][-1]] * (len(states) - done))
+    first = np.array([index[state] for state, _ in starts], np.int32)
+    chances = np.asarray(as_floats([p for _, p in starts], f"{name}.start"))
+    tables = Tables(world, states, index, first, chances, *map(np.asarray, columns))  # type: ignore[arg-type]
+    _require_repeatable(tables, done, luck, starts if start is None else None)
+    return tables
+
+
+def _expander(
+    world: Environment, states: list[Any], index: dict[Any, int], columns: list[Any]
+) -> Callable[[list[Any]], None]:
+    """A function that adds the rows of some states to the columns, and numbers the new states."""
+    # The user waits for this loop, so everything that it uses is looked up once.
+    name, transition, reward, terminal = (
+        name_of(world),
+        world.transition,
+        world.reward,
+        world.terminal,
+    )
+    position = {action: number for number, action in enumerate(world.actions)}
+    every = None if defines(world, "legal") else list(position.items())
+    first_choice, actions, first_outcome, next_state = (column.append for column in columns[:4])
+    number_of, keep = index.setdefault, states.append
+
+    def legal(state: Any) -> list[tuple[Any, int]]:
+        allowed = world.legal(state)
+        try:
+            if numbered := [(action, position[action]) for action in allowed]:
+                return numbered
+        except (KeyError, TypeError):
+            pass
+        raise WorldError(
+            f"{name}.legal gave {brief(allowed)} for {brief(state)}; it must give one or more of "
+            f"{name}.actions, unless the state is terminal."
+        )
+
+    def expand(batch: list[Any]) -> None:
+        chances: list[Any] = []
+        rewards: list[Any] = []
+        count, choices, total = len(states), len(columns[1]), len(columns[3])
+        for state in batch:
+            if not terminal(state):
+                for action, action_number in every or legal(state):
+                    result = transition(state, action)
+                    listed = result.outcomes if isinstance(result, Distribution) else ((result, 1),)
+                    for after, p in listed:
+                        try:
+                            number = number_of(after, count)
+                        except TypeError:
+                            require_state(after, f"{name}.transition")
+                            raise
+                        if number == count:
+                            if after is None:
+                                require_state(after, f"{name}.transition")
+                            keep(after)
+                            count += 1
+                        next_state(number)
+                        chances.append(p)
+                        rewards.append(reward(state, action, after))
+                    choices += 1
+                    actions(action_number)
+                    first_outcome(total + len(chances))
+            first_choice(choices)
+        columns[4].extend(as_floats(chances, f"{name}.transition"))
+        columns[5].extend(as_floats(rewards, f"{name}.reward"))
+
+    return expand
+
+
+def as_floats(numbers: list[Any], source: str) -> "array[float]":
+    """The numbers as floats, or an error that names the method that gave something else."""
+    try:
+        floats = array("d", numbers)
+        if (total := sum(floats)) - total == 0:  # neither infinite nor NaN
+            return floats
+    except (TypeError, OverflowError):
+        pass
+    if len(numbers) > 1:
+        return array("d", [as_floats([number], source)[0] for number in numbers])
+    if getattr(numbers[0], "free_symbols", None):
+        raise SymbolError(
+            f"{source} gave the formula {brief(numbers[0])}, which only evaluate and break_even "
+            "can work with; give the symbol a number."
+        )
+    raise WorldError(f"{source} gave {brief(numbers[0])}; it must give a finite number.")
+
+
+def require_room(states: int, max_states: int, transitions: int, max_transitions: int) -> None:
+    mend = "use a method that samples"
+    if states > max_states:
+        raise BudgetError("Listing the states", max_states, "states", "max_states", mend)
+    if transitions > max_transitions:
+        unit = "transitions"
+        raise BudgetError("Listing the states", max_transitions, unit, "max_transitions", mend)
+
+
+def global_luck() -> tuple[Any, ...]:
+    """The state of `random` and `numpy.random`, which changes if anything draws from them."""
+    legacy = sys.modules.get("numpy.random")
+    state = legacy.get_state() if legacy else None
+    return random.getstate(), state and (state[1].tobytes(), *state[2:])
+
+
+def _require_repeatable(tables: Tables, expanded: int, luck: tuple[Any, ...], starts: Any) -> None:
+    """Refuse rules that draw their own random numbers or keep state: their tables are untrue."""
+    world = tables.world
+    same = starts is None or dict(starts) == dict(outcomes(world.start()))
+    for number in range(0, expanded, expanded // RECHECKED + 1):
+        state = tables.states[number]
+        again = [
+            (action, after, float(p), float(world.reward(state, action, after)))
+            for action in (() if world.terminal(state) else world.legal(state))
+            for after, p in outcomes(world.transition(state, action))
+        ]
+        same = same and again == list(tables.moves(number))
+    if not same or drew_since(luck):
+        raise unrepeatable(world)
+
+
+def drew_since(luck: tuple[Any, ...]) -> bool:
+    return any(old and old != new for old, new in zip(luck, global_luck(), strict=True))
+
+
+def unrepeatable(world: Environment) -> NotExactError:
+    return NotExactError(
+        f"The rules of {name_of(world)} draw their own random numbers or keep state outside the "
+        "state; return chance(...), uniform(...) or weighted(...), and change no attribute."
     )

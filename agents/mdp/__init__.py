@@ -1,0 +1,14 @@
+"""Markov decision processes: the best policy of a world whose states can be listed."""
+
+from peaslab.agents.mdp.linear import PrecisionError
+from peaslab.agents.mdp.solution import RewardLoopError, Solution, solve
+from peaslab.agents.mdp.textbook import policy_iteration, value_iteration
+
+__all__ = [
+    "PrecisionError",
+    "RewardLoopError",
+    "Solution",
+    "policy_iteration",
+    "solve",
+    "value_iteration",
+]

@@ -1,0 +1,176 @@
+"""The inner loops over tables, each written once, in the Python that numba can compile.
+
+A loop runs as plain Python until that has cost about as much as loading the compiler would, so a
+small job never waits for numba. Both ways give the same numbers.
+"""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+LARGE = 50_000  # an array this long is worth compiling for at once
+PATIENCE = 0.3  # seconds of plain Python, about what it takes to load numba
+ROUNDING = 2.0**-50  # a few units in the last place of a float
+
+
+class Kernel:
+    """A loop over one-dimensional arrays, which writes its results into some of them."""
+
+    spent = 0.0  # by all kernels together
+
+    def __init__(self, loop: Callable[..., Any]) -> None:
+        self.loop = loop
+
+    def __call__(self, *arguments: Any) -> Any:
+        if Kernel.spent < PATIENCE and max(map(np.size, arguments)) >= LARGE:
+            Kernel.spent = PATIENCE
+        if Kernel.spent >= PATIENCE:
+            return _compiled(self.loop)(*arguments)
+        began = time.process_time()
+        # A memoryview gives Python's own numbers, which are much quicker to work on than NumPy's.
+        result = self.loop(*[a.data if isinstance(a, np.ndarray) else a for a in arguments])
+        Kernel.spent += time.process_time() - began
+        return result
+
+
+@cache
+def _compiled(loop: Callable[..., Any]) -> Any:
+    import numba
+
+    return numba.njit(cache=True, error_model="numpy")(loop)
+
+
+@Kernel
+def sweep(
+    first_choice: Any,
+    first_outcome: Any,
+    next_state: Any,
+    probability: Any,
+    reward: Any,
+    discount: float,
+    order: Any,
+    values: Any,
+    policy: Any,
+) -> float:
+    """Update each state in turn, in place (Gauss-Seidel), and give the largest change.
+
+    A choice that may leave the state as it was is solved as if repeated until it does not. So is
+    one that may lead to a state of no value yet (NaN), which makes a good first guess.
+    """
+    largest = 0.0
+    for state in order:
+        best, chosen = -np.inf, first_choice[state]
+        for choice in range(first_choice[state], first_choice[state + 1]):
+            future, leaving = 0.0, 0.0
+            for outcome in range(first_outcome[choice], first_outcome[choice + 1]):
+                after = next_state[outcome]
+                if after != state and values[after] == values[after]:
+                    future += probability[outcome] * values[after]
+                    leaving += probability[outcome]
+            leaving = 1.0 - discount + discount * leaving
+            if leaving > 0.0:
+                value = (reward[choice] + discount * future) / leaving
+                if value > best:
+                    best, chosen = value, choice
+        largest = max(largest, abs(best - values[state]))
+        values[state], policy[state] = best, chosen
+    return largest
+
+
+@Kernel
+def advantages(
+    first_choice: Any,
+    first_outcome: Any,
+    next_state: Any,
+    probability: Any,
+    reward: Any,
+    discount: float,
+    values: Any,
+    result: Any,
+) -> None:
+    """Q(state, choice) - V(state), summed from differences so that a tiny one is not lost."""
+    for state in range(len(values)):
+        here = values[state]
+        for choice in range(first_choice[state], first_choice[state + 1]):
+            total = reward[choice] - (1.0 - discount) * here
+            size = abs(reward[choice])
+            for outcome in range(first_outcome[choice], first_outcome[choice + 1]):
+                term = discount * probability[outcome] * (values[next_state[outcome]] - here)
+                total += term
+                size += abs(term)
+            result[choice] = total if abs(total) >= ROUNDING * size else 0.0
+
+
+@Kernel
+def expectations(first_outcome: Any, probability: Any, amount: Any, result: Any) -> None:
+    """The mean amount of each choice. A fair bet gives exactly 0, whatever the rounding."""
+    for choice in range(len(result)):
+        total, size = 0.0, 0.0
+        for outcome in range(first_outcome[choice], first_outcome[choice + 1]):
+            total += probability[outcome] * amount[outcome]
+            size += probability[outcome] * abs(amount[outcome])
+        result[choice] = total if abs(total) >= ROUNDING * size else 0.0
+
+
+@Kernel
+def maxima(first_choice: Any, amount: Any, best: Any, policy: Any) -> None:
+    """Each state's largest amount, and the first choice that has it."""
+    for state in range(len(best)):
+        for choice in range(first_choice[state], first_choice[state + 1]):
+            if choice == first_choice[state] or amount[choice] > best[state]:
+                best[state], policy[state] = amount[choice], choice
+
+
+@Kernel
+def gather(
+    first_outcome: Any, next_state: Any, probability: Any, choices: Any, states: Any, chances: Any
+) -> None:
+    """Copy out the outcomes of some choices."""
+    place = 0
+    for choice in choices:
+        for outcome in range(first_outcome[choice], first_outcome[choice + 1]):
+            states[place], chances[place] = next_state[outcome], probability[outcome]
+            place += 1
+
+
+@Kernel
+def step_back(
+    first_choice: Any,
+    first_outcome: Any,
+    next_state: Any,
+    probability: Any,
+    reward: Any,
+    discount: float,
+    values: Any,
+    lengths: Any,
+    new_values: Any,
+    new_lengths: Any,
+    policy: Any,
+) -> bool:
+    """Values and expected lengths with one more step left, and whether the policy changed.
+
+    Of equally good choices, take the one that ends soonest, and then the one that was best with
+    fewer steps left, so that no reward is put off.
+    """
+    changed = False
+    for state in range(len(values)):
+        best, soonest, chosen = 0.0, 0.0, policy[state]
+        for choice in range(first_choice[state], first_choice[state + 1]):
+            future, length = 0.0, 1.0
+            for outcome in range(first_outcome[choice], first_outcome[choice + 1]):
+                future += probability[outcome] * values[next_state[outcome]]
+                length += probability[outcome] * lengths[next_state[outcome]]
+            value = reward[choice] + discount * future
+            tie = 4 * ROUNDING * abs(value)
+            if choice == first_choice[state] or value > best + tie:
+                best, soonest, chosen = value, length, choice
+            elif value >= best - tie:
+                best = max(best, value)
+                if length < soonest * (1 + (1e-9 if choice == policy[state] else -1e-9)):
+                    soonest, chosen = length, choice
+        changed = changed or chosen != policy[state]
+        new_values[state], new_lengths[state], policy[state] = best, soonest, chosen
+    return changed
