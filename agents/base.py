@@ -33,6 +33,7 @@ class Agent:
     peas: PEAS | None = None  # the sensors and actuators that the agent cannot do without
     reason: Any = None  # why it took its last action
     belief: Any = None  # what it thought was so, for replays
+    expanded: int = 0  # the nodes that its last action took, for which a timed world can charge
     _legal: Callable[[], Sequence[Any]] | None = None
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
@@ -102,6 +103,7 @@ class ObjectAgent(Agent):
 
     reason = property(lambda self: getattr(self.inner, "reason", None))
     belief = property(lambda self: getattr(self.inner, "belief", None))
+    expanded = property(lambda self: getattr(self.inner, "expanded", 0))  # type: ignore[assignment]
 
 
 def as_agent(agent: Any) -> Agent:
@@ -112,6 +114,10 @@ def as_agent(agent: Any) -> Agent:
         raise InputError(f"{agent.__name__} is a class; make an agent from it: {agent.__name__}().")
     if hasattr(agent, "act"):
         return ObjectAgent(agent)
+    if hasattr(agent, "fit") and hasattr(agent, "predict"):
+        from peaslab.agents.networks.classifiers import ClassifierAgent
+
+        return ClassifierAgent(agent)
     if callable(agent):
         return FunctionAgent(agent)
     raise InputError(f"{brief(agent)} is not an agent; pass a function, or an object with act().")

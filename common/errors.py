@@ -47,6 +47,8 @@ class AgentError(PeaslabError):
 class NoPlanError(PeaslabError):
     """A finished search showed that the goal cannot be reached."""
 
+    expanded = 0  # the nodes that it took to show that
+
 
 class NotExactError(PeaslabError):
     """An exact method was given a world or an agent that can only be sampled."""

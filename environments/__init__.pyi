@@ -1,3 +1,4 @@
+from .beliefs import Belief as Belief, BeliefWorld as BeliefWorld
 from .checking import check as check
 from .classic.grid import GridWorld as GridWorld
 from .classic.parking import ParkingLot as ParkingLot
@@ -15,6 +16,7 @@ from .distributions import (
 )
 from .peas import PEAS as PEAS
 from .pictures import Cells as Cells, Network as Network
+from .practice import Bandit as Bandit, CliffWalking as CliffWalking
 from .streams import Stream as Stream
 from .tables import Tables as Tables, tabulate as tabulate
 from .worlds import Simulator as Simulator, World as World

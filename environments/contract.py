@@ -24,6 +24,8 @@ class Environment(World):
     `start`, `transition` and `percept` return a plain value, or a `Distribution` of values.
     """
 
+    secret = ""  # why an agent may not plan from these rules, if they give the answers away
+
     @abstractmethod
     def start(self) -> Any:
         """The first state."""
@@ -124,10 +126,15 @@ class Run(Simulator):
     def legal_actions(self) -> Sequence[Any]:
         return self.world.legal(self.state)
 
+    def host(self, agent: Any) -> World:
+        return self.world
+
 
 def require_rules(world: Any, user: str) -> Environment:
     """The world, if it is written as rules. `user` names what needs them."""
     require_world(world)
+    if not world.single_agent:
+        world.simulator()  # which refuses, and says how to get a world for one of the agents
     if not isinstance(world, Environment):
         raise WorldError(
             f"{user} needs a world's rules, but {name_of(world)} can only be run; "

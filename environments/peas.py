@@ -1,5 +1,6 @@
 """PEAS: a task's performance measure, environment, actuators and sensors."""
 
+import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
@@ -45,6 +46,10 @@ class PEAS:
             ("Actuators", listing(self.actuators, str)),
             ("Sensors", listing(self.sensors, str)),
         ]
+
+    def _repr_html_(self) -> str:
+        row = '<tr><th>{}</th><td style="text-align:left">{}</td></tr>'
+        return f"<table>{''.join(row.format(k, html.escape(v)) for k, v in self.rows())}</table>"
 
     def __str__(self) -> str:
         return "\n".join(f"{label:<13}{text}" for label, text in self.rows())

@@ -19,6 +19,8 @@ class World(ABC):
     performance: str = ""  # the performance measure in words
     sensors: Sequence[str] = ("percept",)  # used only if the percept has no named fields
 
+    single_agent = True
+
     __shared__ = True  # an agent that holds its world does not get a copy of it
 
     @abstractmethod
@@ -61,6 +63,10 @@ class Simulator(World):
         return self.actions
 
     def simulator(self) -> "Simulator":
+        return self
+
+    def host(self, agent: Any) -> World:
+        """Meet the agent of this episode, and give the world whose rules it may read."""
         return self
 
 

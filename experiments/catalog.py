@@ -1,7 +1,7 @@
 """Worlds and agents by name, for the command line and for experiment files.
 
 A name is a built-in one, one that another package adds through the entry-point groups
-`peaslab.worlds` and `peaslab.agents`, a map file, or `file.py:Name`.
+`peaslab.worlds` and `peaslab.agents`, a map file, a saved agent, or `file.py:Name`.
 """
 
 import ast
@@ -26,6 +26,8 @@ WORLDS = {
     "grid": "peaslab.environments:GridWorld",
     "route": "peaslab.environments:RouteWorld",
     "sliding": "peaslab.environments:SlidingPuzzle",
+    "bandit": "peaslab.environments:Bandit",
+    "cliff": "peaslab.environments:CliffWalking",
 }
 MAP_FILES = {
     ".txt": "peaslab.environments:ParkingLot.from_file",
@@ -36,6 +38,10 @@ AGENTS = {
     "goal": "peaslab.agents:GoalBasedAgent",
     "utility": "peaslab.agents:UtilityBasedAgent",
     "random": "peaslab.agents:RandomAgent",
+    "q-learning": "peaslab.agents:QLearningAgent",
+    "sarsa": "peaslab.agents:SarsaAgent",
+    "expected-sarsa": "peaslab.agents:ExpectedSarsaAgent",
+    "monte-carlo": "peaslab.agents:MonteCarloAgent",
 }
 # Agents written for the percepts of one class of world.
 SPECIALISTS = {
@@ -59,7 +65,7 @@ def world_names() -> dict[str, str]:
 def agent_names(world: Any = None) -> dict[str, str]:
     """The agents that can be named in a world: its specialists, then the general ones."""
     names: dict[str, str] = {}
-    for kind in reversed(type(world).__mro__):
+    for kind in reversed(type(getattr(world, "inner", world)).__mro__):
         names |= SPECIALISTS.get(kind.__name__, {})
     return names | AGENTS | _plugins("peaslab.agents") | AGENTS
 
@@ -71,9 +77,12 @@ def make_world(name: str, settings: Settings | None = None) -> Any:
 
 def make_agent(name: str, world: Any = None, settings: Settings | None = None) -> Any:
     """The agent. If its class or factory has an option called `world`, it is given the world."""
-    maker = _find(name, agent_names(world), "agent")
-    given = {"world": world} if "world" in options(maker) else {}
-    return _build(name, maker, (), {**given, **(settings or {})})
+    maker, given = _agent_maker(name, world), dict(settings or {})
+    if "world" in options(maker):
+        given["world"] = getattr(world, "inner", world)
+    if isinstance(given.get("teacher"), str):
+        given["teacher"] = make_agent(given["teacher"], world)
+    return _build(name, maker, (), given)
 
 
 def make_all(
@@ -92,7 +101,7 @@ def make_all(
 
     team, unused = {}, dict.fromkeys(settings)
     for agent in agents:
-        own, chosen = options(_find(agent, agent_names(made), "agent")), {}
+        own, chosen = options(_agent_maker(agent, made)), {}
         offered += [name for name in own if name != "world"]
         for key, value in settings.items():
             owner, _, name = key.rpartition(".")
@@ -161,6 +170,14 @@ def _world_maker(name: str) -> tuple[Any, tuple[Any, ...]]:
     if reader := MAP_FILES.get(Path(name).suffix.lower()):
         return pkgutil.resolve_name(reader), (name,)
     return _find(name, WORLDS if name in WORLDS else world_names(), "world"), ()
+
+
+def _agent_maker(name: str, world: Any) -> Any:
+    if name.lower().endswith(".json"):
+        from peaslab.agents.storage import load_agent
+
+        return lambda transfer=False: load_agent(name, world, transfer=transfer)
+    return _find(name, agent_names(world), "agent")
 
 
 def _find(name: str, known: Mapping[str, str], kind: str) -> Any:

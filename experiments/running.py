@@ -66,7 +66,7 @@ def play(
     key, simulator = episode_key(seed, number), world.simulator()
     percept, terminated = simulator.reset(key, start)
     rng = Stream(key, AGENT)
-    enter(agent, world, steps, rng, simulator.legal_actions)
+    enter(agent, simulator.host(agent), steps, rng, simulator.legal_actions)
 
     # This loop runs a million times a second, so everything that it uses is looked up once.
     act, learn = agent.act, getattr(agent, "learn", None)

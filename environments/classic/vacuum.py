@@ -147,7 +147,7 @@ class VacuumWorld(Environment):
         return 0 if action == "NoOp" else 1
 
     def heuristic(self, state: VacuumState) -> float:
-        """A Suck for each dirty square, the way to the nearest, and a move to each of the others."""
+        """A Suck for each dirty square, the way to the nearest, and a move to each other one."""
         if not state.dirt:
             return 0
         way = self.floor.route(state.location, state.dirt.__contains__)

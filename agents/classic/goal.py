@@ -1,0 +1,131 @@
+"""The goal-based agent: searches for a plan, follows it, and plans again when surprised."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from peaslab.agents.classic.believing import PlanningAgent
+from peaslab.agents.search.plans import MAX_NODES, Plan, method_named, require_goal, search
+from peaslab.common import BudgetError, NoPlanError, brief
+from peaslab.environments.beliefs import Belief
+from peaslab.environments.distributions import some_outcomes
+from peaslab.environments.peas import PEAS, listing
+
+SURE = 0.99  # how likely the goal must be before the agent stops
+GUESSES = 5  # how many of the likeliest states it tries to plan from
+PATIENCE = 250_000  # the nodes that A* gets, if no search was chosen, before greedy takes over
+
+
+class Intention(NamedTuple):
+    """The agent's memory, which is also its reason: the plan, and how far along it is."""
+
+    belief: Belief
+    plan: Plan | None
+    done: int = 0
+    note: str = ""
+
+    @property
+    def expanded(self) -> int:
+        return self.plan.expanded if self.plan and not self.done else 0
+
+    def __str__(self) -> str:
+        if self.plan is None:
+            return self.note
+        ahead = listing(self.plan.actions[self.done :], str, most=6)
+        if self.done:
+            return f"step {self.done + 1} of {len(self.plan)} of the plan: {ahead}"
+        work = f"cost {self.plan.cost:g}, {self.plan.method} expanded {self.plan.expanded:,}"
+        return f"{self.note}: {ahead} ({work})"
+
+
+class GoalBasedAgent(PlanningAgent):
+    """Reaches a goal in any world, from its rules. The goal and heuristic default to the world's.
+
+    Where the state is hidden it plans from the likeliest state in which work remains. The default
+    search is A*, giving way to greedy search in a world too large for it. Raises `NoPlanError` if
+    it knows at the start that the goal is out of reach; later on it waits, and says so.
+    """
+
+    def __init__(
+        self,
+        goal: Callable[[Any], bool] | None = None,
+        search: str | None = None,
+        heuristic: Callable[[Any], float] | None = None,
+        *,
+        max_nodes: int = MAX_NODES,
+        peas: PEAS | None = None,
+    ) -> None:
+        super().__init__()
+        self.goal, self.heuristic, self.max_nodes, self.peas = goal, heuristic, max_nodes, peas
+        self.search = search and method_named(search)
+
+    def first_memory(self, world: Any, steps: int | None) -> None:
+        require_goal(world, self.goal, "GoalBasedAgent")
+        super().first_memory(world, steps)
+
+    def remember(self, memory: Intention | None, last_action: Any, percept: Any) -> Intention:
+        belief = self.believe(memory, last_action, percept)
+        guesses = self.recall(self._unfinished, belief)
+        if not guesses:
+            return Intention(belief, None, note="the goal is reached")
+
+        note, hurried = "new plan", False
+        if memory and memory.plan:
+            plan, done = memory.plan, memory.done + 1
+            on_course = belief.get(plan.states[done], 0) >= belief[guesses[0]] / 2
+            if on_course and done < len(plan):
+                return Intention(belief, plan, done)
+            note, hurried = (
+                note if on_course else "surprised, so a new plan",
+                plan.method == "greedy",
+            )
+
+        for state in guesses:
+            if found := self.recall(self._plan, state, hurried):
+                return Intention(belief, found, note=note)
+        if memory is None and len(belief) == 1:
+            raise NoPlanError(f"There is no plan: the goal cannot be reached from {brief(state)}.")
+        return Intention(belief, None, note="no plan: the goal cannot be reached from here")
+
+    def decide(self, memory: Intention, legal: Sequence[Any]) -> tuple[Any, Any]:
+        if memory.plan and memory.plan.actions[memory.done] in legal:
+            return memory.plan.actions[memory.done], memory
+        return self.recall(self._wait, memory.belief, tuple(legal)), memory
+
+    def _is_goal(self, state: Any) -> bool:
+        return (self.goal or self.world.goal)(state)
+
+    def _unfinished(self, belief: Belief) -> list[Any]:
+        """The likeliest states that are not goals, or none if the goal is as good as certain."""
+        states = [state for state in belief.ranked() if not self._is_goal(state)]
+        return states[:GUESSES] if sum(belief[state] for state in states) > 1 - SURE else []
+
+    def _plan(self, state: Any, hurried: bool) -> Plan | None:
+        if self.search or hurried:
+            return self._search(state, self.search or "greedy", self.max_nodes)
+        try:
+            return self._search(state, "astar", min(PATIENCE, self.max_nodes))
+        except BudgetError:
+            return self._search(state, "greedy", self.max_nodes)
+
+    def _search(self, state: Any, method: str, max_nodes: int) -> Plan | None:
+        options: dict[str, Any] = {"goal": self.goal, "heuristic": self.heuristic, "start": state}
+        for lucky in (False, True):  # if the likeliest outcomes never get there, others may
+            try:
+                return search(self.world, method, lucky=lucky, max_nodes=max_nodes, **options)
+            except NoPlanError:
+                continue
+        return None
+
+    def _wait(self, belief: Belief, legal: Sequence[Any]) -> Any:
+        """The action that best keeps the goal, then the episode, then the state, at least cost."""
+        world, state = self.world, belief.ranked()[0]
+
+        def merit(action: Any) -> list[float]:
+            rows = [
+                (p * self._is_goal(after), -p * world.terminal(after), p * (after == state))
+                + (-p * world.cost(state, action, after),)
+                for after, p in some_outcomes(world.transition(state, action), 8)
+            ]
+            return [round(sum(column), 9) for column in zip(*rows, strict=True)]
+
+        return max(legal, key=merit)

@@ -1,0 +1,169 @@
+"""Turning a world into a search problem, and the node that a search finds into a plan."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from peaslab.agents.search import algorithms
+from peaslab.agents.search.algorithms import Node, Problem
+from peaslab.common import BudgetError, InputError, NoPlanError, WorldError, brief, suggest
+from peaslab.environments.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.distributions import Distribution, some_outcomes
+from peaslab.environments.worlds import name_of
+
+MAX_NODES = 2_000_000
+METHODS: dict[str, Callable[[Problem], Node | None]] = {
+    "breadth-first": algorithms.breadth_first,
+    "depth-first": algorithms.depth_first,
+    "uniform-cost": algorithms.uniform_cost,
+    "iterative-deepening": algorithms.iterative_deepening,
+    "greedy": algorithms.greedy,
+    "astar": algorithms.astar,
+    "ida-star": algorithms.ida_star,
+}
+_SHORT = {"bfs": "breadth-first", "dfs": "depth-first", "ucs": "uniform-cost", "a-star": "astar"}
+_SHORT |= {"ids": "iterative-deepening", "a*": "astar", "ida*": "ida-star", "idastar": "ida-star"}
+
+Successors = Callable[[Any], Sequence[tuple[Any, Any, float]]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`actions[i]` leads from `states[i]` to `states[i + 1]`. The last state is a goal."""
+
+    actions: tuple[Any, ...]
+    states: tuple[Any, ...] = field(repr=False)
+    cost: float
+    method: str
+    expanded: int  # how many nodes the search expanded
+    # If asked for: each state that was expanded, in order, with the states that it led to.
+    trace: tuple[tuple[Any, tuple[Any, ...]], ...] = field(default=(), repr=False, compare=False)
+
+    def __hash__(self) -> int:
+        return hash((self.states[0], len(self.states)))  # a plan is hashed at every step of it
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def search(
+    world: Environment,
+    method: str = "astar",
+    *,
+    start: Any = None,
+    goal: Callable[[Any], bool] | None = None,
+    heuristic: Callable[[Any], float] | None = None,
+    lucky: bool = False,
+    max_nodes: int = MAX_NODES,
+    trace: bool = False,
+) -> Plan:
+    """A plan from the start to the goal. Under chance it counts on the likeliest outcomes, or
+    with `lucky=True` on whichever suit it.
+
+    Raises `NoPlanError` if there is none, and `BudgetError` if `max_nodes` cannot tell.
+
+    >>> from peaslab.environments import RouteWorld
+    >>> search(RouteWorld())
+    Plan(actions=('Sibiu', 'Rimnicu Vilcea', 'Pitesti', 'Bucharest'), cost=418.0, method='astar',
+         expanded=5)
+    """
+    require_goal(world, goal, "A search")
+    method = method_named(method)
+    if start is None:
+        start = world.start()
+        start = start.likeliest() if isinstance(start, Distribution) else start
+    require_state(start, f"{name_of(world)}.start")
+    if heuristic is None:  # the world's heuristic is a guess about the world's goal, not another
+        heuristic = world.heuristic if goal is None else lambda state: 0
+
+    expand, expanded, steps = _successors(world, lucky), 0, []
+
+    def counted(state: Any) -> Sequence[tuple[Any, Any, float]]:
+        nonlocal expanded
+        expanded += 1
+        if expanded > max_nodes:
+            raise BudgetError(
+                "The search", max_nodes, "nodes", "max_nodes", "use a better heuristic"
+            )
+        children = expand(state)
+        if trace:
+            steps.append((state, tuple(child for _, child, _ in children)))
+        return children
+
+    node = None
+    if goal is not None or not world.hopeless(start):
+        try:
+            node = METHODS[method](Problem(start, goal or world.goal, counted, heuristic))
+        except TypeError:
+            _blame_the_world(world, expand, start)
+            raise
+    if node is None:
+        error = NoPlanError(f"There is no plan: the goal cannot be reached from {brief(start)}.")
+        error.expanded = expanded
+        raise error
+    return _plan(node, method, expanded, steps)
+
+
+def method_named(name: str) -> str:
+    spelled = str(name).lower().replace("_", "-").replace(" ", "-")
+    spelled = _SHORT.get(spelled, spelled)
+    if spelled not in METHODS:
+        raise InputError(
+            f"There is no search {name!r}{suggest(name, METHODS)}; choose from {', '.join(METHODS)}."
+        )
+    return spelled
+
+
+def require_goal(world: Environment, goal: Any, user: str) -> None:
+    require_rules(world, user)
+    if goal is None and not defines(world, "goal"):
+        raise InputError(
+            f"{user} needs a goal, and {name_of(world)} has none; "
+            "give it a goal(self, state) method, or pass goal=a_test_on_states."
+        )
+    if goal is not None and not callable(goal):
+        raise InputError(f"goal must be a test on states, such as lambda s: s == {brief(goal)}.")
+
+
+def _successors(world: Environment, lucky: bool) -> Successors:
+    terminal, legal, transition, cost = world.terminal, world.legal, world.transition, world.cost
+
+    def successors(state: Any) -> list[tuple[Any, Any, float]]:
+        if terminal(state):
+            return []
+        found = []
+        for action in legal(state):
+            child = transition(state, action)
+            if isinstance(child, Distribution):
+                if lucky:
+                    others = some_outcomes(child, 8)
+                    found += [(action, other, cost(state, action, other)) for other, _ in others]
+                child = child.likeliest()
+            found.append((action, child, cost(state, action, child)))
+        for action, child, price in found:
+            if child is None or not price >= 0:
+                require_state(child, f"{name_of(world)}.transition")
+                raise WorldError(
+                    f"{name_of(world)}.cost gave {brief(price)} for {brief(action)} in "
+                    f"{brief(state)}; a cost is never negative."
+                )
+        return found
+
+    return successors
+
+
+def _blame_the_world(world: Environment, successors: Successors, start: Any) -> None:
+    """An unhashable state fails deep in an algorithm, so say where it came from."""
+    for _, child, _ in successors(start):
+        require_state(child, f"{name_of(world)}.transition")
+
+
+def _plan(goal: Node, method: str, expanded: int, trace: list[Any]) -> Plan:
+    path = [goal]
+    while path[-1][3] is not None:
+        path.append(path[-1][3])
+    states, _, actions, _ = zip(*reversed(path), strict=True)
+    return Plan(actions[1:], states, goal[1], method, expanded, tuple(trace))

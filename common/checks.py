@@ -1,0 +1,19 @@
+"""Checks on numeric options, each passed by the name that the user knows it by."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+from peaslab.common.errors import InputError, brief
+
+
+def require_counts(least: int = 1, /, **options: Any) -> None:
+    for name, value in options.items():
+        if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+            raise InputError(f"{name} must be a whole number from {least} up, not {brief(value)}.")
+
+
+def require_positive(**options: Any) -> None:
+    for name, value in options.items():
+        if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+            raise InputError(f"{name} must be a number above 0, not {brief(value)}.")
