@@ -23,6 +23,12 @@ from .learning import (
     QLearningAgent as QLearningAgent,
     SarsaAgent as SarsaAgent,
 )
-from .mdp import policy_iteration as policy_iteration, value_iteration as value_iteration
+from .mdp import (
+    RewardLoopError as RewardLoopError,
+    Solution as Solution,
+    policy_iteration as policy_iteration,
+    solve as solve,
+    value_iteration as value_iteration,
+)
 from .search.plans import Plan as Plan
 from .storage import load_agent as load_agent, save_agent as save_agent

@@ -37,7 +37,7 @@ def slots_of(code: FunctionType | type) -> Iterator[Slot]:
     if isinstance(code, type):
         yield from _class_slots(code)
         return
-    mine = _is_users(code.__globals__.get("__name__"))
+    mine = is_users(code.__globals__.get("__name__"))
     if mine or (code.__module__ or "").startswith("peaslab.") or hasattr(code, "__wrapped__"):
         for cell in code.__closure__ or ():
             if cell != CellType():  # an empty cell is a variable that was never assigned
@@ -51,7 +51,7 @@ def slots_of(code: FunctionType | type) -> Iterator[Slot]:
         if name in code.__globals__:
             yield Slot(code.__globals__, name)
             module = code.__globals__[name]
-            if isinstance(module, ModuleType) and _is_users(module.__name__):
+            if isinstance(module, ModuleType) and is_users(module.__name__):
                 used = [name for name in code.__code__.co_names if name in vars(module)]
                 yield from (Slot(vars(module), name) for name in used)
 
@@ -60,7 +60,7 @@ def _class_slots(kind: type) -> Iterator[Slot]:
     if issubclass(kind, enum.Enum) or getattr(kind, "__shared__", False):
         return
     for base in kind.__mro__:
-        for name, value in vars(base).items() if _is_users(base.__module__) else ():
+        for name, value in vars(base).items() if is_users(base.__module__) else ():
             function = getattr(value, "fget", None) or getattr(value, "__func__", value)
             if isinstance(function, FunctionType):
                 yield Slot(function, "", writable=False)
@@ -77,7 +77,7 @@ def _global_names(code: CodeType) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _is_users(module: str | None) -> bool:
+def is_users(module: str | None) -> bool:
     if module is None or module.partition(".")[0] in _LIBRARIES:
         return False
     file = getattr(sys.modules.get(module), "__file__", None) or ""

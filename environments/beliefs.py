@@ -134,7 +134,7 @@ class Tracker:
     def _predict(
         self, belief: Belief | None, action: Any, rewarded: bool = False
     ) -> tuple[Weights, int, float, float]:
-        """The chances of the next live states, their salt, the mean reward, the chance of ending."""
+        """The next live states' chances, their salt, the mean reward, the chance of ending."""
         world, weights, reward, ending = self.world, Weights(), 0.0, 0.0
         salt = belief.salt if belief else 0
         key, sampled = bits(salt, 1) | 1, bool(salt)

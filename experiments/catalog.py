@@ -10,8 +10,9 @@ import pkgutil
 import sys
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from peaslab.common import InputError, suggest
@@ -71,18 +72,17 @@ def agent_names(world: Any = None) -> dict[str, str]:
 
 
 def make_world(name: str, settings: Settings | None = None) -> Any:
-    maker, arguments = _world_maker(name)
-    return _build(name, maker, arguments, settings or {})
+    return build(name, world_maker(name), settings or {})
 
 
 def make_agent(name: str, world: Any = None, settings: Settings | None = None) -> Any:
     """The agent. If its class or factory has an option called `world`, it is given the world."""
-    maker, given = _agent_maker(name, world), dict(settings or {})
+    maker, given = agent_maker(name, world), dict(settings or {})
     if "world" in options(maker):
         given["world"] = getattr(world, "inner", world)
     if isinstance(given.get("teacher"), str):
         given["teacher"] = make_agent(given["teacher"], world)
-    return _build(name, maker, (), given)
+    return build(name, maker, given)
 
 
 def make_all(
@@ -93,15 +93,15 @@ def make_all(
     The world is asked first. `world.name`, `agent.name` or `goal.name` says who is meant.
     """
     settings = dict(map(parse_setting, assignments))
-    maker, arguments = _world_maker(world)
+    maker = world_maker(world)
     offered = options(maker)
     mine = {key: key.removeprefix("world.") for key in settings}
     mine = {key: name for key, name in mine.items() if name in offered or name != key}
-    made = _build(world, maker, arguments, {name: settings.pop(key) for key, name in mine.items()})
+    made = build(world, maker, {name: settings.pop(key) for key, name in mine.items()})
 
     team, unused = {}, dict.fromkeys(settings)
     for agent in agents:
-        own, chosen = options(_agent_maker(agent, made)), {}
+        own, chosen = options(agent_maker(agent, made)), {}
         offered += [name for name in own if name != "world"]
         for key, value in settings.items():
             owner, _, name = key.rpartition(".")
@@ -110,7 +110,7 @@ def make_all(
                 unused.pop(key, None)
         team[agent] = make_agent(agent, made, chosen)
     for key in unused:
-        raise _no_option(" with ".join((world, *agents)), key, offered)
+        raise no_option(" with ".join((world, *agents)), key, offered)
     return made, team
 
 
@@ -136,8 +136,9 @@ def options(maker: Any) -> list[str]:
         return []
     parameters = inspect.signature(maker).parameters.values()
     names = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
-    if any(p.kind is p.VAR_KEYWORD for p in parameters) and inspect.ismethod(maker):
-        inherited = inspect.signature(maker.__self__).parameters.values()  # type: ignore[arg-type]
+    owner = getattr(getattr(maker, "func", maker), "__self__", None)
+    if any(p.kind is p.VAR_KEYWORD for p in parameters) and inspect.isclass(owner):
+        inherited = inspect.signature(owner).parameters.values()
         names += [p.name for p in inherited if p.kind is p.KEYWORD_ONLY and p.name not in names]
     return names
 
@@ -166,17 +167,17 @@ def load_file(path: str | Path) -> ModuleType:
     return sys.modules[name]
 
 
-def _world_maker(name: str) -> tuple[Any, tuple[Any, ...]]:
+def world_maker(name: str) -> Any:
     if reader := MAP_FILES.get(Path(name).suffix.lower()):
-        return pkgutil.resolve_name(reader), (name,)
-    return _find(name, WORLDS if name in WORLDS else world_names(), "world"), ()
+        return partial(pkgutil.resolve_name(reader), name)
+    return _find(name, WORLDS if name in WORLDS else world_names(), "world")
 
 
-def _agent_maker(name: str, world: Any) -> Any:
+def agent_maker(name: str, world: Any) -> Any:
     if name.lower().endswith(".json"):
         from peaslab.agents.storage import load_agent
 
-        return lambda transfer=False: load_agent(name, world, transfer=transfer)
+        return partial(load_agent, name, world)
     return _find(name, agent_names(world), "agent")
 
 
@@ -211,26 +212,26 @@ def _is_maker(thing: Any) -> bool:
     """A class or a factory, rather than a finished world or agent, or a function of the percept."""
     if inspect.ismethod(thing):
         return inspect.isclass(thing.__self__)
-    return inspect.isclass(thing) or (inspect.isfunction(thing) and takes(thing, 0))
+    return inspect.isclass(thing) or (isinstance(thing, FunctionType | partial) and takes(thing, 0))
 
 
-def _build(name: str, maker: Any, arguments: tuple[Any, ...], settings: Settings) -> Any:
+def build(name: str, maker: Any, settings: Settings) -> Any:
     for key in settings:
         if key not in options(maker):
-            raise _no_option(name, key, options(maker))
+            raise no_option(name, key, options(maker))
     if not _is_maker(maker):
         return maker
     if inspect.isabstract(maker):
         missing = listing(sorted(maker.__abstractmethods__), str)
         raise InputError(f"{name_of(maker)} is not finished; give it the methods {missing}.")
     try:
-        inspect.signature(maker).bind(*arguments, **settings)
+        inspect.signature(maker).bind(**settings)
     except TypeError as error:
         raise InputError(f"{name} cannot be made ({error}); set it as name=value.") from None
-    return maker(*arguments, **settings)
+    return maker(**settings)
 
 
-def _no_option(owner: str, key: str, offered: list[str]) -> InputError:
+def no_option(owner: str, key: str, offered: list[str]) -> InputError:
     return InputError(
         f"{owner} has no option {key!r}{suggest(key, offered)}; "
         f"the options are {listing(list(dict.fromkeys(offered)), str, most=40)}."

@@ -12,7 +12,9 @@ from peaslab.environments.peas import PEAS, listing
 
 SURE = 0.99  # how likely the goal must be before the agent stops
 GUESSES = 5  # how many of the likeliest states it tries to plan from
-PATIENCE = 250_000  # the nodes that A* gets, if no search was chosen, before greedy takes over
+# If no search was chosen, A* gets this many nodes before greedy takes over. A plan made from a
+# guess at the state will probably be dropped, so it is worth fewer.
+PATIENCE, PATIENCE_FOR_A_GUESS = 250_000, 2_000
 
 
 class Intention(NamedTuple):
@@ -68,19 +70,17 @@ class GoalBasedAgent(PlanningAgent):
         if not guesses:
             return Intention(belief, None, note="the goal is reached")
 
-        note, hurried = "new plan", False
+        note, patience = "new plan", PATIENCE if len(belief) == 1 else PATIENCE_FOR_A_GUESS
         if memory and memory.plan:
             plan, done = memory.plan, memory.done + 1
             on_course = belief.get(plan.states[done], 0) >= belief[guesses[0]] / 2
             if on_course and done < len(plan):
                 return Intention(belief, plan, done)
-            note, hurried = (
-                note if on_course else "surprised, so a new plan",
-                plan.method == "greedy",
-            )
+            note = note if on_course else "surprised, so a new plan"
+            patience = 0 if plan.method == "greedy" else patience
 
         for state in guesses:
-            if found := self.recall(self._plan, state, hurried):
+            if found := self.recall(self._plan, state, patience):
                 return Intention(belief, found, note=note)
         if memory is None and len(belief) == 1:
             raise NoPlanError(f"There is no plan: the goal cannot be reached from {brief(state)}.")
@@ -99,11 +99,11 @@ class GoalBasedAgent(PlanningAgent):
         states = [state for state in belief.ranked() if not self._is_goal(state)]
         return states[:GUESSES] if sum(belief[state] for state in states) > 1 - SURE else []
 
-    def _plan(self, state: Any, hurried: bool) -> Plan | None:
-        if self.search or hurried:
+    def _plan(self, state: Any, patience: int) -> Plan | None:
+        if self.search or not patience:
             return self._search(state, self.search or "greedy", self.max_nodes)
         try:
-            return self._search(state, "astar", min(PATIENCE, self.max_nodes))
+            return self._search(state, "astar", min(patience, self.max_nodes))
         except BudgetError:
             return self._search(state, "greedy", self.max_nodes)
 
@@ -121,11 +121,12 @@ class GoalBasedAgent(PlanningAgent):
         world, state = self.world, belief.ranked()[0]
 
         def merit(action: Any) -> list[float]:
-            rows = [
-                (p * self._is_goal(after), -p * world.terminal(after), p * (after == state))
-                + (-p * world.cost(state, action, after),)
-                for after, p in some_outcomes(world.transition(state, action), 8)
-            ]
-            return [round(sum(column), 9) for column in zip(*rows, strict=True)]
+            kept = alive = same = cost = 0.0
+            for after, p in some_outcomes(world.transition(state, action), 8):
+                kept += p * self._is_goal(after)
+                alive += p * (not world.terminal(after))
+                same += p * (after == state)
+                cost += p * world.cost(state, action, after)
+            return [round(value, 9) for value in (kept, alive, same, -cost)]
 
         return max(legal, key=merit)

@@ -15,7 +15,7 @@ def expectimax(
 ) -> tuple[dict[Any, float], int]:
     """Each action's expected utility over `depth` steps, and how many nodes that took.
 
-    `estimate(state)` stands for all that lies beyond. Where nothing is hidden, a belief is one state.
+    `estimate(state)` stands for all that lies beyond. With nothing hidden, a belief is one state.
     """
     world = tracker.world
     forecast = lru_cache(maxsize=None)(tracker.forecast)
@@ -82,7 +82,7 @@ class Neighbourhood(BeliefWorld):
 
 
 def coarse(belief: Belief) -> Belief:
-    """The belief to two figures, without its faintest states, so that near ones share their work."""
+    """The belief to two figures, without its faintest states, so that near ones share work."""
     least = max(belief.values()) / 1000
     return Belief({s: float(f"{p:.1e}") for s, p in belief.items() if p >= least}, belief.salt)
 

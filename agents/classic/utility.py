@@ -129,7 +129,7 @@ class _Planner:
         if not (root and root.salt) and (listed := _try_tabulate(beliefs, root, max_states)):
             self.solution = solve(listed, steps)
         else:
-            # A chance of 1/steps of stopping stands in for the limit, so one plan serves throughout.
+            # A chance of stopping stands in for the step limit, so one plan serves throughout.
             discount = world.discount * (1 - 1 / (steps + 1) if steps else 1)
             self.revealed = solve(tables, discount=discount)
 

@@ -112,7 +112,7 @@ def method_named(name: str) -> str:
     spelled = _SHORT.get(spelled, spelled)
     if spelled not in METHODS:
         raise InputError(
-            f"There is no search {name!r}{suggest(name, METHODS)}; choose from {', '.join(METHODS)}."
+            f"There is no search {name!r}{suggest(name, METHODS)}; use {', '.join(METHODS)}."
         )
     return spelled
 
