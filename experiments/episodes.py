@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from peaslab import views
+from peaslab.environments.worlds import name_of
+from peaslab.views.text import number, printable
 
 
 class Step(NamedTuple):
@@ -28,3 +34,16 @@ class Episode:
     steps: Sequence[Step] = field(repr=False)
     seed: int = 0
     number: int = 0  # which of the seed's episodes this is
+
+    def save(self, path: str | PathLike[str], **gif_options: Any) -> Path:
+        """Write a replay: a .html page, or a .gif, which takes `fps`, `max_frames` and `dark`."""
+        return views.replay(self).save(path, **gif_options)
+
+    def __str__(self) -> str:
+        steps = f"{self.length:,} step{'s' * (self.length != 1)}"
+        ending = "which ended" if self.terminated else "stopped"
+        scored = f"{self.agent} scored {number(self.score)}"
+        return printable(f"{scored} in {name_of(self.world)}, {ending} after {steps}.")
+
+    def _repr_html_(self) -> str | None:
+        return views.replay(self)._repr_html_() if self.steps or not self.length else None

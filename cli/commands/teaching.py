@@ -1,0 +1,65 @@
+"""Commands for a course: `grade` and `new`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from peaslab.cli.output import Json, say, say_json
+
+app = typer.Typer()
+
+
+class Kind(StrEnum):
+    world = "world"
+    agent = "agent"
+    assignment = "assignment"
+
+
+@app.command()
+def grade(
+    assignment: Annotated[Path, typer.Argument(help="The Python file that defines it.")],
+    submissions: Annotated[
+        Path, typer.Argument(help="One file, or a folder with a file or folder for each student.")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder for grades and feedback.")] = Path("grades"),
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="How many run at once. By default, one a core.")
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(help="Grade it all as this student's work, in their variant.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Grade a class against an assignment, or check your own file."""
+    from peaslab.common import InputError
+    from peaslab.experiments import grading
+
+    alone = student is not None or submissions.is_file()
+    if not alone and out.resolve() == submissions.resolve():
+        raise InputError(f"The grades would be mixed into {submissions}; choose another --out.")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file; give --out a folder.")
+    grades = grading.grade(assignment, submissions, jobs=jobs, student=student, skip=[out])
+    grades.save(out, flat=alone)
+    if json:
+        say_json({result.student: result.gradescope() for result in grades.results})
+    elif alone:
+        say(
+            f"{grades.results[0]}\nFeedback, with a replay of each failure: {out / 'feedback.html'}"
+        )
+    else:
+        say(f"{grades}\nWrote {out / 'grades.csv'}, and a folder of feedback for each student.")
+
+
+@app.command()
+def new(
+    kind: Annotated[Kind, typer.Argument(case_sensitive=False, help="What to start.")],
+    name: Annotated[str, typer.Argument(help="Its name, which also names the file or folder.")],
+) -> None:
+    """Write a starter world, agent or assignment that runs as it is."""
+    from peaslab.cli.starters import write_starter
+
+    written, command = write_starter(kind.value, name)
+    say(f"Wrote {', '.join(map(str, written))}. Try it:\n  {command}")

@@ -1,0 +1,139 @@
+"""The process that a submission runs in. It is sent percepts, and answers with actions.
+
+The grader's requests are pickled, since the grader is trusted. Each answer is one line of JSON.
+"""
+
+import json
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from peaslab.agents.base import admit, as_agent, enter, settle
+from peaslab.agents.snapshots import Snapshot
+from peaslab.common import PeaslabError
+from peaslab.environments.streams import AGENT, Stream
+from peaslab.environments.worlds import illegal_action, name_of
+from peaslab.experiments.catalog import make_agent
+from peaslab.views.replays.notes import text
+
+FOLDER = Path.cwd()  # a copy of the submission
+PULSE = 0.2  # seconds between reports of the line that is running
+
+
+class Player:
+    """The student's agent. Each public method answers the request of that name."""
+
+    def __init__(self) -> None:
+        self.scope = ExitStack()
+
+    def load(self, file: str, name: str) -> None:
+        self.original = as_agent(make_agent(f"{file}:{name}"))
+
+    def enter(self, briefing: bytes, steps: int) -> None:
+        self.world, self.steps = pickle.loads(briefing), steps
+        admit(self.original, self.world)
+        self.scope.close()
+        snapshot = Snapshot(self.original, shared=self.world.actions)
+        self.fresh = self.scope.enter_context(snapshot.copies())
+
+    def begin(self, key: int, legal: Sequence[Any]) -> None:
+        self.agent, self.rng, self.legal = self.fresh(key), Stream(key, AGENT), legal
+        self.last: tuple[Any, ...] = ()
+        enter(self.agent, self.world, self.steps, self.rng, lambda: self.legal)
+
+    def act(self, percept: Any, legal: Sequence[Any], reward: float) -> list[Any]:
+        agent, self.legal = self.agent, legal
+        if self.last and hasattr(agent, "learn"):
+            agent.learn(*self.last, reward, percept, False)
+        action, reason = settle(agent.act(percept), agent.reason, self.rng)
+        if action not in legal:
+            raise illegal_action(name_of(agent), action, legal)
+        self.last, belief = (percept, action), agent.belief
+        why = "It gave no reason." if reason is None else text(reason, 2000)
+        return [legal.index(action), why, None if belief is None else text(belief, 500)]
+
+
+class Requests(pickle.Unpickler):
+    """A percept's class comes with its first instance, and after that by number."""
+
+    classes: dict[int, type] = {}
+
+    def persistent_load(self, pid: tuple[int, bytes | None]) -> type:
+        number, pickled = pid
+        if pickled is not None:
+            self.classes[number] = pickle.loads(pickled)
+        return self.classes[number]
+
+
+def explain(error: BaseException) -> str:
+    """What went wrong, what to do about it, and the student's own lines that led there."""
+    frames = _own(traceback.extract_tb(error.__traceback__))
+    if isinstance(error, SyntaxError):
+        place = f"{Path(error.filename or 'The file').name}, line {error.lineno or 1}"
+        return f"{place} is not valid Python: {error.msg}.\n    {(error.text or '').strip()}"
+    if isinstance(error, SystemExit):
+        cause = "It called exit(); return an action instead, and let the world end the episode."
+    elif isinstance(error, EOFError) and frames and "input" in (frames[-1].line or ""):
+        cause = "It called input(), but nobody is there to type; decide from the percept."
+    elif isinstance(error, MemoryError):
+        cause = "It ran out of memory; look for a list or a table that is far too large."
+    elif isinstance(error, PeaslabError):
+        cause = str(error)
+    else:
+        cause = traceback.format_exception_only(error)[-1].strip()
+    return "\n".join([cause[:2000], *map(_place, frames[-4:])])
+
+
+def _own(frames: Sequence[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
+    return [frame for frame in frames if Path(frame.filename).is_relative_to(FOLDER)]
+
+
+def _place(frame: traceback.FrameSummary) -> str:
+    file = Path(frame.filename).relative_to(FOLDER).as_posix()
+    return f"    {file}, line {frame.lineno}: {(frame.line or '')[:200]}"
+
+
+def main() -> None:
+    # The pipes move out of the way, so that print() and input() cannot reach them.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    turn, student, dumps = threading.Lock(), threading.get_ident(), json.dumps
+
+    def answer(kind: str, value: Any) -> None:
+        with turn:
+            answers.write(dumps([kind, value]).encode() + b"\n")
+            answers.flush()
+
+    def pulse() -> None:
+        """Tell the grader where an endless loop is, and stop if the grader has gone."""
+        while True:
+            time.sleep(PULSE)
+            frames = _own(traceback.extract_stack(sys._current_frames()[student]))
+            try:
+                answer("at", _place(frames[-1]) if frames else "")
+            except OSError:
+                os._exit(1)
+
+    threading.Thread(target=pulse, daemon=True).start()
+    player = Player()
+    answer("ok", None)
+    while requests.peek(1):
+        try:
+            method, *arguments = Requests(requests).load()
+            reply = "ok", getattr(player, method)(*arguments)
+        except BaseException as error:
+            reply = "fault", explain(error)
+        answer(*reply)
+    os._exit(0)  # without waiting for any thread that the student started
+
+
+if __name__ == "__main__":
+    main()

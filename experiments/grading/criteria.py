@@ -1,0 +1,165 @@
+"""What earns points. A criterion is met in full or not at all, and must hold in every world."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from peaslab.agents.classic.utility import UtilityBasedAgent
+from peaslab.common import InputError, NotExactError, brief
+from peaslab.environments.contract import takes
+from peaslab.experiments.episodes import Episode
+from peaslab.experiments.grading.cases import Case
+from peaslab.views.text import number
+
+ROUNDING = 1e-7  # two values that differ by less than this share are the same
+
+Names = str | Sequence[str]
+
+
+class Verdict(NamedTuple):
+    """A failure can name an episode, to be replayed from `step`."""
+
+    passed: bool
+    message: str
+    episode: Episode | None = None
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """`judge(episodes, case)` gives the verdict in one world. `worlds` limits it to named ones."""
+
+    name: str
+    points: float
+    judge: Callable[[Sequence[Episode], Case], Verdict]
+    worlds: Names = ()
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.points, Real) and 0 <= float(self.points) < math.inf):
+            raise InputError(f"points must be a number from 0 up, not {brief(self.points)}.")
+        if isinstance(self.worlds, str):
+            object.__setattr__(self, "worlds", (self.worlds,))
+        object.__setattr__(self, "points", float(self.points))
+        if self.worlds:
+            object.__setattr__(self, "name", f"{self.name} ({', '.join(self.worlds)})")
+
+    def covers(self, world: str) -> bool:
+        return not self.worlds or world in self.worlds
+
+
+def never(event: str, test: Callable[..., Any], *, points: float, worlds: Names = ()) -> Criterion:
+    """`test(step)` or `test(world, step)` holds at no step: `never("hits a pedestrian", ...)`."""
+    wants_world = takes(test, 2) and not takes(test, 1)
+    if not (wants_world or takes(test, 1)):
+        raise InputError(f"The test of {event!r} must be a function of (step) or (world, step).")
+
+    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+        for episode in episodes:
+            for t, step in enumerate(episode.steps):
+                if test(case.world, step) if wants_world else test(step):
+                    where = f"seed {episode.seed}, step {t}"
+                    said = f"{where}: it chose {brief(step.action)}, and {event}."
+                    return Verdict(False, said, episode, t)
+        return Verdict(True, "it never did.")
+
+    return Criterion(f"never {event}", points, judge, worlds)
+
+
+def always(
+    outcome: str, test: Callable[[Episode], Any], *, points: float, worlds: Names = ()
+) -> Criterion:
+    """`test(episode)` holds for every episode: `always("leaves the floor clean", ...)`."""
+    if not takes(test, 1):
+        raise InputError(f"The test of {outcome!r} must be a function of the episode.")
+
+    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+        if failed := [episode for episode in episodes if not test(episode)]:
+            said = f"not so in {len(failed)} of {len(episodes)} episodes, such as seed "
+            return Verdict(False, f"{said}{failed[0].seed}.", failed[0])
+        return Verdict(True, "so in every episode.")
+
+    return Criterion(f"always {outcome}", points, judge, worlds)
+
+
+def finishes(*, points: float, worlds: Names = ()) -> Criterion:
+    """Every episode ends within the step limit."""
+    return always("finishes", lambda episode: episode.terminated, points=points, worlds=worlds)
+
+
+def at_least(score: float, *, points: float, worlds: Names = ()) -> Criterion:
+    """The mean score over the seeds is this or more."""
+    if not isinstance(score, Real):
+        raise InputError(f"at_least needs a score, not {brief(score)}.")
+
+    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+        mean = fmean(episode.score for episode in episodes)
+        if mean >= score or math.isclose(mean, score, rel_tol=ROUNDING):
+            return Verdict(True, f"its mean score was {number(mean)}.")
+        worst = min(episodes, key=lambda episode: episode.score)
+        said = f"its mean score was {number(mean)}, and its worst {number(worst.score)}"
+        return Verdict(False, f"{said}, with seed {worst.seed}.", worst)
+
+    return Criterion(f"scores at least {number(score)}", points, judge, worlds)
+
+
+def within(share: float, *, points: float, worlds: Names = ()) -> Criterion:
+    """The expected score is within this share of the best that the percepts allow.
+
+    A mean of scores would fail a perfect agent on an unlucky day. So each action is charged what
+    it gives away against the best one. On average those charges add up to the gap to the optimum,
+    and for a perfect agent they are zero whatever its luck.
+    """
+    if not (isinstance(share, Real) and 0 <= share < 1):
+        raise InputError(f"within takes a share, such as 0.02 for 2%, not {brief(share)}.")
+
+    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+        reviews = [_review(episode, case) for episode in episodes]
+        best = fmean(start for start, _ in reviews)
+        gap = fmean(sum(slip.loss for slip in slips) for _, slips in reviews)
+        said = f"its choices are worth {number(best - gap)}, where the best is {number(best)}."
+        if gap <= (share + ROUNDING) * abs(best):
+            return Verdict(True, said)
+        slip = max((slip for _, slips in reviews for slip in slips), key=lambda slip: slip.loss)
+        chosen = slip.episode.steps[slip.step].action
+        said += (
+            f"\nIts costliest was at seed {slip.episode.seed}, step {slip.step}, where "
+            f"{brief(chosen)} is worth {number(slip.loss)} less than {brief(slip.better)}."
+        )
+        return Verdict(False, said, slip.episode, slip.step)
+
+    name = f"within {number(100 * share)}% of the optimum" if share else "optimal"
+    return Criterion(name, points, judge, worlds)
+
+
+class _Slip(NamedTuple):
+    loss: float
+    better: Any
+    episode: Episode
+    step: int
+
+
+def _review(episode: Episode, case: Case) -> tuple[float, list[_Slip]]:
+    """The best score from the episode's first percept, and each action that fell short.
+
+    A utility-based agent looks over the student's shoulder, and knows only what they could know.
+    """
+    coach = case.saved.setdefault("coach", UtilityBasedAgent())
+    memory, action = coach.first_memory(case.world, case.steps), None
+    start, slips = 0.0, []
+    for t, step in enumerate(episode.steps):
+        memory, action = coach.remember(memory, action, step.percept), step.action
+        better, utilities = coach.decide(memory, episode.world.legal(step.state))
+        if not utilities.method.startswith("solved"):
+            raise NotExactError(
+                f"The optimum of {case.name} cannot be computed, so within() cannot judge it; "
+                "use at_least(), or a smaller world."
+            )
+        values = utilities.values
+        start = start if t else values[better]
+        if not math.isclose(values[action], values[better], rel_tol=ROUNDING, abs_tol=ROUNDING):
+            loss = case.world.discount**t * (values[better] - values[action])
+            slips.append(_Slip(loss, better, episode, t))
+    return start, slips

@@ -1,0 +1,192 @@
+"""Grading: the world runs here, the agent runs in its own process, and the criteria judge."""
+
+import copy
+import tempfile
+import threading
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from peaslab.agents.base import Agent
+from peaslab.common import InputError, brief, progress
+from peaslab.environments.contract import Environment
+from peaslab.environments.streams import episode_key
+from peaslab.experiments.episodes import Episode
+from peaslab.experiments.grading.assignments import Assignment, load_assignment
+from peaslab.experiments.grading.cases import Case
+from peaslab.experiments.grading.criteria import Verdict
+from peaslab.experiments.grading.processes import GARBLED, Fault, Process
+from peaslab.experiments.grading.reports import Grades, Result
+from peaslab.experiments.grading.submissions import Submission, find_submissions
+from peaslab.experiments.running import play
+
+_JUDGING = threading.Lock()  # students share the criteria, and the solutions that those keep
+
+
+def grade(
+    assignment: Assignment | str | PathLike[str],
+    submissions: str | PathLike[str],
+    *,
+    jobs: int | None = None,
+    student: str | None = None,
+    skip: Collection[str | PathLike[str]] = (),
+) -> Grades:
+    """Grade one file, or a folder that has a file or a folder for each student.
+
+    `jobs` submissions run at once: by default, one for each core. `student` says that all of
+    `submissions` is this student's work. `skip` lists what in the folder is not a submission.
+    """
+    if not isinstance(assignment, Assignment):
+        skip, assignment = [*skip, assignment], load_assignment(assignment)
+    if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
+        raise InputError(f"jobs must be a whole number from 1 up, not {brief(jobs)}.")
+    path = Path(submissions)
+    if student is not None and path.exists():
+        found = [Submission(student, path)]
+    else:
+        found = find_submissions(path, {Path(entry).resolve() for entry in skip})
+    shared = None if callable(assignment.worlds) else assignment.cases()
+    cancelled = threading.Event()
+
+    def mark(submission: Submission) -> Result:
+        with _JUDGING:
+            cases = shared or assignment.cases(submission.student)
+        return Marker(assignment, submission, cancelled).mark(cases)
+
+    # The work is done by the submissions' processes, so a thread to wait on each is enough.
+    pool = ThreadPoolExecutor(jobs or _cores(len(found)))
+    try:
+        futures = [pool.submit(mark, submission) for submission in found]
+        with progress("Grading", len(found)) as advance:
+            for future in as_completed(futures):
+                future.result()  # a mistake in the assignment itself stops everything at once
+                advance(1)
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
+    return Grades(assignment, [future.result() for future in futures])
+
+
+def _cores(submissions: int) -> int:
+    if submissions == 1:
+        return 1
+    from joblib import cpu_count  # it knows a container's share, which os.cpu_count does not
+
+    return int(cpu_count())
+
+
+class Marker:
+    """Runs one submission through every world."""
+
+    def __init__(
+        self, assignment: Assignment, submission: Submission, cancelled: threading.Event
+    ) -> None:
+        self.assignment, self.submission, self.cancelled = assignment, submission, cancelled
+        self.process: Process | None = None
+        self.printed = b""
+
+    def mark(self, cases: Sequence[Case]) -> Result:
+        criteria = self.assignment.criteria
+        verdicts: list[list[Verdict]] = [[] for _ in criteria]
+        with tempfile.TemporaryDirectory(prefix="peaslab-", ignore_cleanup_errors=True) as scratch:
+            try:
+                copied = self.submission.copy_to(Path(scratch).resolve(), self.assignment.file)
+                for case in cases:
+                    # A criterion is lost at its first failure, so a loop is waited for only once.
+                    open_ = [
+                        (criterion, so_far)
+                        for criterion, so_far in zip(criteria, verdicts, strict=True)
+                        if criterion.covers(case.name) and all(v.passed for v in so_far)
+                    ]
+                    if not open_:
+                        continue
+                    run = self._run(self._started(*copied), case)
+                    for criterion, so_far in open_:
+                        with _JUDGING:
+                            verdict = (
+                                run if isinstance(run, Verdict) else criterion.judge(run, case)
+                            )
+                        so_far.append(verdict._replace(message=f"{case.name}: {verdict.message}"))
+            except Fault as fault:
+                verdicts = [[Verdict(False, str(fault))] for _ in criteria]
+            finally:
+                self._close()
+        printed = self.printed.decode(errors="replace")
+        return Result(self.submission.student, criteria, list(map(_overall, verdicts)), printed)
+
+    def _started(self, folder: Path, file: str) -> Process:
+        if self.process is None or self.process.stopped:
+            self._close()
+            limits = self.assignment.seconds, self.assignment.megabytes
+            self.process = Process(folder, *limits, self.cancelled)
+            self.process.restart_clock()
+            self.process.ask("load", file, self.assignment.agent)
+        return self.process
+
+    def _close(self) -> None:
+        if self.process is not None:
+            self.process.close()
+            self.printed, self.process = self.printed or self.process.printed, None
+
+    def _run(self, process: Process, case: Case) -> list[Episode] | Verdict:
+        """An episode for each seed or, if the submission fails in one, that failure."""
+        steps, episodes = self.assignment.steps, []
+        world = case.world if isinstance(case.world, Environment) else copy.deepcopy(case.world)
+        for seed in self.assignment.seeds:
+            agent = RemoteAgent(self.submission.student, process, seed)
+            try:
+                process.restart_clock()
+                if not episodes:
+                    process.ask("enter", case.briefing, steps)
+                episodes.append(play(world, agent, steps, seed, 0, record=True))
+            except Fault as fault:
+                # The same seed and the same actions give the episode again, up to the fault.
+                done = len(agent.answers)
+                partial = play(world, Echo(agent), done, seed, 0, record=True)
+                return Verdict(False, f"seed {seed}, step {done}: {fault}", partial, done)
+        return episodes
+
+
+class RemoteAgent(Agent):
+    """Stands in for the agent in the other process, and checks all that comes from there."""
+
+    def __init__(self, name: str, process: Process, seed: int) -> None:
+        self.name, self.process, self.seed = name, process, seed
+        self.answers: list[tuple[Any, str, str | None]] = []
+        self.reward = 0.0
+
+    def begin(self, world: Any, steps: int | None, rng: Any) -> None:
+        self.process.ask("begin", episode_key(self.seed), tuple(self.legal_actions()))
+
+    def act(self, percept: Any) -> Any:
+        legal = tuple(self.legal_actions())
+        match self.process.ask("act", percept, legal, self.reward):
+            case [int(index), str(reason), str() | None as belief] if 0 <= index < len(legal):
+                self.reason, self.belief = reason, belief
+                self.answers.append((legal[index], reason, belief))
+                return legal[index]
+        raise self.process.stop(GARBLED)
+
+    def learn(self, percept: Any, action: Any, reward: float, *outcome: Any) -> None:
+        self.reward = reward  # it travels with the next percept
+
+
+class Echo(Agent):
+    """Repeats what a remote agent said."""
+
+    def __init__(self, original: RemoteAgent) -> None:
+        self.name, self.answers = original.name, iter(original.answers)
+
+    def act(self, percept: Any) -> Any:
+        action, self.reason, self.belief = next(self.answers)
+        return action
+
+
+def _overall(verdicts: Sequence[Verdict]) -> Verdict:
+    """The verdict over all worlds: the failure, which is always last, or every remark."""
+    if not verdicts[-1].passed:
+        return verdicts[-1]
+    more = [f"… and {len(verdicts) - 5} more worlds."] * (len(verdicts) > 5)
+    return Verdict(True, "\n".join([verdict.message for verdict in verdicts[:5]] + more))

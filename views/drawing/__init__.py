@@ -1,0 +1,1 @@
+"""Still pictures, and the colours and shapes that they share with replays."""

@@ -1,0 +1,141 @@
+"""What each meaning looks like. The browser and matplotlib both draw from these tables.
+
+The hues follow Okabe and Ito's palette for colour-blind readers, and no meaning rests on hue alone:
+each also has a shape, a letter or a lightness of its own.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+Polygon = list[tuple[float, float]]  # in a unit square, with y pointing down
+Mark = tuple[str, str]  # a glyph and what it means
+
+COLOURS = {  # name: (on a light page, on a dark one)
+    "page": ("#ffffff", "#14181f"),
+    "ink": ("#1b2330", "#e9edf3"),
+    "faint": ("#5b6676", "#9ba6b6"),
+    "line": ("#cfd6df", "#3a4352"),
+    "floor": ("#f1f4f8", "#222935"),
+    "stone": ("#4a5565", "#717d90"),
+    "mist": ("#c5cbd4", "#0b0d11"),
+    "haze": ("#bfe0f5", "#27506e"),
+    "blue": ("#0072b2", "#56b4e9"),
+    "orange": ("#e69f00", "#f0b030"),
+    "green": ("#008a64", "#2cc79b"),
+    "red": ("#c85200", "#ff8547"),
+    "purple": ("#b25a8c", "#e09cc3"),
+    "sky": ("#56b4e9", "#a9dcf7"),
+    "yellow": ("#d9c81e", "#f0e442"),
+    "brown": ("#8a6234", "#c9a273"),
+}
+SERIES = ("blue", "orange", "green", "purple", "red", "sky", "brown", "yellow")
+PALE = ("orange", "sky", "yellow")  # a letter on these is dark, even on a light page
+
+
+def _ring(corners: int, *radii: float, x: float = 0.5, y: float = 0.5) -> Polygon:
+    """A regular polygon with a corner at the top or, given two radii, a star."""
+    turns = [(2 * math.pi * i / corners, radii[i % len(radii)]) for i in range(corners)]
+    return [(round(x + r * math.sin(a), 3), round(y - r * math.cos(a), 3)) for a, r in turns]
+
+
+def _box(left: float, top: float, right: float, bottom: float) -> Polygon:
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+def _mirrored(half: Polygon) -> Polygon:
+    return half + [(round(1 - x, 3), y) for x, y in reversed(half)]
+
+
+_SPECKS = [(0.2, 0.8, 0.09), (0.47, 0.86, 0.06), (0.8, 0.8, 0.1), (0.17, 0.24, 0.07),
+           (0.82, 0.2, 0.08), (0.42, 0.42, 0.09), (0.66, 0.56, 0.06)]  # fmt: skip
+SHAPES: dict[str, list[Polygon]] = {
+    "none": [],
+    "fill": [_box(0, 0, 1, 1)],
+    "tile": [_box(0.14, 0.14, 0.86, 0.86)],
+    "disc": [_ring(48, 0.36)],
+    "dot": [_ring(24, 0.17)],
+    "star": [_ring(10, 0.45, 0.21, y=0.54)],
+    "triangle": [[(0.5, 0.1), (0.92, 0.84), (0.08, 0.84)]],
+    "diamond": [_ring(4, 0.45)],
+    "hexagon": [_ring(6, 0.42)],
+    "specks": [_ring(16, radius, x=x, y=y) for x, y, radius in _SPECKS],
+    "car": [
+        _mirrored([(0.65, 0.27), (0.76, 0.46), (0.9, 0.5), (0.9, 0.68)]),
+        _ring(20, 0.1, x=0.29, y=0.69),
+        _ring(20, 0.1, x=0.71, y=0.69),
+    ],
+    "person": [
+        _ring(20, 0.11, y=0.21),
+        _mirrored([(0.63, 0.35), (0.77, 0.59), (0.7, 0.63), (0.6, 0.48), (0.6, 0.62),
+                   (0.67, 0.9), (0.56, 0.9), (0.5, 0.68)]),
+    ],
+    "crown": [_mirrored([(0.5, 0.18), (0.63, 0.52), (0.86, 0.28), (0.75, 0.8)])],
+}  # fmt: skip
+
+KNOWN = {
+    "empty": ("none", "floor"),
+    "wall": ("fill", "stone"),
+    "unknown": ("fill", "mist"),
+    "agent": ("disc", "blue"),
+    "goal": ("star", "green"),
+    "owner": ("star", "green"),
+    "gold": ("star", "orange"),
+    "danger": ("triangle", "red"),
+    "dirt": ("specks", "brown"),
+    "car": ("car", "orange"),
+    "pedestrian": ("person", "red"),
+    "queen": ("crown", "blue"),
+    "expanded": ("fill", "haze"),
+    "frontier": ("diamond", "orange"),
+    "path": ("dot", "blue"),
+    "given": ("fill", "haze"),
+    "safe": ("fill", "haze"),
+}
+_SPARE_SHAPES = ("tile", "hexagon", "diamond")
+_SPARE_COLOURS = ("purple", "orange", "green", "sky", "red", "brown", "yellow", "blue")
+
+
+class Look(NamedTuple):
+    layers: tuple[tuple[str, str], ...]  # (shape, colour), bottom first
+    text: str
+    ink: str  # the colour of the text
+    meaning: str
+
+
+def palette(dark: bool = False) -> dict[str, str]:
+    colours = {name: pair[dark] for name, pair in COLOURS.items()}
+    return colours | {"black": COLOURS["ink"][0]}
+
+
+def looks(marks: Iterable[Mark]) -> dict[Mark, Look]:
+    """A look for each mark. "agent on dirt" is drawn as both, and a new word gets a spare look.
+
+    >>> looks([("%", "agent on dirt")])["%", "agent on dirt"].layers
+    (('specks', 'brown'), ('disc', 'blue'))
+    """
+    glyphs: dict[str, list[str]] = {}
+    for glyph, meaning in dict.fromkeys(marks):
+        glyphs.setdefault(meaning, []).append(glyph)
+    words = sorted({word for meaning in glyphs for word in meaning.split(" on ") if word})
+    taken = {KNOWN[word][1] if word in KNOWN else word for word in words}
+    colours = sorted(_SPARE_COLOURS, key=taken.__contains__)
+    styles = KNOWN | {
+        word: (_SPARE_SHAPES[i % 3], word if word in SERIES else colours[i % len(colours)])
+        for i, word in enumerate(word for word in words if word not in KNOWN)
+    }
+
+    found = {}
+    for meaning, alike in glyphs.items():
+        parts = [word for word in reversed(meaning.split(" on ")) if word]
+        layers = tuple(styles[word] for word in parts)
+        shape, colour = layers[-1] if layers else KNOWN["empty"]
+        solid = shape not in ("none", "specks", "dot") and colour not in ("haze", "mist")
+        ink = "ink" if not solid else "black" if colour in PALE else "page"
+        # A shape stands for its glyph, unless the glyph says more: a number, or a way to face.
+        speaks = not parts or parts[-1] not in KNOWN or parts[-1] == "given"
+        varies = len(alike) > 1 and meaning not in ("wall", "empty")
+        for glyph in alike:
+            shown = speaks or varies or not glyph.isascii() or any(map(str.isdigit, glyph))
+            found[glyph, meaning] = Look(layers, glyph if shown else "", ink, meaning)
+    return found

@@ -1,0 +1,1 @@
+"""Replays: frames of plain data, played in a browser or saved as a GIF."""

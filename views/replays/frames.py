@@ -1,0 +1,107 @@
+"""What a replay shows at each moment, and how an episode becomes such frames."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+
+from peaslab.common import InputError, brief
+from peaslab.environments.pictures import picture_of
+from peaslab.views.replays.notes import Text
+from peaslab.views.text import number
+
+
+class Frame(NamedTuple):
+    """Labelled parts. A picture is drawn, and anything else is written beside it."""
+
+    parts: Mapping[str, Any]
+    score: float = 0.0
+
+
+class Track(NamedTuple):
+    """One panel of a replay. Frames are made on demand, since a GIF wants only some of them."""
+
+    name: str
+    length: int
+    frame: Callable[[int], Frame]
+    scored: bool = False
+
+
+def episode_track(episode: Any, name: str = "") -> Track:
+    """A frame before each step, with the score so far, and one for the last state."""
+    if not hasattr(episode, "last_state"):
+        raise InputError(f"{brief(episode)} is not an episode; pass what simulate returned.")
+    if episode.length and not episode.steps:
+        raise InputError("This episode kept no steps to replay; simulate it with record=True.")
+    if hasattr(episode, "scores"):
+        return _team_track(episode, name)
+    world, steps = episode.world, episode.steps
+    gains = (world.discount**t * step.reward for t, step in enumerate(steps))
+    scores = [float(score) for score in accumulate(gains, initial=0)]
+
+    def frame(t: int) -> Frame:
+        if t == len(steps):
+            return Frame(_ending(episode), scores[t])
+        return Frame(_scene(world, steps[t].state) | _choice(steps[t]), scores[t])
+
+    return Track(name or episode.agent, len(steps) + 1, frame, scored=True)
+
+
+def _team_track(episode: Any, name: str) -> Track:
+    """A frame for each round, with a running score for each player."""
+    moments = groupby(episode.steps, key=lambda turn: (turn.time, id(turn.state)))
+    rounds = [list(turns) for _, turns in moments]
+    # Only the first few players fit on the screen, so only their scores are followed.
+    totals = [dict.fromkeys(list(episode.scores)[:8], 0.0)]
+    for turns in rounds:
+        totals.append(dict(totals[-1]))
+        for turn in turns:
+            if turn.player in totals[-1]:
+                totals[-1][turn.player] += episode.world.discount**turn.time * turn.reward
+
+    def frame(t: int) -> Frame:
+        if t == len(rounds):
+            final = _ending(episode) | {"Scores": _Scores(episode.scores)}
+            report = {} if episode.report is None else {"Report": Text(episode.report)}
+            return Frame(final | report)
+        turns = rounds[t]
+        parts = _scene(episode.world, turns[0].state)
+        if len(turns) == 1:
+            parts |= {"Player": turns[0].player} | _choice(turns[0])
+        else:
+            parts["Players"] = {turn.player: _choice(turn) for turn in turns}
+        return Frame(parts | {"Scores": _Scores(totals[t])})
+
+    return Track(name or episode.agent, len(rounds) + 1, frame)
+
+
+class _Scores(dict[Any, float]):
+    """Scores are a table, where other mappings of numbers are bars."""
+
+
+def _scene(world: Any, state: Any) -> dict[str, Any]:
+    picture = picture_of(world, state)
+    return {"State": state} if picture is None else {"World": picture}
+
+
+def _choice(step: Any) -> dict[str, Any]:
+    parts = {"Percept": step.percept, "Belief": step.belief, "Action": Text(step.action)}
+    if step.belief is None:
+        del parts["Belief"]
+    reward = float(step.reward)
+    return parts | {"Why": step.reason, "Reward": "+" * (reward > 0) + number(reward)}
+
+
+def _ending(episode: Any) -> dict[str, Any]:
+    why = "The episode is over." if episode.terminated else "The run stopped here."
+    return _scene(episode.world, episode.last_state) | {"End": why}
+
+
+def spread(count: int, most: int) -> Sequence[int]:
+    """Up to `most` evenly spaced numbers below `count`, with the first and the last.
+
+    >>> spread(101, 5)
+    [0, 25, 50, 75, 100]
+    """
+    if count <= most:
+        return range(count)
+    return [i * (count - 1) // (most - 1) for i in range(most)]

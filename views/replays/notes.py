@@ -1,0 +1,122 @@
+"""Any percept, belief or reason, as a note that the player can lay out.
+
+A note is text, a list of notes, or a dictionary with one of these: `fields` for a table, `bars` for
+utilities or chances, `chips` for a plan, and `claim` for a proof tree. A note has a bounded size
+however large its value is, so a long episode whose beliefs grow still makes a small file.
+"""
+
+import heapq
+import math
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import fields, is_dataclass
+from itertools import islice
+from numbers import Real
+from typing import Any, NamedTuple
+
+from peaslab.environments.distributions import Distribution, is_listed
+from peaslab.views.text import number, printable
+
+MAX_ITEMS = 24  # of a table or a collection
+MAX_BARS = 10
+MAX_CHARACTERS = 4000
+MAX_CLAIMS = 150  # of a proof
+
+
+class Text(NamedTuple):
+    """A value to be shown as it prints, without being taken apart."""
+
+    value: Any
+
+    def __str__(self) -> str:
+        return text(self.value)
+
+
+def note(value: Any, depth: int = 0) -> Any:
+    """
+    >>> note({"north": -1.0, "east": 3.0})
+    {'bars': [('north', '-1', 0.0), ('east', '3', 1.0)]}
+    """
+    if type(value) is str or depth > 2:
+        return text(value)
+    if isinstance(value, Distribution) and is_listed(value):
+        return _bars(value.outcomes, floor=0)
+    if hasattr(value, "premises"):
+        return _tree(value, [MAX_CLAIMS])
+    if type(value) is dict and value and all(isinstance(v, float) for v in value.values()):
+        return _bars(value.items())
+    if parts := _parts(value):
+        rows = [(text(name, 60), note(part, depth + 1)) for name, part in islice(parts, MAX_ITEMS)]
+        more = [("…", f"{len(parts) - len(rows):,} more")] if len(parts) > len(rows) else []
+        return {"fields": rows + more}
+    return text(value)
+
+
+def text(value: Any, width: int = MAX_CHARACTERS) -> str:
+    """A value as people read it: sets in order, floats rounded, and long ones cut.
+
+    >>> text((0.1 + 0.2, frozenset("ba")))
+    '(0.3, {a, b})'
+    """
+    written = _written(value, 0)
+    return printable(written if len(written) <= width else written[: width - 1] + "…")
+
+
+def _written(value: Any, depth: int) -> str:
+    if isinstance(value, float):
+        return number(value)
+    if _prints_itself(value):
+        return str(value)
+    if depth > 3:
+        return "…"
+    if parts := _parts(value):
+        sign = ": " if isinstance(value, Mapping) else "="
+        items = [
+            f"{_written(name, depth + 1)}{sign}{_written(part, depth + 1)}"
+            for name, part in islice(parts, MAX_ITEMS)
+        ]
+    elif isinstance(value, Set):
+        if len(value) > 10 * MAX_ITEMS:  # its order could depend on the hash seed
+            return f"a set of {len(value):,}"
+        items = sorted(_written(item, depth + 1) for item in value)[:MAX_ITEMS]
+    elif isinstance(value, list | tuple):
+        items = [_written(item, depth + 1) for item in value[:MAX_ITEMS]]
+    else:
+        return str(value)
+    more = len(parts or value) - len(items)
+    brackets = "{}" if isinstance(value, Set | Mapping) else "[]" if type(value) is list else "()"
+    return brackets[0] + ", ".join(items + [f"… {more:,} more"] * (more > 0)) + brackets[1]
+
+
+def _prints_itself(value: Any) -> bool:
+    return type(value).__str__ is not object.__str__
+
+
+def _parts(value: Any) -> Any:
+    """The (name, part) pairs of a record or a mapping, unless its class says how it prints."""
+    if _prints_itself(value) or isinstance(value, type):
+        return ()
+    if is_dataclass(value):
+        return [(part.name, getattr(value, part.name)) for part in fields(value) if part.repr]
+    if isinstance(value, Mapping):
+        return value.items()
+    return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
+
+
+def _bars(pairs: Iterable[tuple[Any, Any]], floor: float | None = None) -> Any:
+    """The greatest few, each with its share of the way from the least, or `floor`, to the best."""
+    every = [(name, float(value)) for name, value in pairs if isinstance(value, Real)]
+    shown = every if len(every) <= MAX_BARS else heapq.nlargest(MAX_BARS, every, lambda x: x[1])
+    finite = [value for _, value in shown if math.isfinite(value)] or [0.0]
+    low, high = min(finite) if floor is None else floor, max(finite)
+
+    def share(value: float) -> float:
+        if value >= high or not math.isfinite(value):
+            return float(value >= high)
+        return min(round((value - low) / (high - low), 2), 0.99)
+
+    bars = {"bars": [(text(name, 120), number(value), share(value)) for name, value in shown]}
+    return bars if shown is every else [bars, f"… and {len(every) - MAX_BARS:,} more"]
+
+
+def _tree(proof: Any, left: list[int], depth: int = 0) -> dict[str, Any]:
+    raise NotImplementedError

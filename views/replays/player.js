@@ -1,0 +1,213 @@
+// The player: builds a panel for each track, and moves them all through time together.
+// Text from the episode only ever goes in through textContent, so it can never become markup.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const DASHES = [["solid", []], ["dashed", [7, 5]], ["dotted", [1, 4]]];
+
+function make(tag, className = "", ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children); // a string becomes a text node
+  return element;
+}
+
+/** A note, in one of the forms that notes.py gives. */
+function render(note) {
+  if (typeof note === "string") return make("div", /\n.*(  |[│├└])/s.test(note) ? "lines" : "text", note);
+  if (Array.isArray(note)) return make("div", "", ...note.map(render));
+  if (note.chips) return make("div", "chips", ...note.chips.map((text) => make("span", "", text)));
+  if (note.fields) {
+    const rows = note.fields.map(([name, value]) => make("tr", "", make("th", "", name), make("td", "", render(value))));
+    return make("table", "", ...rows);
+  }
+  if (note.bars) {
+    return make("div", "bars", ...note.bars.flatMap(([name, value, share]) => {
+      const best = share === 1 ? "best" : "", bar = make("i", best);
+      bar.style.width = `${100 * share}%`;
+      return [make("span", best, name), bar, make("span", `value ${best}`, value)];
+    }));
+  }
+  const line = [note.claim, make("small", "", note.by)];
+  if (!note.from.length) return make("div", "", ...line);
+  return Object.assign(make("details", "", make("summary", "", ...line), ...note.from.map(render)), { open: true });
+}
+
+class Panel {
+  constructor(track, index, data, painter) {
+    Object.assign(this, { frames: track.frames, data, painter });
+    this.colour = data.series[index % data.series.length];
+    this.dash = DASHES[index % DASHES.length];
+    const labels = new Set(this.frames.flatMap(([shots]) => Object.keys(shots)));
+    this.scenes = [...labels].map((label) => {
+      const canvas = make("canvas"), caption = make("figcaption");
+      canvas.setAttribute("role", "img");
+      canvas.setAttribute("aria-label", label);
+      const figure = make("figure", "", make("h3", "", label), make("div", "", canvas), caption);
+      return { film: new Film(this.frames.map(([shots]) => shots[label])), figure, canvas, caption };
+    });
+    this.legend = this.keys().map((look) => ({ look, canvas: make("canvas") }));
+    this.score = make("span", "score");
+    this.notes = make("div", "notes");
+    const key = make("span", "key");
+    Object.assign(key.style, { color: `var(--${this.colour})`, borderTopStyle: this.dash[0] });
+    this.element = make("section", labels.size ? "track" : "track unpictured",
+      make("h2", "", data.tracks.length > 1 ? key : "", make("span", "name", track.name), this.score),
+      make("div", "stage",
+        make("div", "scenes", ...this.scenes.map((scene) => scene.figure)),
+        make("div", "legend", ...this.legend.map(({ look, canvas }) => make("span", "", canvas, look.meaning)))),
+      this.notes);
+  }
+
+  /** One look for each meaning, for the legend. */
+  keys() {
+    const named = this.data.looks.filter((look) => look.layers.length === 1 && look.meaning !== "empty");
+    const parts = this.data.looks.filter((look) => look.layers.length > 1).flatMap((look) =>
+      look.meaning.split(" on ").reverse().map((meaning, i) => ({ meaning, layers: [look.layers[i]], text: "" })));
+    return [...new Map([...parts, ...named].map((look) => [look.meaning, look])).values()].slice(0, 16);
+  }
+
+  restyle() {
+    for (const { look, canvas } of this.legend) {
+      const { pen, width } = fresh(canvas);
+      this.painter.mark(pen, look, 0, 0, width);
+    }
+  }
+
+  show(time) {
+    const frame = Math.min(time, this.frames.length - 1), [, cards, score] = this.frames[frame];
+    this.score.textContent = score;
+    if (this.cards !== String(cards)) {
+      this.cards = String(cards);
+      this.notes.replaceChildren(...cards.map((number) => {
+        const [label, note] = this.data.notes[number], card = make("div", "note", make("h3", "", label), render(note));
+        card.dataset.label = label;
+        return card;
+      }));
+    }
+    for (const { film, figure, caption } of this.scenes) {
+      figure.hidden = !film.shots[frame];
+      caption.textContent = film.shots[frame]?.[2] ?? "";
+    }
+    for (const { film, figure, canvas } of this.scenes) if (!figure.hidden) this.painter.scene(canvas, film, frame);
+  }
+}
+
+class Player {
+  constructor(data) {
+    this.data = data;
+    this.painter = new Painter(data);
+    this.panels = data.tracks.map((track, index) => new Panel(track, index, data, this.painter));
+    this.end = Math.max(...this.panels.map((panel) => panel.frames.length)) - 1;
+    this.time = 0;
+    this.scored = this.panels.filter((panel) => panel.frames[0].length > 3);
+    const scores = this.scored.flatMap((panel) => panel.frames.map((frame) => frame[3]));
+    this.range = [Math.min, Math.max].map((pick) => scores.reduce((a, b) => pick(a, b), 0));
+    byId("tracks").replaceChildren(...this.panels.map((panel) => panel.element));
+    byId("chart").hidden = this.range[0] === this.range[1];
+    byId("scrubber").max = this.end;
+    byId("speed").value = this.end > 3000 ? 100 : this.end > 600 ? 30 : this.end > 100 ? 10 : 3;
+    byId("clock").style.minWidth = `${2 * this.end.toLocaleString("en").length + 7}ch`;
+    this.listen();
+    this.time = Math.min(parseInt(location.hash.slice(1)) || data.start, this.end);
+    this.setDark(matchMedia("(prefers-color-scheme: dark)").matches);
+  }
+
+  listen() {
+    const jump = (to) => () => { this.setPlaying(false); this.go(to()); };
+    const leap = Math.max(2, Math.round(this.end / 10));
+    const pace = (change) => () => {
+      const speed = byId("speed");
+      speed.selectedIndex = Math.max(0, Math.min(speed.selectedIndex + change, speed.length - 1));
+    };
+    const keys = {
+      " ": () => this.setPlaying(!this.playing),
+      ArrowLeft: jump(() => this.time - 1), ArrowRight: jump(() => this.time + 1),
+      PageUp: jump(() => this.time - 1), PageDown: jump(() => this.time + 1), // a presenter's remote
+      "[": jump(() => this.time - leap), "]": jump(() => this.time + leap),
+      Home: jump(() => 0), End: jump(() => this.end),
+      "+": pace(1), "=": pace(1), "-": pace(-1),
+      d: () => this.setDark(!this.dark),
+    };
+    const buttons = { play: " ", back: "ArrowLeft", next: "ArrowRight", first: "Home", last: "End", theme: "d" };
+    for (const [id, key] of Object.entries(buttons)) byId(id).onclick = keys[key];
+    byId("scrubber").oninput = jump(() => Number(byId("scrubber").value));
+    addEventListener("keydown", (event) => {
+      const command = keys[event.key] ?? keys[event.key.toLowerCase()];
+      if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      command();
+    });
+    // Some browsers press the focused button when Space comes up.
+    addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
+    matchMedia("(prefers-color-scheme: dark)").onchange = (event) => this.setDark(event.matches);
+    addEventListener("resize", () => this.setDark(this.dark));
+  }
+
+  setDark(dark) {
+    this.dark = dark;
+    this.painter.colours = this.data.palettes[dark ? "dark" : "light"];
+    const style = document.documentElement.style;
+    style.colorScheme = dark ? "dark" : "light";
+    for (const [name, colour] of Object.entries(this.painter.colours)) style.setProperty(`--${name}`, colour);
+    for (const panel of this.panels) panel.restyle();
+    this.go(this.time);
+  }
+
+  setPlaying(playing) {
+    this.playing = playing;
+    byId("play").setAttribute("aria-pressed", playing);
+    cancelAnimationFrame(this.request);
+    if (!playing) return;
+    if (this.time === this.end) this.go(0);
+    let due = 0, before;
+    const tick = (now) => {
+      due += (Math.min(now - (before ?? now), 250) / 1000) * byId("speed").value;
+      before = now;
+      if (due >= 1) this.go(this.time + Math.floor(due));
+      due %= 1;
+      if (this.time < this.end) this.request = requestAnimationFrame(tick);
+      else this.setPlaying(false);
+    };
+    this.request = requestAnimationFrame(tick);
+  }
+
+  go(time) {
+    this.time = Math.max(0, Math.min(time, this.end));
+    byId("scrubber").value = this.time;
+    byId("clock").textContent = `step ${this.time.toLocaleString("en")} / ${this.end.toLocaleString("en")}`;
+    for (const panel of this.panels) panel.show(this.time);
+    this.chart();
+  }
+
+  /** Each track's running score, strong up to now and pale beyond. */
+  chart() {
+    const { pen, width, height } = fresh(byId("chart")), [low, high] = this.range;
+    if (!width) return;
+    const x = (t) => 8 + ((width - 16) * t) / (this.end || 1);
+    const stride = Math.ceil(this.end / width) || 1;
+    for (const { frames, colour, dash } of this.scored) {
+      const y = (t) => 4 + ((height - 8) * (high - frames[t][3])) / (high - low);
+      const now = Math.min(this.time, frames.length - 1);
+      for (const [last, alpha] of [[frames.length - 1, "44"], [now, ""]]) {
+        pen.beginPath();
+        for (let t = 0; t < last; t += stride) pen.lineTo(x(t), y(t));
+        pen.lineTo(x(last), y(last));
+        pen.setLineDash(dash[1]);
+        pen.lineWidth = 2;
+        pen.strokeStyle = pen.fillStyle = this.painter.colours[colour] + alpha;
+        pen.stroke();
+      }
+      pen.beginPath();
+      pen.arc(x(now), y(now), 4, 0, 2 * Math.PI);
+      pen.fill();
+    }
+  }
+}
+
+async function start() {
+  const bytes = Uint8Array.from(atob(byId("data").textContent), (letter) => letter.charCodeAt(0));
+  const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  window.player = new Player(await new Response(text).json());
+}
+
+start();

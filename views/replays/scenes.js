@@ -1,0 +1,207 @@
+// Drawing pictures on a canvas. The shapes and colours come from theme.py, with the data.
+"use strict";
+
+const SMALLEST = 9; // pixels a cell, below which a map is drawn as plain colour
+const LENS = 15; // cells across the magnifier of a large map
+
+/** A canvas's context, cleared and sharp at its present size, with that size. */
+function fresh(canvas) {
+  const width = canvas.clientWidth, height = canvas.clientHeight, sharp = devicePixelRatio;
+  canvas.width = width * sharp;
+  canvas.height = height * sharp;
+  const pen = canvas.getContext("2d");
+  pen.scale(sharp, sharp);
+  pen.textAlign = "center";
+  pen.textBaseline = "middle";
+  pen.lineJoin = pen.lineCap = "round";
+  return { pen, width, height };
+}
+
+/** The cells of one picture at any frame, reached by applying changes or undoing them. */
+class Film {
+  constructor(shots) {
+    this.shots = shots; // for each frame: [layout, focus, caption, changes], or nothing
+    this.cells = [];
+    this.undo = [];
+    this.at = -1;
+  }
+
+  seek(frame) {
+    while (this.at < frame) this.apply(++this.at, true);
+    while (this.at > frame) this.apply(this.at--, false);
+    return this.shots[frame];
+  }
+
+  apply(frame, forward) {
+    const changes = this.shots[frame]?.[3] ?? [];
+    const undo = (this.undo[frame] ??= []);
+    for (let i = 0, cell = 0; i < changes.length; i += 2) {
+      cell += changes[i];
+      if (forward) undo[i / 2] = this.cells[cell] ?? 0;
+      this.cells[cell] = forward ? changes[i + 1] : undo[i / 2];
+    }
+  }
+}
+
+class Painter {
+  constructor(data) {
+    this.data = data;
+    this.colours = data.palettes.light;
+    this.paths = {};
+    for (const [name, polygons] of Object.entries(data.shapes)) {
+      const parts = polygons.map((corners) => `M${corners.join("L")}z`);
+      this.paths[name] = parts.map((part) => new Path2D(part));
+    }
+  }
+
+  /** One mark, in the square of side `size` whose top left corner is (x, y). */
+  mark(pen, look, x, y, size) {
+    for (const [shape, colour] of look.layers) {
+      if (shape === "none") continue;
+      pen.save();
+      pen.translate(x, y);
+      pen.scale(size, size);
+      pen.fillStyle = this.colours[colour];
+      for (const path of this.paths[shape]) pen.fill(path);
+      pen.restore();
+    }
+    if (!look.text.trim()) return;
+    const lines = look.text.split("\n"), longest = Math.max(...lines.map((line) => [...line].length));
+    const room = look.layers.some(([shape]) => !["none", "fill"].includes(shape)) ? 0.8 : 1;
+    const height = size * room * Math.min(0.58, 1.35 / longest, 0.8 / lines.length);
+    pen.font = lines.length > 1 ? `${height}px monospace` : `600 ${height}px system-ui, sans-serif`;
+    pen.fillStyle = this.colours[lines.length > 1 ? "faint" : look.ink];
+    lines.forEach((line, i) => {
+      pen.fillText(line, x + size / 2, y + size / 2 + height * (i + 0.56 - lines.length / 2));
+    });
+  }
+
+  scene(canvas, film, frame) {
+    const [number, focus] = film.seek(frame), layout = this.data.layouts[number];
+    const { pen, width, height } = fresh(canvas);
+    let size = Math.min((width - 4) / layout.width, (height - 4) / layout.height, height / 2.5 + 40);
+    if (!(size > 0)) return;
+    if (size >= SMALLEST) size = Math.floor(size);
+    pen.translate((width - size * layout.width) >> 1, (height - size * layout.height) >> 1);
+    const corner = (cell) => layout.places?.[cell] ?? [cell % layout.width, Math.floor(cell / layout.width)];
+    const centre = (cell) => corner(cell).map((value) => (value + 0.5) * size);
+    const far = !layout.places && size < SMALLEST;
+    const trail = () => this.trail(pen, film, frame, centre, size, far ? 10000 : 12);
+
+    if (layout.places) this.graph(pen, layout, film.cells, size, centre, trail);
+    else if (far) this.map(pen, layout, film.cells, size, trail);
+    else this.grid(pen, layout, film.cells, size, [0, 0, layout.width, layout.height], trail);
+    if (focus < 0) return;
+    if (far) this.lens(pen, layout, film.cells, size, corner(focus));
+    else if (!this.isAgent(film.cells[focus])) this.frame(pen, ...corner(focus).map((v) => v * size), size, "red", 3);
+  }
+
+  isAgent(mark) {
+    return this.data.looks[mark]?.meaning.startsWith("agent");
+  }
+
+  frame(pen, x, y, size, colour, thickness) {
+    pen.strokeStyle = this.colours[colour];
+    pen.lineWidth = thickness;
+    pen.strokeRect(x, y, size, size);
+  }
+
+  /** A line through the places that the agent has just been. */
+  trail(pen, film, frame, centre, size, length) {
+    const [layout, focus] = film.shots[frame];
+    if (!this.isAgent(film.cells[focus])) return;
+    pen.beginPath();
+    for (let t = frame; t >= 0 && t > frame - length; t--) {
+      if (film.shots[t]?.[0] !== layout || film.shots[t][1] < 0) break;
+      pen.lineTo(...centre(film.shots[t][1]));
+    }
+    pen.strokeStyle = this.colours.blue + (size < SMALLEST ? "" : "55");
+    pen.lineWidth = Math.max(2, size / 9);
+    pen.stroke();
+  }
+
+  grid(pen, layout, cells, size, [left, top, columns, rows], trail) {
+    pen.fillStyle = this.colours.floor;
+    pen.fillRect(0, 0, columns * size, rows * size);
+    trail?.();
+    for (let y = 0; y < rows; y++) {
+      for (let x = 0; x < columns; x++) {
+        const look = this.data.looks[cells[(top + y) * layout.width + left + x] ?? 0];
+        this.mark(pen, look, x * size, y * size, size);
+      }
+    }
+    const rule = ([down, across], colour, thickness) => {
+      pen.fillStyle = this.colours[colour];
+      for (let x = 0; x <= columns; x += across) pen.fillRect(x * size - (thickness >> 1), 0, thickness, rows * size);
+      for (let y = 0; y <= rows; y += down) pen.fillRect(0, y * size - (thickness >> 1), columns * size, thickness);
+    };
+    rule([1, 1], "line", 1);
+    if (layout.box) rule(layout.box, "ink", 2);
+  }
+
+  /** A map too large for glyphs: one pixel a cell, stretched to fit. */
+  map(pen, layout, cells, size, trail) {
+    const image = new ImageData(layout.width, layout.height), pixels = new Uint32Array(image.data.buffer);
+    const shades = this.data.looks.map((look) => {
+      const hex = this.colours[look.layers.at(-1)?.[1] ?? (look.text.trim() ? "faint" : "floor")];
+      const bytes = [1, 3, 5].map((i) => parseInt(hex.slice(i, i + 2), 16));
+      return new Uint32Array(new Uint8Array([...bytes, 255]).buffer)[0];
+    });
+    for (let i = 0; i < pixels.length; i++) pixels[i] = shades[cells[i] ?? 0];
+    const sheet = (this.sheet ??= document.createElement("canvas"));
+    Object.assign(sheet, { width: layout.width, height: layout.height });
+    sheet.getContext("2d").putImageData(image, 0, 0);
+    pen.imageSmoothingEnabled = size * devicePixelRatio < 2;
+    pen.drawImage(sheet, 0, 0, layout.width * size, layout.height * size);
+    trail();
+    // A goal of one pixel would be lost, so it is drawn large.
+    this.data.looks.forEach((look, mark) => {
+      const cell = look.layers.at(-1)?.[0] === "star" ? cells.indexOf(mark) : -1;
+      if (cell < 0) return;
+      const x = ((cell % layout.width) + 0.5) * size, y = (Math.floor(cell / layout.width) + 0.5) * size;
+      this.mark(pen, look, x - 12, y - 12, 24);
+    });
+  }
+
+  /** The cells around the focus, magnified in a corner away from it. */
+  lens(pen, layout, cells, size, [x, y]) {
+    const span = Math.min(LENS, layout.width, layout.height);
+    const big = Math.max(SMALLEST, Math.floor((Math.min(layout.width, layout.height) * size) / 3 / span));
+    const edge = (at, all) => Math.max(0, Math.min(at - (span >> 1), all - span));
+    const left = edge(x, layout.width), top = edge(y, layout.height);
+    this.frame(pen, left * size, top * size, span * size, "red", 2);
+    pen.translate(x > layout.width / 2 ? 0 : layout.width * size - span * big, 0);
+    this.grid(pen, { width: layout.width }, cells, big, [left, top, span, span]);
+    this.frame(pen, 0, 0, span * big, "red", 2);
+  }
+
+  graph(pen, layout, cells, size, centre, trail) {
+    pen.beginPath();
+    for (const [from, to] of layout.edges) {
+      pen.moveTo(...centre(from));
+      pen.lineTo(...centre(to));
+    }
+    pen.strokeStyle = this.colours.line;
+    pen.lineWidth = Math.max(1, size / 14);
+    pen.stroke();
+    trail();
+    layout.places.forEach(([x, y], node) => {
+      const look = this.data.looks[cells[node] ?? 0], layers = look.layers.filter(([shape]) => shape !== "fill");
+      pen.beginPath();
+      pen.arc(...centre(node), size / 2, 0, 2 * Math.PI);
+      pen.fillStyle = this.colours[look.layers.find(([shape]) => shape === "fill")?.[1] ?? "floor"];
+      pen.fill();
+      pen.strokeStyle = this.colours.faint;
+      pen.lineWidth = Math.min(1, size / 12);
+      pen.stroke();
+      this.mark(pen, { ...look, layers }, x * size, y * size, size);
+    });
+    const height = Math.max(10, Math.min(size * 0.45, 22));
+    pen.font = `${height}px system-ui, sans-serif`;
+    pen.fillStyle = this.colours.ink;
+    layout.names.forEach((name, node) => {
+      const [x, y] = centre(node);
+      pen.fillText(name, x, y + size / 2 + height * 0.7);
+    });
+  }
+}
