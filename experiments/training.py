@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 from peaslab.agents.base import admit, as_agent
 from peaslab.agents.snapshots import Snapshot
 from peaslab.agents.storage import save_agent
-from peaslab.common import AgentError, progress
+from peaslab.common import AgentError, InputError, progress
+from peaslab.common.checks import require_counts
 from peaslab.environments.streams import episode_key
 from peaslab.environments.worlds import name_of, require_world
 from peaslab.experiments.episodes import Episode
 from peaslab.experiments.fast.gearbox import Gearbox
 from peaslab.experiments.fast.learning import compiled_training
 from peaslab.experiments.running import play, require_steps
-from peaslab.experiments.sweeps.checks import require_count
 from peaslab.views.text import number
 
-EPISODES = 5000
+EPISODES, MAX_EPISODES = 5000, 200_000_000
 # Training takes its episodes from here up, so an agent is never scored on luck that it trained on.
 FIRST_EPISODE = 2**62
 
@@ -36,7 +36,7 @@ class Training:
     world: Any
     learner: Any
     unit: str = "episode"  # what one point of the curve stands for
-    steps: int = field(default=0)  # taken in all
+    steps: int = 0  # taken in all
 
     def save(self, path: str | Path) -> None:
         """Write the agent to a JSON file, which `load_agent` reads."""
@@ -44,9 +44,11 @@ class Training:
 
     def plot(self, path: str | Path | None = None) -> Any:
         """The learning curve, as a matplotlib figure, which is also saved if a path is given."""
-        from peaslab.experiments.sweeps.figures import curve_figure
+        from peaslab.experiments.sweeps.figures import curve_series
+        from peaslab.views.plots import lines
 
-        return curve_figure({name_of(self.learner): [self.curve]}, self.unit, path)
+        panel = {name_of(self.learner): curve_series([self.curve])}
+        return lines({"": panel}, self.unit, "score in training", path)
 
     def __repr__(self) -> str:
         text = f"{name_of(self.learner)} trained for {len(self.curve):,} {self.unit}s"
@@ -61,7 +63,7 @@ def train(
     world: Any,
     agent: Any,
     episodes: int | None = None,
-    steps: int | None = 100,
+    steps: int | None = 1000,
     seed: int = 0,
     *,
     compiled: bool | None = None,
@@ -91,7 +93,9 @@ def train_watched(
     """`train`, with a function to tell of the episodes as they finish."""
     require_world(world)
     require_steps(steps)
-    episodes = require_count("episodes", _length(agent, episodes), least=0)
+    if not world.single_agent:
+        world.simulator()  # which refuses, and says how to get a world for one of the agents
+    episodes = _length(agent, episodes)
     practice = world.for_training() if hasattr(world, "for_training") else world
     agent = as_agent(agent)
     if not is_learner(agent):
@@ -144,7 +148,11 @@ def train_watched(
 
 
 def _length(agent: Any, episodes: int | None) -> int:
-    return getattr(agent, "default_episodes", EPISODES) if episodes is None else episodes
+    length = getattr(agent, "default_episodes", EPISODES) if episodes is None else episodes
+    require_counts(0, episodes=length)
+    if length > MAX_EPISODES:
+        raise InputError(f"An experiment can have {MAX_EPISODES:,} episodes; split this one.")
+    return int(length)
 
 
 def _frozen(learner: Any) -> Any:

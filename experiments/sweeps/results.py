@@ -1,38 +1,32 @@
 """What an experiment found: every episode, the means, and the differences between agents."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from peaslab.experiments.sweeps.cells import Column, Failure
-from peaslab.experiments.sweeps.intervals import UNKNOWN, Estimate, estimate
+from peaslab.agents.storage import replacing
+from peaslab.environments.peas import listing
+from peaslab.experiments.sweeps.cells import MEASURES, Failure
+from peaslab.experiments.sweeps.outcomes import Estimate, Outcome, estimate, grouped
 from peaslab.views.text import number, printable, table
 
 Record = dict[str, Any]
+SHOWN_FAILURES = 10
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The episodes of one cell, in order, or the failure that took their place."""
-
-    labels: Record
-    seed: int
-    columns: dict[str, Column]
-    starts: Sequence[tuple[Any, float]] = ()
-    curve: Column | None = None
-    failure: Failure | None = None
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Results:
-    """Prints as a table. `frame` has every episode; `summary` and `differences` are plain records."""
+    """Prints as a table. `frame` has every episode. `summary` and `differences` are plain dicts."""
 
     outcomes: Sequence[Outcome]
-    about: Record = field(default_factory=dict)  # the settings and the versions
+    about: Record  # the seeds, the settings and the versions
+    exact: Mapping[str, Record] = field(default_factory=dict)  # exact score and regret, by agent
 
     @property
     def failures(self) -> list[Failure]:
@@ -41,66 +35,175 @@ class Results:
     @cached_property
     def summary(self) -> list[Record]:
         """A record for each agent in each setting. One with any failed cell has no mean."""
-        return [
-            group[0].labels
-            | _estimate([group], "score")._asdict()
-            | {"episodes": sum(len(cell.columns["score"]) for cell in group)}
-            | {name: _estimate([group], name).mean for name in group[0].columns if name != "score"}
-            | {"failed": sum(cell.failure is not None for cell in group)}
-            for group in _grouped(self.outcomes)
-        ]
+        return [self._summarise(cells) for cells in grouped(self.outcomes)]
 
     @cached_property
     def differences(self) -> list[Record]:
-        """For each pair of agents, `agent`'s score less `other`'s, episode by episode."""
+        """For each pair of agents, `agent`'s score less `other`'s, on the same luck."""
         return [
             one[0].labels
             | {"other": other[0].labels["agent"]}
-            | _estimate([one, other], "score")._asdict()
-            for setting in _grouped(self.outcomes, ignoring="agent")
-            for one, other in itertools.combinations(_grouped(setting), 2)
+            | estimate(one, "score", less=other)._asdict()
+            for setting in grouped(self.outcomes, ignoring=("agent",))
+            for one, other in itertools.combinations(grouped(setting), 2)
         ]
 
     @cached_property
     def frame(self) -> Any:
-        """A pandas DataFrame with a row for each episode."""
+        """A pandas DataFrame with a row an episode. A failed cell has one row, with its `error`."""
         import pandas as pd
 
-        return pd.concat(
-            [
-                pd.DataFrame(
-                    o.labels
-                    | {"seed": o.seed, "episode": np.arange(len(o.columns["score"]))}
-                    | o.columns
-                )
-                for o in self.outcomes
-            ],
-            ignore_index=True,
+        cells = self.outcomes
+        sizes = [1 if cell.failure else len(cell.done) for cell in cells]
+        columns = _label_columns(cells, sizes)
+        columns["episode"] = np.concatenate(
+            [[c.failure.episode or 0] if c.failure else np.arange(len(c.done)) for c in cells]
         )
+        if cells[0].starts:
+            shown = [np.array([str(state) for state, _ in c.starts], dtype=object) for c in cells]
+            turns = np.split(columns["episode"], np.cumsum(sizes)[:-1])
+            taken = [names[turn % len(names)] for names, turn in zip(shown, turns, strict=True)]
+            columns["start"] = pd.Categorical(np.concatenate(taken))
+        for name in cells[0].columns:
+            parts = [[math.nan] if cell.failure else cell.columns[name] for cell in cells]
+            columns[name] = np.concatenate(parts)
+        frame = pd.DataFrame(columns, copy=False)
+        if not self.failures:
+            return frame.astype({"length": "int64", "terminated": "bool"})
+        frame["error"] = _repeated([cell.failure and cell.failure.error for cell in cells], sizes)
+        return frame.astype({"length": "Int64", "terminated": "boolean"})
+
+    @cached_property
+    def curves(self) -> Any:
+        """A DataFrame with a row for each episode of training."""
+        import pandas as pd
+
+        cells = [cell for cell in self.outcomes if cell.curve is not None]
+        curves = [np.asarray(cell.curve) for cell in cells]
+        if not cells:
+            return pd.DataFrame(columns=[*self.outcomes[0].labels, "seed", "episode", "score"])
+        columns = _label_columns(cells, [len(curve) for curve in curves])
+        columns["episode"] = np.concatenate([np.arange(len(curve)) for curve in curves])
+        return pd.DataFrame(columns | {"score": np.concatenate(curves)}, copy=False)
+
+    def to_csv(self, path: str | Path) -> None:
+        """Write `frame`. Text that a spreadsheet would run as a formula gets a leading quote."""
+        frame = self.frame.rename(columns=_inert)
+        for name in frame.select_dtypes("category"):
+            frame[name] = frame[name].map(_inert, na_action="ignore")
+        with replacing(path) as file:
+            frame.to_csv(file, index=False)
+
+    def plot(self, path: str | Path | None = None, *, x: str = "", y: str = "score") -> Any:
+        """Means with intervals, against the parameter `x` (by default the first that is a number).
+
+        Gives a matplotlib figure, and saves it if there is a path: .png, .pdf or .svg.
+        """
+        from peaslab.experiments.sweeps.figures import score_figure
+
+        return score_figure(self.outcomes, x, y, path)
+
+    def plot_curves(self, path: str | Path | None = None) -> Any:
+        """Learning curves, as means over the seeds with their intervals."""
+        from peaslab.experiments.sweeps.figures import curves_figure
+
+        return curves_figure(self.outcomes, path)
 
     def __repr__(self) -> str:
-        rows = [
-            (r["agent"], r["mean"], f"{number(r['low'])} to {number(r['high'])}")
-            for r in self.summary
-        ]
-        return "\n".join(
-            [table(["agent", "mean", "95% interval"], rows), *map(printable, self.failures)]
+        return "\n".join([table(*self._table()), *map(printable, self._notes())])
+
+    def _repr_html_(self) -> str:
+        from peaslab.views.markup import html_table
+
+        return html_table(*self._table(), caption=" ".join(self._notes()))
+
+    def _summarise(self, cells: list[Outcome]) -> Record:
+        labels, others = cells[0].labels, list(cells[0].columns)[1:]
+        return (
+            labels
+            | estimate(cells, "score")._asdict()
+            | {"episodes": sum(len(cell.done) for cell in cells if not cell.failure)}
+            | {name: estimate(cells, name).mean for name in others}
+            | self.exact.get(labels["agent"], {})
+            | {"failed": sum(cell.failure is not None for cell in cells)}
         )
 
+    def _table(self) -> tuple[list[str], list[list[Any]]]:
+        leads = self._leads()
+        rows = []
+        for cells, record in zip(grouped(self.outcomes), self.summary, strict=True):
+            row = {name: record[name] for name in cells[0].labels}
+            if record["failed"]:
+                row |= {
+                    "mean": "failed",
+                    "95% interval": f"({record['failed']} of {len(cells)} seeds)",
+                }
+            else:
+                mean, low, high = _rounded(Estimate(record["mean"], record["low"], record["high"]))
+                row["mean"] = mean
+                row["95% interval"] = f"{number(low)} to {number(high)}" if low <= high else ""
+                row["against the best"] = leads.get(cells[0], "")
+                extra = [*list(cells[0].columns)[len(MEASURES) :], "exact", "regret"]
+                row |= {name: record[name] for name in extra if record.get(name) is not None}
+            rows.append(row)
+        names = dict.fromkeys(name for row in rows for name in row)
+        header = [name for name in names if any(row.get(name, "") != "" for row in rows)]
+        return header, [[row.get(name, "") for name in header] for row in rows]
 
-def _grouped(outcomes: Iterable[Outcome], ignoring: str = "") -> list[list[Outcome]]:
-    groups: dict[str, list[Outcome]] = {}
-    for outcome in outcomes:
-        key = repr([value for name, value in outcome.labels.items() if name != ignoring])
-        groups.setdefault(key, []).append(outcome)
-    return list(groups.values())
+    def _leads(self) -> dict[Outcome, str]:
+        """How far each agent is behind the best in its setting, by paired difference."""
+        leads = {}
+        for setting in grouped(self.outcomes, ignoring=("agent",)):
+            rivals = [cells for cells in grouped(setting) if not any(c.failure for c in cells)]
+            if len(rivals) > 1:
+                best = max(rivals, key=lambda cells: estimate(cells, "score").mean)
+                for cells in rivals:
+                    gap = estimate(cells, "score", less=best)
+                    leads[cells[0]] = "best" if cells is best else _give_or_take(gap)
+        return leads
+
+    def _notes(self) -> list[str]:
+        counts = sorted({record["episodes"] for record in self.summary if not record["failed"]})
+        steps, train = self.about["steps"], self.about["train"]
+        notes = [str(failure) for failure in self.failures[:SHOWN_FAILURES]]
+        if len(self.failures) > SHOWN_FAILURES:
+            notes.append(f"And {len(self.failures) - SHOWN_FAILURES:,} more cells failed.")
+        if not counts:
+            return notes
+        size = f"Episodes a row: {listing(counts, '{:,}'.format)}."
+        limit = "" if steps is None else f" Step limit: {steps:,}."
+        training = f" Training: {train:,} episodes a seed." if train else ""
+        return [size + limit + training, *notes]
 
 
-def _estimate(groups: list[list[Outcome]], column: str) -> Estimate:
-    """The mean of a column over one group's seeds, or of its difference between two groups."""
-    cells = [cell for group in groups for cell in group]
-    if any(cell.failure for cell in cells):
-        return UNKNOWN
-    first, *second = (np.array([cell.columns[column] for cell in group]) for group in groups)
-    sample = first - second[0] if second else first
-    return estimate(sample.ravel())
+def _rounded(found: Estimate) -> Estimate:
+    """Without the digits that the interval shows to be noise."""
+    if not 0 < found.high - found.mean < math.inf:
+        return found
+    places = 2 - math.floor(math.log10(found.high - found.mean))
+    return Estimate(*(round(value, places) for value in found))
+
+
+def _give_or_take(found: Estimate) -> str:
+    mean, _, high = _rounded(found)
+    return f"{number(mean)} ± {number(high - mean)}" if high > mean else number(mean)
+
+
+def _label_columns(cells: Sequence[Outcome], sizes: list[int]) -> dict[str, Any]:
+    labels = [cell.labels | {"seed": cell.seed} for cell in cells]
+    return {name: _repeated([own[name] for own in labels], sizes) for name in labels[0]}
+
+
+def _repeated(values: list[Any], sizes: list[int]) -> Any:
+    """A column with a value for each cell. Text is kept once, however many episodes there are."""
+    import pandas as pd
+
+    if all(isinstance(value, int | float) for value in values):
+        return np.repeat(values, sizes)
+    kinds = [value for value in dict.fromkeys(values) if value is not None]
+    return pd.Categorical(values, categories=kinds).repeat(sizes)
+
+
+def _inert(value: Any) -> Any:
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if risky else value

@@ -1,0 +1,5 @@
+from peaslab.common import NotExactError
+
+
+def compiled_rollouts(*arguments):
+    raise NotExactError("")

@@ -1,0 +1,92 @@
+"""Arranging an experiment's results as the plain series that the plots take."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peaslab.common import InputError, suggest
+from peaslab.environments.peas import listing
+from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped, interval
+from peaslab.views import plots
+
+POINTS = 100  # a longer learning curve is averaged over this many stretches
+
+
+def score_figure(outcomes: Sequence[Outcome], x: str, y: str, path: str | Path | None) -> Any:
+    varying = _varying(outcomes)
+    numeric = [
+        name for name in varying if all(type(o.labels[name]) in (int, float) for o in outcomes)
+    ]
+    _require("y", y, list(outcomes[0].columns))
+    x = x or [*numeric, "agent"][0]
+    _require("x", x, list(outcomes[0].labels))
+    label = f"mean {y}, with 95% interval"
+
+    def series(cells: list[Outcome]) -> plots.Series:
+        points = [(group[0].labels[x], *estimate(group, y)) for group in grouped(cells)]
+        return plots.Series(*zip(*(sorted(points) if x in numeric else points), strict=True))
+
+    if x not in numeric:
+        rest = [name for name in varying if name != x]
+        panels = {_title(cells[0], rest): series(cells) for cells in grouped(outcomes, (x,))}
+        return plots.dots(panels, label, path)
+    rest = [name for name in varying if name not in (x, "agent")]
+    panel_lines = {
+        _title(panel[0], rest): {c[0].labels["agent"]: series(c) for c in grouped(panel, (x,))}
+        for panel in grouped(outcomes, (x, "agent"))
+    }
+    return plots.lines(panel_lines, x, label, path)
+
+
+def curves_figure(outcomes: Sequence[Outcome], path: str | Path | None) -> Any:
+    failed = {repr(cell.labels) for cell in outcomes if cell.failure}
+    learners = {cell.labels["agent"] for cell in outcomes if cell.curve is not None}
+    trained = [cell for cell in outcomes if cell.labels["agent"] in learners]
+    if not trained:
+        raise InputError("No agent was trained, so there are no curves; give a learner and train.")
+    within = [name for name in trained[0].labels if name != "world"]
+    names = [name for name in _varying(trained) if name in within] or ["agent"]
+    panels = {
+        _title(panel[0], [name for name in _varying(trained) if name == "world"]): {
+            _title(cells[0], names): curve_series(
+                [[np.nan]] if repr(cells[0].labels) in failed else [cell.curve for cell in cells]
+            )
+            for cells in grouped(panel)
+        }
+        for panel in grouped(trained, within)
+    }
+    return plots.lines(panels, "episode", "score in training", path)
+
+
+def curve_series(curves: Sequence[Any]) -> plots.Series:
+    """The mean of several seeds' curves. One that stopped early stays at its last score."""
+    length = max(map(len, curves))
+    if not length:
+        raise InputError(
+            "There was no training, so there is no curve; train for an episode or more."
+        )
+    scores = np.array([np.pad(curve, (0, length - len(curve)), "edge") for curve in curves])
+    stretches = np.array_split(np.arange(length), min(POINTS, length))
+    points = [(part.mean(), *interval(scores[:, part].mean(axis=1))) for part in stretches]
+    return plots.Series(*zip(*points, strict=True))
+
+
+def _varying(outcomes: Sequence[Outcome]) -> list[str]:
+    first = outcomes[0].labels
+    return [name for name in first if any(cell.labels[name] != first[name] for cell in outcomes)]
+
+
+def _title(cell: Outcome, names: Sequence[str]) -> str:
+    return ", ".join(
+        cell.labels[name] if name in ("world", "agent") else f"{name} = {cell.labels[name]}"
+        for name in names
+    )
+
+
+def _require(axis: str, name: str, choices: list[str]) -> None:
+    if name not in choices:
+        raise InputError(
+            f"{axis} cannot be {name!r}{suggest(name, choices)}; choose from {listing(choices)}."
+        )

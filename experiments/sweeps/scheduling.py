@@ -1,0 +1,103 @@
+"""Getting every episode of every cell run: what is missing, who runs it, and where it is kept."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from peaslab.common import progress
+from peaslab.experiments.sweeps.cells import MEASURES, Batch, Cell, Failure, run_batch
+from peaslab.experiments.sweeps.outcomes import Outcome
+
+
+class Task(NamedTuple):
+    cell: int
+    first: int
+    end: int
+
+
+def run_cells(
+    cells: Sequence[Cell], jobs: int, cluster: Any, file: str | Path | None, about: dict[str, Any]
+) -> list[Outcome]:
+    outcomes = [
+        Outcome(cell.labels, cell.seed, (*MEASURES, *cell.metrics), cell.episodes, cell.starts)
+        for cell in cells
+    ]
+    if file is None:
+        _fill(cells, outcomes, jobs, cluster, lambda cell, batch: None)
+    else:
+        from peaslab.experiments.sweeps.store import resume
+
+        with resume(file, cells, outcomes, about) as keep:
+            _fill(cells, outcomes, jobs, cluster, keep)
+    return outcomes
+
+
+def _fill(
+    cells: Sequence[Cell],
+    outcomes: list[Outcome],
+    jobs: int,
+    cluster: Any,
+    keep: Callable[[int, Batch], None],
+) -> None:
+    queue = deque(Task(i, *gap) for i, outcome in enumerate(outcomes) for gap in outcome.gaps())
+    alone = (jobs == 1 and cluster is None) or not queue
+    finished = _here(cells, queue) if alone else _elsewhere(cells, queue, jobs, cluster)
+    total = sum(task.end - task.first for task in queue)
+    with progress("Episodes", total) as advance, closing(finished):  # type: ignore[type-var]
+        for task, batch in finished:
+            outcome = outcomes[task.cell]
+            outcome.add(batch)
+            keep(task.cell, batch._replace(failure=outcome.failure))
+            # Episodes before a failure still run, so the one reported is the first, whatever jobs is.
+            rest = 0 if outcome.failed_before(batch.end + 1) else task.end - batch.end
+            if rest:
+                queue.appendleft(task._replace(first=batch.end))
+            advance(task.end - task.first - rest)
+
+
+def _here(cells: Sequence[Cell], queue: deque[Task]) -> Iterator[tuple[Task, Batch]]:
+    while queue:
+        task = queue.popleft()
+        yield task, run_batch(cells[task.cell], task.first, task.end)
+
+
+def _elsewhere(
+    cells: Sequence[Cell], queue: deque[Task], jobs: int, cluster: Any
+) -> Iterator[tuple[Task, Batch]]:
+    from peaslab.experiments.sweeps.workers import packer, run_apart, workers
+
+    pack = packer()
+    running: dict[Future[Batch | None], Task] = {}
+    with workers(jobs, cluster) as (executor, capacity):
+        while queue or running:
+            free = capacity() - len(running)
+            _spread(queue, free, cells)
+            for _ in range(min(free, len(queue))):
+                task = queue.popleft()
+                running[executor.submit(run_apart, pack(cells[task.cell]), *task[1:])] = task
+            # The timeout lets new workers be noticed, and Ctrl-C be heard on Windows.
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                task = running.pop(future)
+                yield task, future.result() or _lost(cells[task.cell], task)
+
+
+def _spread(queue: deque[Task], free: int, cells: Sequence[Cell]) -> None:
+    """Halve the largest tasks until every free worker has one. Training cannot be halved."""
+    while 0 < len(queue) < free:
+        task = max(queue, key=lambda task: task.end - task.first)
+        if task.end - task.first < 2 or (cells[task.cell].trains and task.first == 0):
+            return
+        middle = (task.first + task.end) // 2
+        queue.remove(task)
+        queue += task._replace(end=middle), task._replace(first=middle)
+
+
+def _lost(cell: Cell, task: Task) -> Batch:
+    error = (
+        f"Its process crashed, ran out of memory or hung past the timeout, twice, in episodes "
+        f"{task.first} to {task.end - 1}; run them with simulate to see why."
+    )
+    return Batch.failed(task.first, Failure(cell.labels, cell.seed, None, error))

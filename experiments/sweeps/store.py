@@ -1,0 +1,158 @@
+"""The results file: an SQLite database to which each batch is committed as it finishes.
+
+Batches are filed under their cell's fingerprint. So a rerun finds just the work that still holds,
+and work from other code or other settings stays in the file without ever being used.
+"""
+
+import json
+import sqlite3
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peaslab.common import InputError
+from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
+from peaslab.experiments.sweeps.fingerprints import Fingerprinter, source_digest
+from peaslab.experiments.sweeps.outcomes import Outcome
+from peaslab.experiments.sweeps.results import Results
+
+APPLICATION, VERSION = int.from_bytes(b"PEAS"), 1
+FLOATS = "<f8"
+SCHEMA = f"""
+BEGIN IMMEDIATE;
+PRAGMA application_id = {APPLICATION};
+PRAGMA user_version = {VERSION};
+CREATE TABLE IF NOT EXISTS sweeps (id INTEGER PRIMARY KEY, began TEXT, about TEXT);
+CREATE TABLE IF NOT EXISTS cells (
+    sweep INTEGER, position INTEGER, fingerprint TEXT, labels TEXT, seed TEXT, measures TEXT,
+    episodes INTEGER, starts TEXT, failure TEXT, PRIMARY KEY (sweep, position));
+CREATE TABLE IF NOT EXISTS batches (
+    fingerprint TEXT, first INTEGER, sweep INTEGER, measures BLOB, curve BLOB);
+CREATE INDEX IF NOT EXISTS batches_by_cell ON batches (fingerprint);
+COMMIT;
+"""
+
+
+@contextmanager
+def resume(
+    path: str | Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], about: dict[str, Any]
+) -> Iterator[Callable[[int, Batch], None]]:
+    """Fill the outcomes with what the file has, and give a function that adds a cell's batch."""
+    digest, code = Fingerprinter(), (source_digest(), sys.version_info[:2])
+    prints = [
+        digest((code, c.labels, c.world, c.agent, c.seed, c.steps, c.trains and c.train, c.starts, c.metrics))
+        for c in cells
+    ]  # fmt: skip
+    about["versions"] |= digest.libraries
+    rows = [(i, prints[i], *_describe(outcome)) for i, outcome in enumerate(outcomes)]
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with _opened(path) as database:
+        database.executescript(SCHEMA)
+        for fingerprint, outcome in zip(prints, outcomes, strict=True):
+            _read_batches(database, fingerprint, outcome)
+        query = (
+            "SELECT labels, seed FROM cells WHERE fingerprint IN (SELECT fingerprint FROM batches)"
+        )
+        known = set(database.execute(query))
+        if changed := sum(row[2:4] in known and not outcomes[row[0]].done.any() for row in rows):
+            warnings.warn(
+                f"{path} has results for {changed} of these cells from other code or settings; "
+                "they are left there unused, and the cells are run again.",
+                stacklevel=6,
+            )
+        with database:
+            insert = "INSERT INTO sweeps VALUES (NULL, datetime('now'), ?)"
+            sweep = database.execute(insert, (json.dumps(about),)).lastrowid
+            insert = "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
+            database.executemany(insert, [(sweep, *row) for row in rows])
+
+        def keep(cell: int, batch: Batch) -> None:
+            with database:
+                if batch.end > batch.first:
+                    curve = None if batch.curve is None else batch.curve.astype(FLOATS).tobytes()
+                    row = (
+                        prints[cell],
+                        batch.first,
+                        sweep,
+                        batch.table.astype(FLOATS).tobytes(),
+                        curve,
+                    )
+                    database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?)", row)
+                if batch.failure:
+                    update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
+                    database.execute(update, (json.dumps(batch.failure), sweep, cell))
+
+        yield keep
+
+
+def load_results(path: str | Path) -> Results:
+    """The latest sweep in a results file, without running anything. Unfinished cells have failed."""
+    if not Path(path).is_file():
+        raise InputError(f"There is no file {path}.")
+    outcomes = []
+    with _opened(path) as database:
+        try:
+            latest = "SELECT id, about FROM sweeps ORDER BY id DESC"
+            sweep, about = database.execute(latest).fetchone()
+            query = "SELECT * FROM cells WHERE sweep = ? ORDER BY position"
+            for _, _, fingerprint, *texts in database.execute(query, (sweep,)).fetchall():
+                *described, failure = (json.loads(str(text or "null")) for text in texts)
+                outcomes.append(outcome := Outcome(*described))
+                _read_batches(database, fingerprint, outcome)
+                if not outcome.done.all():
+                    error = f"Only {outcome.done.sum():,} episodes are done; run the sweep again."
+                    outcome.failure = Failure(
+                        *failure or (outcome.labels, outcome.seed, None, error)
+                    )
+            return Results(outcomes, json.loads(about))
+        except (TypeError, ValueError):
+            raise InputError("there is no whole sweep here; run one.", file=path) from None
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            application, version, pages = (
+                database.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("application_id", "user_version", "page_count")
+            )
+            # SQLite takes a file of one byte for an empty database, and would write over it.
+            if (pages or Path(path).stat().st_size) and application != APPLICATION:
+                raise InputError("this is not a results file; give a new name.", file=path)
+            if pages and version != VERSION:
+                raise InputError(
+                    f"these results are in format {version}, and this peaslab reads format "
+                    f"{VERSION}; upgrade peaslab, or give a new name.",
+                    file=path,
+                )
+            yield database
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"the results file cannot be used ({error}); see that the disk has room and the file "
+            "can be written, then run again, which keeps all that was saved.",
+            file=path,
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise InputError(
+            f"this is not a results file ({error}); give a new name.", file=path
+        ) from None
+
+
+def _describe(outcome: Outcome) -> Iterator[str]:
+    starts = [(str(state), weight) for state, weight in outcome.starts]
+    return map(
+        json.dumps, (outcome.labels, outcome.seed, list(outcome.columns), len(outcome.done), starts)
+    )
+
+
+def _read_batches(database: sqlite3.Connection, fingerprint: str, outcome: Outcome) -> None:
+    query = "SELECT first, measures, curve FROM batches WHERE fingerprint = ?"
+    for first, measures, curve in database.execute(query, (fingerprint,)):
+        table = np.frombuffer(measures, FLOATS).reshape(len(outcome.columns), -1)
+        outcome.add(Batch(first, table, curve and np.frombuffer(curve, FLOATS)))

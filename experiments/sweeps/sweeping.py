@@ -1,0 +1,150 @@
+"""An experiment in one call: worlds × parameters × agents × seeds."""
+
+import itertools
+import platform
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from peaslab.common import InputError, brief
+from peaslab.common.checks import require_counts, require_positive
+from peaslab.environments.streams import episode_key
+from peaslab.experiments.running import require_steps
+from peaslab.experiments.sweeps.cells import MEASURES, Cell
+from peaslab.experiments.sweeps.designs import combinations, first_states, named
+from peaslab.experiments.sweeps.results import Results
+from peaslab.experiments.sweeps.scheduling import run_cells
+from peaslab.experiments.training import MAX_EPISODES
+
+TIMEOUT = 300.0  # seconds for one episode, with the planning that an agent does before its first
+MAX_CELLS = 1_000_000
+RESERVED = {
+    *("world", "agent", "other", "seed", "episode", "start", *MEASURES, "error"),
+    *("mean", "low", "high", "episodes", "exact", "regret", "failed"),
+}
+
+Metrics = Mapping[str, Callable[..., Any]]
+
+
+def sweep(
+    worlds: Any,
+    agents: Any,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seeds: int | Iterable[int] = 1,
+    episodes: int = 100,
+    steps: int | None = 100,
+    train: int = 0,
+    starts: Any = None,
+    metrics: Metrics | None = None,
+    jobs: int = 1,
+    cluster: Any = None,
+    file: str | Path | None = None,
+    timeout: float | None = TIMEOUT,
+    compiled: bool | None = None,
+) -> Results:
+    """Run every agent in every world, for each combination of the parameters and each seed.
+
+    Worlds and agents are objects, classes, functions that make them, or catalog names: one, a list,
+    or a dict by name. Each parameter, and each fixed setting, goes to whichever has that option.
+
+    seeds: how many, or which. train: episodes of training for each learner, before it is scored.
+    starts: "all", or a list of states, to run `episodes` from each. metrics: functions of an Episode.
+    jobs: processes, or -1 for one a core. cluster: a Dask client, or its scheduler's address.
+    file: where to keep results, so that a rerun does only what is missing.
+    timeout: the seconds after which an episode has hung. compiled: force the fast path on or off.
+    """
+    parameters, settings, metrics = parameters or {}, settings or {}, metrics or {}
+    _require_columns(parameters, metrics)
+    require_counts(episodes=episodes)
+    require_counts(0, train=train)
+    seeds = _seeds(seeds)
+    worlds, agents = named(worlds, "world"), named(agents, "agent")
+    cells = []
+    for labels, world, agent in combinations(worlds, agents, parameters, settings):
+        firsts = first_states(world, starts)
+        count = episodes * (len(firsts) or 1)
+        if len(cells) + len(seeds) > MAX_CELLS:
+            raise InputError(f"A sweep can have {MAX_CELLS:,} cells; split this one.")
+        cells += [
+            Cell(
+                labels, world, agent, seed, count, steps, train, firsts, metrics, timeout, compiled
+            )
+            for seed in seeds
+        ]
+    about = {
+        "parameters": list(parameters),
+        "settings": {k: brief(v, 1000) for k, v in settings.items()},
+    }
+    return warn_of_failures(run(cells, jobs, cluster, file, about))
+
+
+def run(
+    cells: Sequence[Cell], jobs: int, cluster: Any, file: str | Path | None, about: dict[str, Any]
+) -> Results:
+    """The results of cells that share their steps, metrics and timeout."""
+    first = cells[0]
+    require_steps(first.steps)
+    _require_columns({}, first.metrics)
+    seeds = list(dict.fromkeys(cell.seed for cell in cells))
+    for seed in seeds:
+        episode_key(seed)
+    if first.timeout is not None:
+        require_positive(timeout=first.timeout)
+    if sum(cell.episodes + cell.train for cell in cells) > MAX_EPISODES:
+        raise InputError(f"An experiment can have {MAX_EPISODES:,} episodes; split this one.")
+    if jobs == -1:
+        import joblib
+
+        jobs = joblib.cpu_count()
+    require_counts(jobs=jobs)
+    steps = None if first.steps is None else int(first.steps)
+    about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": int(first.train)}
+    about["versions"] = dict(_versions())
+    return Results(run_cells(cells, jobs, cluster, file, about), about)
+
+
+def warn_of_failures(results: Results) -> Results:
+    if failures := results.failures:
+        cells = f"{len(failures)} of {len(results.outcomes)} cells"
+        warnings.warn(f"{cells} have no score; see .failures. {failures[0]}", stacklevel=3)
+    return results
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {
+        name: version(name) for name in ("peaslab", "numpy")
+    }
+
+
+def _seeds(seeds: Any) -> list[int]:
+    if not isinstance(seeds, Iterable):
+        require_counts(seeds=seeds)
+        seeds = range(seeds)
+    listed = list(itertools.islice(seeds, MAX_CELLS + 1))  # one too many is enough to be refused
+    whole = all(isinstance(seed, Integral) for seed in listed)
+    if not listed or not whole or len(set(listed)) < len(listed):
+        raise InputError(f"seeds must be a count, or different whole numbers, not {brief(seeds)}.")
+    return [int(seed) for seed in listed]
+
+
+def _require_columns(parameters: Any, metrics: Any) -> None:
+    for kind, given in (("parameters", parameters), ("metrics", metrics)):
+        if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+            raise InputError(f"{kind} must be a dict by name, not {brief(given)}.")
+    for name in parameters:
+        if name in RESERVED:
+            raise InputError(
+                f"The results have a column {name!r}; write world.{name} or agent.{name}."
+            )
+    for name, metric in metrics.items():
+        if name in RESERVED or name in parameters:
+            raise InputError(f"The results have a column {name!r}; give the metric another name.")
+        if not callable(metric):
+            raise InputError(f"The metric {name!r} must be a function of an episode.")

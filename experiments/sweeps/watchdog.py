@@ -1,0 +1,83 @@
+"""Stopping an episode that has hung, so that the rest of an experiment can go on."""
+
+import ctypes
+import faulthandler
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+GRACE = 3.0  # seconds for an interrupted episode to give way, before its process is ended
+
+
+class Hung(BaseException):
+    """Raised inside the stuck code. It is no Exception, so `except Exception` lets it through."""
+
+
+@contextmanager
+def watchdog(seconds: float | None, expendable: bool) -> Iterator[Callable[[], None]]:
+    """Give a function to call at each sign of life. After `seconds` without one, raise Hung.
+
+    Code can swallow that, or be stuck outside Python. Then an `expendable` process is ended.
+    """
+    if seconds is None:
+        yield lambda: None
+        return
+    last, tick = time.monotonic(), min(1.0, seconds / 4)
+
+    def beat() -> None:
+        nonlocal last
+        last = time.monotonic()
+
+    def overdue() -> bool:
+        left = last + seconds - time.monotonic()
+        if expendable and left > 0:
+            faulthandler.dump_traceback_later(seconds + tick + GRACE, exit=True)
+        return left <= 0
+
+    has_alarm = sys.platform != "win32" and threading.current_thread() is threading.main_thread()
+    overdue()
+    try:
+        with (_alarm if has_alarm else _sentry)(tick, overdue):
+            yield beat
+    finally:
+        if expendable:
+            faulthandler.cancel_dump_traceback_later()
+
+
+@contextmanager
+def _alarm(tick: float, overdue: Callable[[], bool]) -> Iterator[None]:
+    """A signal, which also wakes code that is asleep or waiting."""
+
+    def ring(*_: object) -> None:
+        if overdue():
+            raise Hung
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    timer = signal.setitimer(signal.ITIMER_REAL, tick, tick)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+
+
+@contextmanager
+def _sentry(tick: float, overdue: Callable[[], bool]) -> Iterator[None]:
+    """A thread, which works everywhere but can only interrupt code that is running."""
+    watched, finished = ctypes.c_ulong(threading.get_ident()), threading.Event()
+
+    def patrol() -> None:
+        while not finished.wait(tick):
+            if overdue():
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(watched, ctypes.py_object(Hung))
+
+    sentry = threading.Thread(target=patrol, daemon=True)
+    sentry.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        sentry.join()

@@ -1,0 +1,134 @@
+"""Running batches in other processes, on this machine or on a Dask cluster.
+
+Either way a thread hands the batch to a helper process of its own, from joblib, and waits. So an
+agent that crashes its process or cannot be interrupted takes down nothing but its own batch.
+"""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from peaslab.agents.slots import _is_users as is_users
+from peaslab.common import InputError
+from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
+
+IDLE = 60  # seconds that a helper waits for more work, which spares the next sweep its start-up
+_idle: list[Any] = []
+_busy: set[Any] = set()
+
+
+@contextmanager
+def workers(jobs: int, cluster: Any) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    """Give an executor, and a function that says how many batches it can run at once just now."""
+    if cluster is None:
+        with ThreadPoolExecutor(jobs) as threads:
+            try:
+                yield threads, lambda: jobs
+            except BaseException:  # such as Ctrl-C, which should not wait for a long batch
+                for helper in list(_busy):
+                    helper.shutdown(wait=False, kill_workers=True)
+                raise
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('A cluster needs Dask; pip install "peaslab[dask]".') from None
+    with ExitStack() as stack:
+        client: Any = cluster
+        if not isinstance(client, Client):
+            client = stack.enter_context(Client(cluster, set_as_default=False))  # type: ignore[no-untyped-call]
+        for address, found in client.run(version, "peaslab", on_error="return").items():
+            if found != version("peaslab"):
+                raise InputError(f"Install peaslab {version('peaslab')} on the worker {address}.")
+        executor = client.get_executor(pure=False)
+        stack.callback(executor.shutdown, wait=False)
+        yield executor, lambda: max(1, sum(client.nthreads().values()))
+
+
+def packer() -> Callable[[Cell], bytes]:
+    """A function that pickles a cell with the user's code inside, as that code is right now."""
+    import cloudpickle
+
+    modules = [
+        module
+        for name, module in list(sys.modules.items())
+        if str(getattr(module, "__dict__", {}).get("__file__")).endswith(".py")
+        and is_users(name)
+        and module.__name__ == name
+        and name not in cloudpickle.list_registry_pickle_by_value()
+    ]
+
+    def pack(cell: Cell) -> bytes:
+        for carried in (modules, []):  # a module that holds a lock, say, must be imported there
+            with ExitStack() as stack:
+                for module in carried:
+                    cloudpickle.register_pickle_by_value(module)
+                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
+                try:
+                    return bytes(cloudpickle.dumps(cell))
+                except (TypeError, ValueError, pickle.PicklingError) as error:
+                    problem = error
+        raise InputError(
+            f"The agent {cell.labels['agent']} or its world cannot be sent to another process "
+            f"({problem}); open such things in begin(), or run with jobs=1."
+        )
+
+    return pack
+
+
+def run_apart(packed: bytes, first: int, end: int) -> Batch | None:
+    """Run a batch in a helper. None means that it died twice, so it was no accident."""
+    for _ in range(2):
+        helper = _helper()
+        _busy.add(helper)
+        try:
+            batch: Batch = helper.submit(
+                _run_packed, packed, first, end, os.getcwd(), sys.path
+            ).result()
+        except BrokenExecutor:
+            continue
+        finally:
+            _busy.discard(helper)
+        _idle.append(helper)
+        return batch
+    return None
+
+
+def _helper() -> Any:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    try:
+        return _idle.pop()
+    except IndexError:
+        if multiprocessing.current_process().daemon:  # as a Dask worker is, which bars children
+            multiprocessing.current_process().daemon = False
+        # Each helper has one core's worth of work, so its libraries need no threads of their own.
+        quiet = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+        return ProcessPoolExecutor(1, timeout=IDLE, initializer=_settle_in, env=quiet)
+
+
+def _settle_in() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def follow(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, args=(os.getppid(),), daemon=True).start()
+
+
+def _run_packed(packed: bytes, first: int, end: int, folder: str, path: list[str]) -> Batch:
+    os.chdir(folder)  # the parent may have moved since this helper started
+    sys.path[:] = path
+    return run_batch(pickle.loads(packed), first, end, expendable=True)
