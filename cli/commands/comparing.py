@@ -150,7 +150,7 @@ def _suited(world: str, settings: list[str]) -> list[str]:
     """The catalog's agents that need no training and are not refused by this world."""
     from peaslab.experiments import catalog, running, training
 
-    own = catalog.options(catalog._world_maker(world)[0])
+    own = catalog.options(catalog.world_maker(world))
     mine = [
         text for text in settings if catalog.parse_setting(text)[0].removeprefix("world.") in own
     ]

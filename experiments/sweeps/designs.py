@@ -116,11 +116,7 @@ def _values(name: str, values: Any) -> Sequence[Any]:
 def _options(recipe: Any, given: Options, world: Any) -> list[str]:
     """What can be set on a world or, if `world` is given, on an agent for it."""
     if isinstance(recipe, str):
-        maker = (
-            catalog._world_maker(recipe)[0]
-            if world is None
-            else catalog._agent_maker(recipe, world)
-        )
+        maker = catalog.world_maker(recipe) if world is None else catalog.agent_maker(recipe, world)
     else:
         maker = recipe
     if names := catalog.options(maker):

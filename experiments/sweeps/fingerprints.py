@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.slots import _is_users as is_users, slots_of
+from peaslab.agents.slots import is_users, slots_of
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)

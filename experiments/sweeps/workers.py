@@ -17,7 +17,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from typing import Any
 
-from peaslab.agents.slots import _is_users as is_users
+from peaslab.agents.slots import is_users
 from peaslab.common import InputError
 from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
 
