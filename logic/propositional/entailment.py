@@ -5,7 +5,6 @@ life of the base, so each question starts from all that the earlier ones taught 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from textwrap import shorten
 from typing import Any
@@ -24,7 +23,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self.encoder = Encoder()
         self.assertions: dict[str, tuple[list[Formula], list[Clause]]] = {}
-        self.denials: dict[Any, tuple[list[int], list[Clause]]] = {}
+        self.suppositions: dict[tuple[Any, bool], tuple[list[int], list[Clause]]] = {}
 
     def assertion(self, source: Any) -> tuple[list[Formula], list[Clause]]:
         """The sentences in a source, and clauses which say that they are true."""
@@ -36,17 +35,17 @@ class Vocabulary:
             self.assertions[source] = read
         return read
 
-    def denial(self, sentence: Any) -> tuple[list[int], list[Clause]]:
-        """Literals to assume that the sentence is false, and the clauses that give them force."""
-        key = sentence if isinstance(sentence, str) else parse(sentence)
-        if key not in self.denials:
-            clauses = self.encoder.encode(parse(key), holds=False)
+    def supposition(self, query: Any, holds: bool) -> tuple[list[int], list[Clause]]:
+        """Literals to assume that a query is true, or false, and the clauses that they need."""
+        key = query if isinstance(query, str) else parse(query), holds
+        if key not in self.suppositions:
+            clauses = self.encoder.encode(parse(key[0]), holds)
             if all(len(clause) == 1 for clause in clauses):
-                self.denials[key] = [literal for (literal,) in clauses], []
+                self.suppositions[key] = [literal for (literal,) in clauses], []
             else:  # a solver cannot forget a clause, but it can leave one switched off
                 switch = self.encoder.fresh()
-                self.denials[key] = [switch], list(guarded(clauses, switch))
-        return self.denials[key]
+                self.suppositions[key] = [switch], list(guarded(clauses, switch))
+        return self.suppositions[key]
 
 
 class PropositionalKB:
@@ -68,7 +67,8 @@ class PropositionalKB:
         self._told: list[Formula] = []  # only ever appended to, so that a proof can refer to it
         self._switches: set[int] = set()  # those whose clauses the solver has
         self._consistent = True  # a model has been found since the last sentence was told
-        self.tell(sentences)
+        if sentences != ():
+            self.tell(sentences)
 
     @property
     def sentences(self) -> tuple[Formula, ...]:
@@ -85,11 +85,11 @@ class PropositionalKB:
         """True or False if the sentences settle the query, and None if it could go either way."""
         if self.entails(query):
             return True
-        return False if self.entails(Formula("not", (parse(query),))) else None
+        return None if self._can_be(query, True) else False
 
     def entails(self, query: Any) -> bool:
         """Whether the query holds in every model. Having no model at all is an error."""
-        if self._can_be_false(query):
+        if self._can_be(query, False):
             return False
         if not self.satisfiable():
             clash = shorten("; ".join(map(str, self.conflict())), 400, placeholder=" ...")
@@ -100,7 +100,7 @@ class PropositionalKB:
         """The sentences from which the query follows, or None if it does not."""
         if not self.entails(query):
             return None
-        return Entailment(query, self._told, len(self._told), self._sat.max_conflicts)
+        return Entailment(query, self._told, self._sat.max_conflicts)
 
     def satisfiable(self) -> bool:
         self._consistent = self._consistent or self._sat.solve()
@@ -121,8 +121,8 @@ class PropositionalKB:
             for model in sat.models(sorted(set(numbers)), max_models)
         )
 
-    def _can_be_false(self, query: Any) -> bool:
-        assumptions, clauses = self._vocabulary.denial(query)
+    def _can_be(self, query: Any, holds: bool) -> bool:
+        assumptions, clauses = self._vocabulary.supposition(query, holds)
         if clauses and assumptions[0] not in self._switches:
             self._switches.add(assumptions[0])
             self._sat.add(clauses)
@@ -141,14 +141,12 @@ class PropositionalKB:
         return f"<PropositionalKB of {len(self._told):,} sentences>"
 
 
-@dataclass(repr=False, eq=False)
 class Entailment:
     """A query that has been proved. The facts that it needs are picked out when first wanted."""
 
-    _query: Any
-    _told: list[Formula]
-    _known: int  # how many of the sentences had been told at the time
-    _max_conflicts: int
+    def __init__(self, query: Any, told: list[Formula], max_conflicts: int) -> None:
+        self._query, self._max_conflicts = query, max_conflicts
+        self._told, self._known = told, len(told)  # what is told later is no part of the proof
 
     @property
     def conclusion(self) -> Formula:
@@ -176,7 +174,7 @@ def entails(premises: Any, conclusion: Any, *, max_conflicts: int = MAX_CONFLICT
     >>> entails(["P => Q", "~Q"], "~P"), entails(["P => Q", "Q"], "P")
     (True, False)
     """
-    return not PropositionalKB(premises, max_conflicts=max_conflicts)._can_be_false(conclusion)
+    return not PropositionalKB(premises, max_conflicts=max_conflicts)._can_be(conclusion, False)
 
 
 def _support(told: list[Formula], query: Formula, max_conflicts: int) -> tuple[Formula, ...] | None:

@@ -1,0 +1,1 @@
+"""Agents that act on what they can prove."""

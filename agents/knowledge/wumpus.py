@@ -1,0 +1,190 @@
+"""The textbook's wumpus agent: it enters a square only once it has proved that the square is safe.
+
+Squares are propositions, such as Pit[3,1]. The agent keeps track of its own place in Python, since
+that needs no reasoning. It knows the size of the cave, and never looks at what is in it.
+"""
+
+import threading
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from peaslab.agents.base import Agent
+from peaslab.agents.knowledge.arguments import Argument
+from peaslab.common import AgentError
+from peaslab.environments.classic.layouts import Square
+from peaslab.environments.hazards.caves import ENTRANCE, Size, exits, line_of_fire
+from peaslab.environments.hazards.wumpus import LEFT, RIGHT, WumpusPercept, WumpusWorld
+from peaslab.environments.pictures import Cells
+from peaslab.environments.streams import Stream
+from peaslab.environments.worlds import name_of
+from peaslab.logic.propositional import PropositionalKB, Vocabulary
+
+Pose = tuple[Square, str]  # where the agent is, and which way it faces
+Route = tuple[str, ...]
+
+
+class Plan(NamedTuple):
+    actions: Route
+    end: Pose
+    reason: Argument
+
+
+def at(kind: str, square: Square) -> str:
+    return f"{kind}[{square[0]},{square[1]}]"
+
+
+@lru_cache(maxsize=65_536)
+def safe(square: Square) -> str:
+    return f"~{at('Pit', square)} & (~{at('Wumpus', square)} | Scream)"
+
+
+@lru_cache(maxsize=65_536)
+def lessons(square: Square, size: Size, breeze: bool, stench: bool) -> str:
+    """What standing on a square teaches, and the rules of the cave that speak of it."""
+    near = list(exits(square, size).values())
+    return f"""
+        {"" if breeze else "~"}{at("Breeze", square)}
+        {"" if stench else "~"}{at("Stench", square)}
+        {at("Breeze", square)} <=> {" | ".join(at("Pit", each) for each in near)}
+        {at("Stench", square)} <=> {" | ".join(at("Wumpus", each) for each in [square, *near])}
+        ~{at("Pit", square)}
+    """
+
+
+@lru_cache(maxsize=8)
+def _vocabulary(size: Size, thread: int) -> Vocabulary:
+    """Caves of one size are described by the same sentences, which need be read only once."""
+    return Vocabulary()
+
+
+class WumpusAgent(Agent):
+    """Explores the squares that it can prove safe, and shoots if that will make one safe."""
+
+    name = "logic"
+
+    def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        if not isinstance(world, WumpusWorld):
+            raise AgentError(
+                f"{type(self).__name__} needs the sensors of a WumpusWorld, not of "
+                f"{name_of(world)}; use an agent written for this world."
+            )
+        self.size = world.size
+        self.kb = PropositionalKB(vocabulary=_vocabulary(world.size, threading.get_ident()))
+        self.pose: Pose = ENTRANCE, "east"
+        self.visited: dict[Square, WumpusPercept] = {}
+        self.suspects: set[Square] = set()  # the squares next to a stench
+        self.has_arrow = self.wumpus_alive = True
+        self._plan: Iterator[str] = iter(())
+        self._action: str | None = None
+
+    def act(self, percept: WumpusPercept) -> str:
+        action = next(self._plan, None)
+        if action is None:  # a plan ends wherever there is something new to perceive
+            self.perceive(percept)
+            actions, self.pose, self.reason = self.choose(percept)
+            self._plan = iter(actions)
+            action = next(self._plan)
+        self._action = action
+        return action
+
+    def perceive(self, percept: WumpusPercept) -> None:
+        square, facing = self.pose
+        if self._action == "Shoot":
+            self.has_arrow, self.wumpus_alive = False, not percept.scream
+            missed = [f"~{at('Wumpus', each)}" for each in line_of_fire(square, facing, self.size)]
+            self.kb.tell(
+                "Scream" if percept.scream else f"~Scream; ~Scream => {' & '.join(missed)}"
+            )
+        if square in self.visited:
+            return
+        self.visited[square] = percept
+        self.belief = Explored(self.size, self.visited)
+        self.kb.tell(lessons(square, self.size, percept.breeze, percept.stench))
+        if percept.stench and self.wumpus_alive:
+            # There is one wumpus. Saying so of the suspects alone is enough, in a cave of any size.
+            self.suspects.update(exits(square, self.size).values())
+            suspects = ", ".join(at("Wumpus", each) for each in sorted(self.suspects))
+            self.kb.tell(f"~{at('Wumpus', square)}; atmost(1, {suspects})")
+
+    def choose(self, percept: WumpusPercept) -> Plan:
+        if percept.glitter:
+            return self.leave("take the gold home, by squares already visited", "Grab")
+        frontier = []
+        for pose, route in self.frontier():
+            if proof := self.kb.why(safe(pose[0])):
+                return Plan(route, pose, Argument(f"{pose[0]} is safe", proof))
+            frontier.append((pose, route))
+        return self.hunt(frontier) or self.give_up(frontier)
+
+    def hunt(self, frontier: list[tuple[Pose, Route]]) -> Plan | None:
+        """Shoot into a square that has no pit. Hit or miss, it is then safe."""
+        for pose, route in frontier if self.has_arrow else ():
+            if pose[0] in self.suspects and (proof := self.kb.why(f"~{at('Pit', pose[0])}")):
+                aim = f"shoot into {pose[0]}, where only the wumpus could do harm"
+                return self.shoot(pose, route, Argument(aim, proof))
+        return None
+
+    def give_up(self, frontier: list[tuple[Pose, Route]]) -> Plan:
+        return self.leave("go home, since no new square can be proved safe")
+
+    def shoot(self, pose: Pose, route: Route, reason: Argument) -> Plan:
+        """Follow a route, but send the arrow over its last step."""
+        square, facing = pose
+        behind = exits(square, self.size)[LEFT[LEFT[facing]]]
+        return Plan((*route[:-1], "Shoot"), (behind, facing), reason)
+
+    def leave(self, aim: str, *first: str) -> Plan:
+        pose, route = next(found for found in self.routes() if found[0][0] == ENTRANCE)
+        return Plan((*first, *route, "Climb"), pose, Argument(aim))
+
+    def frontier(self) -> Iterator[tuple[Pose, Route]]:
+        """Each unvisited square next to a visited one, nearest first, and the way into it."""
+        met = set()
+        for pose, route in self.routes():
+            if pose[0] not in self.visited and pose[0] not in met:
+                met.add(pose[0])
+                yield pose, route
+
+    def routes(self) -> Iterator[tuple[Pose, Route]]:
+        """Breadth-first search over the visited squares: each arrival, in the fewest actions."""
+        visited, size = self.visited, self.size
+        queue: list[tuple[Pose, Route]] = [(self.pose, ())]
+        reached = {self.pose}
+        yield queue[0]
+        for pose, route in queue:
+            for action, after in _steps(pose, size):
+                if after not in reached:
+                    reached.add(after)
+                    found = after, (*route, action)
+                    if action == "Forward":
+                        yield found
+                    if after[0] in visited:
+                        queue.append(found)
+
+
+@lru_cache(maxsize=65_536)
+def _steps(pose: Pose, size: Size) -> list[tuple[str, Pose]]:
+    square, facing = pose
+    ahead = exits(square, size).get(facing)
+    turns = [("TurnLeft", (square, LEFT[facing])), ("TurnRight", (square, RIGHT[facing]))]
+    return [("Forward", (ahead, facing)), *turns] if ahead else turns
+
+
+class Explored:
+    """The agent's map at one moment: B for a breeze, S for a stench, and ? for the unvisited."""
+
+    def __init__(self, size: Size, visited: dict[Square, WumpusPercept]) -> None:
+        self.size, self.visited, self.known = size, visited, len(visited)  # which only grows
+
+    def __str__(self) -> str:
+        seen = {
+            square: "B" * percept.breeze + "S" * percept.stench or "."
+            for square, percept in islice(self.visited.items(), self.known)
+        }
+        width, height = (min(self.size[i], max(s[i] for s in seen) + 1) for i in (0, 1))
+        rows = [[seen.get((x, y), "?") for x in range(1, width + 1)] for y in range(height, 0, -1)]
+        return str(Cells(rows))
+
+    __repr__ = __str__
