@@ -82,7 +82,7 @@ def rows():
     from gymnasium.envs import registry
 
     for game in ("FrozenLake", "Taxi", "CliffWalking"):
-        name = max(spec.id for spec in registry.values() if spec.name == game)
+        name = max(spec.id for spec in registry.values() if spec.id.startswith(game + "-"))
         yield race(
             "100,000 recorded steps of a user's world and agent",
             f"Gymnasium {game}",

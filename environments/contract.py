@@ -8,6 +8,7 @@ import copy
 import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any, Self
 
 from peaslab.common import InputError, WorldError, brief
@@ -92,6 +93,7 @@ class Run(Simulator):
 
     def __init__(self, world: Environment) -> None:
         self.world, self.actions, self.discount = world, world.actions, world.discount
+        self.always_legal = not defines(world, "legal")
 
     def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
         world = self.world
@@ -174,6 +176,9 @@ def as_reward(measure: Callable[..., Any]) -> Reward:
 
 def takes(function: Any, count: int) -> bool:
     """Whether a function can be called with this many arguments."""
+    code = function.__code__ if type(function) is FunctionType else None
+    if code and code.co_argcount == count and not code.co_kwonlyargcount:
+        return True  # the usual case, which is not worth building a signature for
     try:
         inspect.signature(function).bind(*range(count))
     except TypeError:

@@ -101,17 +101,21 @@ class Sampled(Distribution):
         return "sampled(...)"
 
 
+_CHANCE, _new = frozenset({Distribution, Sampled}), object.__new__
+
+
 def chance(probability: Any, value: Any, otherwise: Any) -> Distribution:
     """`value` with this probability, and `otherwise` with the rest.
 
     >>> chance(0.75, "ahead", "slip")
     weighted({'ahead': 0.75, 'slip': 0.25})
     """
-    outcomes = ((value, probability), (otherwise, 1 - probability))
     usual = type(probability) is float and 0.0 < probability < 1.0
-    if usual and not isinstance(value, Distribution) and not isinstance(otherwise, Distribution):
-        return Distribution(outcomes)
-    return weighted(outcomes)
+    if usual and type(value) not in _CHANCE and type(otherwise) not in _CHANCE:
+        made = _new(Distribution)  # this runs at every step, so it skips the checks and __init__
+        made.outcomes = (value, probability), (otherwise, 1.0 - probability)
+        return made
+    return weighted(((value, probability), (otherwise, 1 - probability)))
 
 
 def uniform(values: Iterable[Any]) -> Distribution:

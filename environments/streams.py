@@ -22,7 +22,7 @@ GLOBAL = 4  # seeds the generators that an agent reaches without asking, such as
 
 _MASK = 2**64 - 1
 _GOLDEN = 0x9E3779B97F4A7C15
-_FEW, _BLOCK = 32, 512
+_FEW, _BLOCK = 32, 1024
 
 
 def bits(key: Any, position: Any) -> Any:
@@ -59,17 +59,17 @@ class Stream(random.Random):
         self.position = 0
         self.gauss_next = None
         self._ahead: list[float] = []
-        self._first = 0  # the position of _ahead[0]
+        self._first = self._end = 0  # the positions that _ahead covers
 
     def at(self, position: int) -> float:
         """The number at a position, without moving the stream."""
-        offset = position - self._first
-        if 0 <= offset < len(self._ahead):
-            return self._ahead[offset]
+        if self._first <= position < self._end:
+            return self._ahead[position - self._first]
         if position < _FEW:
             return draw(self.key, position)  # type: ignore[no-any-return]
         # An episode that has come this far is a long one, and NumPy draws ten times faster.
-        self._first, self._ahead = position, self._block(position, _BLOCK).tolist()
+        self._ahead = self._block(position, _BLOCK).tolist()
+        self._first, self._end = position, position + _BLOCK
         return self.at(position)
 
     def random(self) -> float:
@@ -95,7 +95,7 @@ class Stream(random.Random):
 
     def setstate(self, state: tuple[Any, ...]) -> None:
         self.key, self.position, self.gauss_next = state
-        self._ahead = []
+        self._end = 0
 
     def _block(self, first: int, count: int) -> Any:
         import numpy as np

@@ -50,6 +50,7 @@ class Simulator(World):
     """
 
     state: Any = None  # what is recorded and drawn, so a value that later steps do not change
+    always_legal = False  # true spares the runner asking for the legal actions at every step
 
     @abstractmethod
     def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:

@@ -5,17 +5,16 @@ from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
-from peaslab.agents.base import Agent, Decision, admit, as_agent, enter, settle
+from peaslab.agents.base import Agent, admit, as_agent, enter, settle
 from peaslab.agents.snapshots import Snapshot
 from peaslab.common import AgentError, BudgetError, InputError, WorldError, brief
-from peaslab.environments.distributions import Distribution
 from peaslab.environments.peas import field_names, listing
 from peaslab.environments.streams import AGENT, Stream, episode_key
 from peaslab.environments.worlds import World, illegal_action, name_of, require_world
-from peaslab.experiments.episodes import Episode, Step
+from peaslab.experiments.episodes import Episode
+from peaslab.experiments.steps import Steps
 
 MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
-_UNSETTLED = (Decision, Distribution)
 
 
 def simulate(
@@ -71,10 +70,9 @@ def play(
     # This loop runs a million times a second, so everything that it uses is looked up once.
     act, learn = agent.act, getattr(agent, "learn", None)
     step, legal_actions, discount = simulator.step, simulator.legal_actions, world.discount
-    history: list[Step] = []
-    keep, new = history.append, tuple.__new__
-    unexplained = f"{name_of(agent)}.act(percept) returned it"
-    state, score, weight, time = simulator.state, 0.0, 1.0, 0
+    always = simulator.always_legal and world.actions
+    history = Steps(simulator.state, f"{name_of(agent)}.act(percept) returned it")
+    fields, score, weight, time = history.fields, 0.0, 1.0, 0
     limit = MAX_STEPS if steps is None else steps
 
     while time < limit and not terminated:
@@ -85,10 +83,10 @@ def play(
                 raise _no_such_sensor(agent, world, percept, error) from error
             raise
         reason = agent.reason
-        if isinstance(action, _UNSETTLED):
+        if action not in (always or legal_actions()):
             action, reason = settle(action, reason, rng)
-        if action not in legal_actions():
-            raise illegal_action(name_of(agent), action, legal_actions())
+            if action not in legal_actions():
+                raise illegal_action(name_of(agent), action, legal_actions())
 
         next_percept, reward, terminated = step(action)
         try:
@@ -96,9 +94,7 @@ def play(
         except TypeError:
             raise _bad_reward(world, reward) from None
         if record:
-            before, state = state, simulator.state
-            reason = unexplained if reason is None else reason
-            keep(new(Step, (before, percept, action, reward, state, reason, agent.belief)))
+            fields += percept, action, reward, simulator.state, reason, agent.belief
         if learn is not None:
             learn(percept, action, reward, next_percept, terminated)
         percept, weight, time = next_percept, weight * discount, time + 1

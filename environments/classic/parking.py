@@ -195,7 +195,7 @@ class ParkingLot(Environment):
         rows = [row.replace("*", ".") for row in self.rows]
         row, column = state
         rows[row] = rows[row][:column] + "*" + rows[row][column + 1 :]
-        legend = {"*": "agent", "@": "goal", "#": "car", "!": "danger", ".": "empty"}
+        legend = {"*": "agent", "@": "owner", "#": "car", "!": "pedestrian", ".": "empty"}
         return Cells(rows, legend, focus=state)
 
     def _drive(self, square: Square, heading: str) -> Square:
