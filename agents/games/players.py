@@ -1,0 +1,97 @@
+"""Agents that play any `Game` by searching it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from peaslab.agents.base import Agent, PureAgent
+from peaslab.agents.games.montecarlo import EXPLORATION, mcts
+from peaslab.agents.games.trees import (
+    AlphaBeta,
+    Expectiminimax,
+    Minimax,
+    TreeSearch,
+    Verdict,
+    require_game,
+)
+from peaslab.agents.snapshots import Cache
+from peaslab.common.checks import require_counts
+from peaslab.environments.games.contract import Game
+from peaslab.environments.streams import Stream
+from peaslab.environments.worlds import name_of
+
+MOST_SAVED = 100_000  # the verdicts that one run keeps for its later games
+
+
+class SearchingPlayer(PureAgent):
+    """Looks `depth` moves ahead or, by default, as far as it can within `nodes` for each move."""
+
+    search: type[TreeSearch]
+    game: Game
+
+    def __init__(self, depth: int | None = None, nodes: int = 20_000) -> None:
+        require_counts(nodes=nodes, depth=1 if depth is None else depth)
+        self.depth, self.nodes, self._verdicts = depth, nodes, Cache()
+
+    def first_memory(self, world: Any, steps: int | None) -> None:
+        self.game = game_in(world, self)
+
+    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Verdict]:
+        key = self.game, memory
+        if key not in self._verdicts:
+            if len(self._verdicts) >= MOST_SAVED:
+                self._verdicts.clear()
+            if self.depth is None:
+                self._verdicts[key] = self.search(self.game, memory, self.nodes).deepen()
+            else:
+                self._verdicts[key] = self.search(self.game, memory).search(self.depth)
+        return self._verdicts[key].move, self._verdicts[key]
+
+    def act(self, percept: Any) -> Any:
+        move = super().act(percept)
+        self.expanded = self.reason.expanded
+        return move
+
+
+class MinimaxAgent(SearchingPlayer):
+    """Plays by minimax, in games without chance."""
+
+    search = Minimax
+
+
+class ExpectiminimaxAgent(SearchingPlayer):
+    """Plays by expectiminimax, averaging over the dice."""
+
+    search = Expectiminimax
+
+
+class AlphaBetaAgent(SearchingPlayer):
+    """Plays by alpha-beta, with a transposition table and iterative deepening."""
+
+    search = AlphaBeta
+
+    def __init__(self, depth: int | None = None, nodes: int = 10_000) -> None:
+        super().__init__(depth, nodes)
+
+
+class MCTSAgent(Agent):
+    """Plays by Monte Carlo tree search."""
+
+    def __init__(self, playouts: int = 1000, exploration: float = EXPLORATION) -> None:
+        require_counts(playouts=playouts)
+        self.playouts = self.expanded = playouts
+        self.exploration = exploration
+
+    def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        self.game, self.rng = game_in(world, self), rng
+
+    def act(self, percept: Any) -> Any:
+        seed = self.rng.getrandbits(32)
+        self.reason = mcts(
+            self.game, percept, self.playouts, exploration=self.exploration, seed=seed
+        )
+        return self.reason.move
+
+
+def game_in(world: Any, agent: Agent) -> Game:
+    """The game behind a seat."""
+    return require_game(getattr(world, "inner", world), name_of(agent))

@@ -1,0 +1,131 @@
+"""Games of numbers: Nim, which is pure skill, and Pig, which is played with a die."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from peaslab.common import InputError, brief
+from peaslab.environments.distributions import uniform
+from peaslab.environments.games.contract import WinLoseGame
+from peaslab.environments.multi.options import require_sizes
+from peaslab.environments.pictures import Cells
+
+OTHER = {"first": "second", "second": "first"}
+
+
+class Heaps(NamedTuple):
+    sizes: tuple[int, ...]
+    turn: str = "first"
+
+
+class Take(NamedTuple):
+    heap: int  # from 1
+    stones: int
+
+
+class Nim(WinLoseGame):
+    """Take any number of stones from one heap; the last stone wins or, in misère play, loses."""
+
+    players = tuple(OTHER)
+
+    def __init__(self, heaps: Sequence[int] = (3, 4, 5), misere: bool = False) -> None:
+        if not isinstance(heaps, Sequence) or not heaps:
+            raise InputError(f"heaps must list the sizes, such as (3, 4, 5), not {brief(heaps)}.")
+        for size in heaps:
+            require_sizes(1000, heap=size)
+        self.heaps, self.misere = tuple(heaps), misere
+        self.actions = tuple(self.moves(self.start()))
+
+    def start(self) -> Heaps:
+        return Heaps(self.heaps)
+
+    def to_move(self, state: Heaps) -> str:
+        return state.turn
+
+    def moves(self, state: Heaps) -> Sequence[Take]:
+        return [Take(heap, n + 1) for heap, size in enumerate(state.sizes, 1) for n in range(size)]
+
+    def result(self, state: Heaps, move: tuple[int, int]) -> Heaps:
+        sizes, (heap, stones) = list(state.sizes), move
+        sizes[heap - 1] -= stones
+        return Heaps(tuple(sizes), OTHER[state.turn])
+
+    def terminal(self, state: Heaps) -> bool:
+        return not any(state.sizes)
+
+    def winner(self, state: Heaps) -> str | None:
+        return None if any(state.sizes) else state.turn if self.misere else OTHER[state.turn]
+
+    def features(self, percept: Heaps) -> Sequence[float]:
+        return percept.sizes
+
+    def picture(self, state: Heaps) -> Cells:
+        rows = [
+            [str(heap), *("o" * size).ljust(max(self.heaps), ".")]
+            for heap, size in enumerate(state.sizes, 1)
+        ]
+        return Cells(rows, {"o": "goal", ".": "empty", **{row[0]: "wall" for row in rows}})
+
+
+class Points(NamedTuple):
+    """The points banked by the player to move and by the other, and those at stake this turn."""
+
+    mine: int = 0
+    theirs: int = 0
+    stake: int = 0
+    turn: str = "first"
+
+
+class Pig(WinLoseGame):
+    """Roll a die to add to the stake, or hold to bank it; a 1 loses the stake and the turn."""
+
+    players = tuple(OTHER)
+    actions = ("roll", "hold")
+
+    def __init__(self, target: int = 30) -> None:
+        require_sizes(1000, target=target)
+        self.target = target
+
+    def start(self) -> Points:
+        return Points()
+
+    def to_move(self, state: Points) -> str:
+        return state.turn
+
+    def moves(self, state: Points) -> Sequence[str]:
+        return self.actions if state.stake else ("roll",)
+
+    def result(self, state: Points, move: str) -> Any:
+        mine, theirs, stake, turn = state
+        if move == "hold":
+            return Points(theirs, mine + stake, 0, OTHER[turn])
+        gains = [Points(mine, theirs, stake + face, turn) for face in range(2, 7)]
+        return uniform([Points(theirs, mine, 0, OTHER[turn]), *gains])
+
+    def terminal(self, state: Points) -> bool:
+        return state.mine + state.stake >= self.target
+
+    def winner(self, state: Points) -> str | None:
+        return state.turn if self.terminal(state) else None
+
+    def estimate(self, state: Points, player: str) -> float:
+        # The stake is as good as banked, and having the next turn is worth about 4 points.
+        lead = state.mine + state.stake - state.theirs + (-4 if state.stake else 4)
+        return (lead if player == state.turn else -lead) / (self.target + 5)
+
+    def features(self, percept: Points) -> Sequence[float]:
+        return percept[:3]
+
+    def picture(self, state: Points) -> Cells:
+        length = min(self.target, 50)
+
+        def track(player: str, banked: int, stake: int) -> list[str]:
+            safe, risked = (n * length // self.target for n in (banked, banked + stake))
+            return [player[0], *("#" * safe).ljust(risked, "+").ljust(length, ".")[:length]]
+
+        points = {state.turn: (state.mine, state.stake), OTHER[state.turn]: (state.theirs, 0)}
+        banked = ", ".join(f"{player} {points[player][0]}" for player in self.players)
+        return Cells(
+            [track(player, *points[player]) for player in self.players],
+            {"#": "goal", "+": "danger", ".": "empty", "f": "agent", "s": "agent"},
+            f"{banked}; {state.turn} has {state.stake} at stake; {self.target} wins",
+        )

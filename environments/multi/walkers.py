@@ -1,0 +1,88 @@
+"""A large crowd on a grid, and a small example of a world that holds its own state."""
+
+from collections import Counter
+from collections.abc import Sequence
+from operator import getitem
+from typing import Any, NamedTuple
+
+from peaslab.common import InputError
+from peaslab.environments.multi.contract import ManyAgentSimulator, Round
+from peaslab.environments.multi.options import require_not_negative, require_sizes
+from peaslab.environments.pictures import Cells
+from peaslab.environments.streams import START, Stream
+
+MOVES = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0), "stay": (0, 0)}
+
+
+class Square(NamedTuple):
+    x: int  # from 0 at the left
+    y: int  # from 0 at the top
+
+
+class Walkers(ManyAgentSimulator):
+    """Walkers step at once on a grid whose edges wrap round. Any number can share a square."""
+
+    actions = tuple(MOVES)
+    performance = "Each round a walker pays `crowding` for each other walker on its square."
+    declared = {"single_agent": False, "observable": False, "static": True, "discrete": True}
+    restricted = False
+
+    def __init__(
+        self, count: int = 30, width: int = 10, height: int = 10, crowding: float = 1
+    ) -> None:
+        require_sizes(1_000_000, count=count)
+        require_sizes(1000, width=width, height=height)
+        require_not_negative(crowding=crowding)
+        self.players = self.acting = range(count)
+        self.width, self.height, self.crowding = width, height, crowding
+        # Squares go by number, and every move is worked out once, so a round is a few look-ups.
+        self.squares = [Square(x, y) for y in range(height) for x in range(width)]
+        self.exits = [
+            {way: (y + dy) % height * width + (x + dx) % width for way, (dx, dy) in MOVES.items()}
+            for x, y in self.squares
+        ]
+
+    @property
+    def state(self) -> tuple[Square, ...]:
+        """Where each walker is."""
+        return self.where
+
+    def reset(self, key: int, start: Any = None) -> Round:
+        if start is None:
+            luck = Stream(key, START).many(len(self.players))
+            self._move_to((luck * len(self.squares)).astype(int).tolist())
+        else:
+            self._move_to(self._numbers(start))
+        return Round(joined=self.players)
+
+    def percept(self, player: int) -> Square:
+        return self.where[player]
+
+    def percepts(self) -> Sequence[Square]:
+        return self.where
+
+    def step(self, actions: Sequence[str]) -> Round:
+        self._move_to(list(map(getitem, map(self.exits.__getitem__, self.places), actions)))
+        if not self.crowding:
+            return Round()
+        company = enumerate(map(self.headcount.__getitem__, self.places))
+        return Round({walker: self.crowding * (1 - n) for walker, n in company if n > 1})
+
+    def picture(self, state: Sequence[Square]) -> Cells:
+        counts = Counter(state)
+        glyphs = [".o23456789"[min(counts[square], 9)] for square in self.squares]
+        rows = [glyphs[first : first + self.width] for first in range(0, len(glyphs), self.width)]
+        return Cells(rows, {".": "empty", "o": "agent", **dict.fromkeys("23456789", "danger")})
+
+    def _move_to(self, places: list[int]) -> None:
+        self.places, self.headcount = places, Counter(places)
+        self.where = tuple(map(self.squares.__getitem__, places))
+
+    def _numbers(self, start: Sequence[tuple[int, int]]) -> list[int]:
+        numbers: dict[Any, int] = {square: n for n, square in enumerate(self.squares)}
+        if len(start) != len(self.players) or not all(tuple(xy) in numbers for xy in start):
+            raise InputError(
+                f"start must give an (x, y) for each of the {len(self.players)} walkers, from "
+                f"(0, 0) at the top left to ({self.width - 1}, {self.height - 1})."
+            )
+        return [numbers[tuple(xy)] for xy in start]

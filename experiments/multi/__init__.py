@@ -1,0 +1,1 @@
+"""Running, matching and ranking agents in worlds with several players."""
