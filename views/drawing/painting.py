@@ -129,9 +129,8 @@ def lettering(text: str, height: float, y: float = 0.5, bold: bool = False) -> P
             xs = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 0]
             middle = 0.3 * len(line) if len(lines) > 1 else (xs.min() + xs.max()) / 2
             shifted = (np.asarray(path.vertices) - (middle, 0)) * (height, -height)
-            parts.append(
-                Path(shifted + (0.5, y + height * (i + 0.86 - len(lines) / 2)), path.codes)
-            )
+            baseline = y + height * (i + 0.86 - len(lines) / 2)
+            parts.append(Path(np.add(shifted, (0.5, baseline)), path.codes))
     return Path.make_compound_path(*parts)
 
 
@@ -142,13 +141,13 @@ def drawable(text: str, instead: str = "?") -> str:
 
 
 def _mark(ax: Axes, look: Look, where: Any, colours: Mapping[str, str], round_: bool) -> None:
-    for shape, colour in look.layers:
+    for shape, colour, _ in look.layers:
         outlines = [polygon(part) for part in SHAPES[shape]]
         for path in [Path.circle((0.5, 0.5), 0.48)] if round_ and shape == "fill" else outlines:
             stamp(ax, [path], where, colours[colour])
     if look.text.strip():
         lines = look.text.split("\n")
-        room = 0.8 if any(shape not in ("none", "fill") for shape, _ in look.layers) else 1
+        room = 0.8 if any(shape not in ("none", "fill") for shape, *_ in look.layers) else 1
         height = room * min(0.55, 1.2 / max(map(len, lines)), 0.8 / len(lines))
         text = drawable(look.text, look.meaning[:1].upper() or "?")
         path = lettering(text, height, bold=len(lines) == 1)

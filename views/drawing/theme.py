@@ -5,7 +5,9 @@ each also has a shape, a letter or a lightness of its own.
 """
 
 import math
+import re
 from collections.abc import Iterable
+from itertools import cycle
 from typing import NamedTuple
 
 Polygon = list[tuple[float, float]]  # in a unit square, with y pointing down
@@ -82,6 +84,9 @@ KNOWN = {
     "owner": ("star", "green"),
     "gold": ("star", "orange"),
     "danger": ("triangle", "red"),
+    "wumpus": ("triangle", "red"),
+    "pit": ("hexagon", "stone"),
+    "tile": ("tile", "blue"),
     "dirt": ("specks", "brown"),
     "car": ("car", "orange"),
     "pedestrian": ("person", "red"),
@@ -90,6 +95,8 @@ KNOWN = {
     "frontier": ("diamond", "orange"),
     "path": ("dot", "blue"),
     "given": ("fill", "haze"),
+    "possible": ("fill", "haze"),
+    "chosen": ("fill", "blue"),
     "safe": ("fill", "haze"),
 }
 _SPARE_SHAPES = ("tile", "hexagon", "diamond")
@@ -97,7 +104,7 @@ _SPARE_COLOURS = ("purple", "orange", "green", "sky", "red", "brown", "yellow", 
 
 
 class Look(NamedTuple):
-    layers: tuple[tuple[str, str], ...]  # (shape, colour), bottom first
+    layers: tuple[tuple[str, str, str], ...]  # (shape, colour, word), bottom first
     text: str
     ink: str  # the colour of the text
     meaning: str
@@ -111,31 +118,37 @@ def palette(dark: bool = False) -> dict[str, str]:
 def looks(marks: Iterable[Mark]) -> dict[Mark, Look]:
     """A look for each mark. "agent on dirt" is drawn as both, and a new word gets a spare look.
 
-    >>> looks([("%", "agent on dirt")])["%", "agent on dirt"].layers
-    (('specks', 'brown'), ('disc', 'blue'))
+    >>> looks([("&", "agent on dirt")])["&", "agent on dirt"].layers
+    (('specks', 'brown', 'dirt'), ('disc', 'blue', 'agent'))
     """
     glyphs: dict[str, list[str]] = {}
     for glyph, meaning in dict.fromkeys(marks):
         glyphs.setdefault(meaning, []).append(glyph)
-    words = sorted({word for meaning in glyphs for word in meaning.split(" on ") if word})
-    taken = {KNOWN[word][1] if word in KNOWN else word for word in words}
-    colours = sorted(_SPARE_COLOURS, key=taken.__contains__)
-    styles = KNOWN | {
-        word: (_SPARE_SHAPES[i % 3], word if word in SERIES else colours[i % len(colours)])
-        for i, word in enumerate(word for word in words if word not in KNOWN)
-    }
-
+    styles = _styles({word for meaning in glyphs for word in _words(meaning)})
     found = {}
     for meaning, alike in glyphs.items():
-        parts = [word for word in reversed(meaning.split(" on ")) if word]
-        layers = tuple(styles[word] for word in parts)
-        shape, colour = layers[-1] if layers else KNOWN["empty"]
+        layers = tuple((*styles[word], word) for word in reversed(_words(meaning)))
+        shape, colour, word = layers[-1] if layers else ("none", "floor", "")
         solid = shape not in ("none", "specks", "dot") and colour not in ("haze", "mist")
         ink = "ink" if not solid else "black" if colour in PALE else "page"
-        # A shape stands for its glyph, unless the glyph says more: a number, or a way to face.
-        speaks = not parts or parts[-1] not in KNOWN or parts[-1] == "given"
-        varies = len(alike) > 1 and meaning not in ("wall", "empty")
+        # A known shape stands for its glyph, unless the glyph tells things of one kind apart.
+        speaks = word not in KNOWN or (len(alike) > 1 and word not in ("wall", "empty"))
         for glyph in alike:
-            shown = speaks or varies or not glyph.isascii() or any(map(str.isdigit, glyph))
+            telling = re.search(r"[A-Z0-9<>^]|[^ -~]|..", glyph) or (glyph, word) == ("v", "agent")
+            shown = speaks or (telling and shape not in ("crown", "car", "person"))
             found[glyph, meaning] = Look(layers, glyph if shown else "", ink, meaning)
     return found
+
+
+def _words(meaning: str) -> list[str]:
+    return [word for word in re.split(" on | and ", meaning) if word]
+
+
+def _styles(words: set[str]) -> dict[str, tuple[str, str]]:
+    """The known styles, and for each other word one in a colour that is still free, if any is."""
+    players = sorted(word for word in words if word.startswith("player"))
+    styles = KNOWN | {word: ("disc", word) for word in SERIES}
+    styles |= {word: ("disc", colour) for word, colour in zip(players, cycle(SERIES))}
+    taken = {styles[word][1] for word in words if word in styles}
+    spare = zip(cycle(_SPARE_SHAPES), cycle(sorted(_SPARE_COLOURS, key=taken.__contains__)))
+    return styles | dict(zip(sorted(words - set(styles)), spare, strict=False))

@@ -5,9 +5,11 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
-from peaslab.environments.pictures import picture_of
-from peaslab.views.replays.notes import Text
+from peaslab.environments.pictures import Cells, Network, picture_of
+from peaslab.views.replays.notes import Text, Thought
 from peaslab.views.text import number
+
+MAX_PLAYERS = 8  # of a crowd, those whose choices and scores are written out
 
 
 class Frame(NamedTuple):
@@ -50,8 +52,7 @@ def _team_track(episode: Any, name: str) -> Track:
     """A frame for each round, with a running score for each player."""
     moments = groupby(episode.steps, key=lambda turn: (turn.time, id(turn.state)))
     rounds = [list(turns) for _, turns in moments]
-    # Only the first few players fit on the screen, so only their scores are followed.
-    totals = [dict.fromkeys(list(episode.scores)[:8], 0.0)]
+    totals = [dict.fromkeys(list(episode.scores)[:MAX_PLAYERS], 0.0)]
     for turns in rounds:
         totals.append(dict(totals[-1]))
         for turn in turns:
@@ -60,7 +61,7 @@ def _team_track(episode: Any, name: str) -> Track:
 
     def frame(t: int) -> Frame:
         if t == len(rounds):
-            final = _ending(episode) | {"Scores": _Scores(episode.scores)}
+            final = _ending(episode) | {"Scores": episode.scores}
             report = {} if episode.report is None else {"Report": Text(episode.report)}
             return Frame(final | report)
         turns = rounds[t]
@@ -68,14 +69,12 @@ def _team_track(episode: Any, name: str) -> Track:
         if len(turns) == 1:
             parts |= {"Player": turns[0].player} | _choice(turns[0])
         else:
-            parts["Players"] = {turn.player: _choice(turn) for turn in turns}
-        return Frame(parts | {"Scores": _Scores(totals[t])})
+            parts["Players"] = {turn.player: _briefly(turn) for turn in turns[:MAX_PLAYERS]}
+            if len(turns) > MAX_PLAYERS:
+                parts["Players"]["…"] = f"{len(turns) - MAX_PLAYERS:,} more"
+        return Frame(parts | {"Scores": totals[t]})
 
     return Track(name or episode.agent, len(rounds) + 1, frame)
-
-
-class _Scores(dict[Any, float]):
-    """Scores are a table, where other mappings of numbers are bars."""
 
 
 def _scene(world: Any, state: Any) -> dict[str, Any]:
@@ -84,11 +83,18 @@ def _scene(world: Any, state: Any) -> dict[str, Any]:
 
 
 def _choice(step: Any) -> dict[str, Any]:
-    parts = {"Percept": step.percept, "Belief": step.belief, "Action": Text(step.action)}
-    if step.belief is None:
-        del parts["Belief"]
-    reward = float(step.reward)
-    return parts | {"Why": step.reason, "Reward": "+" * (reward > 0) + number(reward)}
+    parts, belief, reward = {"Percept": step.percept}, step.belief, float(step.reward)
+    if belief is not None:
+        belief = belief.picture() if callable(getattr(belief, "picture", None)) else belief
+        parts["Belief"] = belief if isinstance(belief, Cells | Network) else Thought(belief)
+    parts |= {"Action": Text(step.action), "Why": Thought(step.reason)}
+    if getattr(step, "sent", None) is not None:
+        parts["Message"] = step.sent
+    return parts | {"Reward": "+" * (reward > 0) + number(reward)}
+
+
+def _briefly(turn: Any) -> dict[str, Any]:
+    return {label.lower(): Text(part) for label, part in _choice(turn).items()}
 
 
 def _ending(episode: Any) -> dict[str, Any]:

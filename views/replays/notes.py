@@ -13,13 +13,14 @@ from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
+from peaslab.environments.beliefs import Belief
 from peaslab.environments.distributions import Distribution, is_listed
+from peaslab.views.replays.proofs import is_proof, proof_tree
 from peaslab.views.text import number, printable
 
 MAX_ITEMS = 24  # of a table or a collection
 MAX_BARS = 10
 MAX_CHARACTERS = 4000
-MAX_CLAIMS = 150  # of a proof
 
 
 class Text(NamedTuple):
@@ -31,24 +32,58 @@ class Text(NamedTuple):
         return text(self.value)
 
 
+class Thought(Text):
+    """A reason or a belief, which may be a plan, a proof, utilities or chances."""
+
+
 def note(value: Any, depth: int = 0) -> Any:
     """
-    >>> note({"north": -1.0, "east": 3.0})
+    >>> note(Thought({"north": -1.0, "east": 3.0}))
     {'bars': [('north', '-1', 0.0), ('east', '3', 1.0)]}
     """
     if type(value) is str or depth > 2:
         return text(value)
-    if isinstance(value, Distribution) and is_listed(value):
-        return _bars(value.outcomes, floor=0)
-    if hasattr(value, "premises"):
-        return _tree(value, [MAX_CLAIMS])
-    if type(value) is dict and value and all(isinstance(v, float) for v in value.values()):
-        return _bars(value.items())
+    if isinstance(value, Thought):
+        return _thought(value.value) or note(value.value, depth)
     if parts := _parts(value):
         rows = [(text(name, 60), note(part, depth + 1)) for name, part in islice(parts, MAX_ITEMS)]
         more = [("…", f"{len(parts) - len(rows):,} more")] if len(parts) > len(rows) else []
         return {"fields": rows + more}
     return text(value)
+
+
+def _thought(value: Any) -> Any:
+    """Views know nothing of agents, so a kind of reason is told by the attributes that it has."""
+    if isinstance(value, Belief):
+        if len(value) == 1:
+            return f"sure of {text(next(iter(value)), 300)}"
+        return _bars(value.items(), floor=0)
+    if isinstance(value, Distribution) and is_listed(value):
+        return _bars(value.outcomes, floor=0)
+    if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
+        return _bars(value.items())
+    if isinstance(getattr(value, "values", None), Mapping) and hasattr(value, "method"):
+        return [f"expected utility, {text(value.method)}", _bars(value.values.items())]
+    if _has(value, "actions", "q", "taken"):
+        heading = "learned values" if value.q[value.taken] == max(value.q) else "exploring"
+        return [heading, _bars(zip(value.actions, value.q, strict=True))]
+    if _has(value, "plan", "done", "note") and value.plan:
+        return _plan(value.plan, value.done, value.note)
+    if _has(value, "aim", "proof") and value.proof:
+        return [text(value.aim), _thought(value.proof)]
+    return proof_tree(value, text) if is_proof(value) else None
+
+
+def _has(value: Any, *names: str) -> bool:
+    return all(hasattr(value, name) for name in names)
+
+
+def _plan(plan: Any, done: int, remark: str) -> Any:
+    heading = f"step {done + 1:,} of {len(plan):,} of the plan"
+    if not done:
+        heading = f"{remark}: cost {number(plan.cost)}, {plan.method} expanded {plan.expanded:,}"
+    ahead = [text(action, 40) for action in plan.actions[done : done + MAX_ITEMS]]
+    return [text(heading), {"chips": ahead + ["…"] * (len(plan) > done + MAX_ITEMS)}]
 
 
 def text(value: Any, width: int = MAX_CHARACTERS) -> str:
@@ -66,6 +101,8 @@ def _written(value: Any, depth: int) -> str:
         return number(value)
     if _prints_itself(value):
         return str(value)
+    if isinstance(value, Belief):
+        return "; ".join(f"{value[s]:.0%} {_written(s, depth + 1)}" for s in value.ranked()[:4])
     if depth > 3:
         return "…"
     if parts := _parts(value):
@@ -116,7 +153,3 @@ def _bars(pairs: Iterable[tuple[Any, Any]], floor: float | None = None) -> Any:
 
     bars = {"bars": [(text(name, 120), number(value), share(value)) for name, value in shown]}
     return bars if shown is every else [bars, f"… and {len(every) - MAX_BARS:,} more"]
-
-
-def _tree(proof: Any, left: list[int], depth: int = 0) -> dict[str, Any]:
-    raise NotImplementedError

@@ -60,10 +60,15 @@ class Panel {
 
   /** One look for each meaning, for the legend. */
   keys() {
-    const named = this.data.looks.filter((look) => look.layers.length === 1 && look.meaning !== "empty");
-    const parts = this.data.looks.filter((look) => look.layers.length > 1).flatMap((look) =>
-      look.meaning.split(" on ").reverse().map((meaning, i) => ({ meaning, layers: [look.layers[i]], text: "" })));
-    return [...new Map([...parts, ...named].map((look) => [look.meaning, look])).values()].slice(0, 16);
+    const keys = new Map();
+    for (const look of this.data.looks) {
+      for (const layer of look.layers) {
+        const alone = look.layers.length === 1, meaning = layer[2];
+        if (meaning === "empty" || (!alone && keys.has(meaning))) continue;
+        keys.set(meaning, { ...look, meaning, layers: [layer], text: alone ? look.text : "" });
+      }
+    }
+    return [...keys.values()].slice(0, 16);
   }
 
   restyle() {

@@ -1,0 +1,149 @@
+"""Drawings made of boxes and arrows: a world's state graph, and a proof tree."""
+
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import FancyArrowPatch
+
+from peaslab.common import BudgetError, InputError, brief
+from peaslab.environments.worlds import World
+from peaslab.views.drawing.painting import drawable, new_axes, title
+from peaslab.views.drawing.scenes import MAX_ARRANGED, arrange
+from peaslab.views.drawing.theme import palette
+from peaslab.views.replays.notes import text
+from peaslab.views.replays.proofs import is_proof, proof_tree
+from peaslab.views.text import number
+
+MAX_NAMED = 30  # with more states than this there is no room for words
+
+
+def plot_states(
+    world: Any,
+    label: Callable[[Any], Any] | None = None,
+    *,
+    dark: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """The reachable states of a world, or a graph from `Tables.to_networkx`, with the actions.
+
+    Starts are shaded, and terminal states have a heavy border. Steps that change nothing are left out.
+    """
+    graph = _state_graph(world)
+    index = {state: i for i, state in enumerate(graph)}
+    moves: dict[tuple[int, int], list[str]] = {}
+    for state, after, data in graph.edges(data=True):
+        if state != after:
+            p = data.get("probability", 1)
+            words = text(data.get("action", ""), 14) + f" {p:.2g}" * (p < 1)
+            moves.setdefault((index[state], index[after]), []).append(words)
+    places, colours = arrange(len(index), list(moves)), palette(dark)
+    named, side = len(index) <= MAX_NAMED, 2.4 * len(index) ** 0.5 + 1
+    ax = ax or new_axes(side * 1.3, side, dark, inches=1)
+    kinds = [_kind(data, colours) for _, data in graph.nodes(data=True)]
+
+    if named:
+        boxes = [
+            _box(ax, place, _wrap(label(state) if label else state), colours, **kind)
+            for state, place, kind in zip(graph, places, kinds, strict=True)
+        ]
+        for (a, b), actions in moves.items():
+            bend = 0.18 * ((b, a) in moves)
+            arrow = FancyArrowPatch(places[a], places[b], connectionstyle=f"arc3,rad={bend}")
+            arrow.set(arrowstyle="-|>", mutation_scale=13, color=colours["faint"], zorder=4)
+            arrow.set(patchA=boxes[a].get_bbox_patch(), patchB=boxes[b].get_bbox_patch())
+            ax.add_artist(arrow)  # above the boxes, which have no size until they are drawn
+            (x, y), (u, v) = places[a], places[b]
+            middle = (x + u + bend * (v - y)) / 2, (y + v - bend * (u - x)) / 2
+            words = "\n".join(actions[:3] + ["…"] * (len(actions) > 3))
+            plain = {"facecolor": colours["page"], "linewidth": 0, "boxstyle": "round,pad=0.1"}
+            _box(ax, middle, words, colours, **plain).set(size=7.5, color=colours["blue"], zorder=5)
+    else:
+        lines = [(places[a], places[b]) for a, b in moves]
+        ax.add_collection(LineCollection(lines, colors=colours["line"], zorder=0))
+        styles = {f"{key}s": [kind[key] for kind in kinds] for key in kinds[0]}
+        ax.scatter(*zip(*places, strict=True), s=60, **styles)
+    ax.update_datalim(places)
+    ax.margins(0.12)
+    ax.set(aspect="equal", adjustable="datalim")
+    ax.set_axis_off()
+    title(ax, f"{graph.name or 'The graph'}: {number(len(index))} states", dark)
+    return ax
+
+
+def plot_proof(proof: Any, *, dark: bool = False, ax: Axes | None = None) -> Axes:
+    """A proof as a tree, with the conclusion on the left and the facts that it rests on to the right."""
+    if not is_proof(proof):
+        raise InputError(f"{brief(proof)} is not a proof; pass what kb.why(query) gives.")
+    colours = palette(dark)
+    claims: list[tuple[int, float, str, bool]] = []
+    links: list[tuple[int, float, float]] = []
+    rows = 0.0
+
+    def place(step: dict[str, Any], depth: int) -> float:
+        """A fact takes the next row, and any other claim is level with the middle of its premises."""
+        nonlocal rows
+        words, below = _wrap(step["claim"], 34), [place(part, depth + 1) for part in step["from"]]
+        tall = 1.4 + words.count("\n")
+        y = (below[0] + below[-1]) / 2 if below else rows + tall / 2
+        rows += 0 if below else tall + 0.5
+        claims.append((depth, y, words, not below))
+        links.extend((depth, y, end) for end in below)
+        return y
+
+    place(proof_tree(proof, text), 0)
+    widths = [0.0] * (max(depth for depth, *_ in claims) + 1)
+    for depth, _, words, _ in claims:
+        widths[depth] = max(widths[depth], 0.08 * max(map(len, words.split("\n"))) + 0.6)
+    lefts = [sum(widths[:depth]) for depth in range(len(widths) + 1)]
+    if ax is None:
+        ax = new_axes(1, 1, dark)
+        ax.figure.set_size_inches(lefts[-1] + 0.4, 0.2 * rows + 0.4)  # type: ignore[union-attr]
+    for depth, y, words, fact in claims:
+        fill = colours["haze" if fact else "floor"]
+        _box(ax, (lefts[depth], y), words, colours, facecolor=fill).set(ha="left", in_layout=False)
+    elbows = [
+        [(lefts[d], y), (lefts[d + 1] - 0.2, y), (lefts[d + 1] - 0.2, end), (lefts[d + 1], end)]
+        for d, y, end in links
+    ]
+    ax.add_collection(LineCollection(elbows, colors=colours["faint"], linewidths=1, zorder=0))
+    ax.set(xlim=(-0.15, lefts[-1]), ylim=(rows, -0.5))
+    ax.set_axis_off()
+    return ax
+
+
+def _state_graph(world: Any) -> Any:
+    from peaslab.environments.tables import tabulate
+
+    try:
+        source = tabulate(world, max_states=MAX_ARRANGED) if isinstance(world, World) else world  # type: ignore[arg-type]
+    except BudgetError:
+        source = None
+    graph = source.to_networkx() if hasattr(source, "to_networkx") else source
+    if not hasattr(graph, "edges") or not 0 < len(graph) <= MAX_ARRANGED:
+        raise InputError(
+            f"Only a world or a graph of 1 to {MAX_ARRANGED} states can be drawn; "
+            "for a larger one, pass a part of tabulate(world).to_networkx()."
+        )
+    return graph
+
+
+def _kind(data: dict[str, Any], colours: dict[str, str]) -> dict[str, Any]:
+    return {
+        "facecolor": colours["haze" if data.get("start") else "floor"],
+        "edgecolor": colours["ink" if data.get("terminal") else "faint"],
+        "linewidth": 2.5 if data.get("terminal") else 0.8,
+    }
+
+
+def _wrap(value: Any, width: int = 18) -> str:
+    lines = text(value, 200).splitlines()
+    return "\n".join(part for line in lines for part in textwrap.wrap(line, width))
+
+
+def _box(ax: Axes, place: Any, words: str, colours: dict[str, str], **style: Any) -> Any:
+    box = {"boxstyle": "round,pad=0.35", "edgecolor": colours["faint"], "linewidth": 0.8} | style
+    options: dict[str, Any] = {"ha": "center", "va": "center", "size": 9, "parse_math": False}
+    return ax.text(place[0], place[1], drawable(words), color=colours["ink"], bbox=box, **options)
