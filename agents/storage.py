@@ -5,26 +5,28 @@ class method `from_data(data, world)`. The file also describes the world, so tha
 put in one where its percepts and actions mean something else.
 """
 
-import enum
 import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
 import peaslab.agents
 from peaslab.common import AgentError, InputError, brief
+from peaslab.environments.adapters.plain import (
+    from_plain as from_plain,
+    plain as plain,
+    to_plain as to_plain,
+)
+from peaslab.environments.adapters.walks import random_play
 from peaslab.environments.peas import listing
 from peaslab.environments.pictures import picture_of
-from peaslab.environments.streams import AGENT, Stream
 from peaslab.environments.worlds import name_of, require_world
 
 FORMAT, VERSION = "peaslab agent", 1
-_ATOMS = (type(None), bool, int, float, str)
 
 
 def save_agent(agent: Any, path: str | Path, world: Any) -> None:
@@ -97,48 +99,6 @@ def replacing(path: str | Path) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
-def plain(value: Any) -> Any:
-    """A percept or an action made of only atoms, tuples and frozensets, which a file can hold.
-
-    >>> plain({"at": [1, 2]})
-    frozenset({('at', (1, 2))})
-    """
-    if type(value) in _ATOMS:
-        return value
-    if isinstance(value, enum.Enum):
-        return plain(value.value)
-    if isinstance(value, tuple | list):
-        return tuple(map(plain, value))
-    if isinstance(value, Mapping | Set):
-        return frozenset(map(plain, value.items() if isinstance(value, Mapping) else value))
-    if is_dataclass(value):
-        parts = (getattr(value, field.name) for field in fields(value) if field.compare)
-        return (type(value).__name__, *map(plain, parts))
-    return plain(value.tolist()) if hasattr(value, "tolist") else repr(value)
-
-
-def to_plain(value: Any) -> Any:
-    """The plain form of a value, as JSON data."""
-    return _as_json(plain(value))
-
-
-def from_plain(data: Any) -> Any:
-    if isinstance(data, dict):
-        return frozenset(map(from_plain, data["set"]))
-    return tuple(map(from_plain, data)) if isinstance(data, list) else data
-
-
-def _as_json(value: Any) -> Any:
-    if isinstance(value, frozenset):
-        return {"set": sorted(map(_as_json, value), key=repr)}
-    if isinstance(value, str) and " object at 0x" in value:
-        raise InputError(
-            f"{brief(value)} would not be recognised when the file is read; make percepts and "
-            "actions from tuples, NamedTuples, dataclasses and enums, or give the class a __repr__."
-        )
-    return [_as_json(item) for item in value] if isinstance(value, tuple) else value
-
-
 def _storable(kind: Any) -> Any:
     found = getattr(peaslab.agents, kind) if kind in peaslab.agents.__all__ else None
     return found if hasattr(found, "from_data") else None
@@ -148,7 +108,7 @@ def _describe(world: Any) -> dict[str, Any]:
     require_world(world)
     peas = world.peas
     return {
-        "name": type(world).__name__,
+        "name": name_of(world),
         "actions": to_plain(tuple(world.actions)),
         "sensors": list(peas.sensors),
         "layout": hashlib.sha256(json.dumps(_layout(world)).encode()).hexdigest(),
@@ -157,19 +117,11 @@ def _describe(world: Any) -> dict[str, Any]:
 
 def _layout(world: Any) -> Any:
     """What tells two worlds of a class apart: a picture, or else what a fixed walk meets."""
-    simulator, rng = world.simulator(), Stream(0, AGENT)
-    percept, terminated = simulator.reset(0)
+    simulator = world.simulator()
+    simulator.reset(0)
     if picture := picture_of(world, simulator.state):
         return str(picture)
-    met = []
-    for step in range(1, 200):
-        if terminated:
-            percept, terminated = simulator.reset(step)
-        else:
-            percept, reward, terminated = simulator.step(rng.choice(simulator.legal_actions()))
-            met.append(f"{float(reward):.6g}")
-        met.append(to_plain(percept))
-    return met
+    return [(to_plain(seen), f"{float(reward):.6g}") for seen, reward in random_play(world, 300)]
 
 
 def _require_fit(path: str | Path, there: Any, here: dict[str, Any], any_layout: bool) -> None:
@@ -182,6 +134,6 @@ def _require_fit(path: str | Path, there: Any, here: dict[str, Any], any_layout:
             )
     if not any_layout and (there["name"], there["layout"]) != (here["name"], here["layout"]):
         raise AgentError(
-            f"{start} a {there['name']} that is laid out unlike this {here['name']}; "
+            f"{start} a {there['name']} that is not laid out like this {here['name']}; "
             "train an agent here, or load it with transfer=True."
         )

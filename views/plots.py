@@ -72,16 +72,16 @@ def lines(
     names = dict.fromkeys(name for panel in panels.values() for name in panel)
     looks = zip(*map(itertools.cycle, (COLOURS, DASHES, MARKS)), strict=True)
     styles = dict(zip(names, looks, strict=False))
+    key: dict[str, Any] = {}
 
     def draw(axes: Any, panel: Mapping[str, Series]) -> None:
-        drawn, labels = [], []
         for name, (x, mean, low, high) in panel.items():
             colour, dash, mark = styles[name]
             few = len(x) <= 20
-            drawn += axes.plot(x, mean, color=colour, ls=dash, marker=mark if few else "", ms=4)
+            (line,) = axes.plot(x, mean, color=colour, ls=dash, marker=mark if few else "", ms=4)
             axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
-            labels.append(
-                printable(name) + (" (some failed)" if any(map(math.isnan, mean)) else "")
+            key[printable(name) + (" (failed in gaps)" if any(map(math.isnan, mean)) else "")] = (
+                line
             )
         places = [x for series in panel.values() for x in series.x]
         if len(set(places)) <= 20 and min(places) > 0 and max(places) / min(places) >= 100:
@@ -89,7 +89,8 @@ def lines(
             axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
         axes.set(xlabel=printable(x_label), ylabel=printable(y_label))
         axes.grid(alpha=0.3)
-        axes.legend(drawn, labels, frameon=False)
+        axes.figure.legends.clear()  # the panels share one, beside them so that it hides nothing
+        axes.figure.legend(key.values(), key, loc="outside right center", frameon=False)
 
     return _figure(panels, draw, 3.0, path)
 
@@ -100,7 +101,7 @@ def _figure(
     columns = min(len(panels), 2 if len(panels) == 4 else 3)
     rows = math.ceil(len(panels) / columns)
     with matplotlib.rc_context(STYLE):
-        figure = Plot(figsize=(1 + 3.6 * columns, height * rows), layout="constrained")
+        figure = Plot(figsize=(1.8 + 3.6 * columns, height * rows), layout="constrained")
         for place, (title, panel) in enumerate(panels.items(), start=1):
             draw(figure.add_subplot(rows, columns, place, title=printable(title)), panel)
         if path is not None:

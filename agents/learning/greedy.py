@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from peaslab.agents.base import PureAgent
-from peaslab.agents.storage import from_plain, plain, to_plain
 from peaslab.common import AgentError, brief
+from peaslab.environments.adapters.plain import from_plain, plain, to_plain
 from peaslab.environments.distributions import Distribution
 from peaslab.environments.peas import listing
 

@@ -11,7 +11,7 @@ from peaslab.environments.peas import listing
 from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped, interval
 from peaslab.views import plots
 
-POINTS = 100  # a longer learning curve is averaged over this many stretches
+POINTS = 50  # a longer learning curve is averaged over this many stretches
 
 
 def score_figure(outcomes: Sequence[Outcome], x: str, y: str, path: str | Path | None) -> Any:
@@ -46,10 +46,12 @@ def curves_figure(outcomes: Sequence[Outcome], path: str | Path | None) -> Any:
     trained = [cell for cell in outcomes if cell.labels["agent"] in learners]
     if not trained:
         raise InputError("No agent was trained, so there are no curves; give a learner and train.")
-    within = [name for name in trained[0].labels if name != "world"]
-    names = [name for name in _varying(trained) if name in within] or ["agent"]
+    # Several learners share a panel for each setting. A single one's settings share a panel.
+    within = ["agent"] if len(learners) > 1 else [n for n in trained[0].labels if n != "world"]
+    varying = _varying(trained)
+    names = [name for name in varying if name in within] or ["agent"]
     panels = {
-        _title(panel[0], [name for name in _varying(trained) if name == "world"]): {
+        _title(panel[0], [name for name in varying if name not in within]): {
             _title(cells[0], names): curve_series(
                 [[np.nan]] if repr(cells[0].labels) in failed else [cell.curve for cell in cells]
             )

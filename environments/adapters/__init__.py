@@ -1,0 +1,1 @@
+"""Worlds as other libraries' environments and as data, and the other way round."""

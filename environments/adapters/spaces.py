@@ -1,0 +1,118 @@
+"""A world's percepts as the observations of a Gymnasium space: a number each, or a vector."""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief
+from peaslab.environments.adapters.plain import plain, to_plain
+from peaslab.environments.adapters.walks import random_play
+from peaslab.environments.contract import Environment
+from peaslab.environments.distributions import outcomes
+from peaslab.environments.tables import tabulate
+from peaslab.environments.worlds import name_of
+
+MAX_LISTED = 20_000  # states that are listed to number the percepts, before a vector is used
+SAMPLED_STEPS = 1000  # of random play, from which a vector's layout is taken
+_HUGE = float(np.finfo(np.float32).max)
+
+
+class Numbering:
+    """Each percept as its position in the sorted list of all of them."""
+
+    def __init__(self, percepts: Iterable[Any]) -> None:
+        distinct = {plain(percept): percept for percept in percepts}
+        try:
+            keys = sorted(distinct, key=to_plain)
+        except TypeError:  # such as numbers beside None
+            keys = sorted(distinct, key=_text)
+        self.percepts = [distinct[key] for key in keys]
+        self.numbers = {key: number for number, key in enumerate(keys)}
+
+    @property
+    def space(self) -> Any:
+        return spaces.Discrete(len(self.percepts))
+
+    def encode(self, percept: Any) -> Any:
+        try:
+            return self.numbers[percept]
+        except (KeyError, TypeError):
+            if (key := plain(percept)) not in self.numbers:
+                raise WorldError(
+                    f"The percept {brief(percept)} cannot be reached from the world's own starts, "
+                    'so it has no number; use observation="vector".'
+                ) from None
+            return self.numbers[key]
+
+
+class Features:
+    """Each percept as a vector: an entry for each number in it, and a flag for each symbol.
+
+    The layout comes from a sample. The last entry is a hash of any parts that the sample never
+    showed, and otherwise 0, so percepts that differ in those still have different vectors.
+    """
+
+    def __init__(self, sample: Iterable[Any]) -> None:
+        names = dict.fromkeys(name for percept in sample for name, _ in _parts(percept, ()))
+        self.places = {name: place for place, name in enumerate(names)}
+
+    @property
+    def space(self) -> Any:
+        return spaces.Box(-_HUGE, _HUGE, (len(self.places) + 1,), np.float32)
+
+    def encode(self, percept: Any) -> Any:
+        vector, strange = np.zeros(len(self.places) + 1, np.float32), []
+        for name, value in _parts(percept, ()):
+            if name in self.places:
+                vector[self.places[name]] = min(max(value, -_HUGE), _HUGE)
+            else:
+                strange.append((name, value))
+        if strange:
+            vector[-1] = (zlib.crc32(_text(strange).encode()) + 1) / 2**32
+        return vector
+
+
+def encoder_for(world: Any, observation: str = "auto") -> Numbering | Features:
+    """Number the percepts if they can be listed, and otherwise make vectors of them."""
+    if observation not in ("auto", "number", "vector"):
+        raise InputError(
+            f'observation must be "auto", "number" or "vector", not {brief(observation)}.'
+        )
+    if observation != "vector" and isinstance(world, Environment):
+        with suppress(BudgetError, NotExactError):
+            states = tabulate(world, max_states=MAX_LISTED, max_transitions=20 * MAX_LISTED).states
+            return Numbering(seen for state in states for seen, _ in outcomes(world.percept(state)))
+    if observation == "number":
+        raise InputError(
+            f'The percepts of {name_of(world)} cannot be listed; use observation="vector".'
+        )
+    return Features(percept for percept, _ in random_play(world, SAMPLED_STEPS))
+
+
+def _parts(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], float]]:
+    """Each number in a percept under its path, and 1 for each symbol under its path and itself."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, tuple | list | Mapping):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _parts(item, (*path, key))
+    elif isinstance(value, Real) and abs(value) <= 2**24:
+        yield path, float(value)
+    elif isinstance(value, float) and value == value:
+        yield path, value
+    else:  # a whole number too big for float32 to hold exactly is a symbol too
+        for symbol in sorted(map(_text, value)) if isinstance(value, Set) else [_text(value)]:
+            yield (*path, "is", symbol), 1.0
+
+
+def _text(value: Any) -> str:
+    return json.dumps(to_plain(value))
