@@ -8,6 +8,7 @@ from peaslab.agents.knowledge.odds import Clue, chances
 from peaslab.agents.knowledge.wumpus import Plan, Pose, Route, WumpusAgent, at
 from peaslab.environments.classic.layouts import Square
 from peaslab.environments.hazards.caves import exits
+from peaslab.environments.hazards.wumpus import WumpusPercept
 from peaslab.environments.streams import Stream
 
 NEGLIGIBLE = 0.01  # a smaller chance of reaching a square is not followed further
@@ -35,6 +36,16 @@ class UtilityWumpusAgent(WumpusAgent):
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
         super().begin(world, steps, rng)
         self.pit_chance, self.rewards = world.pit_chance, world.rewards
+
+    def choose(self, percept: WumpusPercept) -> Plan:
+        # On average the gold turns up after half of the squares, at about two actions each.
+        search = self.rewards["step"] * self.unvisited()
+        if not percept.glitter and self.rewards["gold"] + search < 0:
+            return self.leave("go home, since the search would cost more than the gold is worth")
+        return super().choose(percept)
+
+    def unvisited(self) -> int:
+        return self.size[0] * self.size[1] - len(self.visited)
 
     def give_up(self, frontier: list[tuple[Pose, Route]]) -> Plan:
         if not frontier:
@@ -70,7 +81,7 @@ class UtilityWumpusAgent(WumpusAgent):
         shoots = self.has_arrow and square in lairs
         alive = (1 - pits[square]) * (1 if shoots else 1 - lairs.get(square, 0))
         opened = self.squares_opened(square, pits)
-        gold = opened / (self.size[0] * self.size[1] - len(self.visited))
+        gold = opened / self.unvisited()
         # Each square explored takes about two actions, and so does each step of the way back.
         effort = rewards["step"] * 2 * (len(route) + alive * opened) + rewards["arrow"] * shoots
         utility = alive * gold * rewards["gold"] + (1 - alive) * rewards["death"] + effort

@@ -7,8 +7,15 @@ from peaslab.agents.knowledge.arguments import Argument
 from peaslab.agents.knowledge.odds import MAX_POSITIONS, Clue, chances
 from peaslab.agents.knowledge.wumpus import at
 from peaslab.environments.classic.layouts import Square
-from peaslab.environments.hazards.minesweeper import HIDDEN, Board, MinesweeperPercept, around
+from peaslab.environments.hazards.minesweeper import (
+    HIDDEN,
+    LEGEND,
+    Board,
+    MinesweeperPercept,
+    around,
+)
 from peaslab.environments.peas import PEAS
+from peaslab.environments.pictures import Cells
 from peaslab.environments.streams import Stream
 from peaslab.logic.propositional import PropositionalKB
 
@@ -21,14 +28,16 @@ class MinesweeperAgent(Agent):
 
     def __init__(self, max_positions: int = MAX_POSITIONS) -> None:
         self.max_positions = max_positions
+        self.board: Board = ()
+        self.flags: set[Square] = set()  # the squares proved to be mines
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
         self.size, self.mines = world.size, world.mines
         self.kb = PropositionalKB()
-        self.board: Board = (HIDDEN * self.size[1],) * self.size[0]
+        self.board = (HIDDEN * self.size[1],) * self.size[0]
         self.hidden: dict[Square, None] = dict.fromkeys(world.actions)
         self.numbers: dict[Square, int] = {}
-        self.flags: set[Square] = set()  # the squares proved to be mines
+        self.flags = set()
         self.frontier: dict[Square, None] = {}  # other hidden squares by a number, the latest last
 
     def act(self, percept: MinesweeperPercept) -> Square:
@@ -42,6 +51,14 @@ class MinesweeperAgent(Agent):
                 self.flags.add(square)
                 del self.frontier[square]
         return self.guess()
+
+    @property
+    def belief(self) -> Cells:
+        """The board, with F on each square that has been proved to be a mine."""
+        rows = [row.replace("0", ".") for row in self.board]
+        for row, column in self.flags:
+            rows[row] = rows[row][:column] + "F" + rows[row][column + 1 :]
+        return Cells(rows, LEGEND | {"F": "danger"})
 
     def perceive(self, board: Board) -> None:
         opened = {

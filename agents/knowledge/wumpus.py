@@ -178,13 +178,17 @@ class Explored:
     def __init__(self, size: Size, visited: dict[Square, WumpusPercept]) -> None:
         self.size, self.visited, self.known = size, visited, len(visited)  # which only grows
 
-    def __str__(self) -> str:
+    def picture(self) -> Cells:
         seen = {
             square: "B" * percept.breeze + "S" * percept.stench or "."
             for square, percept in islice(self.visited.items(), self.known)
         }
-        width, height = (min(self.size[i], max(s[i] for s in seen) + 1) for i in (0, 1))
+        width, height = self.size
         rows = [[seen.get((x, y), "?") for x in range(1, width + 1)] for y in range(height, 0, -1)]
-        return str(Cells(rows))
+        legend = {"B": "breeze", "S": "stench", "BS": "breeze and stench", ".": "safe"}
+        return Cells(rows, legend | {"?": "unknown"})
+
+    def __str__(self) -> str:
+        return str(self.picture())
 
     __repr__ = __str__

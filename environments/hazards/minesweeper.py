@@ -14,6 +14,7 @@ from peaslab.environments.pictures import Cells
 from peaslab.environments.streams import Stream
 
 HIDDEN, MINE = "#", "*"
+LEGEND = {HIDDEN: "unknown", MINE: "danger"} | dict.fromkeys(".12345678", "empty")
 MAX_SQUARES = 100 * 100
 MOST_LISTED = 500  # with more ways than this to lay the mines, they can only be sampled
 
@@ -92,10 +93,9 @@ class Minesweeper(Environment):
         return MINE in "".join(state.board)
 
     def picture(self, state: Minefield) -> Cells:
-        legend = {HIDDEN: "wall", MINE: "danger"} | dict.fromkeys(".12345678", "empty")
         ending = "cleared" if self.goal(state) else "hit a mine" if self.dead(state) else ""
         rows = [row.replace("0", ".") for row in state.board]
-        return Cells(rows, legend, ending or f"mines: {self.mines}")
+        return Cells(rows, LEGEND, ending or f"mines: {self.mines}")
 
     def _open(self, board: Board, square: Square, mines: frozenset[Square]) -> Minefield:
         """Open a square and, wherever no mine is near, the squares around."""

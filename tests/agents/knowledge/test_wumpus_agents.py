@@ -117,6 +117,10 @@ def test_a_risk_is_taken_only_if_the_gold_is_worth_it():
     assert actions(greedy)[0] != "Climb" and "take a risk" in str(greedy.steps[0].reason)
 
 
+def test_a_search_that_costs_more_than_the_gold_is_not_begun():
+    assert actions(simulate(WumpusWorld(step=-100), UtilityWumpusAgent())) == ["Climb"]
+
+
 def test_the_risks_pay_on_average():
     world = WumpusWorld.random(6, pit_chance=0.1)
     careful, bold = (episodes(world, agent(), 400) for agent in (WumpusAgent, UtilityWumpusAgent))
