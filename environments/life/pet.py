@@ -6,7 +6,7 @@ The agent sees three needs. It does not see the health, wellbeing and weight tha
 from functools import cache
 from typing import NamedTuple
 
-from peaslab.common import InputError, brief
+from peaslab.common.checks import require_counts
 from peaslab.environments.contract import Environment
 from peaslab.environments.pictures import Cells
 
@@ -35,8 +35,7 @@ class Pet(Environment):
     performance = "The number of ticks that the pet lives."
 
     def __init__(self, health: int = 300, *, full_view: bool = False) -> None:
-        if not isinstance(health, int) or health < 1:
-            raise InputError(f"health must be a whole number from 1 up, not {brief(health)}.")
+        require_counts(health=health)
         self.health, self.full_view = health, full_view
 
     def start(self) -> PetState:

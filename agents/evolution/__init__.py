@@ -1,0 +1,1 @@
+"""NEAT, which evolves the shape of a network along with its weights."""

@@ -1,0 +1,1 @@
+"""Small networks in NumPy, and agents that are networks or scikit-learn models."""

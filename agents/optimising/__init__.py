@@ -1,0 +1,1 @@
+"""Local search: hill climbing, simulated annealing and a genetic algorithm."""
