@@ -1,4 +1,4 @@
-"""Reflex and model-based drivers for the living car park. The planners need no code of their own."""
+"""Reflex and model-based drivers for the car park. The planners need no code of their own."""
 
 from typing import Any, NamedTuple
 

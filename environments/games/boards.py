@@ -9,7 +9,7 @@ from peaslab.environments.games.contract import WinLoseGame
 from peaslab.environments.multi.options import require_sizes
 from peaslab.environments.pictures import Cells
 
-LEGEND = {"X": "agent", "O": "danger", ".": "empty"}
+LEGEND = {"X": "player X", "O": "player O", ".": "empty"}
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 
 
@@ -49,8 +49,7 @@ class TicTacToe(WinLoseGame):
 
     def picture(self, state: str) -> Cells:
         glyphs = [str(square) if mark == "." else mark for square, mark in enumerate(state, 1)]
-        legend = {"X": "agent", "O": "danger", **dict.fromkeys("123456789", "empty")}
-        return Cells([glyphs[:3], glyphs[3:6], glyphs[6:]], legend)
+        return Cells([glyphs[:3], glyphs[3:6], glyphs[6:]], LEGEND)
 
 
 @cache
@@ -127,7 +126,7 @@ class ConnectFour(WinLoseGame):
         downwards = reversed(range(self.rows))
         rows = [[glyph(bottom << row) for bottom in self.bottom.values()] for row in downwards]
         numbers = list(map(str, self.actions))
-        return Cells([*rows, numbers], LEGEND | dict.fromkeys(numbers, "wall"))
+        return Cells([*rows, numbers], LEGEND)
 
     def _has_four(self, discs: int) -> bool:
         for shift in self.shifts:

@@ -55,15 +55,12 @@ class Nim(WinLoseGame):
     def winner(self, state: Heaps) -> str | None:
         return None if any(state.sizes) else state.turn if self.misere else OTHER[state.turn]
 
-    def features(self, percept: Heaps) -> Sequence[float]:
-        return percept.sizes
-
     def picture(self, state: Heaps) -> Cells:
         rows = [
             [str(heap), *("o" * size).ljust(max(self.heaps), ".")]
             for heap, size in enumerate(state.sizes, 1)
         ]
-        return Cells(rows, {"o": "goal", ".": "empty", **{row[0]: "wall" for row in rows}})
+        return Cells(rows, {"o": "stone", ".": "empty"})
 
 
 class Points(NamedTuple):
@@ -112,9 +109,6 @@ class Pig(WinLoseGame):
         lead = state.mine + state.stake - state.theirs + (-4 if state.stake else 4)
         return (lead if player == state.turn else -lead) / (self.target + 5)
 
-    def features(self, percept: Points) -> Sequence[float]:
-        return percept[:3]
-
     def picture(self, state: Points) -> Cells:
         length = min(self.target, 50)
 
@@ -126,6 +120,6 @@ class Pig(WinLoseGame):
         banked = ", ".join(f"{player} {points[player][0]}" for player in self.players)
         return Cells(
             [track(player, *points[player]) for player in self.players],
-            {"#": "goal", "+": "danger", ".": "empty", "f": "agent", "s": "agent"},
+            {"#": "banked", "+": "at stake", ".": "empty"},
             f"{banked}; {state.turn} has {state.stake} at stake; {self.target} wins",
         )

@@ -1,6 +1,6 @@
 """The iterated prisoner's dilemma, in which both players choose at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from peaslab.common.checks import require_counts
@@ -43,7 +43,7 @@ class PrisonersDilemma(ManyAgentEnvironment):
         require_counts(rounds=rounds)
         require_probabilities(noise=noise)
         require_numbers(temptation=temptation, reward=reward, punishment=punishment, sucker=sucker)
-        self.rounds, self.noise = rounds, noise
+        self.rounds, self.noise, self.enough_steps = rounds, noise, rounds
         self.payoff: dict[Any, float] = {
             (COOPERATE, COOPERATE): reward,
             (COOPERATE, DEFECT): sucker,
@@ -74,10 +74,9 @@ class PrisonersDilemma(ManyAgentEnvironment):
     def terminal(self, state: LastRound) -> bool:
         return state.played >= self.rounds
 
-    def features(self, percept: LastRound) -> Sequence[float]:
-        return [percept.played, *(move == way for move in percept[1:] for way in self.actions)]
-
     def picture(self, state: LastRound) -> Cells:
         glyphs = [move[0].upper() if move else "." for move in (state.mine, state.theirs)]
         caption = f"{state.played} of {self.rounds} rounds played"
-        return Cells([glyphs], {"C": "goal", "D": "danger", ".": "empty"}, caption)
+        return Cells(
+            [glyphs], {"C": "player cooperating", "D": "player defecting", ".": "empty"}, caption
+        )

@@ -41,6 +41,10 @@ class ManyAgentWorld(World):
         """The world as a player is told of it, which is what a planner plans in."""
         return self
 
+    def features(self, percept: Any) -> Any:
+        """A percept as numbers for PettingZoo, if its own parts would make poor ones."""
+        return percept
+
     def simulator(self) -> NoReturn:
         name = name_of(self)
         raise WorldError(

@@ -84,10 +84,7 @@ class Seat(Environment):
 
     def _put_off_reward(self, joint: Joint) -> Joint:
         if joint.gained and self.terminal(joint):
-            raise WorldError(
-                f"{self.name} can end, with the reward {brief(joint.gained)}, before that player's "
-                "first action, and a score needs a step; simulate it with an agent for each player."
-            )
+            raise ended_early(self.inner, self.player, joint.gained)
         return joint._replace(gained=0, owed=joint.gained)
 
     def _sense(self, joint: Joint, player: Any) -> Any:
@@ -150,8 +147,19 @@ class Seat(Environment):
             if not self._waiting(joint):
                 return joint
             joint = sample(self._round(joint), rng)
-        work = f"Waiting for the turn of {self.player}"
-        raise BudgetError(work, MOST_ROUNDS, "rounds", "seats.MOST_ROUNDS", "give it a turn")
+        raise starved(self.player)
+
+
+def ended_early(world: Any, player: Any, reward: Any) -> WorldError:
+    return WorldError(
+        f"{name_of(world)} can end, paying {player} {brief(reward)}, before that player's first "
+        "action, and a score needs a step; simulate it with an agent for each player."
+    )
+
+
+def starved(player: Any) -> BudgetError:
+    work = f"Waiting for the turn of {player}"
+    return BudgetError(work, MOST_ROUNDS, "rounds", "seats.MOST_ROUNDS", "give it a turn")
 
 
 def then(result: Any, function: Callable[[Any], Any]) -> Any:

@@ -94,9 +94,6 @@ class VacuumTeam(ManyAgentEnvironment):
     def model(self, player: str) -> VacuumWorld:
         return self.inner
 
-    def features(self, percept: Reading) -> Sequence[float]:
-        return self.floor.number[percept.location], percept.dirty
-
     def picture(self, state: TeamState) -> Picture:
         glyphs = dict.fromkeys(state.dirt, "d")
         glyphs |= {at: "&" if at in state.dirt else "*" for at in state.locations}

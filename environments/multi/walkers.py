@@ -72,7 +72,7 @@ class Walkers(ManyAgentSimulator):
         counts = Counter(state)
         glyphs = [".o23456789"[min(counts[square], 9)] for square in self.squares]
         rows = [glyphs[first : first + self.width] for first in range(0, len(glyphs), self.width)]
-        return Cells(rows, {".": "empty", "o": "agent", **dict.fromkeys("23456789", "danger")})
+        return Cells(rows, {".": "empty", "o": "agent"})
 
     def _move_to(self, places: list[int]) -> None:
         self.places, self.headcount = places, Counter(places)

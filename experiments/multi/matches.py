@@ -13,7 +13,7 @@ from peaslab.environments.multi.messages import Message, Sending, with_messages
 from peaslab.environments.streams import AGENT, Stream, bits
 from peaslab.environments.worlds import World, illegal_action, name_of
 from peaslab.experiments.multi.records import Played
-from peaslab.experiments.running import _no_such_sensor
+from peaslab.experiments.running import no_such_sensor
 
 # From a player, its number in the order of first acting, and a seed, to its agent and to the world
 # that the agent is told of, which is None if it needs no `begin`.
@@ -139,7 +139,7 @@ class Match:
         except AttributeError as error:
             for agent, percept in zip(self.agents, percepts, strict=True):
                 if error.obj is percept:
-                    raise _no_such_sensor(agent, self.world, percept, error) from error
+                    raise no_such_sensor(agent, self.world, percept, error) from error
             raise
 
     def _settle(self, actions: list[Any], reasons: list[Any]) -> dict[Any, Any]:

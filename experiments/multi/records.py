@@ -75,7 +75,7 @@ class Turns(Sequence[Turn]):
 
 @dataclass(frozen=True)
 class TeamEpisode(Episode):
-    """`score` is the sum of `scores` or, among rivals, the first player's. `length` is in rounds."""
+    """`score` is the sum of `scores` or, among rivals, the first player's."""
 
     scores: Mapping[Any, float] = field(default_factory=dict, repr=False)
     report: Any = field(default=None, repr=False)

@@ -1,0 +1,1 @@
+"""The car park as a living system."""
