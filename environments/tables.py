@@ -3,10 +3,8 @@
 Planners and exact methods all work from these tables, so the world's rules are run only once.
 """
 
-import random
-import sys
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +14,12 @@ from numpy.typing import NDArray
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
 from peaslab.environments.contract import Environment, defines, require_rules, require_state
 from peaslab.environments.distributions import Distribution, outcomes
+from peaslab.environments.tables_audit import Audit
 from peaslab.environments.worlds import name_of
 
 MAX_STATES = 3_000_000
 MAX_TRANSITIONS = 50_000_000  # 1 GB of arrays
 BATCH = 256  # states between looks at the budgets
-RECHECKED = 100  # states whose rules are run again, to see that they give the same
 
 
 class SymbolError(NotExactError):
@@ -45,6 +43,7 @@ class Tables:
     next_state: NDArray[np.int32]  # of each outcome
     probability: NDArray[np.float64]
     reward: NDArray[np.float64]
+    depth: int | None = None  # set if the listing stopped so many steps from the start
 
     __shared__ = True
 
@@ -109,7 +108,7 @@ def tabulate(
     one. That is all there is to know about episodes of that length, even in an endless world.
     """
     require_rules(world, "Tabulating")
-    name, luck = name_of(world), global_luck()
+    name, audit = name_of(world), Audit(world)
     starts = outcomes(world.start() if start is None else start)
     for state, _ in starts:
         require_state(state, f"{name}.start" if start is None else "start=")
@@ -122,6 +121,7 @@ def tabulate(
         while done < len(states) and level != depth:
             batch = states[done : min(done + BATCH, level_end)]
             expand(batch)
+            audit.note(batch)
             done += len(batch)
             if done == level_end:
                 level, level_end = level + 1, len(states)
@@ -130,9 +130,10 @@ def tabulate(
     columns[0].extend([columns[0][-1]] * (len(states) - done))
     first = np.array([index[state] for state, _ in starts], np.int32)
     chances = np.asarray(as_floats([p for _, p in starts], f"{name}.start"))
-    tables = Tables(world, states, index, first, chances, *map(np.asarray, columns))  # type: ignore[arg-type]
-    _require_repeatable(tables, done, luck, starts if start is None else None)
-    return tables
+    audit.finish(alone=True)
+    cut = not all(map(world.terminal, states[done:]))
+    arrays: list[Any] = [first, chances, *map(np.asarray, columns), depth if cut else None]
+    return Tables(world, states, index, *arrays)
 
 
 def _expander(
@@ -223,35 +224,33 @@ def require_room(states: int, max_states: int, transitions: int, max_transitions
         raise BudgetError("Listing the states", max_transitions, unit, "max_transitions", mend)
 
 
-def global_luck() -> tuple[Any, ...]:
-    """The state of `random` and `numpy.random`, which changes if anything draws from them."""
-    legacy = sys.modules.get("numpy.random")
-    state = legacy.get_state() if legacy else None
-    return random.getstate(), state and (state[1].tobytes(), *state[2:])
+def confusable(world: Environment, states: Iterable[Any]) -> tuple[Any, Any, Any] | None:
+    """Two of the states and a percept that both may give, or None if the percept tells them apart."""
+    source: dict[Any, Any] = {}
+    for state in states if defines(world, "percept") else ():
+        if not world.terminal(state):
+            for percept, _ in outcomes(world.percept(state)):
+                if (other := source.setdefault(hashable(percept), state)) != state:
+                    return other, state, percept
+    return None
 
 
-def _require_repeatable(tables: Tables, expanded: int, luck: tuple[Any, ...], starts: Any) -> None:
-    """Refuse rules that draw their own random numbers or keep state: their tables are untrue."""
-    world = tables.world
-    same = starts is None or dict(starts) == dict(outcomes(world.start()))
-    for number in range(0, expanded, expanded // RECHECKED + 1):
-        state = tables.states[number]
-        again = [
-            (action, after, float(p), float(world.reward(state, action, after)))
-            for action in (() if world.terminal(state) else world.legal(state))
-            for after, p in outcomes(world.transition(state, action))
-        ]
-        same = same and again == list(tables.moves(number))
-    if not same or drew_since(luck):
-        raise unrepeatable(world)
+def observable(tables: Tables) -> bool:
+    """Whether each percept is known to come from one state only."""
+    try:
+        return confusable(tables.world, tables.states) is None
+    except NotExactError:
+        return False
 
 
-def drew_since(luck: tuple[Any, ...]) -> bool:
-    return any(old and old != new for old, new in zip(luck, global_luck(), strict=True))
-
-
-def unrepeatable(world: Environment) -> NotExactError:
-    return NotExactError(
-        f"The rules of {name_of(world)} draw their own random numbers or keep state outside the "
-        "state; return chance(...), uniform(...) or weighted(...), and change no attribute."
-    )
+def hashable(percept: Any) -> Any:
+    """A percept as a key, even if it is a list, a dict or an array."""
+    try:
+        hash(percept)
+    except TypeError:
+        if isinstance(percept, Mapping):
+            return tuple((key, hashable(value)) for key, value in percept.items())
+        if isinstance(percept, Iterable):
+            return tuple(map(hashable, percept))
+        return hashable(vars(percept))
+    return percept

@@ -57,7 +57,7 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
 
 
 def _sweep_order(process: Process) -> Numbers:
-    """Each state after those it leads to; where they lead to each other, the nearest an end first."""
+    """Each state after those it leads to; within a loop, the nearest to an end first."""
     component = components(process)
     order = np.arange(process.size, dtype=np.uint32)[::-1]
     if component.max() + 1 < process.size and not process.live.all():
@@ -81,7 +81,7 @@ def _refined(process: Process, method: Method, tolerance: float) -> Answer:
     values, rest = np.zeros(process.size), process
     target = tolerance * min(1.0, np.abs(process.reward).max(initial=0))
     target *= (1 - process.discount) / 2 or 1e-3
-    for _ in range(6):
+    for _ in range(25):
         correction = method(rest, target)
         values += correction
         rest = rest.paying(rest.advantages(correction))

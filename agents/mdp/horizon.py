@@ -101,6 +101,8 @@ class Horizon:
             gain = process.discount ** (left + 1 - self.last) * self.trend[process.owner]
             gaps = process.advantages(values) - gain
             chosen = gaps[row.policy[process.live]]
+            if chosen[values[process.live] == 0].any():
+                return False  # the first news of a reward is still on its way here
             error = max(error, gaps.max(initial=0), -chosen.min(initial=0))
         weight = min(remaining, 1 / (1 - process.discount) if process.discount < 1 else np.inf)
         # Small values, such as the chance of a rare event, must keep their digits too.

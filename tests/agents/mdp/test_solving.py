@@ -206,7 +206,8 @@ def test_bad_arguments_are_named():
 
 def test_a_small_job_imports_neither_numba_nor_scipy():
     program = (
-        "import sys; from peaslab.agents.mdp import solve; from peaslab.environments import GridWorld;"
+        "import sys; from peaslab.agents.mdp import solve;"
+        "from peaslab.environments import GridWorld;"
         "solve(GridWorld()).policy; solve(GridWorld(), 1000);"
         "print(sorted({'numba', 'scipy'} & set(sys.modules)))"
     )

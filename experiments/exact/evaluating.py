@@ -1,0 +1,151 @@
+"""An agent's exact expected score, and its chance and time of ending."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from peaslab.agents.mdp.bellman import TOLERANCE, proved, sweep_and_solve
+from peaslab.agents.mdp.endless import Endless, Loop
+from peaslab.agents.mdp.graphs import longest_path, ways_to
+from peaslab.agents.mdp.horizon import Horizon
+from peaslab.agents.mdp.process import Floats, Mask, Process
+from peaslab.agents.mdp.solution import as_discount
+from peaslab.common import NotExactError
+from peaslab.environments.contract import Environment
+from peaslab.environments.distributions import is_formula
+from peaslab.environments.tables import MAX_STATES, MAX_TRANSITIONS
+from peaslab.experiments.exact import formulas
+from peaslab.experiments.exact.chains import Chain, closed_loop
+from peaslab.views.text import number, printable
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What an agent can expect. Each figure is a float, or a formula if the world has symbols."""
+
+    score: Any  # infinite if, with no limit or discount, the agent may gain or lose for ever
+    steps: int | None
+    chain: Chain = field(repr=False)
+
+    @cached_property
+    def ends(self) -> Any:
+        """The probability that the episode ends within the steps."""
+        return chance_of(self.chain, self.chain.ended, self.steps)
+
+    @cached_property
+    def length(self) -> Any:
+        """The expected number of steps taken, which with no limit may be infinite."""
+        chain = self.chain
+        if self.steps is None and not ways_to(chain.process, chain.ended).reaches.all():
+            return np.inf
+        if chain.symbolic:
+            return formulas.total(chain, np.ones(len(chain.next_node), int), 1, self.steps)
+        return _from_start(chain, best_values(chain.process.paying(1.0), self.steps))
+
+    def __str__(self) -> str:
+        scores = f"{self.chain.mind.name} scores {shown(self.score)} {within(self.steps)}"
+        if self.ends == 0:
+            return printable(f"{scores}, and never ends.")
+        ending = f"ends with probability {shown(self.ends)}"
+        length = (
+            "" if self.length == np.inf else f", and takes {shown(self.length)} steps on average"
+        )
+        return printable(f"{scores}, {ending}{length}.")
+
+
+def evaluate(
+    world: Environment,
+    agent: Any,
+    steps: int | None = None,
+    *,
+    start: Any = None,
+    max_states: int = MAX_STATES,
+    max_transitions: int = MAX_TRANSITIONS,
+) -> Evaluation:
+    """The expected score of an agent over `steps`, or with None over a whole episode.
+
+    Raises `NotExactError` for an agent with hidden state or random numbers of its own.
+
+    >>> from peaslab.environments import VacuumWorld
+    >>> def cleaner(percept):
+    ...     return "Suck" if percept.dirty else "Right" if percept.location == "A" else "Left"
+    >>> evaluate(VacuumWorld(), cleaner, steps=1000).score
+    1999.25
+    """
+    budget = {"max_states": max_states, "max_transitions": max_transitions}
+    chain = closed_loop(world, agent, steps, start=start, until=None, **budget)
+    return Evaluation(score_of(chain, steps), steps, chain)
+
+
+def score_of(chain: Chain, steps: int | None) -> Any:
+    discount = chain.world.discount
+    if chain.symbolic or is_formula(discount):
+        return formulas.total(chain, chain.edges[1], discount, steps)
+    values = policy_values(replace(chain.process, discount=as_discount(discount)), steps)
+    if np.isnan(values).any():
+        raise NotExactError(
+            f"The score of {chain.mind.name} has no limit, because it may go on for ever both "
+            "gaining and losing; give a step limit or a discount below 1."
+        )
+    return _from_start(chain, values)
+
+
+def best_values(process: Process, steps: int | None) -> Floats:
+    if steps is not None and steps < longest_path(process):
+        return Horizon(process, steps, TOLERANCE).values(steps, np.arange(process.size))
+    return Endless(process, sweep_and_solve, TOLERANCE).answer.values
+
+
+def policy_values(chain: Process, steps: int | None) -> Floats:
+    """The values of a chain. If it may gain for ever they are all ∞, and if it has no limit NaN."""
+    for sign in (1, -1):  # a loop that gains is one that loses, upside down
+        try:
+            values = best_values(chain.paying(sign * chain.reward), steps)
+        except Loop:
+            continue
+        return (
+            values
+            if sign == 1
+            else np.full(chain.size, np.inf if np.isinf(values).any() else np.nan)
+        )
+    return np.full(chain.size, np.nan)
+
+
+def chance_of(chain: Chain, targets: Mask, steps: int | None) -> Any:
+    """The probability of coming to one of some nodes. For a formula, they must have no choices."""
+    if chain.symbolic:
+        return formulas.total(chain, targets[chain.next_node].astype(int), 1, steps, at_start=True)
+    return reach(chain.process, targets, chain.start, chain.start_probability, steps)
+
+
+def reach(chain: Process, targets: Mask, start: Any, odds: Floats, steps: int | None) -> float:
+    """The probability that a chain comes to a target, from start states with these odds."""
+    able = ways_to(chain, targets).reaches
+    if not able[start].any():
+        return 0.0
+    if steps is None and able.all():
+        return 1.0
+    chain = chain.select((able & ~targets)[chain.owner])
+    chain = chain.paying(chain.expected(targets[chain.next_state].astype(float)))
+    if steps is not None:
+        return min(1.0, float((best_values(chain, steps) + targets)[start] @ odds))
+    tolerance = TOLERANCE
+    while True:  # a rare event needs a finer tolerance, to be right to six digits
+        chance = float((proved(chain, sweep_and_solve, tolerance).values + targets)[start] @ odds)
+        if chance >= tolerance * 1e6 or tolerance < 1e-290:
+            return min(max(chance, 0.0), 1.0)
+        tolerance = max(chance * 1e-7, 1e-300) if chance > 0 else tolerance * 1e-20
+
+
+def _from_start(chain: Chain, values: Floats) -> float:
+    return float(values[chain.start] @ chain.start_probability)
+
+
+def shown(figure: Any) -> str:
+    return number(figure) if isinstance(figure, float) else str(figure)
+
+
+def within(steps: int | None) -> str:
+    return "with no step limit" if steps is None else f"in {steps:,} step{'s' * (steps != 1)}"

@@ -1,0 +1,241 @@
+"""The best score that a world allows, an agent that gets it, and how far another falls short."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from peaslab.agents.base import PureAgent
+from peaslab.agents.classic.utility import Utilities
+from peaslab.agents.mdp import Solution, solve
+from peaslab.agents.mdp.bellman import TOLERANCE
+from peaslab.common import AgentError, BudgetError, NotExactError, PeaslabError, brief
+from peaslab.environments.beliefs import BeliefWorld
+from peaslab.environments.contract import Environment, defines, require_rules
+from peaslab.environments.distributions import outcomes
+from peaslab.environments.tables import (
+    MAX_STATES,
+    MAX_TRANSITIONS,
+    Tables,
+    confusable,
+    hashable,
+    observable,
+    tabulate,
+)
+from peaslab.experiments.exact.evaluating import evaluate, shown, within
+from peaslab.experiments.running import require_steps
+
+MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
+CHEAP = 20_000  # transitions
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """If not `attainable`, `score` is only an upper bound, and there is no `agent`."""
+
+    score: float
+    agent: Any = field(repr=False)
+    attainable: bool
+    steps: int | None
+    tables: Tables = field(repr=False)
+
+    @cached_property
+    def bound(self) -> float:
+        """The best score of an agent that sees the whole state."""
+        hidden = self.agent is not None and self.agent.solution.tables is not self.tables
+        return solve(self.tables, self.steps).score if hidden else self.score
+
+    def regret(self, score: float) -> float:
+        """How far a score falls short. Within the tolerance it is 0."""
+        same = np.isclose(score, self.score, rtol=1e-12, atol=2 * TOLERANCE * min(1, abs(score)))
+        return 0.0 if same else self.score - score
+
+    def __str__(self) -> str:
+        if self.attainable:
+            return f"The best possible score {within(self.steps)} is {shown(self.score)}."
+        return (
+            f"No agent scores more than {shown(self.score)} {within(self.steps)}. That takes a view "
+            "of the whole state; the beliefs are too many to say what the percepts allow."
+        )
+
+
+def optimum(
+    world: Environment,
+    steps: int | None = None,
+    *,
+    start: Any = None,
+    max_states: int = MAX_STATES,
+    max_transitions: int = MAX_TRANSITIONS,
+    max_work: int = MAX_WORK,
+) -> Optimum:
+    """The best expected score that the percepts allow, and an agent that gets it.
+
+    Where state is hidden this solves over beliefs. If they take more than `max_work` to list, the
+    result is the bound for an agent that sees everything, marked as not attainable.
+
+    >>> from peaslab.environments import VacuumWorld
+    >>> best = optimum(VacuumWorld(move_cost=1), steps=1000)
+    >>> best.score, best.bound
+    (1998.25, 1998.75)
+    """
+    require_steps(steps)
+    world = world if start is None else _begun(require_rules(world, "The optimum"), start)
+    tables = tabulate(world, depth=steps, max_states=max_states, max_transitions=max_transitions)
+    return optimum_of(tables, steps, max_work)
+
+
+def optimum_of(tables: Tables, steps: int | None, max_work: int = MAX_WORK) -> Optimum:
+    if (seen := observable(tables)) or _traceable(tables):
+        solution = solve(tables, steps)
+        return Optimum(solution.score, OptimalAgent(solution, seen), True, steps, tables)
+    try:
+        beliefs = tabulate(BeliefWorld(tables.world, max_work), depth=steps)
+    except (BudgetError, NotExactError):
+        return Optimum(solve(tables, steps).score, None, False, steps, tables)
+    solution = solve(beliefs, steps)
+    return Optimum(solution.score, OptimalAgent(solution, False), True, steps, tables)
+
+
+def regret(world: Environment, agent: Any, steps: int | None = None, *, start: Any = None) -> float:
+    """The best possible score less the agent's. It is 0 for a rational agent."""
+    score, best = (
+        evaluate(world, agent, steps, start=start).score,
+        optimum(world, steps, start=start),
+    )
+    if not best.attainable:
+        raise NotExactError(
+            f"The beliefs are too many to solve, so the regret is known only to be at most "
+            f"{shown(best.regret(score))}; give fewer steps, or use optimum with a larger max_work."
+        )
+    return best.regret(score)
+
+
+class Exact(NamedTuple):
+    score: float | None
+    regret: float | None
+
+
+def exact_if_cheap(
+    world: Any, agents: dict[str, Any], steps: int | None, budget: int = CHEAP
+) -> dict[str, Exact]:
+    """Each agent's exact score and regret, with None for one that takes over `budget` transitions.
+
+    Anything that exact methods refuse gives None too, so this can be tried on any world and agent.
+    """
+
+    def attempt(method: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            return method(world, *arguments, steps, max_transitions=budget, **options)
+        except PeaslabError:
+            return None
+
+    found = {name: attempt(evaluate, agent) for name, agent in agents.items()}
+    scores = {name: e.score for name, e in found.items() if e and isinstance(e.score, float)}
+    best = attempt(optimum, max_work=budget) if scores else None
+    regrets = {name: best.regret(scores[name]) for name in scores if best and best.attainable}
+    return {name: Exact(scores.get(name), regrets.get(name)) for name in agents}
+
+
+class OptimalAgent(PureAgent):
+    """Follows a solution. Its memory is the state, or its belief, and the steps left.
+
+    It keeps its policy in any world, so it can be tried in one that it was not made for.
+    """
+
+    name = "optimal"
+
+    def __init__(self, solution: Solution, sees_state: bool) -> None:
+        self.solution, self.sees_state = solution, sees_state
+        self.sources = _Sources(solution.tables)
+
+    def first_memory(self, world: Any, steps: int | None) -> Any:
+        return None, steps
+
+    def remember(self, memory: Any, last_action: Any, percept: Any) -> Any:
+        solution, (known, left) = self.solution, memory
+        if solution.settled == 0:
+            left = None
+        elif known is not None and left is not None:
+            left -= 1
+        known = self._update(known, last_action, percept)
+        if known not in solution or not solution.process.live[solution.tables.index[known]]:
+            raise AgentError(
+                f"The optimal agent did not plan for the percept {brief(percept)} here; "
+                "call optimum with the world, steps and start that it is to run with."
+            )
+        return solution.tables.states[solution.tables.index[known]], left
+
+    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
+        known, left = memory
+        left = left and min(left, self.solution.steps or left)
+        reason = Utilities("the optimum", partial(self.solution.q_values, known, left))
+        return self.solution.action(known, left), reason
+
+    @property
+    def belief(self) -> Any:
+        return None if self.sees_state or self.memory is None else self.memory[0]
+
+    def _update(self, known: Any, action: Any, percept: Any) -> Any:
+        tables = self.solution.tables
+        world = tables.world
+        if isinstance(world, BeliefWorld):
+            return world.tracker.update(known, action, percept)
+        if self.sees_state:
+            return (
+                self.sources.table.get(hashable(percept)) if defines(world, "percept") else percept
+            )
+        first = (tables.states[number] for number in tables.start)
+        possible = first if known is None else _support(world.transition(known, action))
+        alive = [state for state in dict.fromkeys(possible) if not world.terminal(state)]
+        if len(alive) == 1:
+            return alive[0]
+        return next(
+            (state for state in alive if hashable(percept) in _percepts(world, state)), None
+        )
+
+
+class _Sources:
+    """The state that each percept comes from."""
+
+    __shared__ = True
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+
+    @cached_property
+    def table(self) -> dict[Any, Any]:
+        world = self.tables.world
+        alive = (state for state in self.tables.states if not world.terminal(state))
+        return {percept: state for state in alive for percept in _percepts(world, state)}
+
+
+def _traceable(tables: Tables) -> bool:
+    """Whether the percept always tells which outcome came, so the state is never in doubt."""
+    chancy = np.flatnonzero(np.diff(tables.first_outcome) > 1)
+
+    def told_apart(numbers: Any) -> bool:
+        return confusable(tables.world, [tables.states[number] for number in numbers]) is None
+
+    try:
+        afters = (tables.next_state[tables.outcomes(choice)] for choice in chancy)
+        return told_apart(tables.start) and all(map(told_apart, afters))
+    except NotExactError:
+        return False
+
+
+def _support(result: Any) -> list[Any]:
+    return [value for value, _ in outcomes(result)]
+
+
+def _percepts(world: Environment, state: Any) -> list[Any]:
+    return list(map(hashable, _support(world.percept(state))))
+
+
+def _begun(world: Environment, start: Any) -> Environment:
+    """The world with another start."""
+    world = copy.copy(world)
+    vars(world)["start"] = lambda: start
+    return world

@@ -1,0 +1,137 @@
+"""Everything that can be said exactly about a world and some agents, as one short report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from peaslab.agents.mdp import RewardLoopError
+from peaslab.common import BudgetError, NotExactError
+from peaslab.environments.contract import defines
+from peaslab.environments.peas import listing
+from peaslab.environments.tables import Tables
+from peaslab.environments.worlds import World, name_of, require_world
+from peaslab.experiments.exact import classifying, diagnosing, optima
+from peaslab.experiments.exact.evaluating import chance_of, evaluate, within
+from peaslab.experiments.exact.reflexes import best_reflex
+from peaslab.experiments.exact.verifying import verify
+from peaslab.experiments.running import require_steps
+from peaslab.views.text import printable, table
+
+MAX_STATES = 100_000
+REFLEX_WORK = 300_000  # transitions times tries, in the search for the best reflex agent
+T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    """An agent's figures. `regret` is an upper bound if the optimum is not attainable."""
+
+    agent: str
+    score: float
+    regret: float | None
+    ends: float
+    length: float
+    reaches_goal: float | None
+
+
+@dataclass
+class Report:
+    """What could not be worked out is None or absent, and `skipped` says why."""
+
+    world: str
+    steps: int | None
+    classification: classifying.Classification
+    optimum: float | None = None
+    attainable: bool | None = None
+    full_view_bound: float | None = None
+    best_reflex: float | None = None
+    agents: list[Row] = field(default_factory=list)
+    findings: list[diagnosing.Finding] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        parts = [f"{self.world}, {within(self.steps)}", str(self.classification)]
+        best = [
+            ("seeing the whole state", self.full_view_bound),
+            ("from the percepts", self.optimum if self.attainable else None),
+            ("as a deterministic reflex agent", self.best_reflex),
+        ]
+        if rows := [row for row in best if row[1] is not None]:
+            parts.append(table(("best possible", "score"), rows))
+        if self.agents:
+            regret = "regret" if self.attainable else "regret at most"
+            header = ("agent", "score", regret, "P(ends)", "steps", "P(goal)")
+            known = [i for i in range(6) if any(row[i] is not None for row in self.agents)]
+            cells = [["" if row[i] is None else row[i] for i in known] for row in self.agents]
+            parts.append(table([header[i] for i in known], cells))
+        notes = [str(finding) for finding in self.findings]
+        notes += [f"Not computed, {what}: {why}" for what, why in self.skipped.items()]
+        return printable("\n\n".join([*parts, "\n".join(notes) or "No faults found."]))
+
+
+def analyze(
+    world: World,
+    agents: Mapping[str, Any] | None = None,
+    steps: int | None = None,
+    *,
+    max_states: int = MAX_STATES,
+) -> Report:
+    """Classify a world, find its optimum and its faults, and score each agent against it."""
+    require_world(world)
+    require_steps(steps)
+    tables = classifying.try_tabulate(world, max_states)
+    report = Report(name_of(world), steps, classifying.classify_listed(world, tables))
+
+    def attempt(what: str, work: Callable[..., T], *arguments: Any, **options: Any) -> T | None:
+        try:
+            return work(*arguments, **options)
+        except (BudgetError, NotExactError, RewardLoopError) as error:
+            report.skipped[what] = str(error)
+            return None
+
+    best = None
+    if isinstance(tables, Tables):
+        report.findings += attempt("the faults", list, diagnosing.world_findings(tables)) or []
+        best = attempt("the optimum", optima.optimum_of, tables, steps, max_work=2 * max_states)
+    else:
+        report.skipped["the optimum"] = f"{tables}."
+    if best is not None:
+        report.optimum, report.attainable = best.score, best.attainable
+        report.full_view_bound = attempt("the bound", lambda: best.bound)
+        if not best.attainable:
+            report.skipped["the best from the percepts"] = "the beliefs are too many."
+        if not report.classification.observable:
+            report.best_reflex = _small_reflex(best.tables, steps)
+    for name, agent in (agents or {}).items() if hasattr(world, "transition") else ():
+        attempt(name, _add_agent, report, world, name, agent, best, max_states)
+    return report
+
+
+def _small_reflex(tables: Tables, steps: int | None) -> float | None:
+    try:
+        tries = min(1000, REFLEX_WORK // (len(tables.next_state) + 1))
+        return best_reflex(tables.world, steps, max_states=2000, max_tries=tries).score
+    except (BudgetError, NotExactError):
+        return None
+
+
+def _add_agent(
+    report: Report, world: Any, name: str, agent: Any, best: optima.Optimum | None, max_states: int
+) -> None:
+    budget = {"max_states": max_states, "max_transitions": 5 * max_states}
+    result = evaluate(world, agent, report.steps, start=None, **budget)
+    chain, reaches = result.chain, None
+    if defines(world, "goal"):
+        reaches = chance_of(chain, np.fromiter(map(world.goal, chain.states), bool), report.steps)
+        if reaches < 1 and report.steps is None:
+            verdict = verify(world, agent, eventually=world.goal, max_states=max_states)
+            if episode := verdict.counterexample:
+                actions = [step.action for step in episode.steps]
+                message = (
+                    f"The goal is not certain: {verdict} Its actions: {listing(actions, str, 12)}."
+                )
+                report.findings.append(diagnosing.Finding("goal missed", message, actions))
+    regret = best and best.regret(result.score)
+    report.agents.append(Row(name, result.score, regret, result.ends, result.length, reaches))
+    report.findings += diagnosing.idle_rules(chain)
