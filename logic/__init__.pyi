@@ -1,3 +1,24 @@
+from .propositional import (
+    Cnf as Cnf,
+    Formula as Formula,
+    PropositionalKB as PropositionalKB,
+    entails as entails,
+    resolution as resolution,
+    to_cnf as to_cnf,
+    truth_table as truth_table,
+)
+from .relations.arithmetic import (
+    addo as addo,
+    betweeno as betweeno,
+    divo as divo,
+    geo as geo,
+    gto as gto,
+    leo as leo,
+    lto as lto,
+    modo as modo,
+    mulo as mulo,
+    subo as subo,
+)
 from .relations.facts import Relation as Relation, fact as fact, facts as facts
 from .relations.lists import (
     appendo as appendo,
@@ -13,6 +34,8 @@ from .relations.lists import (
     tailo as tailo,
 )
 from .relations.primes import factorso as factorso, next_primeo as next_primeo, primeo as primeo
+from .rules.base import KnowledgeBase as KnowledgeBase
+from .rules.proofs import Proof as Proof
 from .search.control import findallo as findallo, neq as neq, noto as noto
 from .search.foreign import goaleval as goaleval
 from .search.goals import (

@@ -10,6 +10,7 @@ from typing import Any
 
 from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
 from peaslab.logic.search.state import State
+from peaslab.logic.search.store import in_order
 from peaslab.logic.search.terms import Cons, cons, isvar, unroll, var, vars
 
 Items = Sequence[Any]
@@ -56,22 +57,13 @@ def _longer_and_longer(spend: Callable[[int], None]) -> Iterator[tuple[Any, ...]
         yield tuple(vars(length))
 
 
-class Member(ListGoal):
+class ListMember(ListGoal):
     __slots__ = ()
     lists = (1,)
+    name = "member"
 
     def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
         return map(Eq, repeat(self.args[0]), items)
-
-    def step(self, state: State) -> Outcome:
-        item, whole = self.args[0], state.walk(self.args[1])
-        if type(whole) is tuple:
-            return map(Eq, repeat(item), whole)
-        if isinstance(whole, list | Cons) or not isinstance(whole, Iterable):
-            return super().step(state)
-        if isinstance(whole, set | frozenset):  # whose own order changes from run to run
-            whole = sorted(whole, key=lambda x: (0, x) if type(x) in (int, float) else (1, repr(x)))
-        return map(Eq, repeat(item), whole)
 
     def force(self, state: State) -> Outcome:
         item, whole = self.args
@@ -84,6 +76,20 @@ class Member(ListGoal):
                 yield Eq(end, cons(*blanks, item, var()))
 
         return places()
+
+
+class Member(ListMember):
+    """Membership of a list, or of any other collection of Python's."""
+
+    __slots__ = ()
+
+    def step(self, state: State) -> Outcome:
+        item, whole = self.args[0], state.walk(self.args[1])
+        if type(whole) is not tuple and not isinstance(whole, Iterable):
+            return super().step(state)
+        return map(
+            Eq, repeat(item), in_order(whole) if isinstance(whole, set | frozenset) else whole
+        )
 
 
 class Append(ListGoal):

@@ -18,8 +18,9 @@ from peaslab.logic.search.state import State
 
 # What a step comes to: success or failure, a goal to carry on with, or goals to try in turn.
 Outcome: TypeAlias = "bool | Goal | Iterable[Goal]"
+
 # Ours, or either of kanren's forms: (function, *arguments), or a function of a substitution.
-GoalLike: TypeAlias = "Goal | tuple[Any, ...] | Callable[[Any], Any]"
+GoalLike: TypeAlias = tuple[Any, ...] | Callable[[Any], Any]
 
 # When only waiting goals are left, the one of lowest rank is forced. Choosing among finitely many
 # values comes first; a STUCK goal is an error; a PASSIVE one holds, and is never forced.

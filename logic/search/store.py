@@ -26,6 +26,14 @@ def others(columns: Columns, arity: int) -> Columns:
     return tuple(column for column in range(arity) if column not in columns)
 
 
+def in_order(values: Iterable[Any]) -> list[Any]:
+    """The members of a set in an order that, unlike its own, is the same in every run."""
+    try:
+        return sorted(values)
+    except TypeError:  # a mixture, such as numbers and names
+        return sorted(values, key=lambda v: (0, v) if type(v) in (int, float) else (1, repr(v)))
+
+
 class Changes(dict[Row, bool]):
     """The net change to a table since some moment: True for a row added, False for one removed."""
 
@@ -52,6 +60,8 @@ _OPEN: set[weakref.ref[Snapshot]] = set()
 class Facts:
     """Rows of one length, each once, in the order told."""
 
+    told = True  # so a join can use it without deriving anything
+
     def __init__(self, arity: int, rows: Iterable[Row] = ()) -> None:
         self.arity = arity
         self.rows = dict.fromkeys(rows)
@@ -66,6 +76,9 @@ class Facts:
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
+
+    def __contains__(self, row: Row) -> bool:
+        return row in self.rows
 
     def add(self, row: Row) -> None:
         if row not in self.rows:
@@ -92,6 +105,8 @@ class Facts:
                 snapshot.changes.setdefault(self, Changes()).note(row, added)
 
     def index(self, columns: Columns) -> Index:
+        if not columns and self.arity != 1:
+            return {(): self.rows} if self.rows else {}
         if columns not in self.indexes:
             index: Index = {}
             self._enter(index, columns, self.rows)

@@ -1,0 +1,266 @@
+"""Joining the literals of a rule, a set at a time.
+
+Between literals, the solutions so far are a batch: a dict from the values of most variables to the
+set of values of one more, the carried variable. A literal that ignores the carried variable hands
+the whole set on untouched, and sets that meet are united by Python's own set operations. So the
+interpreter does work for each group of rows, where the plain method does it for each row.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, filterfalse, repeat
+from operator import itemgetter
+from typing import Any, Protocol
+
+from peaslab.common import InputError
+from peaslab.logic.datalog.rules import Atom, Literal, Test, binds, mentions, ordered, variables
+from peaslab.logic.datalog.tables import Derived, group
+from peaslab.logic.search.store import Columns, Row, others, picker
+from peaslab.logic.search.terms import isvar
+
+Batch = dict[Row, Collection[Any]]
+Groups = Iterable[tuple[Any, Collection[Any]]]
+NOTHING = ((),)  # what a batch carries when it has no carried variable
+ROW_COST = 4  # a row of its own takes the room of this many members of a set
+
+
+class Context(Protocol):
+    forgiving: bool  # whether a test that cannot be worked out just fails
+
+    def tables(self, source: Any, columns: Columns, keys: Iterable[Any]) -> list[Any]:
+        """Tables that together have all the source's rows with these keys."""
+
+    def allow(self, rows: int) -> None:
+        """Raise BudgetError if there is no room for so many more rows."""
+
+
+Step = Callable[[Batch, Any, Context], Batch]  # the second argument is the table of news
+
+
+class Plan:
+    """How to find the heads that follow from news about one atom, given the rest of a body."""
+
+    def __init__(self, head: Atom, first: Atom, rest: Sequence[Literal], column: int) -> None:
+        self.column = column  # the one that the news is grouped on
+        self.head: Derived = head.source
+        self.steps: list[Step] = []
+        self.names: list[Any] = []  # the variables in a batch's keys
+        self.carried: Any = None
+        self.wanted = head.args[self.head.column] if head.args else None
+        order = [first, *ordered(rest, binds(first))]
+        for number, literal in enumerate(order):
+            later = {*mentions(head), *(v for each in order[number + 1 :] for v in mentions(each))}
+            if isinstance(literal, Test):
+                self._test(literal)
+            else:
+                self._atom(literal._replace(source=None) if number == 0 else literal, later)
+        self.finish = self._finisher(head)
+
+    def run(self, news: Any, context: Context) -> Groups:
+        batch: Batch = {(): NOTHING}
+        for step in self.steps:
+            batch = step(batch, news, context)
+            if not batch:
+                return ()
+        return self.finish(batch)
+
+    def _getter(self, terms: Sequence[Any], bare: bool = False) -> Callable[[Row], Any]:
+        """From a batch's key to these variables and constants; `bare` leaves one unwrapped."""
+        constants = tuple(term for term in terms if not isvar(term))
+        spare = iter(range(len(self.names), len(self.names) + len(constants)))
+        places = tuple(self.names.index(t) if isvar(t) else next(spare) for t in terms)
+        pick = picker(places)
+        if len(places) == 1 and not bare:
+            pick = itemgetter(slice(places[0], places[0] + 1))
+        return (lambda key: pick(key + constants)) if constants else pick
+
+    def _keep(self, later: set[Any]) -> Callable[[Row], Row]:
+        """Drop the variables that nothing later needs."""
+        kept = [name for name in dict.fromkeys(self.names) if name in later]
+        getter, self.names = self._getter(kept), kept
+        return getter
+
+    def _flatten(self) -> None:
+        """Stop carrying: give each value of the carried variable a key of its own."""
+
+        def flatten(batch: Batch, news: Any, context: Context) -> Batch:
+            context.allow(ROW_COST * sum(map(len, batch.values())))
+            return {(*key, value): NOTHING for key, values in batch.items() for value in values}
+
+        if self.carried is not None:
+            self.steps.append(flatten)
+            self.names, self.carried = [*self.names, self.carried], None
+
+    def _test(self, test: Test) -> None:
+        if self.carried in mentions(test):
+            self._flatten()
+        inputs, function = self._getter(test.needs), test.function
+        assigns = any(name not in self.names for name in variables(test.result))
+        expected = self._getter(test.result, bare=True) if test.result and not assigns else None
+        if assigns:
+            self.names = [*self.names, *test.result]
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            passed = {}
+            for key, values in batch.items():
+                try:
+                    result = function(*inputs(key))
+                except InputError:
+                    if context.forgiving:
+                        continue
+                    raise
+                if assigns:
+                    passed[*key, result] = values
+                elif result == expected(key) if expected else result:
+                    passed[key] = values
+            return passed
+
+        self.steps.append(step)
+
+    def _atom(self, atom: Atom, later: set[Any]) -> None:
+        known = {*self.names, self.carried}
+        columns = tuple(i for i, arg in enumerate(atom.args) if not isvar(arg) or arg in known)
+        given = [atom.args[i] for i in columns]
+        new = [atom.args[i] for i in others(columns, len(atom.args))]
+        by_carried = self.carried is not None and given == [self.carried]
+        if by_carried and (atom.negated or not later.intersection(new)) and _distinct(new):
+            return self._sift(atom, columns)
+        if by_carried and len(new) == 1 and self.carried not in later:
+            return self._follow(atom, columns, new[0], later)
+        if self.carried in variables(given) or (self.wanted in new and not atom.negated):
+            self._flatten()
+        if atom.negated or (not later.intersection(new) and _distinct(new)):
+            return self._filter(atom, columns)
+        if self.carried is None and len(new) == 1:
+            return self._start_carrying(atom, columns, new[0], later)
+        if not columns and not self.steps and len(new) > 1 and _distinct(new):
+            return self._scan(atom)
+        return self._extend(atom, columns, new, later)
+
+    def _scan(self, atom: Atom) -> None:
+        """The news is grouped already, so it is the first batch just as it stands."""
+        self.names = [arg for i, arg in enumerate(atom.args) if i != self.column]
+        self.carried = atom.args[self.column]
+        if len(atom.args) == 2:
+            self.steps.append(lambda _, news, __: {(k,): v for k, v in news.groups.items()})
+        else:
+            self.steps.append(lambda _, news, __: news.groups)
+
+    def _sift(self, atom: Atom, columns: Columns) -> None:
+        """Keep the carried values that match a row or, for a negation, that match none."""
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            has = _tester(context.tables(atom.source, columns, _carried(batch)), columns)
+            sift = filterfalse if atom.negated else filter
+            return {key: kept for key, values in batch.items() if (kept := set(sift(has, values)))}
+
+        self.steps.append(step)
+
+    def _filter(self, atom: Atom, columns: Columns) -> None:
+        probe = self._getter([atom.args[i] for i in columns], bare=True)
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            has = _tester(_tables(atom, columns, map(probe, batch), news, context), columns)
+            return {key: v for key, v in batch.items() if has(probe(key)) != atom.negated}
+
+        self.steps.append(step)
+
+    def _follow(self, atom: Atom, columns: Columns, new: Any, later: set[Any]) -> None:
+        """Replace the carried values by everything that they lead to."""
+        keep, self.carried = self._keep(later), new
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            parts = defaultdict(list)
+            for table in context.tables(atom.source, columns, _carried(batch)):
+                get = table.index(columns).get
+                for key, values in batch.items():
+                    parts[keep(key)] += filter(None, map(get, values))
+            return _unite(parts, context)
+
+        self.steps.append(step)
+
+    def _start_carrying(self, atom: Atom, columns: Columns, new: Any, later: set[Any]) -> None:
+        probe = self._getter([atom.args[i] for i in columns], bare=True)
+        keep, self.carried = self._keep(later), new
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            parts = defaultdict(list)
+            for table in _tables(atom, columns, map(probe, batch), news, context):
+                get = table.index(columns).get
+                for key in batch:
+                    if values := get(probe(key)):
+                        parts[keep(key)].append(values)
+            return _unite(parts, context)
+
+        self.steps.append(step)
+
+    def _extend(self, atom: Atom, columns: Columns, new: list[Any], later: set[Any]) -> None:
+        """The general case: a key for each matching row."""
+        probe = self._getter([atom.args[i] for i in columns], bare=True)
+        self.names = [*self.names, *new]
+        keep, single = self._keep(later), len(new) == 1
+        repeats = None if _distinct(new) else picker(tuple(map(new.index, new)))
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            parts = defaultdict(list)
+            for table in _tables(atom, columns, map(probe, batch), news, context):
+                matches = list(map(table.index(columns).get, map(probe, batch), repeat(())))
+                context.allow(ROW_COST * sum(map(len, matches)))
+                for (key, values), rests in zip(batch.items(), matches, strict=True):
+                    for rest in zip(rests) if single else rests:
+                        if repeats is None or repeats(rest) == rest:
+                            parts[keep(key + rest)].append(values)
+            return _unite(parts, context)
+
+        self.steps.append(step)
+
+    def _finisher(self, head: Atom) -> Callable[[Batch], Groups]:
+        """From the last batch to groups of the head's rows."""
+        keys = [head.args[i] for i in self.head.keys]
+        if self.carried is not None and self.carried not in mentions(head):
+            self.steps.append(lambda batch, news, context: dict.fromkeys(batch, NOTHING))
+            self.carried = None
+        if self.carried is not None and self.carried == self.wanted and self.carried not in keys:
+            key = self._getter(keys, bare=True)
+            return lambda batch: zip(map(key, batch), batch.values(), strict=True)
+        self._flatten()
+        row = self._getter(head.args)
+        return lambda batch: group(map(row, batch), self.head.keys, len(head.args)).items()
+
+
+def _distinct(names: list[Any]) -> bool:
+    return len(set(names)) == len(names)
+
+
+def _carried(batch: Batch) -> Iterator[Any]:
+    return chain.from_iterable(batch.values())
+
+
+def _tables(atom: Atom, columns: Columns, keys: Any, news: Any, context: Context) -> list[Any]:
+    return [news] if atom.source is None else context.tables(atom.source, columns, keys)
+
+
+def _tester(tables: list[Any], columns: Columns) -> Callable[[Any], bool]:
+    """A function that says whether any row of these tables has a key."""
+    if len(tables) > 1:
+        testers = [_tester([table], columns) for table in tables]
+        return lambda key: any(has(key) for has in testers)
+    (table,) = tables
+    if len(columns) < table.arity:
+        return table.index(columns).__contains__  # type: ignore[no-any-return]
+    if len(columns) != 1:
+        return table.__contains__  # type: ignore[no-any-return]
+    return table.index(()).get((), ()).__contains__  # type: ignore[no-any-return]
+
+
+def _unite(parts: dict[Row, list[Collection[Any]]], context: Context) -> Batch:
+    batch: Batch = {}
+    made = 0
+    for key, sets in parts.items():
+        if len(sets) == 1:
+            batch[key] = sets[0]
+        elif sets:
+            batch[key] = united = set().union(*sets)
+            if (made := made + len(united)) > 100_000:
+                context.allow(made)
+    return batch

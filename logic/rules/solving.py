@@ -1,0 +1,129 @@
+"""Calls to a knowledge base's predicates, as goals for the top-down search."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from peaslab.logic.relations.facts import Lookup, each_of, known_columns
+from peaslab.logic.rules.clauses import Clause, Predicate
+from peaslab.logic.rules.compiling import compiled
+from peaslab.logic.rules.library import LIBRARY
+from peaslab.logic.rules.program import Method, Part, Program
+from peaslab.logic.rules.proofs import Step
+from peaslab.logic.search.control import Do
+from peaslab.logic.search.freezing import freeze
+from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome
+from peaslab.logic.search.machine import Query
+from peaslab.logic.search.state import State
+from peaslab.logic.search.store import Columns, Facts, Row
+from peaslab.logic.search.tabling import Tabled
+from peaslab.logic.search.terms import PLAIN, Term, var
+
+
+class Solver:
+    """Makes the goals of one program, with or without proofs."""
+
+    def __init__(self, program: Program, plain: "Solver | None" = None) -> None:
+        self.program, self.explaining, self.plain = program, plain is not None, plain or self
+
+    def call(self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None) -> Goal:
+        if predicate in self.program.parts:
+            return _Call(self, predicate, args, proof)
+        function = self.program.functions.get(predicate)
+        goal = (function or LIBRARY[predicate])(*args)
+        return self._noted(goal, predicate, args, proof, "Python" if function else None)
+
+    def _noted(self, goal: Goal, predicate: Predicate, args: Any, proof: Any, basis: Any) -> Goal:
+        if not self.explaining:
+            return goal
+        return And((Eq(proof, Step(Term(predicate.name, args), basis, ())), goal))
+
+    def by_part(self, predicate: Predicate, part: Part, args: Any, proof: Any) -> Goal:
+        if isinstance(part, Facts):
+            return self._noted(Lookup(part, args), predicate, args, proof, "fact")
+        return _Use(self, part, args, proof)
+
+    def by_parts(self, predicate: Predicate, args: Any, proof: Any = None) -> Goal:
+        goals = [
+            self.by_part(predicate, part, args, proof) for part in self.program.parts[predicate]
+        ]
+        return goals[0] if len(goals) == 1 else Or(goals)
+
+    def fill_table(self, predicate: Predicate, *args: Any) -> Goal:
+        """When explaining, a table has one more column, for the proof."""
+        if not self.explaining:
+            return self.by_parts(predicate, args)
+        proof = var()
+        keep = Do(lambda state: state.unify(args[-1], state.walk(proof).fix(state)))
+        return And((self.by_parts(predicate, args[:-1], proof), keep))
+
+    def bottom_up(self, predicate: Predicate, query: Query) -> bool:
+        """Whether to use the evaluator, which knows the facts only as they are now."""
+        if self.explaining or not self.program.prefers_bottom_up(predicate):
+            return False
+        changes = query.snapshot.changes
+        return not (changes and any(changes.get(f) for f in self.program.under[predicate]))
+
+    def rests(self, predicate: Predicate, columns: Columns, values: Row) -> list[Any]:
+        """From the evaluator: what the matching rows have in their other columns."""
+        found = self.program.evaluator.match(predicate, columns, values)
+        return found[0] if len(found) == 1 else list(dict.fromkeys(chain.from_iterable(found)))
+
+
+class _Call(Goal):
+    __slots__ = ("args", "predicate", "proof", "solver")
+
+    def __init__(self, solver: Solver, predicate: Predicate, args: Any, proof: Any) -> None:
+        self.solver, self.predicate, self.args, self.proof = solver, predicate, args, proof
+
+    def step(self, state: State) -> Outcome:
+        solver, predicate, args = self.solver, self.predicate, self.args
+        method = solver.program.methods[predicate]
+        if method is Method.SEARCH:
+            return solver.by_parts(predicate, args, self.proof)
+        if solver.bottom_up(predicate, state.search.query):
+            columns, values, unknown = known_columns(state, args)
+            state.spend(4)
+            return each_of(unknown, solver.rests(predicate, columns, values))
+        if method is Method.DISTINCT:
+            once = _Distinct(state.unknowns(args), len(state.log))
+            return And((solver.by_parts(predicate, args, self.proof), once))
+        args = (*args, self.proof) if solver.explaining else args
+        return Tabled(
+            (solver, predicate), str(predicate), partial(solver.fill_table, predicate), args
+        )
+
+
+class _Use(Goal):
+    __slots__ = ("args", "clause", "proof", "solver")
+
+    def __init__(self, solver: Solver, clause: Clause, args: Any, proof: Any) -> None:
+        self.solver, self.clause, self.args, self.proof = solver, clause, args, proof
+
+    def step(self, state: State) -> Outcome:
+        solver = self.solver
+        return compiled(self.clause, solver.explaining).use(self.args, self.proof, solver, state)
+
+
+class _Distinct(Goal):
+    """Fails if a call has given these values to its variables before."""
+
+    __slots__ = ("logged", "seen", "variables")
+
+    def __init__(self, variables: Sequence[Any], logged: int) -> None:
+        self.variables, self.logged = tuple(variables), logged
+        self.seen: set[Any] = set()
+
+    def step(self, state: State) -> Outcome:
+        if state.waiting and any(place in state.waiting for place in self._places(state)):
+            return True  # not yet an answer, since a goal of the call has still to run
+        values = tuple(map(state.walk, self.variables))
+        key = values if PLAIN.issuperset(map(type, values)) else freeze(state.resolve(values))
+        if key in self.seen:
+            return False
+        self.seen.add(key)
+        return True
+
+    def _places(self, state: State) -> Iterator[int]:
+        return reversed(range(self.logged, len(state.log)))
