@@ -13,6 +13,33 @@ from .classic.specialists import (
     reflex_vacuum as reflex_vacuum,
 )
 from .classic.utility import UtilityBasedAgent as UtilityBasedAgent
+from .evolution.agent import NeatAgent as NeatAgent
+from .evolution.neat import evolve as evolve
+from .games import (
+    AlphaBetaAgent as AlphaBetaAgent,
+    ExpectiminimaxAgent as ExpectiminimaxAgent,
+    MCTSAgent as MCTSAgent,
+    MinimaxAgent as MinimaxAgent,
+    alphabeta as alphabeta,
+    always_cooperate as always_cooperate,
+    always_defect as always_defect,
+    expectiminimax as expectiminimax,
+    grudger as grudger,
+    iterative_alphabeta as iterative_alphabeta,
+    mcts as mcts,
+    minimax as minimax,
+    pavlov as pavlov,
+    team_vacuum as team_vacuum,
+    tit_for_tat as tit_for_tat,
+)
+from .games.drivers import (
+    guided_parker as guided_parker,
+    model_based_parker as model_based_parker,
+    reflex_parker as reflex_parker,
+)
+from .knowledge.gambling import UtilityWumpusAgent as UtilityWumpusAgent
+from .knowledge.minesweeper import MinesweeperAgent as MinesweeperAgent
+from .knowledge.wumpus import WumpusAgent as WumpusAgent
 from .learning import (
     ByVisits as ByVisits,
     ExpectedSarsaAgent as ExpectedSarsaAgent,
@@ -30,5 +57,18 @@ from .mdp import (
     solve as solve,
     value_iteration as value_iteration,
 )
+from .networks.activations import activation as activation
+from .networks.classifiers import ClassifierAgent as ClassifierAgent
+from .networks.deepq import DeepQAgent as DeepQAgent
+from .networks.features import Features as Features
+from .networks.imitation import ImitationAgent as ImitationAgent
+from .networks.keeper import reflex_keeper as reflex_keeper
+from .networks.multilayer import DivergedError as DivergedError, NeuralNetwork as NeuralNetwork
+from .networks.perceptron import Perceptron as Perceptron
+from .networks.policy import NetworkAgent as NetworkAgent
+from .networks.scaling import MinMax as MinMax
+from .optimising.agent import OptimisingAgent as OptimisingAgent
+from .optimising.methods import optimise as optimise
+from .optimising.problems import Choices as Choices, Problem as Problem, Queens as Queens
 from .search.plans import Plan as Plan
 from .storage import load_agent as load_agent, save_agent as save_agent

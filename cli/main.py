@@ -10,6 +10,8 @@ from peaslab.cli import commands
 from peaslab.cli.output import complain
 from peaslab.common import PeaslabError
 
+EXTRAS = {"gymnasium": "gym", "pettingzoo": "gym", "sklearn": "learn", "distributed": "dask"}
+
 app = typer.Typer(
     help="Write a world once, put any agent in it, and see how good it is and why it acted.",
     no_args_is_help=True,
@@ -25,6 +27,11 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="peaslab")
     except (PeaslabError, OSError) as error:
         complain(str(error))
+        sys.exit(1)
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRAS:
+            raise
+        complain(f"This needs {error.name}; install peaslab with its [{EXTRAS[error.name]}] extra.")
         sys.exit(1)
     except UnicodeDecodeError as error:
         complain(

@@ -1,7 +1,7 @@
 """Worlds and agents by name, for the command line and for experiment files.
 
 A name is a built-in one, one that another package adds through the entry-point groups
-`peaslab.worlds` and `peaslab.agents`, a map file, a saved agent, or `file.py:Name`.
+`peaslab.worlds` and `peaslab.agents`, a map file, a saved agent, `gym:ID`, or `file.py:Name`.
 """
 
 import ast
@@ -29,8 +29,25 @@ WORLDS = {
     "sliding": "peaslab.environments:SlidingPuzzle",
     "bandit": "peaslab.environments:Bandit",
     "cliff": "peaslab.environments:CliffWalking",
+    "wumpus": "peaslab.environments:WumpusWorld",
+    "wumpus-random": "peaslab.environments:WumpusWorld.random",
+    "minesweeper": "peaslab.environments:Minesweeper",
+    "tictactoe": "peaslab.environments:TicTacToe",
+    "connect4": "peaslab.environments:ConnectFour",
+    "nim": "peaslab.environments:Nim",
+    "pig": "peaslab.environments:Pig",
+    "dilemma": "peaslab.environments:PrisonersDilemma",
+    "vacuum-team": "peaslab.environments:VacuumTeam",
+    "walkers": "peaslab.environments:Walkers",
+    "carpark": "peaslab.environments:CarPark",
+    "timed": "peaslab.experiments.multi.named:timed",
+    "pet": "peaslab.environments:Pet",
+    "parking-lots": "peaslab.environments:ParkingLots",
+    "queens-board": "peaslab.environments:QueensWorld",
 }
 MAP_FILES = {
+    **dict.fromkeys((".csv", ".tsv", ".npz"), "peaslab.environments:LabelledData.from_file"),
+    ".cave": "peaslab.environments:WumpusWorld.from_file",
     ".txt": "peaslab.environments:ParkingLot.from_file",
     ".map": "peaslab.environments:GridWorld.from_movingai",
 }
@@ -43,6 +60,11 @@ AGENTS = {
     "sarsa": "peaslab.agents:SarsaAgent",
     "expected-sarsa": "peaslab.agents:ExpectedSarsaAgent",
     "monte-carlo": "peaslab.agents:MonteCarloAgent",
+    "neat": "peaslab.agents:NeatAgent",
+    "deep-q": "peaslab.agents:DeepQAgent",
+    "imitation": "peaslab.agents:ImitationAgent",
+    "classifier": "peaslab.agents:ClassifierAgent",
+    "optimising": "peaslab.agents:OptimisingAgent",
 }
 # Agents written for the percepts of one class of world.
 SPECIALISTS = {
@@ -53,6 +75,37 @@ SPECIALISTS = {
     "ParkingLot": {
         "reflex": "peaslab.agents:reflex_driver",
         "model": "peaslab.agents:model_based_driver",
+    },
+    "WumpusWorld": {
+        "logic": "peaslab.agents:WumpusAgent",
+        "odds": "peaslab.agents:UtilityWumpusAgent",
+    },
+    "Minesweeper": {
+        "logic": "peaslab.agents:MinesweeperAgent",
+    },
+    "Game": {
+        "minimax": "peaslab.agents:MinimaxAgent",
+        "alphabeta": "peaslab.agents:AlphaBetaAgent",
+        "expectiminimax": "peaslab.agents:ExpectiminimaxAgent",
+        "mcts": "peaslab.agents:MCTSAgent",
+    },
+    "PrisonersDilemma": {
+        "tit-for-tat": "peaslab.agents:tit_for_tat",
+        "grudger": "peaslab.agents:grudger",
+        "pavlov": "peaslab.agents:pavlov",
+        "cooperator": "peaslab.agents:always_cooperate",
+        "defector": "peaslab.agents:always_defect",
+    },
+    "LoneVacuum": {
+        "team": "peaslab.agents:team_vacuum",
+    },
+    "CarPark": {
+        "reflex": "peaslab.agents:reflex_parker",
+        "guided": "peaslab.agents:guided_parker",
+        "model": "peaslab.agents:model_based_parker",
+    },
+    "Pet": {
+        "reflex": "peaslab.agents:reflex_keeper",
     },
 }
 
@@ -168,6 +221,8 @@ def load_file(path: str | Path) -> ModuleType:
 
 
 def world_maker(name: str) -> Any:
+    if name.startswith("gym:"):
+        return partial(pkgutil.resolve_name("peaslab.environments:from_gymnasium"), name[4:])
     if reader := MAP_FILES.get(Path(name).suffix.lower()):
         return partial(pkgutil.resolve_name(reader), name)
     return _find(name, WORLDS if name in WORLDS else world_names(), "world")
@@ -224,8 +279,13 @@ def build(name: str, maker: Any, settings: Settings) -> Any:
     if inspect.isabstract(maker):
         missing = listing(sorted(maker.__abstractmethods__), str)
         raise InputError(f"{name_of(maker)} is not finished; give it the methods {missing}.")
+    signature = inspect.signature(maker)
+    for key, value in settings.items():
+        default = getattr(signature.parameters.get(key), "default", None)
+        if isinstance(default, bool) and value not in (True, False):
+            raise InputError(f"{key} must be true or false, not {value!r}.")
     try:
-        inspect.signature(maker).bind(**settings)
+        signature.bind(**settings)
     except TypeError as error:
         raise InputError(f"{name} cannot be made ({error}); set it as name=value.") from None
     return maker(**settings)

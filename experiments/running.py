@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
-from peaslab.agents.base import Agent, admit, as_agent, enter, settle
+from peaslab.agents.base import Agent, Decision, admit, as_agent, enter, settle
 from peaslab.agents.snapshots import Snapshot
 from peaslab.common import AgentError, BudgetError, InputError, WorldError, brief
 from peaslab.environments.peas import field_names, listing
@@ -41,6 +41,12 @@ def runner(world: World, agent: Any, steps: int | None) -> Iterator[Callable[...
     """Give `run(seed, number, start=None, record=False)`, which plays one independent episode."""
     require_world(world)
     require_steps(steps)
+    if not world.single_agent:
+        from peaslab.experiments.multi.running import team_runner
+
+        with team_runner(world, agent, steps) as team_run:  # type: ignore[arg-type]
+            yield team_run
+        return
     agent = as_agent(agent)
     admit(agent, world)
     with Snapshot(agent, shared=world.actions).copies() as fresh:
@@ -80,10 +86,10 @@ def play(
             action = act(percept)
         except AttributeError as error:
             if error.obj is percept:
-                raise _no_such_sensor(agent, world, percept, error) from error
+                raise no_such_sensor(agent, world, percept, error) from error
             raise
         reason = agent.reason
-        if action not in (always or legal_actions()):
+        if type(action) is Decision or action not in (always or legal_actions()):
             action, reason = settle(action, reason, rng)
             if action not in legal_actions():
                 raise illegal_action(name_of(agent), action, legal_actions())
@@ -114,7 +120,7 @@ def require_steps(steps: int | None) -> None:
         raise InputError(f"steps must be a whole number from 0 up, or None, not {brief(steps)}.")
 
 
-def _no_such_sensor(agent: Agent, world: World, percept: Any, error: AttributeError) -> AgentError:
+def no_such_sensor(agent: Agent, world: World, percept: Any, error: AttributeError) -> AgentError:
     sensors = field_names(percept)
     has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
     return AgentError(

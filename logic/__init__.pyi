@@ -1,3 +1,20 @@
+from .constraints import (
+    Model as Model,
+    all_different as all_different,
+    all_of as all_of,
+    any_of as any_of,
+    clue as clue,
+    domain as domain,
+    implies as implies,
+    max_of as max_of,
+    maximise as maximise,
+    min_of as min_of,
+    minimise as minimise,
+    predicate as predicate,
+    table as table,
+    unknown as unknown,
+    unknowns as unknowns,
+)
 from .propositional import (
     Cnf as Cnf,
     Formula as Formula,

@@ -17,7 +17,7 @@ from peaslab.common import BudgetError, NotExactError
 from peaslab.common.checks import require_counts
 from peaslab.environments.beliefs import Belief, BeliefWorld, Tracker
 from peaslab.environments.contract import Environment, as_reward, defines
-from peaslab.environments.distributions import Distribution, outcomes
+from peaslab.environments.distributions import Distribution
 from peaslab.environments.peas import PEAS
 
 if TYPE_CHECKING:
@@ -109,19 +109,21 @@ class _Planner:
         guided: bool,
     ) -> None:
         from peaslab.agents.mdp import solve
+        from peaslab.environments.tables import observable
 
         self.world, self.tracker, self.depth, self.guided = world, Tracker(world), depth, guided
         self.solution: Solution | None = None  # over the states, or if `hidden` over the beliefs
         self.revealed: Solution | None = None  # over the states, as an estimate for beliefs
         self.hidden = False
         self.forecast = lru_cache(maxsize=5000)(partial(coarse_forecast, self.tracker))
+        self.cheapest = lru_cache(maxsize=5000)(self._cheapest)
         self.look = lru_cache(maxsize=5000)(self._look)
 
         start = root and Distribution(tuple(root.items()))
         tables = None if depth else _try_tabulate(world, start, max_states)
         if tables is None:
             return
-        self.hidden = not _observable(tables)
+        self.hidden = not observable(tables)
         if not self.hidden:
             self.solution = solve(tables, steps)
             return
@@ -145,11 +147,27 @@ class _Planner:
             here = belief if self.hidden else next(iter(belief))
             method = f"solved over {'beliefs' if self.hidden else 'states'}"
             reason = Utilities(method, partial(self.solution.q_values, here, left))
-            action = self.solution.action(here, left)
+            action = self.cheapest(belief, self.solution.action(here, left))
             return (action if action in legal else best(reason.values, legal)), reason
         near_end = left is not None and left <= (self.depth or DEPTH)
         reason = self.look(coarse(belief), left if near_end else None)
         return best(reason.values, legal), reason
+
+    def _cheapest(self, belief: Belief, action: Any) -> Any:
+        """If the action changes nothing, the least effort with the same reward: NoOp, not Suck."""
+        world = self.world
+
+        def idles(other: Any) -> bool:
+            return all(
+                world.transition(s, other) == s
+                and world.reward(s, other, s) == world.reward(s, action, s)
+                for s in belief
+            )
+
+        if not (defines(world, "cost") and idles(action)):
+            return action
+        state = next(iter(belief))
+        return min(filter(idles, world.legal(state)), key=lambda a: world.cost(state, a, state))
 
     def _look(self, belief: Belief, left: int | None) -> Utilities:
         from peaslab.agents.mdp import policy_iteration
@@ -187,17 +205,3 @@ def _try_tabulate(world: Environment, start: Any, max_states: int) -> "Tables | 
         return tabulate(world, start=start, max_states=max_states)
     except (BudgetError, NotExactError):
         return None
-
-
-def _observable(tables: "Tables") -> bool:
-    """Whether each percept comes from one state only."""
-    world, source = tables.world, dict[Any, Any]()
-    try:
-        return not defines(world, "percept") or all(
-            source.setdefault(percept, state) == state
-            for state in tables.states
-            if not world.terminal(state)
-            for percept, _ in outcomes(world.percept(state))
-        )
-    except NotExactError:
-        return False

@@ -80,9 +80,10 @@ def search(
         heuristic = world.heuristic if goal is None else lambda state: 0
 
     expand, expanded, steps = _successors(world, lucky), 0, []
+    children: Sequence[tuple[Any, Any, float]] = ()
 
     def counted(state: Any) -> Sequence[tuple[Any, Any, float]]:
-        nonlocal expanded
+        nonlocal expanded, children
         expanded += 1
         if expanded > max_nodes:
             raise BudgetError(
@@ -97,8 +98,9 @@ def search(
     if goal is not None or not world.hopeless(start):
         try:
             node = METHODS[method](Problem(start, goal or world.goal, counted, heuristic))
-        except TypeError:
-            _blame_the_world(world, expand, start)
+        except TypeError:  # an unhashable state fails deep in an algorithm, so say who made it
+            for _, child, _ in children:
+                require_state(child, f"{name_of(world)}.transition")
             raise
     if node is None:
         error = NoPlanError(f"There is no plan: the goal cannot be reached from {brief(start)}.")
@@ -153,12 +155,6 @@ def _successors(world: Environment, lucky: bool) -> Successors:
         return found
 
     return successors
-
-
-def _blame_the_world(world: Environment, successors: Successors, start: Any) -> None:
-    """An unhashable state fails deep in an algorithm, so say where it came from."""
-    for _, child, _ in successors(start):
-        require_state(child, f"{name_of(world)}.transition")
 
 
 def _plan(goal: Node, method: str, expanded: int, trace: list[Any]) -> Plan:

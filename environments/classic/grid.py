@@ -130,7 +130,7 @@ class GridWorld(Environment):
     def heuristic(self, state: Square) -> float:
         """The distance to the nearest goal if there were no walls, or better from landmarks."""
         if self._far:
-            row, column = self._place(state)
+            row, column = self.focus(state)
             return self._landmarks.bounds(self._far)[row, column]
         return min([self._open_distance(state, goal) for goal in self.goals], default=0)
 
@@ -151,15 +151,15 @@ class GridWorld(Environment):
     def picture(self, state: Square) -> Cells:
         rows = [row.replace("*", ".").replace("+", ".") for row in self.rows]
         for square, glyph in [*((goal, "+") for goal in self.goals), (state, "*")]:
-            row, column = self._place(square)
+            row, column = self.focus(square)
             rows[row] = rows[row][:column] + glyph + rows[row][column + 1 :]
         legend = {"*": "agent", "+": "goal", "-": "danger", "#": "wall", ".": "empty"}
-        return Cells(rows, legend, focus=self._place(state))
+        return Cells(rows, legend, focus=self.focus(state))
 
     def _aim(self, start: Square, goals: Sequence[Square]) -> None:
         self.first, self.goals = self.square(start), frozenset(map(self.square, goals))
         goal = self.square(goals[0]) if len(goals) == 1 else self.first
-        self._far = self._place(goal) if self._open_distance(self.first, goal) >= FAR else None
+        self._far = self.focus(goal) if self._open_distance(self.first, goal) >= FAR else None
         self.performance = f"{self.step} for each unit moved" + (
             "" if self.win is None else f", but {self.win} for a goal and {self.lose} for a pit"
         )
@@ -179,6 +179,7 @@ class GridWorld(Environment):
         row, column = place
         return (column, row) if self.origin == "top" else (column + 1, len(self.rows) - row)
 
-    def _place(self, state: Square) -> Square:
+    def focus(self, state: Square) -> Square:
+        """The row and column of the picture that a state is at."""
         x, y = state
         return (y, x) if self.origin == "top" else (len(self.rows) - y, x - 1)

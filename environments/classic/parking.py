@@ -198,6 +198,10 @@ class ParkingLot(Environment):
         legend = {"*": "agent", "@": "owner", "#": "car", "!": "pedestrian", ".": "empty"}
         return Cells(rows, legend, focus=state)
 
+    def focus(self, state: Square) -> Square:
+        """The row and column of the picture that a state is at."""
+        return state
+
     def _drive(self, square: Square, heading: str) -> Square:
         down, right = COMPASS[heading]
         row, column = square[0] + down, square[1] + right

@@ -28,6 +28,15 @@ _TO_BUCHAREST = {
     "Oradea": 380, "Pitesti": 100, "Rimnicu Vilcea": 193, "Sibiu": 253, "Timisoara": 329,
     "Urziceni": 80, "Vaslui": 199, "Zerind": 374,
 }  # fmt: skip
+# Roughly (longitude, latitude), for drawing.
+_PLACES = {
+    "Arad": (21.3, 46.2), "Zerind": (21.5, 46.75), "Oradea": (21.9, 47.3), "Lugoj": (22.1, 45.35),
+    "Timisoara": (21.2, 45.65), "Mehadia": (22.2, 44.8), "Drobeta": (22.4, 44.25),
+    "Craiova": (23.9, 44.1), "Sibiu": (23.6, 46.0), "Rimnicu Vilcea": (24.0, 45.3),
+    "Fagaras": (25.0, 45.9), "Pitesti": (25.0, 44.8), "Bucharest": (26.1, 44.4),
+    "Giurgiu": (25.9, 43.75), "Urziceni": (26.9, 44.8), "Hirsova": (28.0, 44.7),
+    "Eforie": (28.6, 44.05), "Vaslui": (27.8, 46.2), "Iasi": (27.5, 47.0), "Neamt": (26.3, 47.1),
+}  # fmt: skip
 
 
 class RouteWorld(Environment):
@@ -120,4 +129,7 @@ class RouteWorld(Environment):
 def _romania() -> Any:
     import networkx as nx
 
-    return nx.Graph({a: {b: {"weight": km} for b, km in on.items()} for a, on in _ROADS.items()})
+    graph = nx.Graph({a: {b: {"weight": km} for b, km in on.items()} for a, on in _ROADS.items()})
+    # This far north, a degree of longitude is 0.7 of a degree of latitude.
+    graph.add_nodes_from((city, {"pos": (0.7 * x, y)}) for city, (x, y) in _PLACES.items())
+    return graph
