@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
     """A failure can name an episode, to be replayed from `step`."""
 
     passed: bool
-    message: str
+    message: str = ""
     episode: Episode | None = None
     step: int = 0
 
@@ -63,7 +63,7 @@ def never(event: str, test: Callable[..., Any], *, points: float, worlds: Names 
                     where = f"seed {episode.seed}, step {t}"
                     said = f"{where}: it chose {brief(step.action)}, and {event}."
                     return Verdict(False, said, episode, t)
-        return Verdict(True, "it never did.")
+        return Verdict(True)
 
     return Criterion(f"never {event}", points, judge, worlds)
 
@@ -79,7 +79,7 @@ def always(
         if failed := [episode for episode in episodes if not test(episode)]:
             said = f"not so in {len(failed)} of {len(episodes)} episodes, such as seed "
             return Verdict(False, f"{said}{failed[0].seed}.", failed[0])
-        return Verdict(True, "so in every episode.")
+        return Verdict(True)
 
     return Criterion(f"always {outcome}", points, judge, worlds)
 

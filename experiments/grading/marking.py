@@ -89,32 +89,29 @@ class Marker:
 
     def mark(self, cases: Sequence[Case]) -> Result:
         criteria = self.assignment.criteria
-        verdicts: list[list[Verdict]] = [[] for _ in criteria]
+        verdicts = [Verdict(True)] * len(criteria)
         with tempfile.TemporaryDirectory(prefix="peaslab-", ignore_cleanup_errors=True) as scratch:
             try:
                 copied = self.submission.copy_to(Path(scratch).resolve(), self.assignment.file)
                 for case in cases:
                     # A criterion is lost at its first failure, so a loop is waited for only once.
-                    open_ = [
-                        (criterion, so_far)
-                        for criterion, so_far in zip(criteria, verdicts, strict=True)
-                        if criterion.covers(case.name) and all(v.passed for v in so_far)
+                    at_stake = [
+                        i
+                        for i, c in enumerate(criteria)
+                        if c.covers(case.name) and verdicts[i].passed
                     ]
-                    if not open_:
-                        continue
-                    run = self._run(self._started(*copied), case)
-                    for criterion, so_far in open_:
+                    run = self._run(self._started(*copied), case) if at_stake else []
+                    for i in at_stake:
                         with _JUDGING:
-                            verdict = (
-                                run if isinstance(run, Verdict) else criterion.judge(run, case)
-                            )
-                        so_far.append(verdict._replace(message=f"{case.name}: {verdict.message}"))
-            except Fault as fault:
-                verdicts = [[Verdict(False, str(fault))] for _ in criteria]
+                            new = run if isinstance(run, Verdict) else criteria[i].judge(run, case)
+                        verdicts[i] = _joined(verdicts[i], new, case.name)
+            except Fault as fault:  # it could not even be loaded
+                verdicts = [Verdict(False, str(fault))] * len(criteria)
             finally:
                 self._close()
-        printed = self.printed.decode(errors="replace")
-        return Result(self.submission.student, criteria, list(map(_overall, verdicts)), printed)
+        return Result(
+            self.submission.student, criteria, verdicts, self.printed.decode(errors="replace")
+        )
 
     def _started(self, folder: Path, file: str) -> Process:
         if self.process is None or self.process.stopped:
@@ -184,9 +181,9 @@ class Echo(Agent):
         return action
 
 
-def _overall(verdicts: Sequence[Verdict]) -> Verdict:
-    """The verdict over all worlds: the failure, which is always last, or every remark."""
-    if not verdicts[-1].passed:
-        return verdicts[-1]
-    more = [f"… and {len(verdicts) - 5} more worlds."] * (len(verdicts) > 5)
-    return Verdict(True, "\n".join([verdict.message for verdict in verdicts[:5]] + more))
+def _joined(so_far: Verdict, new: Verdict, world: str) -> Verdict:
+    """The verdict after one more world: its failure, or the remarks on every world."""
+    remark = new.message and f"{world}: {new.message}"
+    if new.passed:
+        return Verdict(True, f"{so_far.message}\n{remark}".strip())
+    return new._replace(message=remark)

@@ -29,7 +29,8 @@ def plot_states(
 ) -> Axes:
     """The reachable states of a world, or a graph from `Tables.to_networkx`, with the actions.
 
-    Starts are shaded, and terminal states have a heavy border. Steps that change nothing are left out.
+    Starts are shaded, and terminal states have a heavy border.
+    Steps that change nothing are left out.
     """
     graph = _state_graph(world)
     index = {state: i for i, state in enumerate(graph)}
@@ -41,7 +42,8 @@ def plot_states(
             moves.setdefault((index[state], index[after]), []).append(words)
     places, colours = arrange(len(index), list(moves)), palette(dark)
     named, side = len(index) <= MAX_NAMED, 2.4 * len(index) ** 0.5 + 1
-    ax = ax or new_axes(side * 1.3, side, dark, inches=1)
+    wide, tall = (max(values) - min(values) + 0.3 for values in zip(*places, strict=True))
+    ax = ax or new_axes(side * 1.3, side * 1.3 * tall / wide, dark, inches=1)
     kinds = [_kind(data, colours) for _, data in graph.nodes(data=True)]
 
     if named:
@@ -74,7 +76,7 @@ def plot_states(
 
 
 def plot_proof(proof: Any, *, dark: bool = False, ax: Axes | None = None) -> Axes:
-    """A proof as a tree, with the conclusion on the left and the facts that it rests on to the right."""
+    """A proof as a tree, from its conclusion on the left to its facts on the right."""
     if not is_proof(proof):
         raise InputError(f"{brief(proof)} is not a proof; pass what kb.why(query) gives.")
     colours = palette(dark)
@@ -83,7 +85,7 @@ def plot_proof(proof: Any, *, dark: bool = False, ax: Axes | None = None) -> Axe
     rows = 0.0
 
     def place(step: dict[str, Any], depth: int) -> float:
-        """A fact takes the next row, and any other claim is level with the middle of its premises."""
+        """A fact takes the next row, and another claim is level with its premises."""
         nonlocal rows
         words, below = _wrap(step["claim"], 34), [place(part, depth + 1) for part in step["from"]]
         tall = 1.4 + words.count("\n")

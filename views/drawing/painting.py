@@ -173,7 +173,11 @@ def _graph(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> N
     stamp(ax, [disc], corners, colours["floor"], edgecolors=colours["faint"], lw=0.6, zorder=1)
     if places["names"]:
         stamp(
-            ax, [lettering(name, 0.45, 1.35) for name in places["names"]], corners, colours["ink"]
+            ax,
+            [lettering(name, 0.4, 1.3) for name in places["names"]],
+            corners,
+            colours["ink"],
+            zorder=5,
         )
 
 

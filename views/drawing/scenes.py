@@ -86,10 +86,17 @@ def arrange(count: int, edges: Sequence[tuple[int, int]]) -> list[tuple[float, f
         turn = math.pi * (3 - math.sqrt(5))  # the golden angle spreads points evenly
         return [(i**0.5 * math.cos(i * turn), i**0.5 * math.sin(i * turn)) for i in range(count)]
     import networkx as nx
+    import numpy as np
 
     graph = nx.empty_graph(count)
     graph.add_edges_from(edges)
     # Parts that nothing joins would be pushed out of sight, so they are tied together.
     nx.add_path(graph, [min(part) for part in nx.connected_components(graph)])
-    places = nx.kamada_kawai_layout(graph)
-    return [(float(places[i][0]), float(places[i][1])) for i in range(count)]
+    # Springs that start from a circle often settle with a twist, and from the spectrum seldom do.
+    nudges = np.random.default_rng(0).normal(0, 0.02, (count, 2))
+    first = {node: point + nudges[node] for node, point in nx.spectral_layout(graph).items()}
+    points = np.array(list(nx.kamada_kawai_layout(graph, pos=first).values()))
+    points -= points.mean(axis=0)
+    points = points @ np.linalg.svd(points, full_matrices=False).Vh.T  # the long way across
+    points *= np.where(points[0] > 0, (-1, 1), (1, -1))  # the first node towards the top left
+    return [(x, y) for x, y in points.tolist()]

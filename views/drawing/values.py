@@ -63,7 +63,7 @@ def plot_values(
 
     live = {place: state for place, state in at.items() if not world.terminal(state)}
     finite = [worth[state] for state in live.values() if math.isfinite(worth[state])] or [0.0]
-    scale = ScalarMappable(Normalize(min(finite), max(finite)), colormaps["cividis"])
+    scale = ScalarMappable(Normalize(min(finite), max(finite)), colormaps["viridis"])
     bar = ax.figure.colorbar(scale, ax=ax, shrink=0.8)
     bar.ax.tick_params(colors=colours["ink"])
     shades = scale.to_rgba(np.array([worth[state] for state in live.values()], dtype=float))
@@ -84,13 +84,15 @@ def plot_values(
         return ax
 
     # What stands on a square would be hidden by its colour, so it is drawn again, small.
-    badge = Affine2D().scale(0.36).translate(0.02, 0.02)
+    badge = Affine2D().scale(0.3)
     for place, glyph in glyphs.items():
-        for shape, colour, _ in styles[as_mark(glyph, picture.legend)].layers:
+        layers = [
+            layer for layer in styles[as_mark(glyph, picture.legend)].layers if layer[0] != "none"
+        ]
+        for shape, colour, _ in [("fill", "floor", ""), *layers] if layers else []:
             for part in SHAPES[shape]:
                 small = [polygon(part).transformed(badge)]
-                outlined = {"edgecolors": "white", "lw": 0.4, "zorder": 4.4}
-                stamp(ax, small, [corners[place]], colours[colour], **outlined)
+                stamp(ax, small, [corners[place]], colours[colour], zorder=4.4)
     numbered = side <= MAX_NUMBERED
     if numbered:
         size, y = (0.3, 0.5) if graph else (0.2, 0.8)
@@ -103,7 +105,7 @@ def plot_values(
         _pointer(world, state, policy.get(state), corners if graph else None, numbered)
         for state in live.values()
     ]
-    stamp(ax, pointers, spots, colours["ink"] if graph else inks, zorder=4.6)
+    stamp(ax, pointers, spots, colours["orange"] if graph else inks, zorder=4.6)
     return ax
 
 

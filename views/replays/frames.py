@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
 from peaslab.environments.pictures import Cells, Network, picture_of
-from peaslab.views.replays.notes import Text, Thought
+from peaslab.views.replays.notes import Text, Thought, text
 from peaslab.views.text import number
 
 MAX_PLAYERS = 8  # of a crowd, those whose choices and scores are written out
@@ -53,11 +53,13 @@ def _team_track(episode: Any, name: str) -> Track:
     moments = groupby(episode.steps, key=lambda turn: (turn.time, id(turn.state)))
     rounds = [list(turns) for _, turns in moments]
     totals = [dict.fromkeys(list(episode.scores)[:MAX_PLAYERS], 0.0)]
+    weights = dict.fromkeys(totals[0], 1.0)  # each player discounts by its own count of actions
     for turns in rounds:
         totals.append(dict(totals[-1]))
         for turn in turns:
             if turn.player in totals[-1]:
-                totals[-1][turn.player] += episode.world.discount**turn.time * turn.reward
+                totals[-1][turn.player] += weights[turn.player] * turn.reward
+                weights[turn.player] *= episode.world.discount
 
     def frame(t: int) -> Frame:
         if t == len(rounds):
@@ -83,18 +85,24 @@ def _scene(world: Any, state: Any) -> dict[str, Any]:
 
 
 def _choice(step: Any) -> dict[str, Any]:
-    parts, belief, reward = {"Percept": step.percept}, step.belief, float(step.reward)
+    reward, belief = float(step.reward), step.belief
+    parts = {"Action": Text(step.action), "Reward": "+" * (reward > 0) + number(reward)}
+    parts |= {"Why": Thought(step.reason), "Percept": step.percept}
+    if getattr(step, "sent", None) is not None:
+        parts["Message"] = step.sent
     if belief is not None:
         belief = belief.picture() if callable(getattr(belief, "picture", None)) else belief
         parts["Belief"] = belief if isinstance(belief, Cells | Network) else Thought(belief)
-    parts |= {"Action": Text(step.action), "Why": Thought(step.reason)}
-    if getattr(step, "sent", None) is not None:
-        parts["Message"] = step.sent
-    return parts | {"Reward": "+" * (reward > 0) + number(reward)}
+    return parts
 
 
-def _briefly(turn: Any) -> dict[str, Any]:
-    return {label.lower(): Text(part) for label, part in _choice(turn).items()}
+def _briefly(turn: Any) -> str:
+    """One player of several gets a few lines."""
+    parts = _choice(turn)
+    lines = [f"{text(parts.pop('Action'), 60)}, reward {parts.pop('Reward')}"]
+    return "\n".join(
+        lines + [f"{label.lower()}: {text(part, 200)}" for label, part in parts.items()]
+    )
 
 
 def _ending(episode: Any) -> dict[str, Any]:

@@ -5,10 +5,11 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageColor
 
 from peaslab.common import InputError, brief, progress
 from peaslab.environments.pictures import Cells, Network, Picture
@@ -46,14 +47,14 @@ def gif(
     figure = Figure((PANEL * len(tracks), tall + below + 0.55), dpi=100, facecolor=colours["page"])
     canvas = FigureCanvasAgg(figure)
     panels = [_Panel(figure, i, tall, below, styles, colours) for i in range(len(tracks))]
-    images = []
+    images, swatch = [], _swatch(colours)
     with progress("Drawing the GIF", len(times)) as advance:
         for i, time in enumerate(times):
             for panel, track, column in zip(panels, tracks, columns, strict=True):
                 panel.show(track, column[i], min(time, track.length - 1))
             pixels, shape = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
             image = Image.frombuffer("RGBA", shape, pixels).convert("RGB")
-            images.append(image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+            images.append(image.quantize(palette=swatch, dither=Image.Dither.NONE))
             advance(1)
     file, delays = io.BytesIO(), [round(1000 / fps)] * (len(images) - 1) + [PAUSE]
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=delays, loop=0)
@@ -106,6 +107,17 @@ class _Panel:
             if outline(picture) != self.outline:
                 self.outline, self.places = outline(picture), layout(picture)
             paint(self.ax, picture, self.places, self.styles, self.colours)
+
+
+def _swatch(colours: Mapping[str, str]) -> Image.Image:
+    """One palette for every frame, so that the file need hold only what changes between them."""
+    page = np.array(ImageColor.getrgb(colours["page"]))
+    inks = np.array([ImageColor.getrgb(colour) for colour in colours.values()])
+    strong = inks[abs(inks - page).max(axis=1) > 60]
+    edges = [page + (strong - page) * share for share in np.linspace(0.2, 0.9, 6)]
+    swatch = Image.new("P", (1, 1))
+    swatch.putpalette(np.vstack([inks, *edges]).astype(np.uint8).tobytes())
+    return swatch
 
 
 def _picture(frame: Frame) -> Picture | None:

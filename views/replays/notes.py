@@ -7,7 +7,7 @@ however large its value is, so a long episode whose beliefs grow still makes a s
 
 import heapq
 import math
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import fields, is_dataclass
 from itertools import islice
 from numbers import Real
@@ -36,17 +36,17 @@ class Thought(Text):
     """A reason or a belief, which may be a plan, a proof, utilities or chances."""
 
 
-def note(value: Any, depth: int = 0) -> Any:
+def note(value: Any) -> Any:
     """
     >>> note(Thought({"north": -1.0, "east": 3.0}))
     {'bars': [('north', '-1', 0.0), ('east', '3', 1.0)]}
     """
-    if type(value) is str or depth > 2:
+    if type(value) is str:
         return text(value)
     if isinstance(value, Thought):
-        return _thought(value.value) or note(value.value, depth)
+        return _thought(value.value) or note(value.value)
     if parts := _parts(value):
-        rows = [(text(name, 60), note(part, depth + 1)) for name, part in islice(parts, MAX_ITEMS)]
+        rows = [(text(name, 60), text(part, 1000)) for name, part in islice(parts, MAX_ITEMS)]
         more = [("…", f"{len(parts) - len(rows):,} more")] if len(parts) > len(rows) else []
         return {"fields": rows + more}
     return text(value)
@@ -57,7 +57,7 @@ def _thought(value: Any) -> Any:
     if isinstance(value, Belief):
         if len(value) == 1:
             return f"sure of {text(next(iter(value)), 300)}"
-        return _bars(value.items(), floor=0)
+        return _bars(value.items(), floor=0, name=_telling_apart(value))
     if isinstance(value, Distribution) and is_listed(value):
         return _bars(value.outcomes, floor=0)
     if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
@@ -72,6 +72,15 @@ def _thought(value: Any) -> Any:
     if _has(value, "aim", "proof") and value.proof:
         return [text(value.aim), _thought(value.proof)]
     return proof_tree(value, text) if is_proof(value) else None
+
+
+def _telling_apart(states: Iterable[Any]) -> Callable[[Any], Any]:
+    """A way to name a state by only those of its fields in which the states differ."""
+    first, *others = states
+    if not hasattr(first, "_fields") or any(type(state) is not type(first) for state in others):
+        return Text
+    varied = [i for i in range(len(first)) if any(state[i] != first[i] for state in others)]
+    return lambda state: ", ".join(f"{first._fields[i]} {text(state[i], 120)}" for i in varied)
 
 
 def _has(value: Any, *names: str) -> bool:
@@ -120,8 +129,9 @@ def _written(value: Any, depth: int) -> str:
     else:
         return str(value)
     more = len(parts or value) - len(items)
+    inside = ", ".join(items + [f"… {more:,} more"] * (more > 0))
     brackets = "{}" if isinstance(value, Set | Mapping) else "[]" if type(value) is list else "()"
-    return brackets[0] + ", ".join(items + [f"… {more:,} more"] * (more > 0)) + brackets[1]
+    return inside if parts and not depth else brackets[0] + inside + brackets[1]
 
 
 def _prints_itself(value: Any) -> bool:
@@ -139,9 +149,11 @@ def _parts(value: Any) -> Any:
     return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
 
 
-def _bars(pairs: Iterable[tuple[Any, Any]], floor: float | None = None) -> Any:
+def _bars(
+    pairs: Iterable[tuple[Any, Any]], floor: float | None = None, name: Callable[[Any], Any] = Text
+) -> Any:
     """The greatest few, each with its share of the way from the least, or `floor`, to the best."""
-    every = [(name, float(value)) for name, value in pairs if isinstance(value, Real)]
+    every = [(key, float(value)) for key, value in pairs if isinstance(value, Real)]
     shown = every if len(every) <= MAX_BARS else heapq.nlargest(MAX_BARS, every, lambda x: x[1])
     finite = [value for _, value in shown if math.isfinite(value)] or [0.0]
     low, high = min(finite) if floor is None else floor, max(finite)
@@ -151,5 +163,5 @@ def _bars(pairs: Iterable[tuple[Any, Any]], floor: float | None = None) -> Any:
             return float(value >= high)
         return min(round((value - low) / (high - low), 2), 0.99)
 
-    bars = {"bars": [(text(name, 120), number(value), share(value)) for name, value in shown]}
+    bars = {"bars": [(text(name(key), 120), number(value), share(value)) for key, value in shown]}
     return bars if shown is every else [bars, f"… and {len(every) - MAX_BARS:,} more"]

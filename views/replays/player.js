@@ -56,6 +56,8 @@ class Panel {
         make("div", "scenes", ...this.scenes.map((scene) => scene.figure)),
         make("div", "legend", ...this.legend.map(({ look, canvas }) => make("span", "", canvas, look.meaning)))),
       this.notes);
+    const captioned = this.frames.some(([shots]) => Object.values(shots).some((shot) => shot[2]));
+    this.element.classList.toggle("captioned", captioned);
   }
 
   /** One look for each meaning, for the legend. */
@@ -78,17 +80,21 @@ class Panel {
     }
   }
 
-  show(time) {
-    const frame = Math.min(time, this.frames.length - 1), [, cards, score] = this.frames[frame];
+  write(frame) {
+    const [, cards, score] = this.frames[frame];
     this.score.textContent = score;
-    if (this.cards !== String(cards)) {
-      this.cards = String(cards);
-      this.notes.replaceChildren(...cards.map((number) => {
-        const [label, note] = this.data.notes[number], card = make("div", "note", make("h3", "", label), render(note));
-        card.dataset.label = label;
-        return card;
-      }));
-    }
+    if (this.cards === String(cards)) return;
+    this.cards = String(cards);
+    this.notes.replaceChildren(...cards.map((number) => {
+      const [label, note] = this.data.notes[number], card = make("div", "note", make("h3", "", label), render(note));
+      card.dataset.label = label;
+      return card;
+    }));
+  }
+
+  show(time) {
+    const frame = Math.min(time, this.frames.length - 1);
+    this.write(frame);
     for (const { film, figure, caption } of this.scenes) {
       figure.hidden = !film.shots[frame];
       caption.textContent = film.shots[frame]?.[2] ?? "";
@@ -155,7 +161,21 @@ class Player {
     style.colorScheme = dark ? "dark" : "light";
     for (const [name, colour] of Object.entries(this.painter.colours)) style.setProperty(`--${name}`, colour);
     for (const panel of this.panels) panel.restyle();
+    this.fit();
     this.go(this.time);
+  }
+
+  /** Side by side, the notes get the height that they seem to need and the pictures get the rest. */
+  fit() {
+    let height = 0;
+    for (const panel of this.panels) {
+      for (const share of [0, 0.3, 0.6, 1]) {
+        panel.write(Math.round(share * (panel.frames.length - 1)));
+        const cards = [...panel.notes.children].map((card) => card.getBoundingClientRect());
+        height = Math.max(height, cards.at(-1)?.bottom - cards[0]?.top || 0);
+      }
+    }
+    byId("tracks").style.setProperty("--notes", `min(${Math.ceil(height) + 8}px, 50%)`);
   }
 
   setPlaying(playing) {

@@ -7,7 +7,7 @@ MAX_CLAIMS, MAX_DEPTH = 150, 25
 
 
 def is_proof(value: Any) -> bool:
-    return hasattr(value, "premises") or (hasattr(value, "conclusion") and hasattr(value, "facts"))
+    return hasattr(value, "conclusion") and (hasattr(value, "premises") or hasattr(value, "facts"))
 
 
 def proof_tree(proof: Any, write: Callable[[Any, int], str]) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def proof_tree(proof: Any, write: Callable[[Any, int], str]) -> dict[str, Any]:
 
 def _parts(step: Any) -> tuple[Any, Any, Sequence[Any]]:
     if hasattr(step, "premises"):
-        return step.goal, step.rule, step.premises
+        return f"{'' if step.holds else '✗ '}{step.conclusion}", step.reason, step.premises
     if is_proof(step):  # an entailment, which goes from its facts to its conclusion in one step
         return step.conclusion, "follows from" if step.facts else "always holds", step.facts
     return step, "", ()

@@ -82,17 +82,18 @@ class Painter {
     let size = Math.min((width - 4) / layout.width, (height - 4) / layout.height, height / 2.5 + 40);
     if (!(size > 0)) return;
     if (size >= SMALLEST) size = Math.floor(size);
-    pen.translate((width - size * layout.width) >> 1, (height - size * layout.height) >> 1);
+    const far = !layout.places && size < SMALLEST, room = width - size * layout.width;
+    const spare = far && focus >= 0 && room > 160 ? Math.min(room - 4, height / 2) : 0;
+    pen.translate((room - spare) >> 1, (height - size * layout.height) >> 1);
     const corner = (cell) => layout.places?.[cell] ?? [cell % layout.width, Math.floor(cell / layout.width)];
     const centre = (cell) => corner(cell).map((value) => (value + 0.5) * size);
-    const far = !layout.places && size < SMALLEST;
     const trail = () => this.trail(pen, film, frame, centre, size, far ? 10000 : 12);
 
     if (layout.places) this.graph(pen, layout, film.cells, size, centre, trail);
     else if (far) this.map(pen, layout, film.cells, size, trail);
     else this.grid(pen, layout, film.cells, size, [0, 0, layout.width, layout.height], trail);
     if (focus < 0) return;
-    if (far) this.lens(pen, layout, film.cells, size, corner(focus));
+    if (far) this.lens(pen, layout, film.cells, size, corner(focus), spare);
     else if (!this.isAgent(film.cells[focus])) this.frame(pen, ...corner(focus).map((v) => v * size), size, "red", 3);
   }
 
@@ -163,14 +164,16 @@ class Painter {
     });
   }
 
-  /** The cells around the focus, magnified in a corner away from it. */
-  lens(pen, layout, cells, size, [x, y]) {
+  /** The cells around the focus, magnified: beside the map if there is `spare` room, else on it. */
+  lens(pen, layout, cells, size, [x, y], spare) {
     const span = Math.min(LENS, layout.width, layout.height);
-    const big = Math.max(SMALLEST, Math.floor((Math.min(layout.width, layout.height) * size) / 3 / span));
+    const side = spare ? spare - 12 : (Math.min(layout.width, layout.height) * size) / 3;
+    const big = Math.max(SMALLEST, Math.floor(side / Math.max(span, LENS)));
     const edge = (at, all) => Math.max(0, Math.min(at - (span >> 1), all - span));
     const left = edge(x, layout.width), top = edge(y, layout.height);
     this.frame(pen, left * size, top * size, span * size, "red", 2);
-    pen.translate(x > layout.width / 2 ? 0 : layout.width * size - span * big, 0);
+    const right = layout.width * size;
+    pen.translate(spare ? right + 12 : x > layout.width / 2 ? 0 : right - span * big, 0);
     this.grid(pen, { width: layout.width }, cells, big, [left, top, span, span]);
     this.frame(pen, 0, 0, span * big, "red", 2);
   }

@@ -39,7 +39,7 @@ def replay_trace(trace: Any, *, graph: Any = None, title: str = "Solving constra
     trace = getattr(trace, "trace", trace)
     if not getattr(trace, "domains", None):
         raise InputError(
-            f"{brief(trace)} is not a solver's trace; solve with trace=True, and ask for a solution."
+            f"{brief(trace)} is not a solver's trace; find a solution with trace=True."
         )
     kept, counts = set(spread(len(trace.steps), MAX_TRACE_FRAMES)), Counter[str]()
     moments: list[tuple[Any, Any, int, int]] = [(trace.domains, None, 0, 0)]

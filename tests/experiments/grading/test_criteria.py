@@ -1,0 +1,165 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from peaslab.agents import UtilityBasedAgent, reflex_vacuum
+from peaslab.common import InputError, NotExactError
+from peaslab.environments import GridWorld, ParkingLot, VacuumWorld
+from peaslab.experiments import simulate
+from peaslab.experiments.catalog import make_agent
+from peaslab.experiments.grading import (
+    Assignment,
+    Criterion,
+    Verdict,
+    at_least,
+    finishes,
+    grade,
+    load_assignment,
+    never,
+    within,
+)
+
+SHIPPED = Path(__file__).parents[3] / "examples" / "assignments"
+
+
+def judged(criterion, world, agent, seeds=10, steps=100):
+    [case] = Assignment("Test", world, [criterion], steps=steps).cases()
+    episodes = [simulate(world, agent, steps, seed) for seed in range(seeds)]
+    return criterion.judge(episodes, case), episodes
+
+
+def test_a_perfect_agent_is_optimal_even_when_it_is_unlucky():
+    world = GridWorld()
+    verdict, episodes = judged(within(0, points=1), world, UtilityBasedAgent(), seeds=40)
+    unlucky = min(episodes, key=lambda episode: episode.score)
+    [case] = Assignment("Test", world, [finishes(points=1)]).cases()
+    assert unlucky.score < 0.5 and within(0, points=1).judge([unlucky], case).passed
+    assert verdict.message == "its choices are worth 0.745308, where the best is 0.745308."
+
+
+def test_the_gap_is_the_true_one_where_the_state_is_hidden():
+    world = VacuumWorld(move_cost=1)
+    [case] = Assignment("Test", world, [finishes(points=1)], steps=1000).cases()
+    starts = [state for state, _ in world.start().outcomes]
+    episodes = [simulate(world, reflex_vacuum(), 1000, start=state) for state in starts]
+    verdict = within(0.02, points=1).judge(episodes, case)
+    assert verdict.message.startswith("its choices are worth 1000.25, where the best is 1998.25.")
+    assert not verdict.passed and within(0.5, points=1).judge(episodes, case).passed
+
+
+def test_the_costliest_choice_is_named():
+    verdict, _ = judged(within(0.02, points=1), ParkingLot("*#@\n..."), lambda percept: "east")
+    assert "step 0, where 'east' is worth 97 less than 'south'" in verdict.message
+
+
+def test_an_unknown_optimum_is_an_error_not_a_grade():
+    with pytest.raises(NotExactError, match="use at_least"):
+        judged(within(0.02, points=1), VacuumWorld((4, 4)), lambda percept: "Suck", 1, steps=1)
+
+
+def test_never_points_at_the_first_step_that_breaks_it():
+    rule = never("hits a car", lambda lot, step: lot.kind(step.next_state) == "car", points=1)
+    verdict, _ = judged(rule, ParkingLot("*.#@"), lambda percept: "east")
+    assert (verdict.passed, verdict.step, verdict.episode.seed) == (False, 1, 0)
+
+
+def test_at_least_judges_the_mean():
+    _, episodes = judged(finishes(points=1), VacuumWorld(), reflex_vacuum(), steps=4)
+    mean = fmean(episode.score for episode in episodes)
+    for bar, passed in ((mean, True), (mean + 0.01, False)):
+        verdict, _ = judged(at_least(bar, points=1), VacuumWorld(), reflex_vacuum(), steps=4)
+        assert verdict.passed == passed
+
+
+def test_a_graded_episode_is_the_one_that_simulate_gives(tmp_path):
+    (tmp_path / "garden.py").write_text("""
+from typing import NamedTuple
+from peaslab.environments import Environment, uniform
+class Soil(NamedTuple):
+    water: int
+    def dry(self): return self.water < 2
+class Garden(Environment):
+    actions = (("water", 1), ("water", 2), "wait")
+    def start(self): return Soil(0)
+    def transition(self, state, action): return uniform([Soil(1), Soil(3)])
+    def reward(self, state, action, after): return after.water
+""")
+    (tmp_path / "ann.py").write_text("""
+import random
+from peaslab.environments import uniform
+class agent:
+    total = 0
+    def act(self, soil):
+        if soil.dry(): return random.choice([("water", 1), ("water", 2)])
+        return uniform(["wait", ("water", 1)]) if self.total % 2 else "wait"
+    def learn(self, percept, action, reward, after, terminated): self.total += reward
+""")
+    world, seen = make_agent(f"{tmp_path / 'garden.py'}:Garden"), []
+    spy = Criterion("spy", 1, lambda episodes, case: Verdict(not seen.extend(episodes)))
+    grade(Assignment("Garden", world, [spy], seeds=[3, 4], steps=30), tmp_path / "ann.py")
+    ann = make_agent(f"{tmp_path / 'ann.py'}:agent")
+    for seed, episode in zip([3, 4], seen, strict=True):
+        expected = simulate(world, ann, 30, seed).steps
+        assert [step[:5] for step in episode.steps] == [step[:5] for step in expected]
+
+
+def test_a_crash_in_one_world_spares_the_others_and_is_replayed(tmp_path):
+    (tmp_path / "bob.py").write_text(
+        "import os\ndef agent(percept):\n"
+        "    return os._exit(1) if percept.position == (0, 2) else 'east'"
+    )
+    worlds = {"long": ParkingLot("*...@"), "short": ParkingLot("*.@")}
+    criteria = [finishes(points=1, worlds="long"), finishes(points=2, worlds="short")]
+    bob = grade(Assignment("Drive", worlds, criteria, seeds=1), tmp_path)["bob"]
+    assert bob.marks == [0, 2]
+    assert bob.verdicts[0].episode.last_state == (0, 2)
+
+
+def test_a_variant_follows_the_name_however_it_is_typed():
+    parking = load_assignment(SHIPPED / "parking" / "assignment.py")
+    zoe, again, bob = (parking.cases(name)[0].world.rows for name in ("Zoë", "zoe\u0308 ", "Bob"))
+    assert zoe == again != bob
+
+
+@pytest.mark.parametrize("name", ["corridor", "parking", "slippery"])
+def test_reference_solutions_earn_every_point(name):
+    folder = SHIPPED / name
+    assert grade(folder / "assignment.py", folder / "solution.py")["solution"].score == 10
+
+
+def test_a_mistake_in_the_assignment_is_not_charged_to_a_student():
+    corridor = load_assignment(SHIPPED / "corridor" / "assignment.py")
+    broken = replace(corridor, seeds=1, criteria=[never("x", lambda step: 1 / 0, points=1)])
+    with pytest.raises(ZeroDivisionError):
+        grade(broken, SHIPPED / "corridor" / "solution.py")
+
+
+def test_two_submissions_from_one_student_are_refused(tmp_path):
+    shutil.copytree(SHIPPED / "corridor", tmp_path / "Ann")
+    (tmp_path / "ann.py").touch()
+    with pytest.raises(InputError, match="from one student"):
+        grade(SHIPPED / "corridor" / "assignment.py", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: within(2, points=1), "0.02 for 2%"),
+        (lambda: finishes(points=-1), "points must be"),
+        (lambda: Assignment("A", GridWorld(), []), "criteria must be a list"),
+        (lambda: Assignment("A", GridWorld(), [finishes(points=1)], seeds=0), "a seed or more"),
+        (lambda: Assignment("A", GridWorld, [finishes(points=1)]).cases(), "is a class"),
+        (
+            lambda: Assignment(
+                "A", {"big": GridWorld()}, [finishes(points=1, worlds="bug")]
+            ).cases(),
+            "did you mean 'big'",
+        ),
+    ],
+)
+def test_bad_assignments_are_explained(make, message):
+    with pytest.raises(InputError, match=message):
+        make()
