@@ -1,0 +1,45 @@
+"""Constraints over finite domains: goals for `run`, or a `Model` to solve by a chosen strategy."""
+
+from peaslab.logic.constraints.effort import Counts, Step, Trace
+from peaslab.logic.constraints.expressions import Constraint, Unknown
+from peaslab.logic.constraints.model import STRATEGIES, Model, Solutions
+from peaslab.logic.constraints.objectives import maximise, minimise
+from peaslab.logic.constraints.vocabulary import (
+    all_different,
+    all_of,
+    any_of,
+    clue,
+    domain,
+    implies,
+    max_of,
+    min_of,
+    predicate,
+    table,
+    unknown,
+    unknowns,
+)
+
+__all__ = [
+    "STRATEGIES",
+    "Constraint",
+    "Counts",
+    "Model",
+    "Solutions",
+    "Step",
+    "Trace",
+    "Unknown",
+    "all_different",
+    "all_of",
+    "any_of",
+    "clue",
+    "domain",
+    "implies",
+    "max_of",
+    "maximise",
+    "min_of",
+    "minimise",
+    "predicate",
+    "table",
+    "unknown",
+    "unknowns",
+]

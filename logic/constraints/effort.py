@@ -1,0 +1,138 @@
+"""What a search did: its counts, its budget, and the step-by-step trace if one was asked for."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from peaslab.common import BudgetError, brief
+
+MAX_TRACE = 100_000  # steps kept; the search goes on without recording more
+
+
+@dataclass
+class Counts:
+    assignments: int = 0  # values tried, or moves made by min-conflicts
+    backtracks: int = 0  # dead ends met
+    checks: int = 0  # times that a constraint was tested or propagated
+    restarts: int = 0
+    sat_conflicts: int = 0  # dead ends met inside PySAT
+
+    @property
+    def steps(self) -> int:
+        """The work done, for the budget. A guess takes about ten times as long as a check."""
+        return self.checks + 10 * (self.assignments + self.sat_conflicts)
+
+    def __str__(self) -> str:
+        named = {**vars(self), "conflicts in PySAT": self.sat_conflicts, "sat_conflicts": 0}
+        return ", ".join(f"{name}: {n:,}" for name, n in named.items() if n or name == "backtracks")
+
+
+class Step(NamedTuple):
+    """One event of a search.
+
+    "assign" gives the variable these values and opens a level, which "undo" closes. "prune" takes
+    the values away. "move" is min-conflicts' assignment. "fail", "solution", "restart" and "sat"
+    (the search passes to PySAT) change no domain, except that the last two close every level.
+    """
+
+    kind: str
+    variable: str | None
+    values: tuple[Any, ...]
+    reason: str
+    depth: int
+
+    def text(self, remark: str = "") -> str:
+        values = ", ".join(map(str, self.values[:9])) + ", …" * (len(self.values) > 9)
+        text = {
+            "assign": f"try {self.variable} {'=' if len(self.values) == 1 else 'in'} {values}",
+            "move": f"set {self.variable} = {values}",
+            "prune": f"{self.variable} cannot be {values}",
+            "undo": f"take back {self.variable}",
+            "fail": "dead end",
+            "sat": "hand over to PySAT",
+        }.get(self.kind, self.kind)
+        reason = f": {self.reason}" if self.reason else ""
+        return "  " * min(self.depth, 20) + text + remark + reason
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+@dataclass
+class Trace:
+    """The domains at the start, by variable name, and the steps that followed."""
+
+    domains: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+    truncated: bool = False
+    givens: list[str] = field(default_factory=list)  # clues already applied to those domains
+
+    def frames(self) -> Iterator[dict[str, tuple[Any, ...]]]:
+        """The values left to each variable after each step."""
+        levels = [self.domains]
+        for kind, variable, values, _, _ in self.steps:
+            if kind == "undo":
+                levels.pop()
+            elif kind in ("restart", "sat"):
+                del levels[1:]
+            elif variable is not None and kind != "fail":
+                if kind == "assign":
+                    levels.append(levels[-1])
+                elif kind == "prune":
+                    lost = set(values)
+                    values = tuple(value for value in levels[-1][variable] if value not in lost)
+                levels[-1] = {**levels[-1], variable: values}
+            yield levels[-1]
+
+    def summary(self, most: int = 200) -> str:
+        """The steps as text. If there are too many, prunings that settle nothing are left out."""
+        lines = []
+        if self.givens:
+            few = "; ".join(self.givens) if len(self.givens) <= 10 else f"{len(self.givens)} clues"
+            lines.append(f"given: {few}")
+        for step, domains in zip(self.steps, self.frames(), strict=True):
+            if len(lines) >= most:
+                return "\n".join([*lines, "…"])
+            left = domains[step.variable] if step.kind == "prune" and step.variable else ()
+            if len(left) == 1:
+                lines.append(step.text(f", so is {left[0]}"))
+            elif not left or len(self.steps) <= most:
+                lines.append(step.text())
+        return "\n".join([*lines, *["…"] * self.truncated])
+
+    def __str__(self) -> str:
+        return self.summary(MAX_TRACE + 1)
+
+
+class Effort:
+    """Shared by the parts of one search, which count on it and report to it."""
+
+    def __init__(self, max_steps: int, trace: bool = False) -> None:
+        self.counts, self.max_steps = Counts(), max_steps
+        self.trace = Trace() if trace else None
+        self.names: dict[Any, str] = {}
+        self.depth = 0
+
+    def begin(self, domains: Mapping[Any, Sequence[Any]], givens: Iterable[object]) -> None:
+        if self.trace is not None:
+            self.trace.givens = list(dict.fromkeys(map(str, givens)))
+            for x, values in domains.items():
+                name = str(x)
+                if name in self.trace.domains:
+                    name += f"#{len(self.names)}"
+                self.names[x], self.trace.domains[name] = name, tuple(values)
+
+    def check_budget(self) -> None:
+        if self.counts.steps > self.max_steps:
+            raise BudgetError("The constraint search", self.max_steps, "steps", "max_steps")
+
+    def note(self, kind: str, x: Any = None, values: Iterable[Any] = (), why: Any = "") -> None:
+        if self.trace is None or self.trace.truncated:
+            return
+        if len(self.trace.steps) == MAX_TRACE:
+            self.trace.truncated = True
+            return
+        self.depth = 0 if kind in ("restart", "sat") else self.depth - (kind == "undo")
+        reason = why if isinstance(why, str) else brief(why, 120)
+        self.trace.steps.append(Step(kind, self.names.get(x), tuple(values), reason, self.depth))
+        self.depth += kind == "assign"

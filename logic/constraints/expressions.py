@@ -1,0 +1,377 @@
+"""Unknowns, and the trees that Python's operators build from them.
+
+`x + 2 * y <= 7` computes nothing: it builds a `Comparison`, which can later be tested against an
+assignment of values. A constraint is also an expression, worth 1 if it holds and 0 if not.
+"""
+
+from __future__ import annotations
+
+import operator
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from numbers import Integral
+from typing import Any
+
+from unification import Var
+
+from peaslab.common import InputError, brief
+from peaslab.logic.search.goals import Goal, Outcome
+from peaslab.logic.search.state import State
+
+Assignment = Mapping[Var, Any]
+
+MAX_POWER_BITS = 1_000_000
+
+
+class Expression:
+    """Something whose value follows from the values of its variables."""
+
+    parts: tuple[Expression, ...] = ()
+    _variables: tuple[Var, ...] | None = None
+
+    def value(self, assignment: Assignment) -> Any:
+        raise NotImplementedError
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        if self._variables is None:
+            self._variables = tuple({x: None for part in self.parts for x in part.variables})
+        return self._variables
+
+    def __add__(self, other: Any) -> Expression:
+        return _add(self, expression(other), 1)
+
+    def __radd__(self, other: Any) -> Expression:
+        return _add(expression(other), self, 1)
+
+    def __sub__(self, other: Any) -> Expression:
+        return _add(self, expression(other), -1)
+
+    def __rsub__(self, other: Any) -> Expression:
+        return _add(expression(other), self, -1)
+
+    def __neg__(self) -> Expression:
+        return self * -1
+
+    def __mul__(self, other: Any) -> Expression:
+        factor = expression(other)
+        if not is_whole(factor):
+            return Operation("*", self, factor)
+        total, scale = as_sum(self), factor.value({})
+        return Sum(tuple(scale * w for w in total.weights), total.parts, scale * total.constant)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Any) -> Expression:
+        return Operation("/", self, other)
+
+    def __rtruediv__(self, other: Any) -> Expression:
+        return Operation("/", other, self)
+
+    def __floordiv__(self, other: Any) -> Expression:
+        return Operation("//", self, other)
+
+    def __rfloordiv__(self, other: Any) -> Expression:
+        return Operation("//", other, self)
+
+    def __mod__(self, other: Any) -> Expression:
+        return Operation("%", self, other)
+
+    def __rmod__(self, other: Any) -> Expression:
+        return Operation("%", other, self)
+
+    def __pow__(self, other: Any) -> Expression:
+        return Operation("**", self, other)
+
+    def __rpow__(self, other: Any) -> Expression:
+        return Operation("**", other, self)
+
+    def __abs__(self) -> Expression:
+        return Operation("abs", self)
+
+    def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return Comparison("==", self, other)
+
+    def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return Comparison("!=", self, other)
+
+    def __lt__(self, other: Any) -> Constraint:
+        return Comparison("<", self, other)
+
+    def __le__(self, other: Any) -> Constraint:
+        return Comparison("<=", self, other)
+
+    def __gt__(self, other: Any) -> Constraint:
+        return Comparison(">", self, other)
+
+    def __ge__(self, other: Any) -> Constraint:
+        return Comparison(">=", self, other)
+
+    def __and__(self, other: Any) -> Constraint:
+        return AllOf((self, other))
+
+    def __or__(self, other: Any) -> Constraint:
+        return AnyOf((self, other))
+
+    def __xor__(self, other: Any) -> Constraint:
+        return constraint(self) != constraint(other)
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+    def __invert__(self) -> Constraint:
+        return Not(self)
+
+    __hash__ = object.__hash__
+    __array_priority__ = 1  # so that a NumPy number on the left defers to these operators
+
+
+class Unknown(Expression, Var):  # type: ignore[misc]
+    """A kanren variable that takes part in arithmetic. Two with one name are still two."""
+
+    def __init__(self, *name: Any) -> None:
+        self._variables = (self,)
+
+    def value(self, assignment: Assignment) -> Any:
+        return assignment[self]
+
+    def __repr__(self) -> str:
+        return str(self.token)
+
+    __str__ = __repr__
+
+
+class Plain(Expression):
+    """One of kanren's own variables, which has no operators."""
+
+    def __init__(self, variable: Var) -> None:
+        self.variable, self._variables = variable, (variable,)
+
+    def value(self, assignment: Assignment) -> Any:
+        return assignment[self.variable]
+
+    def __repr__(self) -> str:
+        return str(self.variable)
+
+
+class Constant(Expression):
+    _variables = ()
+
+    def __init__(self, constant: Any) -> None:
+        self.constant = constant
+
+    def value(self, assignment: Assignment) -> Any:
+        return self.constant
+
+    def __repr__(self) -> str:
+        return brief(self.constant)
+
+
+class Sum(Expression):
+    """A whole number plus whole multiples of terms. It is flat, so `sum` builds no deep tree."""
+
+    def __init__(self, weights: tuple[int, ...], parts: tuple[Expression, ...], constant: int):
+        self.weights, self.parts, self.constant = weights, parts, constant
+
+    def value(self, assignment: Assignment) -> Any:
+        total = self.constant
+        for weight, part in zip(self.weights, self.parts, strict=True):
+            total += weight * part.value(assignment)
+        return total
+
+    def __repr__(self) -> str:
+        terms = [
+            {1: "", -1: "-"}.get(weight, f"{weight}*") + _operand(part)
+            for weight, part in zip(self.weights, self.parts, strict=True)
+        ]
+        return " + ".join(terms + [str(self.constant)] * bool(self.constant)).replace("+ -", "- ")
+
+
+class Operation(Expression):
+    """Arithmetic that is not a `Sum`."""
+
+    def __init__(self, symbol: str, *operands: Any) -> None:
+        self.symbol, self.parts = symbol, tuple(map(expression, operands))
+
+    def value(self, assignment: Assignment) -> Any:
+        return OPERATORS[self.symbol](*[part.value(assignment) for part in self.parts])
+
+    def __repr__(self) -> str:
+        if self.symbol.isalpha():
+            return f"{self.symbol}({', '.join(map(repr, self.parts))})"
+        return f" {self.symbol} ".join(map(_operand, self.parts))
+
+
+class Constraint(Expression, Goal):
+    """An expression that is true or false. It is also a goal for `peaslab.logic.run`."""
+
+    def holds(self, assignment: Assignment) -> bool:
+        """Whether it is true, given a value for each of its variables."""
+        try:
+            return bool(self.value(assignment))
+        except TypeError as error:
+            if _raised_by_user(error):
+                raise
+            values = ", ".join(f"{x} = {brief(assignment[x], 20)}" for x in self.variables[:5])
+            raise InputError(
+                f"{brief(self)} makes no sense for {values}; do arithmetic on numbers only."
+            ) from None
+
+    def step(self, state: State) -> Outcome:
+        from peaslab.logic.constraints.goals import post  # which needs the whole solver
+
+        return post(self, state)
+
+    def terms(self) -> tuple[Var, ...]:
+        return self.variables
+
+    def __bool__(self) -> bool:
+        raise InputError(
+            f"{brief(self)} is neither true nor false until it is solved; write &, | and ~ for "
+            "and, or and not, with brackets round each comparison, as in (0 < x) & (x < 9)."
+        )
+
+
+class Comparison(Constraint):
+    def __init__(self, symbol: str, left: Expression, right: Any) -> None:
+        self.symbol, self.parts = symbol, (left, expression(right))
+
+    def value(self, assignment: Assignment) -> Any:
+        left, right = self.parts
+        try:
+            return OPERATORS[self.symbol](left.value(assignment), right.value(assignment))
+        except ZeroDivisionError:
+            return False
+
+    def __bool__(self) -> bool:
+        # Unification asks `u == v` of every term it meets, and means "are they one object?".
+        # Anyone else has written `x == 1 or y == 2`, which would silently drop a constraint.
+        asker = sys._getframe(1).f_globals.get("__name__", "")
+        if self.symbol in ("==", "!=") and asker.startswith(("unification", "kanren", "peaslab.")):
+            return (self.parts[0] is self.parts[1]) == (self.symbol == "==")
+        return super().__bool__()
+
+    def __repr__(self) -> str:
+        sides = (f"({side})" if isinstance(side, Constraint) else repr(side) for side in self.parts)
+        return f" {self.symbol} ".join(sides)
+
+
+class Junction(Constraint):
+    """Constraints joined by one word. Like a `Sum`, it is kept flat."""
+
+    def __init__(self, members: Iterable[Any]) -> None:
+        parts: list[Expression] = []
+        for member in map(constraint, members):
+            parts += member.parts if type(member) is type(self) else (member,)
+        self.parts = tuple(parts)
+
+
+class AllOf(Junction):
+    def value(self, assignment: Assignment) -> bool:
+        return all(part.value(assignment) for part in self.parts)
+
+    def __repr__(self) -> str:
+        return " & ".join(map(_operand, self.parts)) or "all_of()"
+
+
+class AnyOf(Junction):
+    def value(self, assignment: Assignment) -> bool:
+        return any(part.value(assignment) for part in self.parts)
+
+    def __repr__(self) -> str:
+        return " | ".join(map(_operand, self.parts)) or "any_of()"
+
+
+class Not(Constraint):
+    def __init__(self, denied: Any) -> None:
+        self.parts = (constraint(denied),)
+
+    def value(self, assignment: Assignment) -> bool:
+        return not self.parts[0].value(assignment)
+
+    def __repr__(self) -> str:
+        return f"~({self.parts[0]})"
+
+
+def expression(term: Any) -> Expression:
+    if isinstance(term, Expression):
+        return term
+    if isinstance(term, int | str):
+        return Constant(term)
+    if isinstance(term, Var):
+        return Plain(term)
+    return Constant(int(term) if isinstance(term, Integral) else term)
+
+
+def constraint(term: Any) -> Constraint:
+    """A term as a condition. A bare unknown holds when its value is true, as in Python."""
+    if isinstance(term, Constraint):
+        return term
+    if isinstance(term, Var):
+        return expression(term) != 0
+    raise InputError(
+        f"{brief(term)} is not a constraint; compare something made with unknown(), with "
+        "brackets round each comparison, as in (x == 1) | (y == 2)."
+    )
+
+
+def is_variable(term: Expression) -> bool:
+    return isinstance(term, Unknown | Plain)
+
+
+def is_whole(term: Expression) -> bool:
+    return isinstance(term, Constant) and isinstance(term.constant, int)
+
+
+def as_sum(term: Expression) -> Sum:
+    if isinstance(term, Sum):
+        return term
+    return Sum((), (), term.value({})) if is_whole(term) else Sum((1,), (term,), 0)
+
+
+def _add(left: Expression, right: Expression, sign: int) -> Sum:
+    a, b = as_sum(left), as_sum(right)
+    weights = b.weights if sign == 1 else tuple(-weight for weight in b.weights)
+    return Sum(a.weights + weights, a.parts + b.parts, a.constant + sign * b.constant)
+
+
+def _operand(term: Expression) -> str:
+    return f"({term})" if isinstance(term, Sum | Operation | Comparison | Junction) else repr(term)
+
+
+def _raised_by_user(error: TypeError) -> bool:
+    """Whether the error came from inside a user's predicate, whose traceback they will want."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(not frame.f_globals["__name__"].startswith("peaslab.") for frame, _ in frames)
+
+
+def _divide(a: Any, b: Any) -> Any:
+    """Exact for whole numbers, so that 1/3 + 2/3 == 1."""
+    return Fraction(a, b) if isinstance(a, int) and isinstance(b, int) else a / b
+
+
+def _power(a: Any, b: Any) -> Any:
+    if not (isinstance(a, int) and isinstance(b, int)):
+        return a**b
+    if (abs(a).bit_length() - 1) * abs(b) > MAX_POWER_BITS:
+        raise InputError(f"{brief(a)} ** {b} is too large to compute; narrow the domains.")
+    return a**b if b >= 0 else Fraction(1, a**-b)
+
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "*": operator.mul,
+    "/": _divide,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": _power,
+    "abs": abs,
+    "min": lambda *values: min(values),
+    "max": lambda *values: max(values),
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}

@@ -1,0 +1,228 @@
+"""Propagators: each takes the domains of its variables and drops values that cannot work.
+
+`narrow(masks)` gives the narrower masks, or None if the constraint cannot hold. It may leave
+hopeless values in, but once every variable has one value its verdict is exact.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any
+
+from unification import Var
+
+from peaslab.logic.constraints.expressions import Constraint
+from peaslab.logic.constraints.intervals import FALSE, TRUE, bounds
+from peaslab.logic.constraints.masks import Universe, bits, from_bits
+
+Masks = tuple[int, ...]
+
+MAX_TRIALS = 400  # a constraint with no propagator of its own tries up to this many combinations
+
+
+class Propagator:
+    scope: Sequence[int]  # the numbers of its variables, none of them twice
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        raise NotImplementedError
+
+
+class Permutation(Propagator):
+    """The counting half of all-different. The network itself removes values that are taken."""
+
+    def __init__(self, scope: Sequence[int]) -> None:
+        self.scope = scope
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        once = twice = 0
+        for mask in masks:
+            twice |= once & mask
+            once |= mask
+        spare = once.bit_count() - len(masks)
+        if spare:
+            return masks if spare > 0 else None
+        # Every value must be used, so one that fits a single variable belongs to it.
+        lonely, narrowed = once ^ twice, masks
+        for mask in masks:
+            own = mask & lonely
+            if own and own != mask:
+                if own & (own - 1):
+                    return None
+                i = masks.index(mask)
+                narrowed = (*narrowed[:i], own, *narrowed[i + 1 :])
+        return narrowed
+
+
+class Shift(Propagator):
+    """x == y + distance, where the distance is counted in bits and is not negative."""
+
+    def __init__(self, x: int, y: int, distance: int) -> None:
+        self.scope, self.distance = (x, y), distance
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        y = masks[0] >> self.distance & masks[1]
+        return (y << self.distance, y) if y else None
+
+
+class Linear(Propagator):
+    """low <= the weighted sum <= high. Each term gets only the room that the others leave it."""
+
+    def __init__(self, terms: dict[int, int], low: int, high: int, universe: Universe) -> None:
+        self.scope, self.weights = tuple(terms), tuple(terms.values())
+        self.low, self.high, self.universe = low, high, universe
+
+    def spans(self, masks: Masks) -> tuple[list[int], list[int]]:
+        """The least and the most that each term can add."""
+        numbers, lows, highs = self.universe.numbers, [], []
+        for weight, mask in zip(self.weights, masks):  # noqa: B905 (strict is slow)
+            a = weight * numbers[(mask & -mask).bit_length() - 1]
+            b = weight * numbers[mask.bit_length() - 1]
+            if weight < 0:
+                a, b = b, a
+            lows.append(a)
+            highs.append(b)
+        return lows, highs
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        lows, highs = self.spans(masks)
+        rise, fall = self.high - sum(lows), sum(highs) - self.low
+        room = rise if rise < fall else fall
+        if room < 0:
+            return None
+        narrowed = list(masks)
+        for i, weight in enumerate(self.weights):
+            if highs[i] - lows[i] > room:
+                a, b = highs[i] - fall, lows[i] + rise
+                if weight < 0:
+                    a, b = b, a
+                narrowed[i] &= self.universe.between(-(-a // weight), b // weight)
+                if not narrowed[i]:
+                    return None
+        return tuple(narrowed)
+
+
+class Avoid(Linear):
+    """The weighted sum is not `low` (which equals `high`). It acts when one variable is left."""
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        free = [i for i, mask in enumerate(masks) if mask & (mask - 1)]
+        if len(free) > 1:
+            return masks
+        lows, _ = self.spans(masks)
+        if not free:
+            return None if sum(lows) == self.low else masks
+        (i,) = free
+        value, remainder = divmod(self.low - sum(lows) + lows[i], self.weights[i])
+        banned = 0 if remainder else self.universe.between(value, value)
+        return (*masks[:i], masks[i] & ~banned, *masks[i + 1 :])
+
+
+class Member(Propagator):
+    """One variable stays within a mask."""
+
+    def __init__(self, x: int, allowed: int) -> None:
+        self.scope, self.allowed = (x,), allowed
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        return (masks[0] & self.allowed,) if masks[0] & self.allowed else None
+
+
+class Reified(Propagator):
+    """A flag is 1 when a constraint holds and 0 when its denial does. Both have one scope."""
+
+    def __init__(self, flag: int, claim: Propagator, denial: Propagator, zero: int) -> None:
+        self.scope, self.claim, self.denial = (flag, *claim.scope), claim, denial
+        self.zero, self.one = zero, zero << 1
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        flag, rest = masks[0], masks[1:]
+        if_true = self.claim.narrow(rest) if flag & self.one else None
+        if_false = self.denial.narrow(rest) if flag & self.zero else None
+        if if_false is None:
+            return None if if_true is None else (self.one, *if_true)
+        return (self.zero, *if_false) if if_true is None else masks
+
+
+class Rows(Propagator):
+    """A table. Each value has a mask of the rows that use it, so no row is ever visited."""
+
+    def __init__(self, scope: Sequence[int], rows: Sequence[Sequence[int]]) -> None:
+        self.scope, self.rows = scope, rows
+        users: list[dict[int, list[int]]] = [{} for _ in scope]
+        for number, row in enumerate(rows):
+            for column, bit in zip(users, row, strict=True):
+                column.setdefault(bit, []).append(number)
+        self.users = [{bit: from_bits(found) for bit, found in column.items()} for column in users]
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        choices = [
+            [(bit, column.get(bit, 0)) for bit in bits(mask)]
+            for column, mask in zip(self.users, masks, strict=True)
+        ]
+        alive = -1
+        for column in choices:
+            alive &= sum([rows for _, rows in column])
+        if not alive:
+            return None
+        return tuple([from_bits([bit for bit, rows in col if rows & alive]) for col in choices])
+
+
+class Trial(Propagator):
+    """Any constraint at all: trimmed by interval arithmetic, then tried on every combination."""
+
+    def __init__(
+        self,
+        rule: Constraint,
+        scope: Sequence[int],
+        spell: Callable[[int, int], list[Any]],
+        numeric: Sequence[tuple[int, Var]],
+        universe: Universe,
+    ) -> None:
+        self.rule, self.scope, self.spell, self.universe = rule, scope, spell, universe
+        self.numeric = numeric  # the whole-number variables, each with its place in the scope
+        self.known: dict[Masks, Masks | None] = {}
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        if masks in self.known:
+            return self.known[masks]
+        if math.prod(map(int.bit_count, masks)) > MAX_TRIALS:
+            return self.trim(masks)
+        if len(self.known) > 2000 or max(masks).bit_length() > 10_000:
+            self.known.clear()
+        self.known[masks] = narrowed = self.try_all(masks)
+        if narrowed is not None:
+            self.known[narrowed] = narrowed
+        return narrowed
+
+    def try_all(self, masks: Masks) -> Masks | None:
+        holds, variables = self.rule.holds, self.rule.variables
+        choices = [self.spell(x, mask) for x, mask in zip(self.scope, masks, strict=True)]
+        good = [row for row in product(*choices) if holds(dict(zip(variables, row)))]  # noqa: B905
+        if not good:
+            return None
+        return tuple([self.universe.mask([*{*column}]) for column in zip(*good, strict=True)])
+
+    def trim(self, masks: Masks) -> Masks | None:
+        """Cut off each end of each domain, as far in as the constraint is plainly false there."""
+        box = {x: self.universe.ends(masks[i]) for i, x in self.numeric}
+        verdict = bounds(self.rule, box)
+        if verdict in (TRUE, FALSE):
+            return masks if verdict == TRUE else None
+        narrowed = list(masks)
+        for i, x in self.numeric:
+            low, high = box[x]
+            for upwards in (True, False):
+                stride = 1  # doubles while the slices are hopeless, and halves when one is not
+                while low < high and stride:
+                    stride = min(stride, high - low)
+                    box[x] = (low, low + stride - 1) if upwards else (high - stride + 1, high)
+                    if bounds(self.rule, box) == FALSE:
+                        low, high = (low + stride, high) if upwards else (low, high - stride)
+                        stride *= 2
+                    else:
+                        stride //= 2
+            box[x] = low, high
+            narrowed[i] &= self.universe.between(low, high)
+            if not narrowed[i]:
+                return None
+        return tuple(narrowed)

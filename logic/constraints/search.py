@@ -1,0 +1,218 @@
+"""The fast solver: propagate, guess, and take guesses back.
+
+It guesses at the variable with the fewest values for the number of dead ends it has caused. A bad
+early guess can cost more than all the rest, so the search restarts, in another random order and
+with more patience each time. Once it has spent as long as a translation to clauses would take,
+PySAT gets a turn between restarts, and hard problems are mostly solved there.
+"""
+
+import random
+from collections.abc import Generator, Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+from peaslab.logic.constraints.clauses import Clauses
+from peaslab.logic.constraints.effort import Effort
+from peaslab.logic.constraints.masks import bits
+from peaslab.logic.constraints.network import Group, Network
+from peaslab.logic.constraints.propagators import Permutation
+
+Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own variables
+
+PATIENCE = 24  # dead ends before the first restart
+REWARD = 60  # more are allowed for each solution found
+MEMORY = 1000  # a run that finds this many solutions is never restarted, so need not keep them
+WIDE = 1500  # with more free variables than this, choosing among them costs more than PySAT
+HALVE = 64  # arithmetic on more values than this guesses at half of them at once
+
+
+class Search:
+    def __init__(self, network: Network, effort: Effort, seed: int | None = None) -> None:
+        self.network, self.effort, self.seed = network, effort, seed
+        self.domains = list(network.domains)
+        self.trail: list[tuple[int, int, Any]] = []  # variable, its domain before, and the cause
+        self.weights = [1] * len(self.domains)
+        self.groups: list[list[Group]] = [[] for _ in self.domains]
+        self.watchers: list[list[int]] = [[] for _ in self.domains]
+        self.arithmetic: set[int] = set()
+        self.rules = []
+        for group in network.groups:
+            for x in group.members:
+                self.groups[x].append(group)
+                self.weights[x] += 1
+        for number, (rule, source) in enumerate(network.propagators):
+            scope = rule.scope
+            read = itemgetter(*scope) if len(scope) > 1 else lambda d, x=scope[0]: (d[x],)
+            self.rules.append((read, rule.narrow, scope, source))
+            for x in scope:
+                self.watchers[x].append(number)
+                self.weights[x] += 1
+            if not isinstance(rule, Permutation):
+                self.arithmetic.update(scope)
+
+    def solutions(self) -> Iterator[Solution]:
+        fixed = [x for x, mask in enumerate(self.domains) if not mask & (mask - 1)]
+        if not self.report(0, self.propagate(fixed, set(range(len(self.rules))))):
+            return
+        self.trail.clear()
+        self.free = [x for x, mask in enumerate(self.domains) if mask & (mask - 1)]
+        found: set[Solution] = set()
+        luck = None if self.seed is None else random.Random(self.seed)
+        patience, clauses = PATIENCE, None
+        if len(self.free) > WIDE and (clauses := Clauses(self.network, self.domains)).feasible:
+            yield from clauses.solutions(None, found, self.effort)
+            return
+        while not (yield from self.depth_first(patience, luck, found)):
+            self.undo(0)
+            clauses = clauses or Clauses(self.network, self.domains)
+            conflicts = clauses.share(patience)
+            if conflicts and (yield from clauses.solutions(conflicts, found, self.effort)):
+                return
+            luck = luck or random.Random(0)
+            patience += patience // 2
+            self.effort.counts.restarts += 1
+            self.effort.note("restart")
+
+    def depth_first(
+        self, patience: float, luck: random.Random | None, found: set[Solution]
+    ) -> Generator[Solution, None, bool]:
+        """Yield the solutions not yet found. True if that is all, False if patience ran out."""
+        domains, effort, own = self.domains, self.effort, self.network.own
+        untried: list[tuple[int, int, int]] = []  # for each guess: trail length, variable, the rest
+        alive, seen = True, 0
+        while True:
+            if alive and (x := self.select()) is not None:
+                guess = self.pick(x, luck)
+                untried.append((len(self.trail), x, domains[x] ^ guess))
+                alive = self.assume(x, guess, "assign")
+                continue
+            if alive:
+                seen += 1
+                patience += REWARD if seen < MEMORY else float("inf")
+                if (solution := tuple(domains[:own])) not in found:
+                    if seen < MEMORY:
+                        found.add(solution)
+                    effort.note("solution")
+                    yield solution
+            else:
+                effort.counts.backtracks += 1
+                patience -= 1
+            if not untried or patience < 0:
+                return not untried
+            mark, x, rest = untried.pop()
+            self.undo(mark)
+            alive = self.assume(x, rest, "undo")
+
+    def select(self) -> int | None:
+        domains, weights = self.domains, self.weights
+        best, least = None, float("inf")
+        for x in self.free:
+            size = domains[x].bit_count()
+            if size > 1 and size < least * weights[x]:
+                best, least = x, size / weights[x]
+        return best
+
+    def pick(self, x: int, luck: random.Random | None) -> int:
+        mask = self.domains[x]
+        if x in self.arithmetic and mask.bit_count() > HALVE:
+            middle = ((mask & -mask).bit_length() + mask.bit_length()) // 2
+            lower = mask & ((1 << middle) - 1)
+            return lower if luck is None or luck.random() < 0.5 else mask ^ lower
+        return mask & -mask if luck is None else 1 << luck.choice(bits(mask))
+
+    def assume(self, x: int, mask: int, kind: str) -> bool:
+        """Narrow x to a guess, or to what is left after taking one back, and propagate."""
+        effort, before, mark = self.effort, self.domains[x], len(self.trail)
+        effort.counts.assignments += 1
+        effort.check_budget()
+        if effort.trace is not None:
+            guess = mask if kind == "assign" else before ^ mask
+            self.note(kind, x, guess)
+            if kind == "undo":
+                self.note("prune", x, guess, "it has been tried")
+        self.trail.append((x, before, None))
+        self.domains[x] = mask
+        culprit = self.propagate([] if mask & (mask - 1) else [x], set(self.watchers[x]))
+        return self.report(mark + 1, culprit)
+
+    def propagate(self, fixed: list[int], waiting: set[int]) -> Any:
+        """Narrow domains until nothing changes. Gives the constraint that failed, or None.
+
+        `fixed` has the variables newly down to one value, and `waiting` the propagators to run.
+        """
+        domains, watchers, record, rules = (
+            self.domains,
+            self.watchers,
+            self.trail.append,
+            self.rules,
+        )
+        counts = self.effort.counts
+        while True:
+            while fixed:  # a value that is taken is lost to the rest of each group
+                x = fixed.pop()
+                value, domains[x] = domains[x], 0  # hidden, so that x does not clash with itself
+                counts.checks += len(self.groups[x])
+                for members, offsets, source in self.groups[x]:
+                    if offsets is None:
+                        losers = [(y, value) for y in members if domains[y] & value]
+                    else:
+                        moved = value << offsets[members.index(x)]
+                        losers = [
+                            (y, moved >> offset)
+                            for y, offset in zip(members, offsets)  # noqa: B905
+                            if domains[y] & moved >> offset
+                        ]
+                    for y, lost in losers:
+                        record((y, domains[y], source))
+                        domains[y] = left = domains[y] ^ lost
+                        if not left & (left - 1):
+                            if not left:
+                                domains[x] = value
+                                return self.blame((x, y), source)
+                            fixed.append(y)
+                        waiting.update(watchers[y])
+                domains[x] = value
+            if not waiting:
+                return None
+            read, narrow, scope, source = rules[waiting.pop()]
+            counts.checks += 1
+            before = read(domains)
+            after = narrow(before)
+            if after is None:
+                return self.blame(scope, source)
+            if after != before:
+                for y, old, new in zip(scope, before, after):  # noqa: B905
+                    if new != old:
+                        record((y, old, source))
+                        domains[y] = new
+                        if not new & (new - 1):
+                            fixed.append(y)
+                        waiting.update(watchers[y])
+
+    def blame(self, variables: Sequence[int], source: Any) -> Any:
+        for x in variables:
+            self.weights[x] += 1
+        return source
+
+    def undo(self, mark: int) -> None:
+        domains = self.domains
+        for x, mask, _ in reversed(self.trail[mark:]):
+            domains[x] = mask
+        del self.trail[mark:]
+
+    def report(self, mark: int, culprit: Any) -> bool:
+        """Put the changes since a mark on the trail into the trace. True if nothing failed."""
+        if self.effort.trace is not None and not self.effort.trace.truncated:
+            later, changes = {}, []
+            for x, before, cause in reversed(self.trail[mark:]):
+                changes.append((x, before ^ later.get(x, self.domains[x]), cause))
+                later[x] = before
+            for x, lost, cause in reversed(changes):
+                if x < self.network.own:
+                    self.note("prune", x, lost, cause)
+            if culprit is not None:
+                self.effort.note("fail", why=culprit)
+        return culprit is None
+
+    def note(self, kind: str, x: int, mask: int, why: Any = "") -> None:
+        self.effort.note(kind, self.network.variables[x], self.network.spell(x, mask), why)

@@ -1,0 +1,241 @@
+"""The words for stating a problem, beyond Python's operators: unknowns, domains, tables, clues."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, islice
+from numbers import Integral
+from typing import Any
+
+from unification import Var
+
+from peaslab.common import InputError, brief
+from peaslab.logic.constraints.expressions import (
+    AllOf,
+    AnyOf,
+    Assignment,
+    Constraint,
+    Expression,
+    Not,
+    Operation,
+    Unknown,
+    constraint,
+    expression,
+)
+
+MAX_VALUES = 2_000_000  # a domain is held as one bit for each value
+
+
+def unknown(name: str | None = None) -> Unknown:
+    """A logic variable that works with `+`, `*`, `==`, `<` and the other operators."""
+    return Unknown() if name is None else Unknown(name)
+
+
+def unknowns(names: str | int | Iterable[Any]) -> tuple[Unknown, ...]:
+    """Several unknowns, given their names or how many.
+
+    >>> unknowns("x y"), unknowns(2)
+    ((x, y), (x0, x1))
+    """
+    if isinstance(names, int):
+        names = (f"x{i}" for i in range(names))
+    elif isinstance(names, str):
+        names = names.replace(",", " ").split()
+    return tuple(Unknown(str(name)) for name in names)
+
+
+def domain(variables: Any, values: Iterable[Any]) -> Constraint:
+    """A variable, or each of several, takes one of these values. Any hashable value will do."""
+    if isinstance(values, Var):
+        return Pending(domain, variables, values)
+    return Domain(tuple(map(expression, flatten(variables))), _distinct(values))
+
+
+def all_different(*terms: Any) -> Constraint:
+    """No two of these variables, expressions or values are equal."""
+    return AllDifferent(tuple(map(expression, flatten(terms))))
+
+
+def table(terms: Iterable[Any], rows: Iterable[Iterable[Any]]) -> Constraint:
+    """The terms, in order, equal one of the rows."""
+    if isinstance(rows, Var):
+        return Pending(table, terms, rows)
+    columns = tuple(map(expression, flatten(terms)))
+    allowed = dict.fromkeys(_row(row) for row in ordered(rows))
+    for row in allowed:
+        if len(row) != len(columns):
+            raise InputError(
+                f"The row {brief(row)} has {len(row)} values for a table of {len(columns)} "
+                "columns; give one for each."
+            )
+    return Table(columns, allowed)
+
+
+def predicate(function: Callable[..., Any], *terms: Any) -> Constraint:
+    """`function(*values)` is true of the values of the terms. It must be a pure function."""
+    if not callable(function):
+        raise InputError(f"predicate takes a function first, not {brief(function)}.")
+    return Predicate(function, tuple(map(expression, flatten(terms))))
+
+
+def all_of(*constraints: Any) -> Constraint:
+    """Every one holds: `&` for many."""
+    return AllOf(flatten(constraints))
+
+
+def any_of(*constraints: Any) -> Constraint:
+    """At least one holds: `|` for many."""
+    return AnyOf(flatten(constraints))
+
+
+def implies(condition: Any, consequence: Any) -> Constraint:
+    return Not(condition) | consequence
+
+
+def min_of(*terms: Any) -> Expression:
+    return Operation("min", *flatten(terms))
+
+
+def max_of(*terms: Any) -> Expression:
+    return Operation("max", *flatten(terms))
+
+
+def clue(text: str, *constraints: Any) -> Constraint:
+    """Constraints under a name, by which traces and conflicts will call them."""
+    members = list(flatten(constraints))
+    return Clue(text, constraint(members[0]) if len(members) == 1 else AllOf(members))
+
+
+class Domain(Constraint):
+    def __init__(self, parts: tuple[Expression, ...], values: Sequence[Any]) -> None:
+        self.parts, self.values = parts, values
+        self.allowed = values if isinstance(values, range) else frozenset(values)
+
+    def value(self, assignment: Assignment) -> bool:
+        values = _values(self.parts, assignment)
+        return values is not None and all(allows(self.allowed, value) for value in values)
+
+    def __repr__(self) -> str:
+        return f"domain({brief(self.parts)}, {brief(self.values)})"
+
+
+class AllDifferent(Constraint):
+    def __init__(self, parts: tuple[Expression, ...]) -> None:
+        self.parts = parts
+
+    def value(self, assignment: Assignment) -> bool:
+        values = _values(self.parts, assignment)
+        return values is not None and len(set(values)) == len(values)
+
+    def pairs(self) -> list[Constraint]:
+        """The same condition as the textbook states it, two terms at a time."""
+        return [a != b for a, b in combinations(self.parts, 2)] or [self]
+
+    def __repr__(self) -> str:
+        return f"all_different({', '.join(map(repr, self.parts))})"
+
+
+class Table(Constraint):
+    def __init__(self, parts: tuple[Expression, ...], rows: Mapping[tuple[Any, ...], None]) -> None:
+        self.parts, self.rows = parts, rows
+
+    def value(self, assignment: Assignment) -> bool:
+        return _values(self.parts, assignment) in self.rows
+
+    def __repr__(self) -> str:
+        return f"table({brief(self.parts)}, {len(self.rows)} rows)"
+
+
+class Predicate(Constraint):
+    def __init__(self, function: Callable[..., Any], parts: tuple[Expression, ...]) -> None:
+        self.function, self.parts = function, parts
+
+    def value(self, assignment: Assignment) -> bool:
+        values = _values(self.parts, assignment)
+        return values is not None and bool(self.function(*values))
+
+    def __repr__(self) -> str:
+        name = getattr(self.function, "__name__", "predicate")
+        return f"{name}({', '.join(map(repr, self.parts))})"
+
+
+class Clue(Constraint):
+    def __init__(self, text: str, body: Constraint) -> None:
+        self.text, self.parts = text, (body,)
+
+    def value(self, assignment: Assignment) -> Any:
+        return self.parts[0].value(assignment)
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Pending(Constraint):
+    """A constraint whose list of values or rows is a logic variable, which a goal will bind."""
+
+    def __init__(self, make: Callable[[Any, Any], Constraint], terms: Any, data: Var) -> None:
+        self.make, self.subject, self.parts = make, list(flatten(terms)), (expression(data),)
+
+    def restate(self, assignment: Assignment) -> Constraint:
+        return self.make(self.subject, self.parts[0].value(assignment))
+
+    def value(self, assignment: Assignment) -> bool:
+        raise InputError(f"{self} takes a variable for its values only as a goal by itself.")
+
+    def terms(self) -> tuple[Var, ...]:
+        return *self.variables, *(x for term in self.subject for x in expression(term).variables)
+
+    def __repr__(self) -> str:
+        return f"{self.make.__name__}({brief(self.subject)}, {self.parts[0]})"
+
+
+def flatten(terms: Any) -> Iterator[Any]:
+    """The terms inside lists, tuples and generators, to any depth."""
+    if isinstance(terms, Expression | Var | str | bytes) or not isinstance(terms, Iterable):
+        yield terms
+        return
+    for term in terms.values() if isinstance(terms, Mapping) else ordered(terms):
+        if isinstance(term, Expression):
+            yield term
+        else:
+            yield from flatten(term)
+
+
+def allows(values: Any, value: Any) -> bool:
+    """`value in values`, without the scan that a range makes for anything but an int."""
+    if isinstance(values, range) and type(value) is not int:
+        return hasattr(value, "__trunc__") and value % 1 == 0 and int(value) in values
+    return value in values
+
+
+def _values(terms: Sequence[Expression], assignment: Assignment) -> tuple[Any, ...] | None:
+    try:
+        return tuple([term.value(assignment) for term in terms])
+    except ZeroDivisionError:
+        return None
+
+
+def ordered(values: Iterable[Any]) -> Iterable[Any]:
+    """A set has no order of its own that lasts from one run of Python to the next."""
+    return sorted(values, key=repr) if isinstance(values, set | frozenset) else values
+
+
+def _plain(value: Any) -> Any:
+    return int(value) if not isinstance(value, int) and isinstance(value, Integral) else value
+
+
+def _row(row: Any) -> tuple[Any, ...]:
+    whole = isinstance(row, str) or not isinstance(row, Iterable)
+    return (row,) if whole else tuple(map(_plain, row))
+
+
+def _distinct(values: Iterable[Any]) -> Sequence[Any]:
+    try:
+        if not isinstance(values, range):
+            values = tuple(map(_plain, islice(ordered(values), MAX_VALUES + 1)))
+        if values[MAX_VALUES:]:
+            raise InputError(f"A domain has at most {MAX_VALUES:,} values; narrow this one.")
+        return values if isinstance(values, range) else tuple(dict.fromkeys(values))
+    except TypeError:
+        raise InputError(
+            f"A domain is a collection of hashable values, such as range(1, 10), "
+            f"not {brief(values)}."
+        ) from None

@@ -1,0 +1,82 @@
+"""Cryptarithms: sums in which each letter stands for a different digit."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from peaslab.common import InputError, brief
+from peaslab.logic.constraints import Model, Solutions, all_different, clue, domain, unknown
+from peaslab.logic.constraints.expressions import expression
+
+WORD = re.compile(r"[^\W_]+")
+SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "\ufeff": None})
+MAX_LENGTH = 5000
+MAX_WORD = 100
+MAX_FACTORS = 20
+
+
+def cryptarithm(text: str, **options: Any) -> Solutions[dict[str, int]]:
+    """The digit for each letter. The text has +, -, *, / and =, and may have several equations.
+
+    >>> cryptarithm("TO + GO = OUT").first()
+    {'T': 2, 'O': 1, 'G': 8, 'U': 0}
+    """
+    equations = read_equations(text)
+    words = [word for equation in equations for word in WORD.findall(equation)]
+    letters = {c: unknown(c) for word in words for c in word if not c.isdecimal()}
+    model = Model(
+        domain(letters, range(10)), clue("the letters all differ", all_different(letters))
+    )
+    for initial in dict.fromkeys(word[0] for word in words if len(word) > 1 and word[0] in letters):
+        model.add(clue(f"{initial} starts a number, so is not 0", letters[initial] != 0))
+    for equation in equations:
+        left, right = (_value(side, letters) for side in equation.split("="))
+        rules = [left == right]
+        if "*" in equation and "/" not in equation:
+            # The last few digits of a product follow from the last few of its factors. That says
+            # nothing new, but says it while most of the letters are still unknown.
+            for k in range(1, min(6, max(map(len, WORD.findall(equation))))):
+                left, right = (_value(side, letters, k) for side in equation.split("="))
+                rules.append((left - right) % 10**k == 0)
+        model.add(clue(equation, rules))
+    return model.solve(letters, **options)
+
+
+def read_equations(text: str) -> list[str]:
+    """The equations in a text, in capitals and evenly spaced."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"A cryptarithm has at most {MAX_LENGTH:,} characters; shorten this one.")
+    text = re.sub("#.*", "", text.translate(SIGNS).upper()).replace("==", "=")
+    text = re.sub(r"\s*([-+*/=])\s*", r" \1 ", text)
+    equations = [part.strip() for part in re.split("[;,\r\n]", text) if part.strip()]
+    for equation in equations:
+        tokens = equation.split()
+        for i, token in enumerate(tokens):
+            if not (token in set("+-*/=") if i % 2 else WORD.fullmatch(token)):
+                wanted = "one of + - * / =" if i % 2 else "a word of letters and digits"
+                raise InputError(f"{brief(equation)} has {brief(token)} where {wanted} belongs.")
+        if tokens.count("=") != 1 or len(tokens) % 2 == 0:
+            raise InputError(
+                f"{brief(equation)} needs one = with words on each side, as in SEND + MORE = MONEY."
+            )
+        if max(map(len, tokens)) > MAX_WORD or tokens.count("*") + tokens.count("/") > MAX_FACTORS:
+            raise InputError(
+                f"An equation may have words of {MAX_WORD} letters, and {MAX_FACTORS} "
+                "multiplications and divisions; shorten this one."
+            )
+    if not equations:
+        raise InputError("There is no equation here; write one such as SEND + MORE = MONEY.")
+    return equations
+
+
+def _value(side: str, letters: Mapping[str, Any], last: int = MAX_WORD) -> Any:
+    """One side of an equation as an expression, keeping only the last few digits of each word."""
+    tokens, terms = ["+", *side.split()], []
+    for sign, word in zip(tokens[::2], tokens[1::2], strict=True):
+        digits = [letters[c] if c in letters else int(c) for c in reversed(word[-last:])]
+        number = expression(sum(digit * 10**place for place, digit in enumerate(digits)))
+        if sign in "+-":
+            terms.append(number if sign == "+" else -number)
+        else:
+            terms[-1] = terms[-1] * number if sign == "*" else terms[-1] / number
+    return sum(terms)

@@ -1,0 +1,165 @@
+"""Every route to the solutions of a random model agrees with brute force.
+
+Each random constraint is written once, as a function, and run twice: on unknowns to build the
+model, and on plain numbers, with Python's own arithmetic, for the brute force.
+"""
+
+import operator
+import os
+import random
+from functools import reduce
+from itertools import product
+
+import pytest
+
+from peaslab.logic import constraints as fd
+from peaslab.logic.constraints import network, problem, propagators, search
+
+SEEDS = range(int(os.environ.get("PEASLAB_TEST_MODELS", 120)))
+COMPARE = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
+DOMAINS = [range(4), range(-2, 3), range(1, 6), (0, 1), (False, True), (7, -3, 2), range(6, 0, -2)]
+
+
+def symbolic(values):
+    return isinstance(values[0], fd.Unknown)
+
+
+def random_term(luck, size, depth):
+    i, k = luck.randrange(size), luck.randint(-3, 3)
+    kind = luck.randrange(10) if depth else luck.randrange(2)
+    if kind < 2:
+        return [lambda v: v[i], lambda v: v[i] + k][kind]
+    if kind == 2:
+        inner = random_rule(luck, size, depth - 1)
+        return lambda v: inner(v) * k
+    a, b = random_term(luck, size, depth - 1), random_term(luck, size, depth - 1)
+    power, divide = luck.randrange(4), luck.choice([operator.floordiv, operator.mod])
+    return [
+        lambda v: a(v) + k * b(v),
+        lambda v: k - a(v) - b(v),
+        lambda v: a(v) * b(v),
+        lambda v: divide(a(v), b(v)),
+        lambda v: abs(a(v) - b(v)),
+        lambda v: a(v) ** power,
+        lambda v: (fd.max_of if symbolic(v) else max)(a(v), k, b(v)),
+    ][kind - 3]
+
+
+def random_rule(luck, size, depth):
+    kind = luck.randrange(10) if depth else luck.randrange(7)
+    terms = [random_term(luck, size, luck.randint(0, depth)) for _ in range(luck.randint(2, 4))]
+    compare, k = luck.choice(COMPARE), luck.randint(-2, 6)
+    rows = {tuple(luck.randint(0, 3) for _ in terms) for _ in range(4 ** len(terms))}
+    columns = luck.sample(range(size), min(len(terms), size))
+    parts = [random_rule(luck, size, depth - 1) for _ in range(2)] if kind > 6 else []
+
+    def lucky(*values):
+        return sum(values) % 3 != 1
+
+    def rule(v):
+        if kind > 6:
+            first, second = (part(v) for part in parts)
+            if kind == 7:
+                return ~first if symbolic(v) else not first
+            return reduce([operator.or_, operator.and_, operator.xor][k % 3], (first, second))
+        if kind == 6:
+            chosen, short = [v[i] for i in columns], {row[: len(columns)] for row in rows}
+            return fd.table(chosen, short) if symbolic(v) else tuple(chosen) in short
+        values = [term(v) for term in terms[: 2 if kind < 2 else None]]
+        if kind < 3:
+            return compare(*values) if kind < 2 else compare(sum(values), k)
+        if kind < 5:
+            return fd.all_different(values) if symbolic(v) else len(set(values)) == len(values)
+        return fd.predicate(lucky, values) if symbolic(v) else lucky(*values)
+
+    def guarded(v):
+        try:
+            return rule(v)
+        except ZeroDivisionError:
+            return False
+
+    return guarded
+
+
+def random_model(seed):
+    luck = random.Random(seed)
+    domains = [luck.choice(DOMAINS) for _ in range(luck.randint(2, 5))]
+    if seed % 7 == 0:
+        domains[0] = (-5000, 1, 2, 10**9)
+    rules = [random_rule(luck, len(domains), luck.randrange(3)) for _ in range(luck.randint(1, 3))]
+    xs = fd.unknowns(len(domains))
+    model = fd.Model(map(fd.domain, xs, domains), [rule(xs) for rule in rules])
+    truth = [v for v in product(*domains) if all(rule(v) for rule in rules)]
+    return xs, model, truth, domains, rules
+
+
+def agrees(seed, /, **options):
+    xs, model, truth, _, _ = random_model(seed)
+    found = list(model.solve(xs, **options))
+    assert sorted(map(repr, found)) == sorted(map(repr, truth)), (seed, model.constraints)
+    return len(truth)
+
+
+@pytest.mark.parametrize("mrv", [False, True])
+@pytest.mark.parametrize("strategy", ["backtracking", "forward", "arc"])
+def test_textbook_strategies(strategy, mrv):
+    assert sum(agrees(seed, strategy=strategy, mrv=mrv) > 0 for seed in SEEDS[:50]) > 20
+
+
+ROUTES = {
+    "default": [],
+    "intervals and halving": [(propagators, "MAX_TRIALS", 1), (search, "HALVE", 1)],
+    "restarts": [(search, "PATIENCE", 2), (search, "REWARD", 0)],
+    "PySAT alone": [(search, "WIDE", 0)],
+    "helpers": [(network, "FEW_COMBINATIONS", 0), (problem, "FEW_VALUES", 0)],
+    "helpers in PySAT": [(network, "FEW_COMBINATIONS", 0), (search, "WIDE", 0)],
+    "no helpers": [(network, "FEW_VALUES", 0), (propagators, "MAX_TRIALS", 1), (search, "WIDE", 0)],
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_fast_solver(route, monkeypatch):
+    """Small models reach the routes meant for large ones when the thresholds are lowered."""
+    for setting in ROUTES[route]:
+        monkeypatch.setattr(*setting)
+    assert sum(agrees(seed) > 0 for seed in SEEDS) > len(SEEDS) / 3
+
+
+def test_counts_and_shuffled_orders():
+    for seed in SEEDS[:40]:
+        assert random_model(seed)[1].solve().count() == agrees(seed, seed=seed)
+
+
+def test_min_conflicts_finds_a_solution():
+    for seed in SEEDS[:50]:
+        xs, model, truth, _, _ = random_model(seed)
+        if truth:
+            assert model.solve(xs, strategy="min-conflicts", seed=seed).first() in truth
+
+
+@pytest.mark.parametrize("strategy", ["auto", "forward"])
+def test_best_solutions(strategy):
+    for seed in SEEDS[:30]:
+        xs, model, truth, _, _ = random_model(seed)
+        most = max((v[0] * v[1] - v[-1] for v in truth), default=None)
+        best = model.add(fd.maximise(xs[0] * xs[1] - xs[-1])).solve(xs, strategy=strategy)
+        assert sorted(best) == sorted(v for v in truth if v[0] * v[1] - v[-1] == most)
+
+
+def test_conflicts_are_minimal():
+    sizes = []
+    for seed in SEEDS[:60]:
+        luck, xs = random.Random(seed), fd.unknowns(3)
+        rules = {str(i): random_rule(luck, 3, 0) for i in range(7)}
+        clues = [fd.clue(name, rule(xs)) for name, rule in rules.items()]
+        conflict = [
+            rules[str(c)] for c in fd.Model(fd.domain(xs, range(4)), clues).solve().conflict()
+        ]
+
+        def possible(some):
+            return any(all(rule(v) for rule in some) for v in product(range(4), repeat=3))
+
+        assert possible(conflict) == possible(rules.values()) == (not conflict)
+        assert all(possible([r for r in conflict if r is not dropped]) for dropped in conflict)
+        sizes.append(len(conflict))
+    assert {0, 1, 2, 3} <= set(sizes)
