@@ -1,6 +1,7 @@
 """The `peaslab` command: gathers the commands, and turns mistakes into one-line messages."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -23,6 +24,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe cannot take ± or × otherwise
     try:
         app(arguments, prog_name="peaslab")
     except (PeaslabError, OSError) as error:

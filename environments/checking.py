@@ -2,8 +2,6 @@
 
 import copy
 import math
-import pickle
-import random
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
@@ -14,7 +12,7 @@ from peaslab.common import WorldError, brief
 from peaslab.environments.contract import Environment, require_rules, require_state
 from peaslab.environments.distributions import Distribution, is_formula, is_listed, some_outcomes
 from peaslab.environments.pictures import picture_of
-from peaslab.environments.streams import global_generators
+from peaslab.environments.tables_audit import Luck
 from peaslab.environments.worlds import name_of
 
 _SAMPLES = 3
@@ -56,8 +54,7 @@ class _Checker:
         self.world, self.name, self.listed = world, name_of(world), True
         self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
-        self.generators = global_generators()
-        self.luck = self._luck()
+        self.luck = Luck(*vars(world).values())
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
         if len(self.actions) < len(world.actions):
@@ -123,7 +120,7 @@ class _Checker:
             self.fail(method, arguments, answer, mend)
 
     def require_no_draws(self) -> None:
-        if self._luck() != self.luck:
+        if self.luck.drawn():
             raise WorldError(
                 f"{self.name} draws its own random numbers; return chance(...), uniform(...) or "
                 "weighted(...) instead, and the runner will draw."
@@ -155,15 +152,6 @@ class _Checker:
     def fail(self, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> None:
         call = f"{self.name}.{method}({', '.join(map(brief, arguments))})"
         raise WorldError(f"{call} gave {brief(answer)}; {mend}.")
-
-    def _luck(self) -> bytes:
-        """The state of the global generators, and of any that the world holds."""
-        held = [
-            value
-            for value in vars(self.world).values()
-            if type(value) is random.Random or type(value).__module__.startswith("numpy.random")
-        ]
-        return pickle.dumps([held, [get() for get, _, _ in self.generators]])
 
 
 def _frozen(value: Any) -> Any:

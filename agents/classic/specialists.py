@@ -108,7 +108,7 @@ def model_based_driver() -> ModelBasedAgent:
         way = min(HEADINGS, key=lambda w: (visits[w] + prices[kinds[w]], w not in percept.bearing))
         history = f"visited {visits[way]}×" if visits[way] else "not yet visited"
         nearer = ", and nearer the owner" if way in percept.bearing else ""
-        return because(way, f"{way} is {kinds[way]}, {history}{nearer}")
+        return because(way, f"that way: {kinds[way]}, {history}{nearer}")
 
     return ModelBasedAgent(Journey((), None), update, program, peas=_DRIVING, name="model")
 

@@ -170,13 +170,13 @@ class _Planner:
         return min(filter(idles, world.legal(state)), key=lambda a: world.cost(state, a, state))
 
     def _look(self, belief: Belief, left: int | None) -> Utilities:
-        from peaslab.agents.mdp import policy_iteration
+        from peaslab.agents.mdp import solve
 
         if left is None and (revealed := self.revealed) is not None:
             near = Neighbourhood(
                 self.world, self.forecast, belief.thinned(300), self._estimate, revealed.discount
             )
-            values = policy_iteration(near).q_values(near.centre)
+            values = solve(near).q_values(near.centre)
             return Utilities(
                 f"looking over {len(near.inside)} near beliefs", values.copy, len(near.inside)
             )

@@ -45,7 +45,7 @@ def _race(world: Any, episodes: int, steps: int) -> None:
     rows = []
     for row in compare(world, agents, episodes, steps, exact=False).summary:
         first = simulate(world, agents[row["agent"]], steps).steps[0]
-        why = shorten(f"{first.action}: {first.reason}", 62, placeholder=" …")
+        why = shorten(f"{first.action} ← {first.reason}", 62, placeholder=" …")
         rows.append((row["agent"], f"{row['mean']:7.1f} ± {row['high'] - row['mean']:.1f}", why))
     say(f"Performance: {world.peas.performance}\n")
     say_table(["agent", "score ± 95%", "its first action, and why"], rows)

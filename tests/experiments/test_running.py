@@ -117,7 +117,7 @@ def test_no_episode_remembers_another(agent):
     [
         lambda percept: random.randrange(100),
         lambda percept: np.random.randint(100),
-        lambda percept, own=random.Random(): own.randrange(100),
+        lambda percept, own=random.Random(): own.randrange(100),  # noqa: B008
         lambda percept, own=np.random.default_rng(1): int(own.integers(100)),  # noqa: B008
         lambda percept: uniform(range(100)),
         RandomAgent(),

@@ -117,18 +117,19 @@ def test_a_robot_that_cannot_tell_where_it_is_still_cleans_up():
 
 
 def test_with_too_many_beliefs_it_goes_to_look_rather_than_wait():
-    world = VacuumWorld((1, 8), move_cost=2, location=(0, 0))
-    episode = simulate(
-        world, UtilityBasedAgent(max_states=2100), 300, start=world.state((0, 0), [(0, 7)])
-    )
+    world = VacuumWorld((3, 3), move_cost=2)
+    episode = simulate(world, UtilityBasedAgent(), 300, start=world.state((0, 0), [(2, 2)]))
+    assert "near beliefs" in str(episode.steps[0].reason)
     assert not episode.last_state.dirt
-    returning = VacuumWorld(move_cost=1, dirt_return=0.02)
-    assert "near beliefs" in str(simulate(returning, UtilityBasedAgent(), 2000).steps[0].reason)
-    assert mean_score(returning, UtilityBasedAgent(), 200, 10) > 1.5 * 200
+
+
+def test_it_patrols_only_as_often_as_returning_dirt_pays_for():
+    world = VacuumWorld(move_cost=1, dirt_return=0.02)
+    assert mean_score(world, UtilityBasedAgent(), 200, 10) > 1.5 * 200
 
 
 class Tiger(Environment):
-    """Listening costs 1 and is right 85% of the time. The tiger's door costs 100, the other pays 10."""
+    """Listening costs 1 and is right 85% of the time. One door costs 100, the other pays 10."""
 
     actions = ("listen", "left", "right")
 

@@ -67,7 +67,7 @@ def test_the_textbook_routes_and_the_order_of_expansion():
 
 
 def test_a_spent_budget_is_not_a_no():
-    with pytest.raises(BudgetError, match="100 nodes.*max_nodes"):
+    with pytest.raises(BudgetError, match=r"100 nodes.*max_nodes"):
         search(SlidingPuzzle("867254301"), max_nodes=100)
 
 
