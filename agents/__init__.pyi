@@ -13,6 +13,7 @@ from .classic.specialists import (
     reflex_vacuum as reflex_vacuum,
 )
 from .classic.utility import UtilityBasedAgent as UtilityBasedAgent
+from .classic.valet import solving_valet as solving_valet
 from .evolution.agent import NeatAgent as NeatAgent
 from .evolution.neat import evolve as evolve
 from .games import (

@@ -17,3 +17,8 @@ def require_positive(**options: Any) -> None:
     for name, value in options.items():
         if not isinstance(value, Real) or not 0 < float(value) < math.inf:
             raise InputError(f"{name} must be a number above 0, not {brief(value)}.")
+
+
+def require_number(value: Any, what: str, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(f"{what} is a whole number from {least} to {most:,}, not {brief(value)}.")

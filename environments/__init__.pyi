@@ -47,6 +47,12 @@ from .multi import (
 from .peas import PEAS as PEAS
 from .pictures import Cells as Cells, Network as Network
 from .practice import Bandit as Bandit, CliffWalking as CliffWalking
+from .riddles import (
+    Missionaries as Missionaries,
+    RiverCrossing as RiverCrossing,
+    Valet as Valet,
+    WaterJugs as WaterJugs,
+)
 from .streams import Stream as Stream
 from .tables import Tables as Tables, tabulate as tabulate
 from .timed import (

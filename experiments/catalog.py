@@ -44,6 +44,10 @@ WORLDS = {
     "pet": "peaslab.environments:Pet",
     "parking-lots": "peaslab.environments:ParkingLots",
     "queens-board": "peaslab.environments:QueensWorld",
+    "river": "peaslab.environments:RiverCrossing",
+    "missionaries": "peaslab.environments:Missionaries",
+    "jugs": "peaslab.environments:WaterJugs",
+    "valet": "peaslab.environments:Valet",
 }
 MAP_FILES = {
     **dict.fromkeys((".csv", ".tsv", ".npz"), "peaslab.environments:LabelledData.from_file"),
@@ -106,6 +110,9 @@ SPECIALISTS = {
     },
     "Pet": {
         "reflex": "peaslab.agents:reflex_keeper",
+    },
+    "Valet": {
+        "logic": "peaslab.agents:solving_valet",
     },
 }
 
