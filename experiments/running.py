@@ -12,7 +12,7 @@ from peaslab.environments.peas import field_names, listing
 from peaslab.environments.streams import AGENT, Stream, episode_key
 from peaslab.environments.worlds import World, illegal_action, name_of, require_world
 from peaslab.experiments.episodes import Episode
-from peaslab.experiments.steps import Steps
+from peaslab.experiments.steps import Steps, as_it_is_now
 
 MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
 
@@ -100,7 +100,10 @@ def play(
         except TypeError:
             raise _bad_reward(world, reward) from None
         if record:
-            fields += percept, action, reward, simulator.state, reason, agent.belief
+            belief = agent.belief
+            if belief is not None or type(reason) is not str:
+                reason, belief = as_it_is_now(reason), as_it_is_now(belief)
+            fields += percept, action, reward, simulator.state, reason, belief
         if learn is not None:
             learn(percept, action, reward, next_percept, terminated)
         percept, weight, time = next_percept, weight * discount, time + 1

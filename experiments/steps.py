@@ -1,11 +1,18 @@
 """The steps of an episode, as the runner records them."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, overload
 
 from peaslab.experiments.episodes import Step
 
 _WIDTH = 6
+
+
+def as_it_is_now(value: Any) -> Any:
+    """A value to record. An agent may go on changing a list or a dict, so those are copied."""
+    changeable = type(value).__hash__ is None and hasattr(value, "__len__")
+    return copy.deepcopy(value) if changeable else value
 
 
 class Steps(Sequence[Step]):

@@ -180,6 +180,18 @@ def test_the_score_is_discounted_and_steps_chain_up():
     assert [s.state for s in episode.steps[1:]] == [s.next_state for s in episode.steps[:-1]]
 
 
+def test_a_belief_that_is_changed_in_place_is_recorded_as_it_was():
+    class Hoarder(Agent):
+        def begin(self, world, steps, rng):
+            self.belief = {"seen": []}
+
+        def act(self, percept):
+            self.belief["seen"].append(percept)
+            return 0
+
+    assert [s.belief["seen"] for s in simulate(Echo(), Hoarder(), 2).steps] == [[0], [0, 0]]
+
+
 def test_a_learner_is_told_of_termination_but_not_of_truncation():
     class Listener(Agent):
         ended = ()
