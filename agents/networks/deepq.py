@@ -1,7 +1,7 @@
 """Q-learning with a network in place of the table, and experience replay (Mnih et al., 2015).
 
 A table learns each percept apart; a network carries what it learns over to percepts like it. The
-price is stability, which two things buy back: learning from random old steps rather than the latest,
+price is stability, which two things buy back: learning from old steps picked at random,
 and taking the targets from an older copy of the network.
 """
 
@@ -45,7 +45,8 @@ class Replay:
 
 
 class DeepQAgent(Trainee):
-    """Pass it to `train`. Exploration falls from 1 to `epsilon` over the first half of training.
+    """Pass it to `train`. Exploration falls from 1 to `epsilon` over the first half of training,
+    and the rate falls toward 0 over the second, so that the network settles.
 
     `gamma` is its own discount: by default the world's, but at most 0.9, as a network's errors
     build up over a long horizon.
@@ -57,10 +58,10 @@ class DeepQAgent(Trainee):
         self,
         *,
         hidden: int | Sequence[int] = 64,
-        rate: float = 0.02,
+        rate: float = 0.04,
         momentum: float = 0.9,
         gamma: float | None = None,
-        epsilon: float = 0.1,
+        epsilon: float = 0.3,
         batch: int = 32,
         capacity: int = 20_000,
         features: Extract | None = None,
@@ -83,6 +84,7 @@ class DeepQAgent(Trainee):
         with np.errstate(all="ignore"):
             for number in counted("Training", episodes):
                 learner.epsilon = max(self.epsilon, fresh * (1 - number / (episodes / 2)))
+                learner.descent.rate = self.rate * min(1, 2 * (1 - number / episodes))
                 curve.append(play(learner, number).score)
         network = copy.deepcopy(learner.network)
         network.layers[-1].weights *= learner.unit  # back to the world's own rewards
@@ -135,14 +137,14 @@ class _Learner(Trainee):
             self.older = copy.deepcopy(self.network)
 
     def _rehearse(self, steps: Any) -> None:
-        """Move Q(percept, action) toward reward + γ max Q(next percept, ·), for a batch of steps."""
+        """For each step, move Q(percept, action) toward reward + γ max Q(next percept, ·)."""
         later = self.older.forward(steps["next"].astype(float))[1][-1]
         best = np.where(steps["legal"], later, -np.inf).max(axis=1)
         targets = steps["reward"] + self.gamma * np.where(steps["legal"].any(axis=1), best, 0)
         sums, outputs = self.network.forward(steps["row"].astype(float))
         if not np.abs(outputs[-1]).max() < RUNAWAY:
             raise DivergedError(f"after {self.replay.count:,} steps", self.descent.rate)
-        # Only the action that was taken has a target. Clipping keeps one surprise from swamping all.
+        # Only the action that was taken has a target. Clipping tames a big surprise.
         error, taken = np.zeros_like(later), (np.arange(len(steps)), steps["action"])
         error[taken] = np.clip(outputs[-1][taken] - targets, -1, 1)
         self.descent.step(self.network.backward(sums, outputs, error)[1])

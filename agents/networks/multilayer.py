@@ -210,7 +210,7 @@ class NeuralNetwork:
         return self.layers[-1].activation.name == "softmax"
 
     def links(self) -> list[tuple[int, int, float]]:
-        """(from, to, weight) for drawing. Node 0 is the bias, then come inputs, outputs, the rest."""
+        """(from, to, weight) for drawing. Node 0 is the bias; inputs, then outputs, come next."""
         numbers = itertools.count(1)
         first, last, *hidden = (
             list(itertools.islice(numbers, size))
@@ -279,7 +279,7 @@ class Descent:
 def _require_sizes(sizes: Any) -> None:
     if not isinstance(sizes, list | tuple) or len(sizes) < 2:
         raise InputError(
-            f"sizes must count the inputs and each layer's units, like [2, 4, 1], not {brief(sizes)}."
+            f"sizes counts the inputs and each layer's units, like [2, 4, 1], not {brief(sizes)}."
         )
     require_counts(**{f"sizes[{i}]": size for i, size in enumerate(sizes)})
     if sum(a * b for a, b in itertools.pairwise(sizes)) > MAX_WEIGHTS:

@@ -66,8 +66,8 @@ class NetworkAgent(PureAgent):
         if self.split and (here := getattr(world, "split", None)):
             if here[0] == self.split[0] and here[1] != self.split[1]:
                 raise AgentError(
-                    f"{self.name} was trained on another split of this data, so it has seen some of "
-                    "these test rows; use the same test= and seed=, or train it again."
+                    f"{self.name} was trained on another split of this data, so it has seen some "
+                    "of these test rows; use the same test= and seed=, or train it again."
                 )
             if hasattr(self.network, "foresee"):
                 self.network.foresee(world)

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from peaslab.agents.base import Agent
+from peaslab.agents.base import PureAgent
 from peaslab.agents.evolution.trials import Trials
 from peaslab.agents.optimising.methods import find_method, optimise
 from peaslab.agents.optimising.problems import Choices
+from peaslab.agents.snapshots import Cache
 from peaslab.common import AgentError
 from peaslab.common.checks import require_counts
 from peaslab.environments.contract import Environment, require_rules
-from peaslab.environments.streams import Stream
+from peaslab.environments.streams import episode_key
 
 LENGTH = 30
 
@@ -26,11 +27,11 @@ class Routines(Choices):
         return 0 - self.trials.score(lambda time, legal: _at(candidate, time, legal), self.keys)
 
 
-class OptimisingAgent(Agent):
+class OptimisingAgent(PureAgent):
     """Tries routines of `length` actions in its head, each for up to `horizon` steps.
 
     It never looks at a percept, so it suits worlds with little chance. Where there is some, a
-    routine's score is its mean over `trials` imagined episodes.
+    routine's score is its mean over `trials` imagined episodes. It plans once, from its own `seed`.
     """
 
     def __init__(
@@ -41,36 +42,36 @@ class OptimisingAgent(Agent):
         evaluations: int = 3000,
         horizon: int = 200,
         trials: int = 5,
+        seed: int = 0,
         **options: Any,
     ) -> None:
         find_method(method, options)
         require_counts(evaluations=evaluations, horizon=horizon, trials=trials)
-        require_counts(length=1 if length is None else length)
-        self.name, self.length, self.evaluations = method, length, evaluations
-        self.horizon, self.trials, self.options = horizon, trials, options
+        require_counts(length=LENGTH if length is None else length)
+        self.name, self.length, self.horizon, self.trials = method, length, horizon, trials
+        self.seed, self.options, self._found = seed, options | {"evaluations": evaluations}, Cache()
 
-    def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
-        require_rules(world, type(self).__name__)
-        if world.secret:
-            raise AgentError(world.secret)
-        steps = max(
-            1, min(self.horizon, steps or self.horizon, getattr(world, "enough_steps", 10**9))
-        )
-        keys = [rng.getrandbits(64) for _ in range(self.trials)]
-        routines = Routines(world, self.length or min(steps, LENGTH), steps, keys)
-        seed, self.time = rng.getrandbits(64), 0
-        self.found = optimise(
-            routines, self.name, evaluations=self.evaluations, seed=seed, **self.options
-        )
+    def first_memory(self, world: Any, steps: int | None) -> int:
+        if (world, steps) not in self._found:
+            if require_rules(world, type(self).__name__).secret:
+                raise AgentError(world.secret)
+            ahead = min(self.horizon, steps or self.horizon, getattr(world, "enough_steps", 10**9))
+            keys = [episode_key(self.seed, -1 - i) for i in range(self.trials)]  # not the real luck
+            routines = Routines(world, self.length or min(ahead, LENGTH), ahead, keys)
+            self._found[world, steps] = optimise(
+                routines, self.name, seed=self.seed, **self.options
+            )
+        found = self._found[world, steps]
+        self.routine = found.best
+        self._how = f"that scored {0 - found.cost:.6g}, the best of {found.evaluations:,} tried"
+        return -1
 
-    def act(self, percept: Any) -> Any:
-        found = self.found
-        self.reason = (
-            f"step {self.time % len(found.best) + 1} of a routine of {len(found.best)} that scored "
-            f"{0 - found.cost:.6g}, the best of {found.evaluations:,} tried"
-        )
-        self.time += 1
-        return _at(found.best, self.time - 1, self.legal_actions())
+    def remember(self, memory: int, last_action: Any, percept: Any) -> int:
+        return (memory + 1) % len(self.routine)
+
+    def decide(self, memory: int, legal: Sequence[Any]) -> tuple[Any, str]:
+        reason = f"step {memory + 1} of a routine of {len(self.routine)} {self._how}"
+        return _at(self.routine, memory, legal), reason
 
 
 def _at(routine: tuple[Any, ...], time: int, legal: Sequence[Any]) -> Any:

@@ -48,7 +48,8 @@ def read_table(text: str, label: str | int = -1, ignore: Any = (), gaps: bool = 
     """Columns of numbers stay as they are. A column of words becomes a column for each word.
 
     >>> read_table("size;colour;ripe\\n1,5;red;yes\\n2;green;no")
-    (array([[1.5, 0. , 1. ], [2. , 1. , 0. ]]), ['yes', 'no'], {'names': ['size', 'colour_green', 'colour_red']})
+    (array([[1.5, 0. , 1. ], [2. , 1. , 0. ]]), ['yes', 'no'],
+     {'names': ['size', 'colour_green', 'colour_red']})
     """
     header, lines = _split_header(_lines(text))
     target = _find_column(label, header)
@@ -139,8 +140,8 @@ def _input_columns(
     known = sorted(set(words) - {None})  # type: ignore[type-var]
     if len(known) > MAX_WORDS or len(known) == len(cells) > 10 or any(map(_is_amount, known)):
         raise InputError(
-            f"the column {brief(name)} holds text such as {brief(known[0])}, which is neither plain "
-            f"numbers nor a few categories; mend it, or leave it out with ignore={name!r}."
+            f"the column {brief(name)} holds text such as {brief(known[0])}, which is not plain "
+            f"numbers or a few categories; mend it, or leave it out with ignore={name!r}."
         )
     return [
         (f"{name}_{word}", [math.nan if cell is None else float(cell == word) for cell in words])

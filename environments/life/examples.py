@@ -1,4 +1,4 @@
-"""Inputs with their labels: checked, and split so that nothing of the test rows reaches training."""
+"""Inputs with labels: checked, and split so that nothing of the test rows reaches training."""
 
 from collections import defaultdict
 from numbers import Real

@@ -90,7 +90,7 @@ class LabelledData(Environment):
     def from_file(
         cls, path: str | PathLike[str], /, label: str | int = -1, ignore: Any = (), **options: Any
     ) -> Self:
-        """A table of text, or a MedMNIST-style .npz. `label` and `ignore` name or number columns."""
+        """A table of text, or a .npz of images. `label` and `ignore` name or number columns."""
         gaps = options.get("missing", "refuse") != "refuse"
         inputs, labels, found = read_examples(path, label, ignore, gaps)
         return cls(inputs, labels, **(found | options))

@@ -37,6 +37,7 @@ class Pet(Environment):
     def __init__(self, health: int = 300, *, full_view: bool = False) -> None:
         require_counts(health=health)
         self.health, self.full_view = health, full_view
+        self.enough_steps = health  # every tick costs at least 1
 
     def start(self) -> PetState:
         return PetState(self.health)

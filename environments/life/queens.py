@@ -58,4 +58,4 @@ class QueensWorld(Environment):
     def picture(self, state: Rows) -> Cells:
         rest = "." * (len(self.actions) - len(state))
         rows = ["".join(".Q"[queen == row] for queen in state) + rest for row in self.actions]
-        return Cells(rows, {"Q": "agent", ".": "empty"}, caption=f"{attacks(state)} attacks")
+        return Cells(rows, {"Q": "queen", ".": "empty"}, caption=f"{attacks(state)} attacks")
