@@ -3,5 +3,6 @@ from .drawing.graphs import plot_proof as plot_proof, plot_states as plot_states
 from .drawing.painting import plot_picture as plot_picture
 from .drawing.values import plot_values as plot_values
 from .markup import html_table as html_table
+from .networks import plot_fitness as plot_fitness, plot_network as plot_network
 from .replays.replay import Replay as Replay, replay as replay
 from .replays.solvers import replay_search as replay_search, replay_trace as replay_trace

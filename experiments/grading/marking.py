@@ -129,7 +129,7 @@ class Marker:
 
     def _run(self, process: Process, case: Case) -> list[Episode] | Verdict:
         """An episode for each seed or, if the submission fails in one, that failure."""
-        steps, episodes = self.assignment.steps, []
+        steps, episodes = case.steps, list[Episode]()
         world = case.world if isinstance(case.world, Environment) else copy.deepcopy(case.world)
         for seed in self.assignment.seeds:
             agent = RemoteAgent(self.submission.student, process, seed)

@@ -107,7 +107,7 @@ class Grades:
         return {result.student: result for result in self.results}[student]
 
     def save(self, folder: str | PathLike[str], *, flat: bool = False) -> Path:
-        """Write grades.csv, and STUDENT/feedback.html and STUDENT/results.json for each student.
+        """Write grades.csv, and a feedback.html and a results.json in each students/NAME.
 
         With `flat`, which is for a single student, all three go straight into the folder.
         """
@@ -122,7 +122,7 @@ class Grades:
             writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
             writer.writerows([_as_cell(value) for value in row] for row in rows)
         for result in self.results:
-            result.save(root if flat else root / result.student, self.assignment.title)
+            result.save(root if flat else root / "students" / result.student, self.assignment.title)
         return root
 
     def _table(self) -> tuple[list[str], list[tuple[str, float, str]]]:

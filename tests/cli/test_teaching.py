@@ -43,7 +43,7 @@ def test_a_starter_assignment_grades_a_class_and_one_file(peaslab):
         "handout": 2,
         "solution": 10,
     }
-    assert Path("week/grades/handout/feedback.html").exists()
+    assert Path("week/grades/students/handout/feedback.html").exists()
 
     Path("upload").mkdir()
     shutil.copy("week/solution.py", "upload/agent.py")

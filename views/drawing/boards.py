@@ -31,7 +31,10 @@ def board(solution: Any, *, givens: Any = None, graph: Any = None) -> Picture:
             return Board([list(map(text, solution)), list(map(text, solution.values()))])
         return _coloured(graph, {node: [colour] for node, colour in solution.items()})
     if hasattr(solution, "header"):
-        return Board([[text(item) for item in row] for row in (solution.header, *solution.rows)])
+        rows = [[text(item) for item in row] for row in (solution.header, *solution.rows)]
+        width = max(len(item) for row in rows for item in row)  # so that all are written one size
+        heading = {(0, c): "given" for c in range(len(rows[0]))}
+        return Board([[item.center(width) for item in row] for row in rows], meanings=heading)
     if isinstance(solution, Sequence) and solution and not isinstance(solution, str):
         if all(isinstance(column, int) for column in solution):
             return _queens([[column] for column in solution])
@@ -50,7 +53,7 @@ def domains_picture(domains: Domains, first: Domains, about: Any, graph: Any = N
     names = list(domains)
     index = names.index(about) if about in domains else None
     if graph is not None:
-        nodes = {str(node): node for node in graph}
+        nodes = {str(node): node for node in _as_graph(graph)}
         return _coloured(
             graph, {n: domains.get(name, ()) for name, n in nodes.items()}, nodes.get(about)
         )
@@ -67,7 +70,9 @@ def domains_picture(domains: Domains, first: Domains, about: Any, graph: Any = N
             left, (index, left[index][0]) if index is not None and len(left[index]) == 1 else None
         )
     values = list(dict.fromkeys(v for each in first.values() for v in each[:MAX_SIDE]))[:MAX_SIDE]
-    table, meanings = [], {}
+    values.sort(key=lambda value: value if isinstance(value, int) else math.inf)
+    table = []
+    meanings: dict[tuple[int, int], str] = {}
     for r, (name, remaining) in enumerate(list(domains.items())[:MAX_SIDE]):
         table.append([text(name, 10), *(text(v, 8) if v in remaining else "" for v in values)])
         kind = "chosen" if len(remaining) == 1 else "possible"
@@ -107,12 +112,20 @@ def _queens(columns: Sequence[Sequence[int]], focus: tuple[int, int] | None = No
     return Board(rows, {"Q": "queen", "?": "possible", ".": "empty"}, focus=focus, box=(side, side))
 
 
+def _as_graph(graph: Any) -> Any:
+    """A networkx graph, from one, from a dictionary of neighbours, or from a list of edges."""
+    import networkx as nx
+
+    return graph if isinstance(graph, nx.Graph) else nx.Graph(graph)
+
+
 def _coloured(graph: Any, left: Domains, focus: Any = None) -> Network:
     """A node with one colour is filled with it. One with several shows their initials."""
+    graph = _as_graph(graph)
     colours = sorted({text(colour) for values in left.values() for colour in values})
     initials = {colour: colour[:1].upper() for colour in colours}
     if len(set(initials.values())) < len(colours):
         initials = {colour: colour for colour in colours}
     nodes = {node: "".join(initials[text(c)] for c in left.get(node, ())) for node in graph}
     legend = {glyph: c if c.isalpha() else f"colour {c}" for c, glyph in initials.items()}
-    return Network(nodes, [(a, b) for a in graph for b in graph[a]], legend, focus=focus)
+    return Network(nodes, list(graph.edges()), legend, focus=focus)

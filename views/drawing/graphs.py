@@ -13,7 +13,7 @@ from peaslab.environments.worlds import World
 from peaslab.views.drawing.painting import drawable, new_axes, title
 from peaslab.views.drawing.scenes import MAX_ARRANGED, arrange
 from peaslab.views.drawing.theme import palette
-from peaslab.views.replays.notes import text
+from peaslab.views.replays.notes import telling_apart, text
 from peaslab.views.replays.proofs import is_proof, proof_tree
 from peaslab.views.text import number
 
@@ -47,8 +47,9 @@ def plot_states(
     kinds = [_kind(data, colours) for _, data in graph.nodes(data=True)]
 
     if named:
+        label = label or telling_apart(graph)
         boxes = [
-            _box(ax, place, _wrap(label(state) if label else state), colours, **kind)
+            _box(ax, place, _wrap(label(state)), colours, **kind)
             for state, place, kind in zip(graph, places, kinds, strict=True)
         ]
         for (a, b), actions in moves.items():
@@ -65,8 +66,8 @@ def plot_states(
     else:
         lines = [(places[a], places[b]) for a, b in moves]
         ax.add_collection(LineCollection(lines, colors=colours["line"], zorder=0))
-        styles = {f"{key}s": [kind[key] for kind in kinds] for key in kinds[0]}
-        ax.scatter(*zip(*places, strict=True), s=60, **styles)
+        styles: dict[str, Any] = {f"{key}s": [kind[key] for kind in kinds] for key in kinds[0]}
+        ax.scatter([x for x, _ in places], [y for _, y in places], s=60, **styles)
     ax.update_datalim(places)
     ax.margins(0.12)
     ax.set(aspect="equal", adjustable="datalim")
@@ -119,6 +120,7 @@ def plot_proof(proof: Any, *, dark: bool = False, ax: Axes | None = None) -> Axe
 def _state_graph(world: Any) -> Any:
     from peaslab.environments.tables import tabulate
 
+    source: Any
     try:
         source = tabulate(world, max_states=MAX_ARRANGED) if isinstance(world, World) else world  # type: ignore[arg-type]
     except BudgetError:

@@ -28,8 +28,10 @@ def plot_picture(picture: Picture, *, dark: bool = False, ax: Axes | None = None
     if not isinstance(picture, Cells | Network):
         raise InputError(f"{brief(picture)} is not a picture; pass Cells or a Network.")
     places = layout(picture)
-    ax = ax or new_axes(places["width"], places["height"], dark)
-    paint(ax, picture, places, looks(marks_of(picture)), palette(dark))
+    marks = marks_of(picture)
+    letters = max((len(line) for glyph, _ in marks for line in glyph.split("\n")), default=0)
+    ax = ax or new_axes(places["width"], places["height"], dark, max(0.7, 0.11 * letters))
+    paint(ax, picture, places, looks(marks), palette(dark))
     title(ax, picture.caption, dark)
     return ax
 
@@ -44,7 +46,9 @@ def new_axes(width: float, height: float, dark: bool = False, inches: float = 0.
 
 
 def title(ax: Axes, text: str, dark: bool = False) -> None:
-    ax.set_title(printable(text), color=palette(dark)["ink"], fontsize=11, parse_math=False)
+    ax.set_title(
+        drawable(printable(text)), color=palette(dark)["ink"], fontsize=11, parse_math=False
+    )
 
 
 def marks_of(picture: Picture) -> list[Mark]:
@@ -79,12 +83,12 @@ def paint(
             _mark(ax, look[cell], where, colours, isinstance(picture, Network))
 
     if (focus := focus_of(picture, width)) >= 0:
-        x, y = corner(places, focus)
-        row, column = (0, focus) if isinstance(picture, Network) else (int(y), int(x))
-        here = rows[row][column:][:1] if row < len(rows) else ()
+        left, top = corner(places, focus)
+        r, c = (0, focus) if isinstance(picture, Network) else divmod(focus, width)
+        here = rows[r][c : c + 1] if r < len(rows) else ()
         if large or not any(look[cell].meaning.startswith("agent") for cell in here):
             side = max(width, height) / 30 if large else 1
-            box = Rectangle((x + (1 - side) / 2, y + (1 - side) / 2), side, side, zorder=6)
+            box = Rectangle((left + (1 - side) / 2, top + (1 - side) / 2), side, side, zorder=6)
             box.set(fill=False, edgecolor=colours["red"], linewidth=2)
             ax.add_artist(box)
     ax.set(xlim=(-0.05, width + 0.05), ylim=(height + 0.05, -0.05), aspect="equal")
@@ -100,13 +104,14 @@ def corner(places: Mapping[str, Any], cell: int) -> tuple[float, float]:
 
 def stamp(ax: Axes, paths: Sequence[Path], corners: Any, colour: Any, **options: Any) -> None:
     """Draw the paths in turn at each corner. They are in cells, so they scale with the picture."""
+    options = {"edgecolors": "none", "zorder": 3} | options
     stamps = PathCollection(
         paths,
         offsets=corners,
         offset_transform=ax.transData,
-        transform=AffineDeltaTransform(ax.transData),
+        transform=AffineDeltaTransform(ax.transData),  # type: ignore[arg-type]
         facecolors=colour,
-        **{"edgecolors": "none", "zorder": 3} | options,
+        **options,
     )
     ax.add_collection(stamps, autolim=False)
 

@@ -26,7 +26,7 @@ def mark_rows(picture: Picture) -> Sequence[Sequence[Any]]:
     if isinstance(picture, Network):
         return [tuple(picture.nodes.values())]
     if not isinstance(picture, Board):
-        return picture.rows
+        return picture.rows or [()]
     special = picture.meanings
     return [
         [(glyph, special[r, c]) if (r, c) in special else glyph for c, glyph in enumerate(row)]

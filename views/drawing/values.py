@@ -126,7 +126,7 @@ def _read(world: Any, values: Any) -> tuple[dict[Any, float], dict[Any, Any]]:
     from peaslab.environments.tables import tabulate
 
     # A learner's table goes by percept.
-    rows = {
+    rows: dict[Any, Any] = {
         state: table.get(world.percept(state)) or table.get(state)
         for state in tabulate(world).states
     }

@@ -70,7 +70,7 @@ def encode(tracks: Sequence[Track]) -> dict[str, Any]:
     with progress("Drawing the replay", sum(track.length for track in tracks)) as advance:
         for track in tracks:
             films: dict[str, Film] = {}
-            frames = []
+            frames: list[list[Any]] = []
             for frame in map(track.frame, range(track.length)):
                 shots, cards = {}, []
                 for label, value in frame.parts.items():

@@ -52,20 +52,21 @@ def _team_track(episode: Any, name: str) -> Track:
     """A frame for each round, with a running score for each player."""
     moments = groupby(episode.steps, key=lambda turn: (turn.time, id(turn.state)))
     rounds = [list(turns) for _, turns in moments]
-    totals = [dict.fromkeys(list(episode.scores)[:MAX_PLAYERS], 0.0)]
-    weights = dict.fromkeys(totals[0], 1.0)  # each player discounts by its own count of actions
+    few = len(episode.scores) <= MAX_PLAYERS
+    totals, weights = dict.fromkeys(episode.scores, 0.0), dict.fromkeys(episode.scores, 1.0)
+    scores = []  # before each round: everyone's or, in a crowd, those of the players shown
     for turns in rounds:
-        totals.append(dict(totals[-1]))
-        for turn in turns:
-            if turn.player in totals[-1]:
-                totals[-1][turn.player] += weights[turn.player] * turn.reward
-                weights[turn.player] *= episode.world.discount
+        shown = totals if few else [turn.player for turn in turns[:MAX_PLAYERS]]
+        scores.append({player: totals.get(player, 0.0) for player in shown})
+        for turn in turns:  # each player discounts by its own count of actions
+            weight = weights.get(turn.player, 1.0)
+            totals[turn.player] = totals.get(turn.player, 0.0) + weight * turn.reward
+            weights[turn.player] = weight * episode.world.discount
 
     def frame(t: int) -> Frame:
         if t == len(rounds):
-            final = _ending(episode) | {"Scores": episode.scores}
             report = {} if episode.report is None else {"Report": Text(episode.report)}
-            return Frame(final | report)
+            return Frame(_ending(episode) | report | {"Scores": episode.scores})
         turns = rounds[t]
         parts = _scene(episode.world, turns[0].state)
         if len(turns) == 1:
@@ -74,7 +75,7 @@ def _team_track(episode: Any, name: str) -> Track:
             parts["Players"] = {turn.player: _briefly(turn) for turn in turns[:MAX_PLAYERS]}
             if len(turns) > MAX_PLAYERS:
                 parts["Players"]["…"] = f"{len(turns) - MAX_PLAYERS:,} more"
-        return Frame(parts | {"Scores": totals[t]})
+        return Frame(parts | {"Scores": scores[t]})
 
     return Track(name or episode.agent, len(rounds) + 1, frame)
 
@@ -86,7 +87,10 @@ def _scene(world: Any, state: Any) -> dict[str, Any]:
 
 def _choice(step: Any) -> dict[str, Any]:
     reward, belief = float(step.reward), step.belief
-    parts = {"Action": Text(step.action), "Reward": "+" * (reward > 0) + number(reward)}
+    parts: dict[str, Any] = {
+        "Action": Text(step.action),
+        "Reward": "+" * (reward > 0) + number(reward),
+    }
     parts |= {"Why": Thought(step.reason), "Percept": step.percept}
     if getattr(step, "sent", None) is not None:
         parts["Message"] = step.sent

@@ -9,19 +9,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image, ImageColor
 
 from peaslab.common import InputError, brief, progress
 from peaslab.environments.pictures import Cells, Network, Picture
-from peaslab.views.drawing.painting import drawable, marks_of, paint
-from peaslab.views.drawing.scenes import layout, outline
+from peaslab.views.drawing.painting import corner, drawable, marks_of, paint
+from peaslab.views.drawing.scenes import focus_of, layout, outline
 from peaslab.views.drawing.theme import Look, Mark, looks, palette
 from peaslab.views.replays.frames import Frame, Track, spread
-from peaslab.views.replays.notes import text
+from peaslab.views.replays.notes import note, text
 from peaslab.views.text import number
 
 PANEL, LINE, MARGIN = 4.8, 0.24, 0.2  # inches: a panel's width, a line of text, the space around
 LETTERS = 44  # in a line of a note
+TRAIL = 20  # steps
 PAUSE = 2000  # milliseconds on the last frame
 
 
@@ -51,7 +53,9 @@ def gif(
     with progress("Drawing the GIF", len(times)) as advance:
         for i, time in enumerate(times):
             for panel, track, column in zip(panels, tracks, columns, strict=True):
-                panel.show(track, column[i], min(time, track.length - 1))
+                # Across skipped steps, a trail would show a way that the agent never took.
+                trailed = track.scored and len(times) > times[-1]
+                panel.show(track, column[i], min(time, track.length - 1), trailed)
             pixels, shape = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
             image = Image.frombuffer("RGBA", shape, pixels).convert("RGB")
             images.append(image.quantize(palette=swatch, dither=Image.Dither.NONE))
@@ -75,6 +79,7 @@ class _Panel:
     ) -> None:
         self.styles, self.colours = styles, colours
         self.outline: Any = None
+        self.trail: list[tuple[float, float]] = []
         left, wide, (width, height) = (
             index * PANEL + MARGIN,
             PANEL - 2 * MARGIN,
@@ -94,19 +99,25 @@ class _Panel:
             (label(left, y, "faint", size=10), label(left + 0.8, y, "ink", size=10)) for y in rows
         ]
 
-    def show(self, track: Track, frame: Frame, time: int) -> None:
+    def show(self, track: Track, frame: Frame, time: int, trailed: bool) -> None:
         self.name.set_text(drawable(text(track.name, 22)))
         self.score.set_text(f"step {time}" + f"   score {number(frame.score)}" * track.scored)
         lines = _lines(frame) + [("", "")] * len(self.lines)
         for labels, line in zip(self.lines, lines, strict=False):
             for label, words in zip(labels, line, strict=True):
                 label.set_text(drawable(words))
-        for artist in [*self.ax.collections, *self.ax.patches, *self.ax.images]:
+        for artist in [*self.ax.collections, *self.ax.patches, *self.ax.images, *self.ax.lines]:
             artist.remove()
         if (picture := _picture(frame)) is not None:
             if outline(picture) != self.outline:
                 self.outline, self.places = outline(picture), layout(picture)
+                self.trail = []
             paint(self.ax, picture, self.places, self.styles, self.colours)
+            if trailed and (focus := focus_of(picture, self.places["width"])) >= 0:
+                left, top = corner(self.places, focus)
+                self.trail = [*self.trail[-TRAIL:], (left + 0.5, top + 0.5)]
+                style = {"color": self.colours["blue"], "alpha": 0.35, "linewidth": 3, "zorder": 2}
+                self.ax.add_artist(Line2D(*zip(*self.trail, strict=True), **style))  # type: ignore[arg-type]
 
 
 def _swatch(colours: Mapping[str, str]) -> Image.Image:
@@ -125,13 +136,21 @@ def _picture(frame: Frame) -> Picture | None:
 
 
 def _lines(frame: Frame) -> list[tuple[str, str]]:
-    """(label, text) for each line under the picture. A note gets two lines at most."""
+    """(label, text) for each line under the picture. A long note is cut to a line or a few."""
     picture = _picture(frame)
     parts = {"": picture.caption} if picture and picture.caption else {}
     parts |= {k: v for k, v in frame.parts.items() if not isinstance(v, Cells | Network)}
+    if "Reward" in parts:
+        parts["Action"] = f"{text(parts['Action'], 24)}   (reward {parts.pop('Reward')})"
     lines = []
     for label, value in parts.items():
-        most = 2 if picture else 4
-        wrapped = textwrap.wrap(text(value, 400), LETTERS, max_lines=most, placeholder=" …")
-        lines += [("" if i else text(label, 9), line) for i, line in enumerate(wrapped)]
+        match note(value):
+            case [str(heading), {"bars": bars}]:
+                lines.append((label, text(heading, LETTERS)))
+                for name, worth, share in sorted(bars, key=lambda bar: -bar[2])[:4]:
+                    lines.append((f"  {text(name, 8)}", f"{'▬' * round(1 + 15 * share)} {worth}"))
+            case _:
+                most = 4 if not picture else 1 if label in ("Percept", "Belief") else 3
+                wrapped = textwrap.wrap(text(value, 400), LETTERS, max_lines=most, placeholder=" …")
+                lines += [("" if i else text(label, 9), line) for i, line in enumerate(wrapped)]
     return lines

@@ -57,13 +57,14 @@ def _thought(value: Any) -> Any:
     if isinstance(value, Belief):
         if len(value) == 1:
             return f"sure of {text(next(iter(value)), 300)}"
-        return _bars(value.items(), floor=0, name=_telling_apart(value))
+        return _bars(value.items(), floor=0, name=telling_apart(value))
     if isinstance(value, Distribution) and is_listed(value):
         return _bars(value.outcomes, floor=0)
     if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
         return _bars(value.items())
-    if isinstance(getattr(value, "values", None), Mapping) and hasattr(value, "method"):
-        return [f"expected utility, {text(value.method)}", _bars(value.values.items())]
+    if isinstance(worths := getattr(value, "values", None), Mapping) and worths:
+        heading = f"expected utility, {value.method}" if _has(value, "method", "compute") else value
+        return [text(heading), _bars(worths.items())]
     if _has(value, "actions", "q", "taken"):
         heading = "learned values" if value.q[value.taken] == max(value.q) else "exploring"
         return [heading, _bars(zip(value.actions, value.q, strict=True))]
@@ -74,12 +75,14 @@ def _thought(value: Any) -> Any:
     return proof_tree(value, text) if is_proof(value) else None
 
 
-def _telling_apart(states: Iterable[Any]) -> Callable[[Any], Any]:
+def telling_apart(states: Iterable[Any]) -> Callable[[Any], Any]:
     """A way to name a state by only those of its fields in which the states differ."""
     first, *others = states
     if not hasattr(first, "_fields") or any(type(state) is not type(first) for state in others):
         return Text
     varied = [i for i in range(len(first)) if any(state[i] != first[i] for state in others)]
+    if not varied:
+        return Text
     return lambda state: ", ".join(f"{first._fields[i]} {text(state[i], 120)}" for i in varied)
 
 
@@ -135,7 +138,8 @@ def _written(value: Any, depth: int) -> str:
 
 
 def _prints_itself(value: Any) -> bool:
-    return type(value).__str__ is not object.__str__
+    kind: Any = type(value)
+    return kind.__str__ is not object.__str__
 
 
 def _parts(value: Any) -> Any:
@@ -146,6 +150,9 @@ def _parts(value: Any) -> Any:
         return [(part.name, getattr(value, part.name)) for part in fields(value) if part.repr]
     if isinstance(value, Mapping):
         return value.items()
+    kind: Any = type(value)
+    if kind.__repr__ is object.__repr__:  # it would print as nothing but an address
+        return [item for item in getattr(value, "__dict__", {}).items() if item[0][0] != "_"]
     return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
 
 

@@ -115,7 +115,7 @@ def test_names_stay_text_in_the_csv(graded):
 
 
 def test_results_json_is_in_gradescopes_form(graded):
-    results = json.loads((graded[2] / "patches" / "results.json").read_text())
+    results = json.loads((graded[2] / "students" / "patches" / "results.json").read_text())
     assert (results["score"], results["test_output_format"]) == (0, "text")
     first = results["tests"][0]
     assert (first["name"], first["max_score"], first["status"]) == ("always cleans", 3, "failed")
@@ -123,7 +123,7 @@ def test_results_json_is_in_gradescopes_form(graded):
 
 def test_feedback_replays_failures_and_escapes_what_was_printed(graded):
     def page(student):
-        return (graded[2] / student / "feedback.html").read_text(encoding="utf-8")
+        return (graded[2] / "students" / student / "feedback.html").read_text(encoding="utf-8")
 
     assert "<iframe" in page("patches") and "<iframe" in page("raises")
     assert "&lt;script&gt;alert(1)" in page("random")
