@@ -102,7 +102,7 @@ class TabularLearner(Agent):
         self, percept: Any, action: Any, reward: float, next_percept: Any, terminated: bool
     ) -> None:
         """Move the value of the action towards the reward plus the worth of what follows."""
-        target = float(reward) + self.settings.discount * self.outlook(next_percept, terminated)
+        target = rules.target(float(reward), self.outlook(next_percept, terminated), self.settings)
         row = self.row(percept)
         rules.update(row.q, row.tries, row.actions.index(action), target, self.settings)
 
@@ -175,7 +175,7 @@ class MonteCarloAgent(TabularLearner):
         if terminated or len(self._visited) == self.steps:
             following = self.outlook(next_percept, terminated)
             for row, taken, earned in reversed(self._visited):
-                following = earned + self.settings.discount * following
+                following = rules.target(earned, following, self.settings)
                 rules.update(row.q, row.tries, taken, following, self.settings)
             self._visited = []
 

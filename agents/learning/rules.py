@@ -23,6 +23,11 @@ class Settings(NamedTuple):
     amount: float  # ε, the temperature, or the weight of UCB's bonus
 
 
+def target(reward: float, ahead: float, settings: Settings) -> float:
+    """What an action turned out to be worth: its reward, and then whatever lay ahead."""
+    return reward + settings.discount * ahead
+
+
 def update(q: Any, tries: Any, action: int, target: float, settings: Settings) -> None:
     """Move an action's value a step towards a target."""
     step_size = settings.alpha
@@ -86,8 +91,8 @@ def best(q: Any, luck: float) -> int:
     """The action of highest value. Luck breaks ties, or a table of zeros would go one way only."""
     top, ties, chosen = highest(q), 0, 0
     for action in range(len(q)):
-        if q[action] == top:
-            ties, chosen = ties + 1, action
+        is_top = q[action] == top  # sums, not branches, which the processor would guess wrong
+        ties, chosen = ties + is_top, chosen + is_top * action
     if ties > 1:
         skip = int(luck * ties)
         for action in range(len(q)):
