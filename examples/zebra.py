@@ -8,7 +8,7 @@ from peaslab.logic import conde, eq, lall, membero, run, var
 
 def left_of(a, b, houses):
     # This slices the houses, so it can run only once they are known. Until then it waits.
-    return membero((a, b), zip(houses, houses[1:], strict=False))
+    return membero((a, b), zip(houses, houses[1:], strict=False))  # noqa: RUF007
 
 
 def next_to(a, b, houses):

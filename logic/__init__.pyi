@@ -24,6 +24,7 @@ from .propositional import (
     to_cnf as to_cnf,
     truth_table as truth_table,
 )
+from .relations.algebra import matcho as matcho
 from .relations.arithmetic import (
     addo as addo,
     betweeno as betweeno,
@@ -54,7 +55,16 @@ from .relations.primes import factorso as factorso, next_primeo as next_primeo, 
 from .rules.base import KnowledgeBase as KnowledgeBase
 from .rules.proofs import Proof as Proof
 from .search.control import findallo as findallo, neq as neq, noto as noto
-from .search.foreign import goaleval as goaleval
+from .search.foreign import (
+    EarlyGoalError as EarlyGoalError,
+    goaleval as goaleval,
+    goalify as goalify,
+    permuteq as permuteq,
+    reify as reify,
+    seteq as seteq,
+    unifiable as unifiable,
+    unify as unify,
+)
 from .search.goals import (
     Goal as Goal,
     conde as conde,

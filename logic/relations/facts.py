@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import Any
 
 from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.goals import Eq, Goal, Or, Outcome
+from peaslab.logic.search.goals import Eq, Goal, Outcome
 from peaslab.logic.search.state import State
 from peaslab.logic.search.store import Columns, Facts, Row
 from peaslab.logic.search.terms import PLAIN, isvar
@@ -53,15 +53,17 @@ class Lookup(Goal):
         return self.args
 
 
-class _Patterns(Goal):
-    """The arguments match a fact that has variables, each use of which gets new ones."""
+class _WithPatterns(Lookup):
+    """The same, or they match a fact that has variables, each use of which gets new ones."""
 
-    def __init__(self, patterns: Facts, args: tuple[Any, ...]) -> None:
-        self.patterns, self.args = patterns, args
+    __slots__ = ("patterns",)
+    patterns: Facts
 
     def step(self, state: State) -> Outcome:
+        if not self.patterns.rows:
+            return Lookup.step(self, state)
         keys = self.patterns.match((), (), state.search.query.snapshot)
-        return map(Eq, repeat(self.args), map(thaw, keys))
+        return [Lookup(self.facts, self.args), *(Eq(self.args, thaw(key)) for key in keys)]
 
 
 class Relation:
@@ -104,8 +106,9 @@ class Relation:
         return rows + [thaw(key) for (key,) in self._patterns]
 
     def __call__(self, *args: Any) -> Goal:
-        lookup = Lookup(self._table(len(args)), args)
-        return Or([lookup, _Patterns(self._patterns, args)]) if self._patterns.rows else lookup
+        goal = _WithPatterns(self._table(len(args)), args)
+        goal.patterns = self._patterns
+        return goal
 
     def __repr__(self) -> str:
         return f"Relation({self.name!r})"

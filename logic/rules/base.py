@@ -1,6 +1,7 @@
 """The knowledge base: facts and rules that can be told, retracted, asked and explained."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -10,7 +11,7 @@ from typing import Any
 
 from peaslab.common import InputError
 from peaslab.logic.datalog.views import MAX_FACTS
-from peaslab.logic.rules import asking, library
+from peaslab.logic.rules import asking, explaining, library
 from peaslab.logic.rules.bridge import Ask, as_clause, as_term, rows_of
 from peaslab.logic.rules.clauses import REFUSED, Clause, Predicate, check_head
 from peaslab.logic.rules.compiling import compiled
@@ -115,13 +116,17 @@ class KnowledgeBase:
         """Whether the query has an answer."""
         return next(self.ask(query), None) is not None
 
-    def why(self, query: Sentence) -> Proof | None:
-        """A proof of the query's first answer, or None if it has none."""
-        return asking.why(*self._prepare(query))
+    def why(self, query: Sentence, answer: dict[str, Any] | None = None) -> Proof | None:
+        """A proof of an answer from `ask`, by default the first. None if there is no answer."""
+        solver, budget, clause = self._prepare(query)
+        with closing(budget.snapshot):
+            return explaining.why(solver, budget, clause, answer)
 
     def why_not(self, query: Sentence) -> Proof | None:
         """The goals at which the query fails, as a tree, or None if it does not fail."""
-        return asking.why_not(*self._prepare(query))
+        solver, budget, clause = self._prepare(query)
+        with closing(budget.snapshot):
+            return explaining.why_not(solver, budget, clause)
 
     def relation(self, name: str) -> Callable[..., Goal]:
         """A function that makes goals of this predicate, for `run` and for `tell`."""

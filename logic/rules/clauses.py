@@ -40,13 +40,13 @@ _OPERATORS = [
 ]
 FIXED = {*CONTROL, *((name, 2) for name in _OPERATORS), ("true", 0), ("fail", 0), ("false", 0)}
 
-_PRINTING = "write writeln print writeq write_canonical format nl tab put_char put listing halt"
+_PRINTING = "write writeln print writeq write_canonical format nl tab put_char listing halt"
 REFUSED = {
     "!": "The cut (!) is not supported; write ( Condition -> Then ; Else ), \\+ or once/1.",
     **{
         name: f"{name} is not supported, as rules do no input or output; pass the value as an "
         "argument and ask for it."
-        for name in f"{_PRINTING} read read_term get_char see tell consult".split()
+        for name in f"{_PRINTING} read read_term get_char consult".split()
     },
     **{
         name: f"{name} is not supported inside a rule; call tell or retract on the knowledge base."

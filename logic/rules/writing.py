@@ -52,13 +52,17 @@ def atom(name: str) -> str:
     return f"'{''.join(letters)}'"
 
 
-def write(term: Any, *, strict: bool = False, loosest: int = CLAUSE) -> str:
+def write(
+    term: Any, loosest: int = CLAUSE, *, strict: bool = False, names: dict[Any, str] | None = None
+) -> str:
     """The text of a term. If `strict`, a Python object that has no such text is an error.
 
     >>> print(write(Term("at", ("Ann", (1, 2), Term("-", (3, 4))))))
     at('Ann', [1, 2], 3 - 4)
     """
-    names: dict[Any, str] = {}
+    if type(term) is str:
+        return atom(term)
+    names = {} if names is None else names
     out: list[str] = []
     stack: list[Iterator[Any]] = [iter([(term, loosest)])]
     while stack:  # each iterator gives bits of text, and (term, precedence) pairs to expand

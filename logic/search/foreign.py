@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-import kanren
+import kanren.arith
+from kanren import goalify, permuteq, seteq
 from kanren.core import EarlyGoalError
-from unification import unify
+from unification import reify, unifiable, unify
 from unification.core import _reify, _unify
 
 from peaslab.common import InputError, brief
@@ -21,17 +22,23 @@ from peaslab.logic.search.machine import Query, Search
 from peaslab.logic.search.state import State
 from peaslab.logic.search.terms import Cons, Term, resolve, split, unknowns
 
+# These of kanren's names serve as they are.
+__all__ = ["EarlyGoalError", "goalify", "permuteq", "reify", "seteq", "unifiable", "unify"]
+__all__ += ["adopt", "goaleval", "substitutions"]
+
 
 @cache
 def _replacements() -> dict[Any, Callable[..., Goal]]:
     """The goals that we can run without calling kanren, or filling in their arguments first."""
-    from peaslab.logic.relations import lists
+    from peaslab.logic.relations import arithmetic, lists
 
     ours: dict[Any, Callable[..., Goal]] = {
         kanren.core.lallgreedy: _in_order,
         kanren.core.lallfirst: _in_order,
         kanren.core.lall: _in_order,
         goals.lall: goals.lall,
+        kanren.arith.mul: arithmetic.mulo,
+        kanren.arith.div: arithmetic.divo,
     }
     for theirs, module, names in (
         (kanren.core, goals, "eq lany conde lanyseq condeseq"),
@@ -153,7 +160,9 @@ class _Retry(Goal):
 def substitutions(goal: Goal, substitution: dict[Any, Any]) -> Iterator[dict[Any, Any]]:
     """Run a goal of ours from a substitution of kanren's."""
     search = Search(Query())
-    search.start(goals.And([Eq(tuple(substitution), tuple(substitution.values())), goal]))
+    first = search.start(goal)
+    first.bindings.update(substitution)
+    first.embed(tuple(substitution.values()))
     for state in search.turns():
         if state is not None:
             if any(wait.variables for wait in state.waiting.values()):
@@ -161,9 +170,9 @@ def substitutions(goal: Goal, substitution: dict[Any, Any]) -> Iterator[dict[Any
                     "kanren cannot carry a constraint such as neq on unbound variables; "
                     "bind them first, or use run, lall and lany from peaslab.logic."
                 )
-            terms = goal.terms()
-            shown = state.bindings if terms is None else unknowns(tuple(terms), substitution)
-            yield {v: state.resolve(v) for v in shown if v in state.bindings} | substitution
+            # kanren's reify recurses, so it is spared the work for the goal's own variables.
+            own = unknowns(tuple(goal.terms() or ()), substitution)
+            yield state.bindings | {v: state.resolve(v) for v in own if v in state.bindings}
 
 
 def _unify_compounds(a: Any, b: Any, substitution: dict[Any, Any]) -> Any:

@@ -12,6 +12,8 @@ from itertools import islice
 from operator import length_hint
 from typing import Any, overload
 
+from unification.variable import _global_logic_variables
+
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.logic.search.freezing import freeze, size
 from peaslab.logic.search.goals import (
@@ -40,7 +42,7 @@ class Query:
         self.max_steps, self.steps, self.fair, self.mend = max_steps, 0, fair, mend
         self.snapshot = Snapshot()
         self.tables: dict[Any, Any] = {}
-        self.embedded: dict[int, Any] = {}  # see State._embed
+        self.embedded: dict[int, Any] = {}  # see State.embed
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -230,6 +232,8 @@ def run(n: int | None, x: Any, *goals: GoalLike, max_steps: int = MAX_STEPS) -> 
         raise InputError(
             f"run takes the number of answers first (0 for all, None for lazy), not {brief(n)}."
         )
+    if _global_logic_variables:
+        raise InputError("kanren's `with variables(...)` is not supported; make each with var().")
     mend = "ask for fewer answers, or table a relation that recurses for ever"
 
     def solve(term: Any, parts: Iterable[GoalLike]) -> Iterator[Any]:

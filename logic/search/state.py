@@ -136,7 +136,7 @@ class State:
             a, kind, b, other = b, other, a, kind
         shape, parts = split(a)
         if other == SEQUENCE != kind and b:
-            self._embed(b)
+            self.embed(b)
             b = Slice(b, 0)
         other_shape, other_parts = split(b)
         return zip(parts, other_parts) if shape == other_shape else None  # noqa: B905
@@ -153,7 +153,7 @@ class State:
             if type(value) is Variable:
                 value.embedded = True
         elif kind != ATOM:
-            self._embed(value)
+            self.embed(value)
             held = type(variable) is not Variable or variable.embedded
             if held and variable in set(unknowns(value, self.bindings)):
                 return False
@@ -165,7 +165,7 @@ class State:
                     self.woken.append(wait.goal)
         return True
 
-    def _embed(self, term: Any) -> None:
+    def embed(self, term: Any) -> None:
         """Note that the variables written in this term are about to be held by a binding."""
         known = self.search.query.embedded
         stack, visited, work = [term], [], 0

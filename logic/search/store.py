@@ -91,10 +91,13 @@ class Facts:
         del self.rows[row]
         for columns, index in self.indexes.items():
             key = picker(columns)(row)
-            if len(index[key]) == 1:
+            bucket, rest = index[key], picker(others(columns, self.arity))(row)
+            if len(bucket) == 1:
                 del index[key]
+            elif type(bucket) is tuple:
+                index[key] = tuple([other for other in bucket if other != rest])
             else:
-                del index[key][picker(others(columns, self.arity))(row)]
+                del bucket[rest]
         self._announce(row, False)
 
     def _announce(self, row: Row, added: bool) -> None:
@@ -116,13 +119,13 @@ class Facts:
     def _enter(self, index: Index, columns: Columns, rows: Collection[Row]) -> None:
         keys, rests = map(picker(columns), rows), map(picker(others(columns, self.arity)), rows)
         for key, rest in zip(keys, rests, strict=True):
-            bucket = index.get(key)
-            if bucket is None:
-                index[key] = (rest,)  # most keys have one row, and a dict is four times the size
-            elif type(bucket) is tuple:
-                index[key] = {bucket[0]: None, rest: None}
-            else:
+            bucket = index.get(key, ())
+            if type(bucket) is dict:
                 bucket[rest] = None
+            elif len(bucket) < 8:  # most keys have few rows, and a dict is four times the size
+                index[key] = bucket + (rest,)  # noqa: RUF005 (which would build a list first)
+            else:
+                index[key] = dict.fromkeys((*bucket, rest))
 
     def match(self, columns: Columns, values: Row, snapshot: Snapshot | None = None) -> list[Any]:
         """The rests of the rows with these values in these columns, as of a snapshot."""

@@ -1,0 +1,87 @@
+"""Seeded random programs give the same answers as a naive evaluator, as their facts change."""
+
+import itertools
+import operator
+import random
+
+import pytest
+
+from benchmarks.programs import CONSTANTS, random_fact, random_program, random_query, text_of
+from peaslab.logic import KnowledgeBase
+from peaslab.logic.rules import program as program_module
+
+TESTS = {"<": operator.lt, "\\=": operator.ne, "=": operator.eq}
+
+
+def naive(facts, layers):
+    """Try every value of every variable in every rule, layer by layer, until nothing is new."""
+    known = set(facts)
+
+    def holds(literal, values):
+        kind, name, args = literal
+        args = tuple(values.get(arg, arg) for arg in args)
+        if kind == "test":
+            return TESTS[name](*args)
+        rows = itertools.product(*(CONSTANTS if arg == "_" else [arg] for arg in args))
+        return any((name, row) in known for row in rows) == (kind == "atom")
+
+    for rules in layers:
+        before = None
+        while before != len(known):
+            before = len(known)
+            for (name, args), body in rules:
+                names = sorted({a for _, _, used in body for a in used if str(a).isupper()})
+                for chosen in itertools.product(CONSTANTS, repeat=len(names)):
+                    values = dict(zip(names, chosen, strict=True))
+                    if all(holds(literal, values) for literal in body):
+                        known.add((name, tuple(values.get(arg, arg) for arg in args)))
+    return known
+
+
+def expected(known, name, args):
+    found = set()
+    for row in (row for other, row in known if other == name):
+        values = {}
+        pairs = zip(args, row, strict=True)
+        if all(v == (values.setdefault(a, v) if isinstance(a, str) else a) for a, v in pairs):
+            found.add(tuple(values.items()))
+    return sorted(found)
+
+
+def leaves_hold(proof, facts):
+    told = {text_of(*fact) for fact in facts}
+    return all(node.conclusion in told for node in proof.nodes() if node.reason == "fact")
+
+
+@pytest.mark.parametrize("engine", ["usual", "bottom-up", "top-down"])
+@pytest.mark.parametrize("seed", range(30))
+def test_answers_match_a_naive_evaluator(seed, engine, monkeypatch):
+    if engine == "bottom-up":
+        monkeypatch.setattr(program_module, "FEW_FACTS", -1)
+    if engine == "top-down":
+        monkeypatch.setattr(program_module, "MAX_LAYERS", 0)
+    check(seed, f"{engine}{seed}")
+
+
+def check(_, seed):
+    rng = random.Random(seed)
+    program = random_program(rng)
+    kb, facts = KnowledgeBase.from_text(program.text), set(program.facts)
+    queries = [random_query(rng, program) for _ in range(6)]
+    for _ in range(5):
+        known = naive(facts, program.layers)
+        for name, args in rng.sample(queries, 5):
+            query = text_of(name, args)
+            found = sorted(tuple(answer.items()) for answer in kb.ask(query))
+            assert found == expected(known, name, args), f"{program.text}\n{query}"
+        proof, failure = kb.why(query), kb.why_not(query)
+        assert (proof is not None, failure is None) == (bool(found), bool(found))
+        assert proof is None or leaves_hold(proof, facts)
+        for _ in range(rng.randint(1, 4)):
+            if facts and rng.random() < 0.5:
+                facts.remove(fact := rng.choice(sorted(facts)))
+                assert kb.retract(text_of(*fact)) == 1
+            else:
+                facts.add(fact := random_fact(rng, program.arities))
+                kb.tell(text_of(*fact))
+    assert KnowledgeBase.from_text(kb.to_text()) == kb
