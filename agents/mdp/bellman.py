@@ -9,19 +9,23 @@ the expected length of the longest episode among the choices that look about as 
 
 import decimal
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from peaslab.agents.mdp import kernels
-from peaslab.agents.mdp.graphs import components, end_components, ending_policy, ways_to
+from peaslab.agents.mdp.elimination import MAX_WORK, eliminate
+from peaslab.agents.mdp.graphs import components, end_components, ending_policy, ways_out, ways_to
 from peaslab.agents.mdp.kernels import ROUNDING
-from peaslab.agents.mdp.linear import MAX_WORK, PrecisionError, chain_values, eliminate
-from peaslab.agents.mdp.process import Floats, Numbers, Process
+from peaslab.agents.mdp.linear import PrecisionError, chain_values, mixes
+from peaslab.agents.mdp.process import Floats, Numbers, Process, structural
 
 TOLERANCE = 1e-9
 LONGEST = 1e13  # steps; floats cannot count the length of an episode that is longer
+MAX_ROUNDS = 1000
 FEW = 300  # states that long decimals can solve in a moment
 
 Method = Callable[[Process, float], Floats]  # gives values whose residual is below a target
@@ -39,71 +43,114 @@ def near_enough(change: float, target: float, values: Floats) -> bool:
 
 
 def sweep_and_solve(process: Process, target: float) -> Floats:
-    """Sweep in place from the end of the episode backwards. When that slows, solve the policy."""
-    order = _sweep_order(process)
-    values, policy = np.where(process.live, np.nan, 0.0), np.zeros(process.size, np.uint32)
-    kernels.sweep(*process.arrays, order, values, policy)
-    for _ in range(300):
-        changes = [np.inf] * 3
-        while changes[-1] <= changes[-3] * 0.8:
-            changes.append(kernels.sweep(*process.arrays, order, values, policy))
-            if near_enough(changes[-1], target, values):
-                return values
-        chain = process.following(
-            policy if process.discount < 1 else ending_policy(process, policy)
-        )
-        values += chain_values(chain.paying(chain.advantages(values)), order, 1e-4)
+    """Modified policy iteration: improve by sweeps in place, then solve the policy roughly."""
+    if process.is_chain:
+        return chain_values(process, target)
+    values, policy = np.zeros(process.size), np.zeros(process.size, np.uint32)
+    sweep = partial(kernels.sweep, *process.arrays, _sweep_order(process), values, policy)
+    scale = np.abs(process.reward).max()
+    if np.abs(process.best(process.reward)[0]).max() > scale * 1e-6:  # or 0 is a better guess
+        values[process.live] = np.nan
+        sweep()
+    mixing = False
+    for count in range(1, MAX_ROUNDS):
+        if mixing:  # where all states are near each other, a sweep only favours those swept first
+            gains, policy[:] = process.best(process.advantages(values))
+            change = np.abs(gains).max()
+        else:  # but it carries good news across a whole map at once
+            before, change = np.inf, sweep()
+            while change <= before * 0.3 and not near_enough(change, target, values):
+                before, change = change, sweep()
+        if near_enough(change, target, values):
+            return values
+        chain = process.following(policy)
+        if process.discount == 1 and not ways_out(chain).reaches.all():
+            chain = process.following(ending_policy(process, policy))
+        accuracy = max(change * min(0.03, change / scale), target / 4)
+        values += chain_values(chain.paying(chain.advantages(values)), accuracy, mixing)
+        mixing = mixes(chain) and count % 12 > 0  # if it takes that long, try a sweep again
     raise PrecisionError
 
 
 def _sweep_order(process: Process) -> Numbers:
-    """Each state after those it leads to; within a loop, the nearest to an end first."""
-    component = components(process)
-    order = np.arange(process.size, dtype=np.uint32)[::-1]
-    if component.max() + 1 < process.size and not process.live.all():
-        ways = ways_to(process, ~process.live)
-        order = np.r_[ways.order, order[~ways.reaches[order]]]
-    order = order[process.live[order]]
-    return order[np.argsort(component[order], kind="stable")]
+    """Each state after those it leads to; within a loop, the nearest to a best ending first."""
+    if process.live.all():
+        return np.arange(process.size, dtype=np.uint32)[::-1].copy()
+    order = (found := components(process)).order
+    if not found.single and len(ending := np.flatnonzero(exit_chances(process))):
+        prize = process.reward[ending] / exit_chances(process)[ending]
+        best = ways_to(
+            process, process.with_choice(ending[prize >= prize.max() - np.ptp(prize) / 1e3])
+        )
+        steps = np.where(best.reaches, best.steps, ways_out(process).steps)
+        order = np.lexsort((steps, found.number)).astype(np.uint32)
+    return order[process.live[order]]
 
 
-def proved(process: Process, method: Method, tolerance: float) -> Answer:
-    """Values within the tolerance, or within that share of the largest if that is below 1."""
-    try:
-        return _refined(process, method, tolerance)
-    except PrecisionError:
-        return _in_long_decimals(process)
+def proved(
+    process: Process,
+    method: Method,
+    tolerance: float,
+    finer: Callable[[Floats], float] = lambda values: np.inf,
+) -> Answer:
+    """Values within the tolerance, or within that share of the largest if that is below 1.
 
-
-def _refined(process: Process, method: Method, tolerance: float) -> Answer:
+    `finer` may ask for a smaller error, once it has seen the values.
+    """
     # What is missing from the values is the solution of the same process with the advantages for
     # rewards. Solving that in turn gives digits beyond those of one float.
     values, rest = np.zeros(process.size), process
     target = tolerance * min(1.0, np.abs(process.reward).max(initial=0))
     target *= (1 - process.discount) / 2 or 1e-3
-    for _ in range(25):
-        correction = method(rest, target)
-        values += correction
-        rest = rest.paying(rest.advantages(correction))
-        gains, policy = rest.best(rest.reward)
-        residual = np.abs(gains).max()
-        allowed = tolerance * min(1.0, np.abs(values).max() + residual)
-        if residual == 0:
-            return Answer(values, rest.reward, ROUNDING * allowed / tolerance)
-        if process.discount < 1:
-            length = 1 / (1 - process.discount)
-        else:
-            length = _longest_episode(rest.select(rest.reward >= -allowed - residual))
-            if length > LONGEST and process.size > FEW:
-                length = LONGEST if _longest_episode(rest.following(policy)) < LONGEST else np.inf
-        if length == np.inf:
-            break
-        if residual * length <= allowed:
-            return Answer(values, rest.reward, max(allowed / length, 2 * residual))
-        target = allowed / length / 4
-    raise PrecisionError
+    with suppress(PrecisionError):
+        for _ in range(25):
+            correction = method(rest, target)
+            values += correction
+            rest = rest.paying(rest.advantages(correction))
+            gains, policy = rest.best(rest.reward)
+            residual = np.abs(gains).max()
+            scale = min(1.0, np.abs(values).max() + residual)
+            if residual == 0:
+                return Answer(values, rest.reward, ROUNDING * scale)
+            allowed = min(tolerance * scale, max(finer(values), residual * 1e-9))
+            length = _rough_length(process, values, allowed + residual)
+            if process.discount == 1 and length > max(allowed / residual, 1e5):
+                near = process.select(rest.reward >= -allowed - residual)
+                length = min(length, _longest_episode(near))
+            if length > LONGEST and process.discount == 1 and process.size > FEW:
+                length = max(LONGEST, _longest_episode(process.following(policy)))
+            if length == np.inf:
+                break
+            if residual * length <= allowed:
+                return Answer(values, rest.reward, max(allowed / length, 2 * residual))
+            target = allowed / length / 4
+    return _in_long_decimals(process)
 
 
+@structural
+def exit_chances(process: Process) -> Floats:
+    """Each choice's chance of ending the episode."""
+    return process.chances_into(~process.live)
+
+
+def least_cost(process: Process) -> float:
+    """What every step costs at least, of those that cannot end the episode."""
+    return -float(process.reward.max(where=exit_chances(process) == 0, initial=-np.inf))
+
+
+def _rough_length(process: Process, values: Floats, margin: float) -> float:
+    """A bound on the expected number of steps, if each is within `margin` of the best."""
+    if process.discount < 1:
+        return 1 / (1 - process.discount)
+    if margin < (cost := min(least_cost(process), 1.0)) / 2:
+        # Each step uses up some value, counting the reward for ending as at most `prize`.
+        ending = np.flatnonzero(exit_chances(process))
+        prize = ((process.reward[ending] + cost) / exit_chances(process)[ending]).max(initial=0)
+        return float((prize - values.min()) / (cost - margin))
+    return np.inf
+
+
+@structural
 def _longest_episode(process: Process) -> float:
     """A bound on the expected number of steps, under the policy that takes the most."""
     if end_components(process, np.ones(len(process.reward), bool))[1].any():

@@ -6,12 +6,19 @@ that only picks actions of the best value may circle without ever collecting it.
 is merged into one state, which has the extra choice of resting there for nothing.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from peaslab.agents.mdp.bellman import Answer, Method, proved, sweep_and_solve
-from peaslab.agents.mdp.graphs import end_components, sure_ways_to, ways_to
+from peaslab.agents.mdp.bellman import (
+    Answer,
+    Method,
+    exit_chances,
+    least_cost,
+    proved,
+    sweep_and_solve,
+)
+from peaslab.agents.mdp.graphs import end_components, sure_ways_out, ways_out
 from peaslab.agents.mdp.linear import PrecisionError, chain_values
 from peaslab.agents.mdp.process import Floats, Mask, Numbers, Process
 
@@ -34,6 +41,8 @@ class Endless:
         self.resting = np.zeros(len(process.reward), bool)  # the choices inside free loops
         if process.discount < 1:
             self.answer = proved(process, method, tolerance)
+        elif least_cost(process) > 0:
+            self.answer = _where_it_can_end(process, method, tolerance)
         else:
             self.answer = self._undiscounted(method, tolerance)
 
@@ -44,7 +53,7 @@ class Endless:
         if (process.reward[free] > 0).any():
             raise Loop(free, pays=True)
         self.resting = free
-        if _may_pay_twice(process):
+        if ((process.reward > 0) & (exit_chances(process) == 0)).any():
             potential, level = _levelled(process)
             group, free = end_components(level, level.reward == 0)
         if not free.any():
@@ -76,39 +85,32 @@ class Endless:
         good = np.flatnonzero((advantages >= -tie) & ~hopeless)
         if len(good) <= np.count_nonzero(process.live & np.isfinite(values)):
             return policy
-        part = replace(process.select(good), discount=1.0).paying(-1.0)
-        ends, safe = sure_ways_to(part, ~process.live)
+        part = process.select(good).discounted(1.0).paying(-1.0)
+        ends, safe = sure_ways_out(part)
         if (rests := self.resting & ~ends[process.owner]).any():
             policy[process.owner[rests]] = np.flatnonzero(rests)
             goes_on = ~process.with_choice(rests)[part.owner]
             good, part = good[goes_on], part.select(goes_on)
-            ends, safe = sure_ways_to(part, ~process.live | process.with_choice(rests))
+            ends, safe = sure_ways_out(part)
         if not safe.all():
             good, part = good[safe], part.select(safe)
         try:
             soonest = part.best(part.advantages(sweep_and_solve(part, 1e-3)))[1]
         except PrecisionError:  # too long to count, so any way to the end will do
-            soonest = ways_to(part, ~part.live).policy
+            soonest = ways_out(part).policy
         policy[part.live] = good[soonest[part.live]]
         return policy
 
 
 def _where_it_can_end(process: Process, method: Method, tolerance: float) -> Answer:
     """Solve a process whose every loop costs. A state that may be trapped in one is worth -∞."""
-    ends, safe = sure_ways_to(process, ~process.live)
+    ends, safe = sure_ways_out(process)
     if ends.all():
         return proved(process, method, tolerance)
     values, gaps, tie = proved(process.select(safe), method, tolerance)
     advantages = np.full(len(safe), -np.inf)
     advantages[safe] = gaps
     return Answer(np.where(ends, values, -np.inf), advantages, tie)
-
-
-def _may_pay_twice(process: Process) -> bool:
-    """A quick test that spares most worlds a search: those that pay only on the way out."""
-    paid = process.select(process.reward > 0)
-    may_end = np.logical_or.reduceat(~process.live[paid.next_state], paid.first_outcome[:-1])
-    return not may_end.all()
 
 
 def _levelled(process: Process) -> tuple[Floats, Process]:
@@ -133,7 +135,7 @@ def _levelled(process: Process) -> tuple[Floats, Process]:
             return potential, process.paying(level)
         policy, going = np.where(gains > 0, better, policy), going | (gains > 0)
         chain = loops.select(policy[going])
-        if not ways_to(chain, ~going).reaches.all():
+        if not ways_out(chain).reaches.all():
             endless = end_components(chain, np.ones(len(chain.reward), bool))[1]
             raise Loop(np.isin(np.arange(len(inner)), numbers[policy[going][endless]]), pays=True)
         potential = chain_values(chain)

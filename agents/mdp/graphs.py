@@ -8,56 +8,69 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from peaslab.agents.mdp.kernels import Kernel
-from peaslab.agents.mdp.process import Mask, Numbers, Process
+from peaslab.agents.mdp.process import Mask, Numbers, Process, structural
 
 
 class Ways(NamedTuple):
     """How to get to a set of target states."""
 
-    order: Numbers  # the states that can, nearest first, from the targets themselves
-    reaches: Mask
+    reaches: Mask  # the states that can
+    steps: Numbers  # the fewest that it may take each of them
     policy: Numbers  # for each of them, a choice that may bring it nearer
 
 
-def components(process: Process) -> Numbers:
-    """Each state's strongly connected component. None leads to one with a higher number."""
+class Components(NamedTuple):
+    """The strongly connected components. None leads to one with a higher number."""
+
+    number: Numbers  # of each state
+    order: Numbers  # the states by component, and within one, the farthest from the start first
+    bounds: Numbers  # where each component begins in `order`, and then where the last ends
+
+    @property
+    def single(self) -> bool:
+        """Whether each is one state, so that the only loops are from a state to itself."""
+        return len(self.bounds) > len(self.order)
+
+
+@structural
+def components(process: Process) -> Components:
     first_edge = process.first_outcome[process.first_choice]
-    component, *work = np.zeros((6, process.size), np.uint32)
-    _tarjan(first_edge, process.next_state, component, *work)
-    return np.array(component)
+    number, order, *work = (np.zeros(process.size, np.uint32) for _ in range(7))
+    bounds = np.zeros(process.size + 1, np.uint32)
+    count = _tarjan(first_edge, process.next_state, number, order, bounds, *work)
+    return Components(number, order, bounds[: count + 1])
 
 
 def longest_path(process: Process) -> float:
     """The most steps that an episode can take, which is infinite if a state can come twice."""
-    component = components(process)
-    if component.max() + 1 < process.size:
+    if not (found := components(process)).single:
         return np.inf
-    order, steps = np.empty_like(component), np.zeros(process.size)
-    order[component] = np.arange(process.size)
-    _count_steps(process.first_outcome[process.first_choice], process.next_state, order, steps)
+    steps, first_edge = np.zeros(process.size), process.first_outcome[process.first_choice]
+    _count_steps(first_edge, process.next_state, found.order, steps)
     return float(steps.max())
 
 
 def ways_to(process: Process, targets: Mask) -> Ways:
     """Search backwards, breadth first, from the targets."""
-    first_entry = np.zeros(process.size + 2, np.uint32)
-    entries = np.empty(len(process.next_state), np.uint32)
-    _reverse(process.first_outcome, process.next_state, first_entry, entries)
-    order, policy = np.zeros((2, process.size), np.uint32)
-    reaches = targets.copy()
-    count = _search_back(first_entry, entries, process.owner, reaches, order, policy)
-    return Ways(order[:count], reaches, policy)
+    steps, policy, queue = (np.zeros(process.size, np.uint32) for _ in range(3))
+    ways = Ways(targets.copy(), steps, policy)
+    _search_back(*_entries(process), process.owner, *ways, queue)
+    return ways
 
 
-def sure_ways_to(process: Process, targets: Mask) -> tuple[Mask, Mask]:
-    """The states that can get to a target with probability 1, and the choices that keep it so."""
-    safe, part = np.ones(len(process.reward), bool), process
-    while True:
-        sure = ways_to(part, targets).reaches
-        if sure.all() or not _prune(process, safe, np.where(sure, 0, 1 + np.arange(process.size))):
-            return sure, safe & sure[process.owner]
+@structural
+def ways_out(process: Process) -> Ways:
+    return ways_to(process, ~process.live)
+
+
+def sure_ways_out(process: Process) -> tuple[Mask, Mask]:
+    """The states that can end the episode with probability 1, and the choices that keep it so."""
+    safe, sure = np.ones(len(process.reward), bool), ways_out(process).reaches
+    while (safe & ~sure[process.owner]).any():
         safe &= sure[process.owner]
-        part = process.select(safe)
+        _shun(process, safe, ~sure)
+        sure = ways_to(process.select(safe), ~process.live).reaches
+    return sure, safe
 
 
 def end_components(process: Process, allowed: Mask) -> tuple[Numbers, Mask]:
@@ -67,22 +80,52 @@ def end_components(process: Process, allowed: Mask) -> tuple[Numbers, Mask]:
     """
     inner = allowed.copy()
     while inner.any():
-        component = components(process if inner.all() else process.select(inner))
-        if not _prune(process, inner, component):
-            return component, inner
+        _shun(process, inner, ~process.with_choice(inner))
+        if inner.any():
+            group = components(process.select(inner)).number
+            shape = process.first_choice, process.first_outcome, process.next_state
+            if not _drop_leaving(*shape, group, inner):
+                return group, inner
     return np.arange(process.size, dtype=np.uint32), inner
 
 
 def ending_policy(process: Process, policy: Numbers) -> Numbers:
     """The policy, changed in just the states from which it could never end."""
-    ends = ways_to(process.following(policy), ~process.live).reaches
+    ends = ways_out(process.following(policy)).reaches
     return policy if ends.all() else np.where(ends, policy, ways_to(process, ends).policy)
 
 
-def _prune(process: Process, kept: Mask, group: Any) -> bool:
-    """Drop the choices that may leave their state's group, and say whether there were any."""
-    shape = process.first_choice, process.first_outcome, process.next_state
-    return bool(_drop_leaving(*shape, group.astype(np.uint32), kept))
+@structural
+def _entries(process: Process) -> tuple[Numbers, Numbers]:
+    first_entry = np.zeros(process.size + 2, np.uint32)
+    entries = np.empty(len(process.next_state), np.uint32)
+    _reverse(process.first_outcome, process.next_state, first_entry, entries)
+    return first_entry, entries
+
+
+def _shun(process: Process, kept: Mask, lost: Mask) -> None:
+    """Drop the choices that may enter a lost state. A state that loses its last is lost too."""
+    left = np.bincount(process.owner[kept], minlength=process.size)
+    queue = np.zeros(process.size, np.uint32)
+    queue[: (count := np.count_nonzero(lost))] = np.flatnonzero(lost)
+    _cascade(*_entries(process), process.owner, kept, left, queue, int(count))
+
+
+@Kernel
+def _cascade(
+    first_entry: Any, entries: Any, owner: Any, kept: Any, left: Any, queue: Any, tail: int
+) -> None:
+    head = 0
+    while head < tail:
+        for entry in range(first_entry[queue[head]], first_entry[queue[head] + 1]):
+            choice = entries[entry]
+            if kept[choice]:
+                kept[choice] = False
+                left[owner[choice]] -= 1
+                if left[owner[choice]] == 0:
+                    queue[tail] = owner[choice]
+                    tail += 1
+        head += 1
 
 
 @Kernel
@@ -121,8 +164,8 @@ def _reverse(first_outcome: Any, next_state: Any, first_entry: Any, entries: Any
 
 @Kernel
 def _search_back(
-    first_entry: Any, entries: Any, owner: Any, reaches: Any, queue: Any, policy: Any
-) -> int:
+    first_entry: Any, entries: Any, owner: Any, reaches: Any, steps: Any, policy: Any, queue: Any
+) -> None:
     head = tail = 0
     for state in range(len(reaches)):
         if reaches[state]:
@@ -133,24 +176,26 @@ def _search_back(
             before = owner[entries[entry]]
             if not reaches[before]:
                 reaches[before], policy[before], queue[tail] = True, entries[entry], before
+                steps[before] = steps[queue[head]] + 1
                 tail += 1
         head += 1
-    return tail
 
 
 @Kernel
 def _tarjan(
     first_edge: Any,
     target: Any,
-    component: Any,
+    number: Any,
+    order: Any,
+    bounds: Any,
     seen: Any,
     low: Any,
     edge: Any,
     path: Any,
     held: Any,
-) -> None:
-    """Tarjan's algorithm, with `path` for the call stack. `seen` counts from 1."""
-    finished = len(seen) + 1  # as a `seen` number it is too high to lower any `low`
+) -> int:
+    """Tarjan's algorithm, with `path` for the call stack. A state is held once it is explored."""
+    finished = len(seen) + 1  # `seen` counts from 1, and this is too high to lower any `low`
     clock = count = holding = 0
     for root in range(len(seen)):
         depth = 0 if seen[root] else 1
@@ -160,8 +205,6 @@ def _tarjan(
             if not seen[state]:
                 clock += 1
                 seen[state], low[state], edge[state] = clock, clock, first_edge[state]
-                held[holding] = state
-                holding += 1
             for position in range(edge[state], first_edge[state + 1]):
                 after = target[position]
                 if not seen[after]:
@@ -170,11 +213,21 @@ def _tarjan(
                     break
                 low[state] = min(low[state], seen[after])
             else:
-                depth -= 1
+                held[holding] = state
+                depth, holding = depth - 1, holding + 1
                 if low[state] < seen[state]:
                     low[path[depth - 1]] = min(low[path[depth - 1]], low[state])
                     continue
-                while seen[state] != finished:
+                top = holding
+                while holding and seen[held[holding - 1]] >= low[state]:
                     holding -= 1
-                    seen[held[holding]], component[held[holding]] = finished, count
+                for place in range(holding, top):
+                    seen[held[place]], number[held[place]] = finished, count
+                bounds[count + 1] = bounds[count] + top - holding
                 count += 1
+    for component in range(count):
+        edge[component] = bounds[component]  # now the next free place in `order`
+    for last in range(len(seen) - 1, -1, -1):
+        order[edge[number[last]]] = last
+        edge[number[last]] += 1
+    return count

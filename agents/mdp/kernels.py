@@ -116,6 +116,18 @@ def expectations(first_outcome: Any, probability: Any, amount: Any, result: Any)
 
 
 @Kernel
+def arrivals(
+    first_outcome: Any, next_state: Any, probability: Any, targets: Any, result: Any
+) -> None:
+    """Each choice's chance of entering a target state."""
+    for choice in range(len(result)):
+        total = 0.0
+        for outcome in range(first_outcome[choice], first_outcome[choice + 1]):
+            total += probability[outcome] * targets[next_state[outcome]]
+        result[choice] = total
+
+
+@Kernel
 def maxima(first_choice: Any, amount: Any, best: Any, policy: Any) -> None:
     """Each state's largest amount, and the first choice that has it."""
     for state in range(len(best)):

@@ -1,22 +1,23 @@
 """The values of a Markov chain, which solve the linear equations V = R + γ P V.
 
-Floats are quick, and their answers are checked by the caller. `eliminate` works in any numbers:
-long decimals, for odds too long for floats, or formulas.
+No one method suits all chains. Where an agent mostly flows one way, sweeping each component in
+turn is quickest. Where it is soon anywhere, BiCGSTAB is. Where it wanders slowly, on a line or a
+map, it takes a sparse factorisation. The caller checks the answer, whichever gave it.
 """
 
-import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from peaslab.agents.mdp import kernels
-from peaslab.agents.mdp.process import Floats, Numbers, Process
+from peaslab.agents.mdp.graphs import components
+from peaslab.agents.mdp.kernels import ROUNDING, Kernel
+from peaslab.agents.mdp.process import Floats, Process
 from peaslab.common import NotExactError
 
 DENSE = 400  # states that NumPy solves in less time than it takes to import SciPy
-NARROW = 3000  # the widest band in which a sparse factorisation is sure to stay small
-MAX_WORK = 3_000_000  # multiplications in one elimination
+FLOWING = 0.3  # the most probability, on average, that goes against the order of a sweep
+NARROW = 3000  # the widest band in which a factorisation is sure to stay small
 
 
 class PrecisionError(NotExactError):
@@ -29,127 +30,161 @@ class PrecisionError(NotExactError):
         )
 
 
-def chain_values(chain: Process, order: Numbers | None = None, accuracy: float = 1e-13) -> Floats:
-    """Solve a chain that ends or is discounted. `order` lists its live states, last to first."""
+def chain_values(chain: Process, target: float = 0.0, mixing: bool = False) -> Floats:
+    """Solve a chain that ends or is discounted, to a residual of about `target` at most.
+
+    `mixing` says that a chain much like it `mixes`, which saves looking for its components.
+    """
+    if _Equations not in chain.memo:
+        chain.memo[_Equations] = _Equations(chain, mixing)
     with np.errstate(all="ignore"):
-        if chain.size <= DENSE:
-            values = _dense(chain)
-        else:
-            order = np.flatnonzero(chain.live)[::-1].astype(np.uint32) if order is None else order
-            values, done = _krylov(chain, order, accuracy, 30)
-            if not done:
-                values = _factorised(chain, order, accuracy)
+        values: Floats = chain.memo[_Equations].solve(chain.reward, target)
     if not np.isfinite(values).all():
         raise PrecisionError
     return values
 
 
-def _equations(chain: Process) -> tuple[Floats, Any, Any, Floats]:
-    """The entries, rows and columns of I - γP, and R. The diagonal is summed, not subtracted."""
-    rows = np.repeat(chain.owner, np.diff(chain.first_outcome))
-    weights = np.where(rows == chain.next_state, 0.0, chain.discount * chain.probability)
-    diagonal = np.where(chain.live, 1 - chain.discount + np.bincount(rows, weights, chain.size), 1)
-    states, rewards = np.arange(chain.size), np.bincount(chain.owner, chain.reward, chain.size)
-    entries = np.r_[-weights, diagonal]
-    return entries, np.r_[rows, states], np.r_[chain.next_state, states], rewards.astype(float)
+def mixes(chain: Process) -> bool:
+    """Whether a chain that has been solved proved to be of the kind that is soon anywhere."""
+    equations = chain.memo[_Equations]
+    return not equations.flows and equations.direct is None and chain.size > DENSE
 
 
-def _dense(chain: Process) -> Floats:
-    entries, rows, columns, rewards = _equations(chain)
-    matrix = np.bincount(rows * chain.size + columns, entries, chain.size**2)
-    try:
-        values = np.linalg.solve(matrix.reshape(chain.size, chain.size), rewards)
-    except np.linalg.LinAlgError:
-        raise PrecisionError from None
-    return np.where(chain.live, values, 0.0)
+class _Equations:
+    """V = C + W V, with the states in the order of a sweep and none on both sides of its own row."""
+
+    def __init__(self, chain: Process, mixing: bool) -> None:
+        self.order = np.arange(chain.size, dtype=np.uint32)[::-1].copy()
+        self.bounds = self.whole = np.array([0, chain.size], np.uint32)
+        if not mixing:
+            _, self.order, self.bounds = components(chain)
+        self.size, self.live = chain.size, chain.live
+        self.place = np.empty(chain.size, np.uint32)
+        self.place[self.order] = np.arange(chain.size)
+        self.scale, self.first = np.empty(chain.size), np.zeros(chain.size + 1, np.uint32)
+        self.column, self.weight = np.empty_like(chain.next_state), np.empty_like(chain.probability)
+        self.rows = self.first, self.column, self.weight
+        shape = chain.first_choice, chain.first_outcome, chain.next_state, chain.probability
+        against = _arrange(*shape, chain.discount, self.order, self.place, self.scale, *self.rows)
+        self.flows = against <= FLOWING * chain.size or np.diff(self.bounds).max() < chain.size / 2
+        self.direct: Callable[[Floats], Floats] | None = None
+
+    def solve(self, reward: Floats, target: float) -> Floats:
+        constant, values = np.zeros(self.size), np.zeros(self.size)
+        constant[self.place[self.live]] = reward
+        constant *= self.scale
+        if self.size <= DENSE and len(self.bounds) <= self.size:
+            return self._dense(constant)[self.place]
+        self.flows = self.flows and _relax(*self.rows, constant, self.bounds, target, 400, values)
+        if not self.flows and self.direct is None:
+            values, done = self._krylov(constant, target, 30)
+            if done:
+                return values[self.place]
+            self.direct = self._factorised()
+        return (self.direct(constant) if self.direct else values)[self.place]
+
+    def _dense(self, constant: Floats) -> Floats:
+        rows = np.repeat(np.arange(self.size), np.diff(self.first))
+        matrix = np.eye(self.size)
+        np.subtract.at(matrix, (rows, self.column[: len(rows)]), self.weight[: len(rows)])
+        try:
+            return np.where(self.live[self.order], np.linalg.solve(matrix, constant), 0.0)
+        except np.linalg.LinAlgError:
+            raise PrecisionError from None
+
+    def _krylov(self, constant: Floats, target: float, rounds: int) -> tuple[Floats, bool]:
+        """BiCGSTAB, on the equation that says that a sweep changes nothing."""
+        from scipy.sparse.linalg import LinearOperator, bicgstab
+
+        zero = np.zeros(self.size)
+
+        def swept(constant: Floats, values: Floats) -> Floats:
+            _relax(*self.rows, constant, self.whole, 0.0, 1, values := values.copy())
+            return values
+
+        first = swept(constant, zero)
+        unit = np.abs(first).max() or 1.0  # SciPy's tests for a breakdown are not relative
+        # SciPy measures the length of the residual, which is more than its largest entry.
+        enough = target / unit * np.sqrt(self.size) / 30
+        change = LinearOperator((self.size,) * 2, lambda v: v - swept(zero, v), dtype=float)
+        values, failed = bicgstab(change, first / unit, rtol=1e-13, atol=enough, maxiter=rounds)
+        return values * unit, not failed
+
+    def _factorised(self) -> Callable[[Floats], Floats]:
+        from scipy.sparse import csr_array, eye_array
+        from scipy.sparse.csgraph import reverse_cuthill_mckee
+        from scipy.sparse.linalg import splu
+
+        count = self.first[-1]
+        moves = self.weight[:count], self.column[:count], self.first
+        matrix = eye_array(self.size, format="csr") - csr_array(moves, (self.size,) * 2, copy=True)
+        band, entries = np.argsort(reverse_cuthill_mckee(matrix)), matrix.tocoo()
+        if np.abs(band[entries.row] - band[entries.col]).max() > NARROW:
+            return lambda constant: self._krylov(constant, 0.0, 2000)[0]
+        try:  # the diagonal dominates, so there is no need to pivot
+            options = {"SymmetricMode": True}
+            factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", 0.0, 1, 4, options)
+        except RuntimeError:
+            raise PrecisionError from None
+        return lambda constant: np.where(self.live[self.order], factors.solve(constant), 0.0)
 
 
-def _krylov(chain: Process, order: Numbers, accuracy: float, rounds: int) -> tuple[Floats, bool]:
-    """BiCGSTAB on the fixed point of a sweep. It is quick where the chain mixes or flows."""
-    from scipy.sparse.linalg import LinearOperator, bicgstab
-
-    unpaid, policy = chain.paying(0.0), np.empty(chain.size, np.uint32)
-
-    def swept(process: Process, values: Floats) -> Floats:
-        values = values.copy()
-        kernels.sweep(*process.arrays, order, values, policy)
-        return values
-
-    first = swept(chain, np.zeros(chain.size))
-    scale = np.abs(first).max() or 1.0  # SciPy's tests for a breakdown are not relative
-    operator = LinearOperator((chain.size,) * 2, lambda v: v - swept(unpaid, v), dtype=float)
-    values, failed = bicgstab(operator, first / scale, rtol=accuracy, maxiter=rounds)
-    return values * scale, not failed
-
-
-def _factorised(chain: Process, order: Numbers, accuracy: float) -> Floats:
-    """Sparse LU, which suits the slow wandering of a walk on a line or a map."""
-    from scipy.sparse import csc_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-    from scipy.sparse.linalg import splu
-
-    entries, rows, columns, rewards = _equations(chain)
-    matrix = csc_array((entries, (rows, columns)), shape=(chain.size,) * 2)
-    place = np.argsort(reverse_cuthill_mckee(matrix))
-    if np.abs(place[rows] - place[columns]).max() > NARROW:
-        return _krylov(chain, order, accuracy, 2000)[0]
-    try:  # the diagonal dominates, so there is no need to pivot
-        factors = splu(matrix, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
-    except RuntimeError:
-        raise PrecisionError from None
-    return np.where(chain.live, factors.solve(rewards), 0.0)
+@Kernel
+def _arrange(
+    first_choice: Any,
+    first_outcome: Any,
+    next_state: Any,
+    probability: Any,
+    discount: float,
+    order: Any,
+    place: Any,
+    scale: Any,
+    first: Any,
+    column: Any,
+    weight: Any,
+) -> float:
+    """Fill in the rows, and give the probability that goes against their order."""
+    count, against = 0, 0.0
+    for row, state in enumerate(order):
+        leaving = 1.0 - discount  # summed, since 1 - P(staying) would lose a rare way out
+        begin, end = first_outcome[first_choice[state]], first_outcome[first_choice[state + 1]]
+        for outcome in range(begin, end):
+            if next_state[outcome] != state:
+                column[count] = place[next_state[outcome]]
+                weight[count] = discount * probability[outcome]
+                leaving += weight[count]
+                against += probability[outcome] * (column[count] > row)
+                count += 1
+        first[row + 1], scale[row] = count, 1.0 / leaving if leaving else 0.0
+        for entry in range(first[row], first[row + 1]):
+            weight[entry] *= scale[row]
+    return against
 
 
-def eliminate(
-    moves: Mapping[int, Sequence[tuple[int, Any]]],
-    rewards: Mapping[int, Any],
-    discount: Any,
-    max_work: int = MAX_WORK,
-) -> dict[int, Any]:
-    """Solve a chain by taking out one state at a time. A state with no `moves` is worth 0.
-
-    Nothing is subtracted (Grassmann, Taksar and Heyman), so rare events keep their digits.
-    """
-    rewards = dict(rewards)
-    ending = dict.fromkeys(moves, 1 - discount)
-    onward: dict[int, dict[int, Any]] = {state: {} for state in moves}
-    entering: dict[int, set[int]] = {state: set() for state in moves}
-
-    def link(state: int, after: int, weight: Any) -> None:
-        if after not in moves:
-            ending[state] += weight
-        elif after != state:
-            onward[state][after] = onward[state].get(after, 0) + weight
-            entering[after].add(state)
-
-    def cost(state: int) -> int:
-        return len(entering[state]) * len(onward[state])
-
-    for state, outcomes in moves.items():
-        for after, probability in outcomes:
-            link(state, after, discount * probability)
-    queue, taken = sorted((cost(state), state) for state in moves), []
-    while queue:
-        expected, state = heapq.heappop(queue)
-        if cost(state) > expected:  # the cheapest go first, and this one has grown dearer
-            heapq.heappush(queue, (cost(state), state))
-            continue
-        max_work -= cost(state) + 1
-        leaving = sum(onward[state].values(), ending[state])
-        if max_work < 0 or not leaving:
-            raise PrecisionError
-        for before in entering[state]:
-            share = onward[before].pop(state) / leaving
-            rewards[before] += share * rewards[state]
-            ending[before] += share * ending[state]
-            for after, weight in onward[state].items():
-                link(before, after, share * weight)
-        for after in onward[state]:
-            entering[after].remove(state)
-        taken.append((state, leaving))
-
-    values: dict[int, Any] = {}
-    for state, leaving in reversed(taken):
-        future = (weight * values[after] for after, weight in onward[state].items())
-        values[state] = sum(future, rewards[state]) / leaving
-    return values
+@Kernel
+def _relax(
+    first: Any,
+    column: Any,
+    weight: Any,
+    constant: Any,
+    bounds: Any,
+    target: float,
+    limit: int,
+    values: Any,
+) -> bool:
+    """Sweep each component in turn until it settles, and say whether all did in time."""
+    for block in range(len(bounds) - 1):
+        begin, end = bounds[block], bounds[block + 1]
+        for _ in range(limit + 100_000 // (end - begin) if limit > 1 else 1):
+            moving = False
+            for row in range(begin, end):
+                value = constant[row]
+                for entry in range(first[row], first[row + 1]):
+                    value += weight[entry] * values[column[entry]]
+                moving |= abs(value - values[row]) > target + ROUNDING * abs(value)
+                values[row] = value
+            if not moving or end - begin == 1:
+                break
+        else:
+            return False
+    return True

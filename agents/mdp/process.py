@@ -4,9 +4,10 @@ A *choice* is one action in one state, and a *policy* is an array with a choice 
 A state with no choices is terminal. A Markov chain is a process with at most one choice a state.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,19 @@ from peaslab.environments.tables import Tables
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.uint32]  # unsigned, which spares compiled loops a test for negative indices
 Mask = NDArray[np.bool_]
+T = TypeVar("T")
+
+
+def structural(function: Callable[["Process"], T]) -> Callable[["Process"], T]:
+    """Work something out once for all the processes that differ only in their rewards."""
+
+    @wraps(function)
+    def remembered(process: "Process") -> T:
+        if function not in process.memo:
+            process.memo[function] = function(process)
+        return process.memo[function]  # type: ignore[no-any-return]
+
+    return remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +41,7 @@ class Process:
     probability: Floats
     reward: Floats  # expected, of each choice
     discount: float
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, tables: Tables, discount: float = 1.0) -> "Process":
@@ -50,15 +65,24 @@ class Process:
         shape = self.first_choice, self.first_outcome, self.next_state
         return *shape, self.probability, self.reward, self.discount
 
-    @cached_property
+    @property
+    @structural
     def live(self) -> Mask:
         """The states that are not terminal."""
         return np.diff(self.first_choice) > 0
 
-    @cached_property
+    @property
+    @structural
     def owner(self) -> Numbers:
         """The state that each choice is made in."""
         return np.repeat(np.arange(self.size, dtype=np.uint32), np.diff(self.first_choice))
+
+    @property
+    def is_chain(self) -> bool:
+        return len(self.reward) == np.count_nonzero(self.live)
+
+    def discounted(self, discount: float) -> "Process":
+        return self if discount == self.discount else replace(self, discount=discount, memo={})
 
     def paying(self, reward: Any) -> "Process":
         """The same process with other rewards: one for each choice, or one for all."""
@@ -70,6 +94,12 @@ class Process:
         """Each choice's mean of an amount that is given for each outcome."""
         result = np.empty(len(self.first_outcome) - 1)
         kernels.expectations(self.first_outcome, self.probability, amount, result)
+        return result
+
+    def chances_into(self, targets: Mask) -> Floats:
+        """Each choice's chance of entering one of some states."""
+        result = np.empty(len(self.reward))
+        kernels.arrivals(self.first_outcome, self.next_state, self.probability, targets, result)
         return result
 
     def q_values(self, values: Floats) -> Floats:
@@ -92,6 +122,8 @@ class Process:
 
     def select(self, choices: Any, owner: Any = None) -> "Process":
         """The process with only some choices, given by number or as a mask, in order of owner."""
+        if choices.dtype == bool and choices.all():
+            return self
         choices = (np.flatnonzero(choices) if choices.dtype == bool else choices).astype(np.uint32)
         owner = self.owner[choices] if owner is None else owner
         first_outcome = offsets(self.first_outcome[1:][choices] - self.first_outcome[choices])
@@ -104,7 +136,7 @@ class Process:
 
     def following(self, policy: Numbers) -> "Process":
         """The Markov chain of a policy."""
-        if len(self.reward) == np.count_nonzero(self.live):
+        if self.is_chain:
             return self
         return self.select(policy[self.live], np.flatnonzero(self.live))
 

@@ -159,13 +159,11 @@ def find_cycle(tables: Tables, process: Process, loop: Loop) -> list[tuple[Any, 
     choice = int(inside.reward.argmax())
     home = inside.owner[choice]
     ways = ways_to(inside, np.arange(inside.size) == home)
-    nearness = np.zeros(inside.size, int)
-    nearness[ways.order] = np.arange(len(ways.order))
     cycle, state = [], home
     while not cycle or state != home:
         cycle.append((tables.states[state], tables.world.actions[tables.action[numbers[choice]]]))
         after = tables.next_state[tables.outcomes(numbers[choice])]
-        state = after[nearness[after].argmin()]
+        state = after[ways.steps[after].argmin()]
         choice = ways.policy[state]
     return cycle
 

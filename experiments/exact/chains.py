@@ -31,7 +31,7 @@ from peaslab.environments.tables_audit import Audit
 from peaslab.environments.worlds import name_of
 from peaslab.experiments.episodes import Episode, Step
 from peaslab.experiments.exact.purity import Mind, examine
-from peaslab.experiments.running import _no_such_sensor as no_such_sensor, require_steps
+from peaslab.experiments.running import no_such_sensor as no_such_sensor, require_steps
 
 MAX_MEMORY = 1_000_000_000  # bytes, in all the memories of one agent
 

@@ -1,6 +1,6 @@
 """An agent's exact expected score, and its chance and time of ending."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -83,7 +83,7 @@ def score_of(chain: Chain, steps: int | None) -> Any:
     discount = chain.world.discount
     if chain.symbolic or is_formula(discount):
         return formulas.total(chain, chain.edges[1], discount, steps)
-    values = policy_values(replace(chain.process, discount=as_discount(discount)), steps)
+    values = policy_values(chain.process.discounted(as_discount(discount)), steps)
     if np.isnan(values).any():
         raise NotExactError(
             f"The score of {chain.mind.name} has no limit, because it may go on for ever both "
@@ -128,15 +128,15 @@ def reach(chain: Process, targets: Mask, start: Any, odds: Floats, steps: int | 
     if steps is None and able.all():
         return 1.0
     chain = chain.select((able & ~targets)[chain.owner])
-    chain = chain.paying(chain.expected(targets[chain.next_state].astype(float)))
+    chain = chain.paying(chain.chances_into(targets))
     if steps is not None:
         return min(1.0, float((best_values(chain, steps) + targets)[start] @ odds))
-    tolerance = TOLERANCE
-    while True:  # a rare event needs a finer tolerance, to be right to six digits
-        chance = float((proved(chain, sweep_and_solve, tolerance).values + targets)[start] @ odds)
-        if chance >= tolerance * 1e6 or tolerance < 1e-290:
-            return min(max(chance, 0.0), 1.0)
-        tolerance = max(chance * 1e-7, 1e-300) if chance > 0 else tolerance * 1e-20
+
+    def chance(values: Floats) -> float:
+        return min(max(float((values[start] + targets[start]) @ odds), 0.0), 1.0)
+
+    # A rare event needs more than the usual tolerance, to be right to six digits.
+    return chance(proved(chain, sweep_and_solve, TOLERANCE, lambda v: chance(v) * 1e-6).values)
 
 
 def _from_start(chain: Chain, values: Floats) -> float:

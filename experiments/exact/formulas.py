@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from peaslab.agents.mdp.elimination import eliminate
 from peaslab.agents.mdp.graphs import ways_to
-from peaslab.agents.mdp.linear import PrecisionError, eliminate
+from peaslab.agents.mdp.linear import PrecisionError
 from peaslab.common import InputError, NotExactError
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import is_formula
