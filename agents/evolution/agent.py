@@ -1,7 +1,7 @@
 """A learner that evolves a reflex agent for any world. Its fitness is its score."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
 from typing import Any
@@ -10,7 +10,7 @@ from peaslab.agents.evolution.genome import Genome
 from peaslab.agents.evolution.neat import Generation, Population, settings_from
 from peaslab.agents.evolution.trials import Trials
 from peaslab.agents.networks.features import Extract, Features, survey
-from peaslab.agents.networks.policy import NetworkAgent, Trainee, best_action, counted
+from peaslab.agents.networks.policy import NetworkAgent, Trainee, counted
 from peaslab.common.checks import require_counts
 from peaslab.environments.contract import Environment
 from peaslab.environments.streams import episode_key
@@ -54,7 +54,7 @@ class NeatAgent(Trainee):
             self._run, self.generations = (actions, features, population), []
         _, features, population = self._run
         ruled = isinstance(world, Environment)
-        trials = Trials(world, LONGEST if steps is None else steps)
+        trials = Trials(world, LONGEST if steps is None else steps, features)
 
         def as_agent(genome: Genome) -> NetworkAgent:
             return NetworkAgent.trained(world, genome, features, "evolved network", "outputs")
@@ -64,10 +64,7 @@ class NeatAgent(Trainee):
             keys = [episode_key(seed, -1 - number) for number in numbers]  # never a test's luck
 
             def by_rules(genome: Genome) -> float:
-                def policy(percept: Any, legal: Sequence[Any]) -> Any:
-                    return best_action(genome.activate(features(percept)), actions, legal)
-
-                return trials.score(policy, keys)
+                return trials.score(genome.activate, keys)
 
             def by_playing(genome: Genome) -> float:
                 return fmean(play(as_agent(genome), number).score for number in numbers)
@@ -82,10 +79,8 @@ class NeatAgent(Trainee):
             if self.target is not None and self.generations[-1].best >= self.target:
                 break
             # A generation shares its luck, so the contest is fair. The next gets other luck, so
-            # that nobody learns it by heart; but if luck played no part, the same graph will do.
-            if trials.chancy or not ruled:
-                first += self.trials
-                trials.forget()
+            # that nobody learns it by heart.
+            first += self.trials
 
         # The highest fitness may have been luck, so the last champions meet in a longer contest.
         finalists = dict.fromkeys(each.champion for each in self.generations[-FINALISTS:])
@@ -95,7 +90,7 @@ class NeatAgent(Trainee):
 
 @contextmanager
 def _collector_paused(wanted: bool) -> Iterator[None]:
-    """Moments form no cycles, yet Python would spend a third of the time searching them for one."""
+    """The table of states holds no cycles, yet Python would keep searching it for one."""
     paused = wanted and gc.isenabled()
     if paused:
         gc.disable()

@@ -26,9 +26,9 @@ class Settings:
     species: int = 8  # the threshold of likeness moves so as to keep about this many
     weight_share: float = 1.0  # what a gap of 1 in the weights counts for, against one extra gene
     patience: int = 15  # generations without a new best, before a species dies out
-    survival: float = 0.2  # the share of a species that breeds
+    survival: float = 0.08  # the share of a species that breeds
     crossover: float = 0.5  # the chance of having two parents
-    weight_rate: float = 0.5  # the chance that a weight moves
+    weight_rate: float = 0.25  # the chance that a weight moves
     weight_power: float = 1.0  # and how far it can
     add_link: float = 0.3
     add_node: float = 0.1
@@ -108,7 +108,8 @@ class Population:
         # Fitness sharing: a species earns children by its mean, so being large is no advantage.
         worst = min(scores)
         means = [sum(map(itemgetter(0), ranks[s])) / len(ranks[s]) - worst for s in alive]
-        broods = zip(alive, _share(self.settings.population, means), strict=True)
+        claims = [max(mean, 0) for mean in means]  # rounding can leave a mean just below the worst
+        broods = zip(alive, _share(self.settings.population, claims), strict=True)
         self._speciate({s: self._breed(ranks[s], count) for s, count in broods if count})
         return summary
 
@@ -189,7 +190,7 @@ def _share(total: int, claims: Sequence[float]) -> list[int]:
     """Whole shares that sum to the total, in proportion to the claims. The first is never 0."""
     whole = sum(claims)
     exact = [(total - 1) * (claim / whole if whole > 0 else 1 / len(claims)) for claim in claims]
-    shares = [max(int(amount), 0) for amount in exact]
+    shares = [int(amount) for amount in exact]
     by_remainder = sorted(range(len(claims)), key=lambda i: shares[i] - exact[i])
     for i in [0, *by_remainder][: total - sum(shares)]:
         shares[i] += 1

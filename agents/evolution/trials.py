@@ -1,111 +1,130 @@
-"""Scoring thousands of reflex agents in one world, without playing any moment twice.
+"""Scoring thousands of agents in one world, without working anything out twice.
 
-An episode's key fixes its luck at each step, so what follows a moment depends only on the action.
-Relatives act alike, and different paths often lead to the same state. So each episode is kept as a
-graph of moments, and the world is consulted only when an agent tries something new.
+Relatives act alike, and so keep meeting the same states. States and percepts are numbered as they
+turn up, and each step that leaves nothing to chance is written in a table. The world is consulted
+only when an agent tries something new, and a network only when it sees something new.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from peaslab.common import WorldError, brief
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import Distribution, is_listed
 from peaslab.environments.streams import SENSOR, START, WORLD, Stream
 
-MAX_MOMENTS = 300_000  # then the graphs are dropped, so memory stays bounded
-OVER = -1
+MAX_STATES = 300_000  # then the table is dropped, so memory stays bounded
+OVER, VARIES = -1, -2  # in place of a sight: the state is terminal, or its percept is not fixed
 
-Policy = Callable[[Any, Sequence[Any]], Any]  # from a percept and the legal actions to an action
-
-
-class Moment(dict[Any, "Moment"]):
-    """A point in an episode. It maps each action that has been tried here to the next."""
-
-    __slots__ = ("lucky", "score", "sight", "state")
-
-    state: Any
-    sight: int  # the number of its percept, or OVER
-    score: float  # so far
-    lucky: bool  # whether chance has played a part so far
+Policy = Callable[[Any], list[float]]
 
 
 class Trials:
-    """Gives the scores that `simulate` would, for policies that depend on their arguments alone.
+    """Gives the scores that `simulate` would, for policies that keep no memory.
 
-    With `clock`, a policy is shown the time rather than the percept.
+    A policy maps `describe(percept)`, or the time if `describe` is None, to a list with a number
+    for each action. The legal action with the highest is taken.
     """
 
-    def __init__(self, world: Environment, steps: int, clock: bool = False) -> None:
-        self.world, self.steps, self.clock = world, steps, clock
-        self.chancy = False  # whether any episode so far has met chance
-        self.forget()
+    def __init__(self, world: Environment, steps: int, describe: Callable[[Any], Any] | None):
+        self.world, self.steps, self.describe = world, steps, describe
+        self._untried = [None] * len(world.actions)
+        self._forget()
 
     def score(self, policy: Policy, keys: Sequence[int]) -> float:
         """The mean score over the episodes with these keys."""
-        if self.moments > MAX_MOMENTS:
-            self.forget()
-        choices: dict[int, Any] = {}
+        choices: dict[int, int] = {}
         total = 0.0
         for key in keys:
-            end = self._play(policy, key, choices)
-            if not end.lucky:
-                return end.score  # no chance was met, so every episode would be this one
-            total, self.chancy = total + end.score, True
+            if len(self.states) + len(self.sights) > MAX_STATES:
+                self._forget()
+                choices.clear()
+            self._key, self._streams, self._lucky = key, dict[int, Stream](), False
+            score = self._play(policy, choices)
+            if not self._lucky:
+                return score  # no chance was met, so every episode would be this one
+            total += score
         return total / len(keys)
 
-    def forget(self) -> None:
-        # By key: the first moment, the world's and the sensors' luck, and the moments so far.
-        self.episodes: dict[int, tuple[Moment, Stream, Stream, dict[Any, Moment]]] = {}
-        self.numbers: dict[Any, int] = {}
-        self.sights: list[tuple[Any, Sequence[Any]]] = []  # percepts, with their legal actions
-        self.moments = 0
-
-    def _play(self, policy: Policy, key: int, choices: dict[int, Any]) -> Moment:
-        world = self.world
-        if key not in self.episodes:
-            state, lucky = _resolve(world.start(), Stream(key, START), 0, False)
-            luck, noise = Stream(key, WORLD), Stream(key, SENSOR)
-            self.episodes[key] = self._moment(state, 0, 0.0, lucky, noise), luck, noise, {}
-        moment, luck, noise, met = self.episodes[key]
+    def _play(self, policy: Policy, choices: dict[int, int]) -> float:
+        world, sight_at, after, rewards = self.world, self.sight_at, self.after, self.rewards
+        here = self._number(self._settle(world.start(), START, 0))
+        score, weight, discount, width = 0.0, 1.0, world.discount, len(self._untried)
         for time in range(self.steps):
-            sight = moment.sight
+            sight = sight_at[here]
             if sight not in choices:
                 if sight == OVER:
                     break
-                choices[sight] = policy(*self.sights[sight])
-            action = choices[sight]
-            if action not in moment:
-                state, lucky = world.transition(moment.state, action), moment.lucky
-                if isinstance(state, Distribution):
-                    state, lucky = _resolve(state, luck, time, lucky)
-                reward = world.reward(moment.state, action, state)
-                same = (state, time + 1, moment.score + world.discount**time * reward, lucky)
-                if (after := met.get(same)) is None:
-                    after = met[same] = self._moment(*same, noise)
-                moment[action] = after
-            moment = moment[action]
-        return moment
+                if sight == VARIES:
+                    sight = self._glimpse(self.states[here], time)
+                if sight not in choices:
+                    shown, illegal = self.sights[sight]
+                    outputs = policy(shown)
+                    for i in illegal:
+                        outputs[i] = -math.inf
+                    choices[sight] = outputs.index(max(outputs))
+            step = here * width + choices[sight]
+            there = after[step]
+            if there is None:
+                state, action = self.states[here], world.actions[choices[sight]]
+                result = world.transition(state, action)
+                if isinstance(result, Distribution):
+                    result = self._settle(result, WORLD, time)
+                    there = self._number(result)
+                else:
+                    there = after[step] = self._number(result)
+                rewards[step] = world.reward(state, action, result)
+            here, score, weight = there, score + weight * rewards[step], weight * discount
+        return score
 
-    def _moment(self, state: Any, time: int, score: float, lucky: bool, noise: Stream) -> Moment:
-        moment, sight = Moment(), OVER
-        if not self.world.terminal(state):
-            percept = time if self.clock else self.world.percept(state)
-            if isinstance(percept, Distribution):
-                percept, lucky = _resolve(percept, noise, time, lucky)
-            try:
-                view = (time, tuple(self.world.legal(state))) if self.clock else percept
-                sight = self.numbers.setdefault(view, len(self.sights))
-            except TypeError:  # a list or an array, which is then taken to be new
-                sight = len(self.sights)
-            if sight == len(self.sights):
-                self.sights.append((percept, self.world.legal(state)))
-        moment.state, moment.sight, moment.score, moment.lucky = state, sight, score, lucky
-        self.moments += 1
-        return moment
+    def _number(self, state: Any) -> int:
+        number = self.numbers.setdefault(state, len(self.states))
+        if number == len(self.states):
+            self.states.append(state)
+            self.after += self._untried
+            self.rewards += self._untried
+            if self.world.terminal(state):
+                self.sight_at.append(OVER)
+            elif not self.describe or isinstance(seen := self.world.percept(state), Distribution):
+                self.sight_at.append(VARIES)
+            else:
+                self.sight_at.append(self._sight(seen, state))
+        return number
 
+    def _glimpse(self, state: Any, time: int) -> int:
+        if self.describe is None:
+            return self._sight((time, *self.world.legal(state)), state)
+        return self._sight(self._settle(self.world.percept(state), SENSOR, time), state)
 
-def _resolve(result: Any, stream: Stream, position: int, lucky: bool) -> tuple[Any, bool]:
-    """The outcome that the runner would get, and whether chance has now played a part."""
-    if not isinstance(result, Distribution):
-        return result, lucky
-    return result.pick(stream, position), lucky or not is_listed(result) or len(result.outcomes) > 1
+    def _sight(self, percept: Any, state: Any) -> int:
+        try:
+            sight = self.sight_numbers.setdefault(percept, len(self.sights))
+        except TypeError:  # a list or an array, which is then taken to be new
+            sight = len(self.sights)
+        if sight == len(self.sights):
+            legal = self.world.legal(state)
+            if not legal:
+                raise WorldError(f"{brief(state)} has no legal action; make it terminal.")
+            illegal = [i for i, action in enumerate(self.world.actions) if action not in legal]
+            self.sights.append((self.describe(percept) if self.describe else percept[0], illegal))
+        return sight
+
+    def _settle(self, result: Any, stream: int, position: int) -> Any:
+        """The outcome that the runner would get."""
+        if not isinstance(result, Distribution):
+            return result
+        self._lucky |= not is_listed(result) or len(result.outcomes) > 1
+        if stream not in self._streams:
+            self._streams[stream] = Stream(self._key, stream)
+        return result.pick(self._streams[stream], position)
+
+    def _forget(self) -> None:
+        self.states: list[Any] = []
+        self.numbers: dict[Any, int] = {}
+        self.sight_at: list[int] = []
+        # For each state and action: the next state if that is certain and known, and the reward.
+        self.after: list[int | None] = []
+        self.rewards: list[Any] = []
+        self.sights: list[tuple[Any, list[int]]] = []  # what a policy is shown, and what is illegal
+        self.sight_numbers: dict[Any, int] = {}

@@ -128,20 +128,33 @@ class Pupil:
             return fitted, [score(fitted.outputs(rows))]
         sizes = (rows.shape[1], *self.hidden, len(actions))
         network = copy.deepcopy(self.model) or NeuralNetwork(sizes, "relu", "softmax", seed=seed)
-        if (network.sizes[0], network.sizes[-1]) != (sizes[0], sizes[-1]):
+        if network.sizes[0] != sizes[0] or max(network.sizes[-1], 2) != sizes[-1]:
             raise AgentError(
                 f"{network} does not fit this world; give it {sizes[0]} inputs and "
                 f"{sizes[-1]} outputs, one for each of {listing(actions)}."
             )
+        wanted = targets[:, -network.sizes[-1] :]  # a lone output stands for the second action
         curve, epochs = [], max(1, 20 * BATCH // max(len(rows), BATCH))
         for number in counted("Training", rounds):
             if isinstance(network, Perceptron):
-                network.fit(rows, np.eye(len(actions))[targets.argmax(axis=1)], 1)
+                network.fit(rows, wanted.round(), 1)
             else:
                 key = episode_key(seed, number)
-                network.fit(rows, targets, epochs, rate=self.rate, batch=BATCH, seed=key)
-            curve.append(score(network.forward(rows)[0][-1]))
-        return network, curve
+                network.fit(rows, wanted, epochs, rate=self.rate, batch=BATCH, seed=key)
+            curve.append(score(_chooser(network).forward(rows)[1][-1]))
+        return _chooser(network), curve
+
+
+def _chooser(network: NeuralNetwork) -> NeuralNetwork:
+    """The network with an output for each action, of which the highest is its choice."""
+    if network.sizes[-1] == 1:  # add a layer that turns y into 1 − y and y
+        extra = NeuralNetwork.from_weights([[[-1], [1]]], [[1, 0]], "linear")
+        extra.layers[:0], extra.sizes = network.layers, (*network.sizes, 2)
+        return extra
+    if isinstance(network, Perceptron):  # several units may fire, or none, so compare their sums
+        layer = network.layers[0]
+        return NeuralNetwork.from_weights([layer.weights], [layer.biases], "linear")
+    return network
 
 
 class Fitted:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from peaslab.agents.networks.classifiers import hidden_sizes
-from peaslab.agents.networks.features import Extract, Features, survey
+from peaslab.agents.networks.features import LEVELS, Extract, Features, survey
 from peaslab.agents.networks.multilayer import RUNAWAY, Descent, DivergedError, NeuralNetwork
 from peaslab.agents.networks.policy import NetworkAgent, Trainee, best_action, counted
 from peaslab.common.checks import require_counts, require_positive
@@ -98,7 +98,7 @@ class _Learner(Trainee):
     def __init__(self, plan: DeepQAgent, world: Any, steps: int | None, seed: int) -> None:
         seen = survey(world, steps, seed)
         self.features, self.actions = (
-            Features.fit(seen.percepts, plan.features),
+            Features.fit(seen.percepts, plan.features, LEVELS),
             tuple(world.actions),
         )
         self.gamma = min(world.discount, 0.9) if plan.gamma is None else plan.gamma

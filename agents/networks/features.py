@@ -6,6 +6,7 @@ word or a member of a set, gets an input of its own, which is 1 when it is there
 
 import enum
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from numbers import Real
 from typing import Any, NamedTuple, Self
@@ -15,6 +16,8 @@ from peaslab.environments.peas import field_names
 from peaslab.environments.streams import AGENT, Stream, bits, episode_key
 
 MAX_FEATURES = 5000
+NAMED = 1000  # the most states that a percept which is just a number is taken to name
+LEVELS = 32
 SURVEY = 3000  # steps of wandering, to find what a world's percepts can hold
 REMEMBERED = 20_000  # percepts whose rows are kept
 
@@ -41,19 +44,32 @@ class Features:
         self._rows: dict[Any, tuple[float, ...]] = {}
 
     @classmethod
-    def fit(cls, percepts: Iterable[Any], extract: Extract | None = None) -> Self:
+    def fit(cls, percepts: Iterable[Any], extract: Extract | None = None, levels: int = 0) -> Self:
+        """A whole number with at most `levels` values also gets an input for each, as a word does.
+
+        That helps a network to treat one row of a grid quite unlike the next.
+        """
         if extract is not None and not callable(extract):
             raise InputError(f"features must be a function of the percept, not {brief(extract)}.")
         ranges: dict[str, tuple[float, float]] = {}
+        values: dict[str, set[float]] = defaultdict(set)
         for percept in _distinct(list(percepts)):
             for name, value in readings(extract(percept) if extract else percept):
                 low, high = ranges.get(name, (math.inf, -math.inf))
                 ranges[name] = (0, 1) if value is True else (min(low, value), max(high, value))
+                if value is not True and len(values[name]) <= max(levels, NAMED):
+                    values[name].add(value)
             if len(ranges) > MAX_FEATURES:
                 raise AgentError(
                     f"These percepts would need over {MAX_FEATURES:,} inputs; "
                     "pass features=, a function that picks out what matters."
                 )
+        for name, met in values.items():
+            most = NAMED if name == "percept" else levels  # a lone number often just names a state
+            if 2 < len(met) <= min(most, MAX_FEATURES / len(values)) and all(
+                x % 1 == 0 for x in met
+            ):
+                ranges |= {f"{name}={value:.0f}": (0, 1) for value in sorted(met)}
         return cls(ranges or {"nothing": (0, 1)}, extract)
 
     def __call__(self, percept: Any) -> tuple[float, ...]:
@@ -73,6 +89,8 @@ class Features:
             if name in self._scales:
                 i, low, span = self._scales[name]
                 row[i], known = (value - low) / span, True
+                if value % 1 == 0 and (level := self._scales.get(f"{name}={value:.0f}")):
+                    row[level[0]] = 1.0
             elif value is not True:  # a word that was never met merely leaves its inputs at 0
                 strange = True
         if strange and not known:
@@ -94,8 +112,6 @@ def readings(value: Any, name: str = "") -> Iterator[tuple[str, float]]:
         if not math.isfinite(value):
             raise AgentError(f"The percept's {name or 'value'} is {value}; it must be a number.")
         yield name or "percept", float(value)
-        if not name and isinstance(value, int):  # a lone whole number often just names a state
-            yield f"percept={value}", True
     elif isinstance(value, Mapping):
         for key, part in value.items():
             yield from readings(part, f"{name}.{key}" if name else str(key))

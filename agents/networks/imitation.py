@@ -8,7 +8,7 @@ import numpy as np
 from peaslab.agents.base import admit, as_agent
 from peaslab.agents.classic.utility import UtilityBasedAgent
 from peaslab.agents.networks.classifiers import ROUNDS, Pupil
-from peaslab.agents.networks.features import Extract, Features, survey
+from peaslab.agents.networks.features import LEVELS, Extract, Features, survey
 from peaslab.agents.networks.policy import NetworkAgent, Trainee, counted
 from peaslab.agents.snapshots import Snapshot
 from peaslab.common import AgentError
@@ -57,7 +57,7 @@ class ImitationAgent(Trainee):
             raise AgentError("The teacher took no step to imitate; raise episodes or steps.")
 
         percepts = survey(world, steps, seed).percepts + [percept for percept, _ in shown]
-        features = Features.fit(percepts, self.features)
+        features = Features.fit(percepts, self.features, LEVELS)
         # Each percept is one example, however often it came up, so that rare ones are not lost.
         counts: dict[tuple[float, ...], list[int]] = {}
         for percept, action in shown:

@@ -1,6 +1,5 @@
 """Rosenblatt's perceptron: one layer of threshold units, corrected after each mistake."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -53,8 +52,3 @@ class Perceptron(NeuralNetwork):
             if self.converged:
                 break
         return self
-
-    def activate(self, inputs: Sequence[float]) -> list[float]:
-        """As an agent with a unit for each action, it follows the one that is surest to fire."""
-        sums, outputs = self.forward(np.array([inputs], dtype=float))
-        return (sums[-1] if self.sizes[-1] > 1 else outputs[-1])[0].tolist()  # type: ignore[no-any-return]

@@ -21,10 +21,14 @@ class Routines(Choices):
 
     def __init__(self, world: Environment, length: int, steps: int, keys: Sequence[int]) -> None:
         super().__init__(world.actions, length)
-        self.trials, self.keys = Trials(world, steps, clock=True), keys
+        self.trials, self.keys = Trials(world, steps, None), keys
 
     def cost(self, candidate: tuple[Any, ...]) -> float:
-        return 0 - self.trials.score(lambda time, legal: _at(candidate, time, legal), self.keys)
+        def preferences(time: int) -> list[float]:
+            wanted = candidate[time % len(candidate)]
+            return [action == wanted for action in self.values]
+
+        return 0 - self.trials.score(preferences, self.keys)
 
 
 class OptimisingAgent(PureAgent):
@@ -62,7 +66,7 @@ class OptimisingAgent(PureAgent):
                 routines, self.name, seed=self.seed, **self.options
             )
         found = self._found[world, steps]
-        self.routine = found.best
+        self.routine, self.actions = found.best, tuple(world.actions)
         self._how = f"that scored {0 - found.cost:.6g}, the best of {found.evaluations:,} tried"
         return -1
 
@@ -71,9 +75,5 @@ class OptimisingAgent(PureAgent):
 
     def decide(self, memory: int, legal: Sequence[Any]) -> tuple[Any, str]:
         reason = f"step {memory + 1} of a routine of {len(self.routine)} {self._how}"
-        return _at(self.routine, memory, legal), reason
-
-
-def _at(routine: tuple[Any, ...], time: int, legal: Sequence[Any]) -> Any:
-    action = routine[time % len(routine)]
-    return action if action in legal else legal[0]
+        action = self.routine[memory]
+        return action if action in legal else min(legal, key=self.actions.index), reason
