@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import permutations
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import require_number
 from peaslab.environments.contract import Environment
 from peaslab.environments.pictures import Cells
-from peaslab.logic.puzzles.boards import require_number
 
 Levels = tuple[int, ...]
 

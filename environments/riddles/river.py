@@ -5,9 +5,9 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.common.checks import require_number
 from peaslab.environments.contract import Environment
 from peaslab.environments.pictures import Cells
-from peaslab.logic.puzzles.boards import require_number
 
 DISASTER = -100
 MAX_PASSENGERS = 12

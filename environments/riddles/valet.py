@@ -8,10 +8,10 @@ from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
 from peaslab.common import InputError
+from peaslab.common.checks import require_number
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import Distribution, uniform
 from peaslab.environments.pictures import Cells
-from peaslab.logic.puzzles.boards import require_number
 
 if TYPE_CHECKING:
     from peaslab.logic.puzzles import LogicGrid

@@ -23,7 +23,6 @@ from peaslab.logic.constraints.propagators import (
 )
 
 MAX_SIZE = 5_000_000  # literals; a larger translation is not made
-SIZE_OF_A_DEAD_END = 150  # how many literals can be written while the search meets one
 
 
 class Clauses:
@@ -41,9 +40,12 @@ class Clauses:
         # Clauses reason badly about long sums, so there PySAT gets a smaller share of the time.
         self.conflicts_per_dead_end = 4 if sum(sizes) > 20 * (self.size - sum(sizes)) else 200
 
-    def share(self, dead_ends: int) -> int:
-        """How many conflicts PySAT may spend, after a run of the search that met this many."""
-        due = self.feasible and dead_ends * SIZE_OF_A_DEAD_END >= self.size
+    def share(self, dead_ends: int, steps: int) -> int:
+        """How many conflicts PySAT may spend, after a run that was allowed these dead ends.
+
+        None until the search has taken as many steps as there are literals to write.
+        """
+        due = self.feasible and steps >= self.size
         return dead_ends * self.conflicts_per_dead_end * due
 
     def solutions(

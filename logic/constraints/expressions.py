@@ -57,6 +57,8 @@ class Expression:
 
     def __mul__(self, other: Any) -> Expression:
         factor = expression(other)
+        if factor is self:  # intervals know that a square is never negative
+            return self**2
         if not is_whole(factor):
             return Operation("*", self, factor)
         total, scale = as_sum(self), factor.value({})
@@ -297,7 +299,7 @@ class Not(Constraint):
 def expression(term: Any) -> Expression:
     if isinstance(term, Expression):
         return term
-    if isinstance(term, int | str):
+    if isinstance(term, (int, str)):
         return Constant(term)
     if isinstance(term, Var):
         return Plain(term)
@@ -317,7 +319,7 @@ def constraint(term: Any) -> Constraint:
 
 
 def is_variable(term: Expression) -> bool:
-    return isinstance(term, Unknown | Plain)
+    return type(term) is Unknown or type(term) is Plain
 
 
 def is_whole(term: Expression) -> bool:

@@ -17,9 +17,8 @@ class Universe:
     def __init__(self, domains: Iterable[Sequence[Any]]) -> None:
         distinct = list({id(values): values for values in domains}.values())
         runs = [values for values in distinct if _is_run(values)]
-        loose = dict.fromkeys(v for values in distinct if not _is_run(values) for v in values)
-        # Looked up by type as well, since a dict takes 1.0 for 1.
-        whole = {v for d in distinct if not _is_run(d) for v in d if isinstance(v, int)}
+        loose = [value for values in distinct if not _is_run(values) for value in values]
+        whole = {value for value in loose if isinstance(value, int)}
         ends = [*whole, *(run[0] for run in runs), *(run[-1] for run in runs)]
         low, high = min(ends, default=0), max(ends, default=-1)
         # With the gaps filled in, adding a number to a domain is a shift.
@@ -75,6 +74,29 @@ def from_bits(positions: Sequence[int]) -> int:
     for i in positions:
         digits[~i] = ord("1")
     return int(digits, 2)
+
+
+def can_all_differ(masks: Sequence[int]) -> bool:
+    """Whether each mask can have a bit to itself: a bipartite matching, by augmenting paths."""
+    holder: dict[int, int] = {}  # for each bit that is taken, the place of the mask that has it
+    taken = 0
+    for newcomer in range(len(masks)):
+        # Each entry is a mask that could move, the bit that it would free, and who wants that bit.
+        queue: list[Any] = [(newcomer, None, None)]
+        seen = 0
+        for entry in queue:  # grows as it goes
+            if spare := masks[entry[0]] & ~taken:
+                break
+            queue += [(holder[bit], bit, entry) for bit in bits(masks[entry[0]] & ~seen)]
+            seen |= masks[entry[0]]
+        else:
+            return False
+        taken |= spare & -spare
+        bit = (spare & -spare).bit_length() - 1
+        while entry is not None:
+            mover, freed, entry = entry
+            holder[bit], bit = mover, freed
+    return True
 
 
 def _is_run(values: Sequence[Any]) -> bool:

@@ -74,7 +74,9 @@ class Model:
         if max_steps is None:
             max_steps = MAX_LOCAL_STEPS if strategy == "min-conflicts" else MAX_STEPS
         route = Route(strategy, mrv, seed, Effort(max_steps, trace))
-        return Solutions(Model(self.constraints, self.objectives), route, shape)
+        snapshot = Model()  # so that later additions do not reach a search that is under way
+        snapshot.constraints, snapshot.objectives = self.constraints[:], self.objectives[:]
+        return Solutions(snapshot, route, shape)
 
 
 @dataclass

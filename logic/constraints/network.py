@@ -6,7 +6,7 @@ variable of its own. Logic then comes down to arithmetic: `a | b` is `a + b >= 1
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from unification import Var
@@ -15,16 +15,19 @@ from peaslab.logic.constraints import propagators
 from peaslab.logic.constraints.expressions import (
     AllOf,
     Comparison,
+    Constant,
     Constraint,
     Expression,
     Junction,
     Not,
+    Operation,
+    Plain,
     Sum,
     Unknown,
     as_sum,
     is_variable,
 )
-from peaslab.logic.constraints.intervals import bounds
+from peaslab.logic.constraints.intervals import Interval, bounds
 from peaslab.logic.constraints.masks import Universe, bits
 from peaslab.logic.constraints.problem import FEW_VALUES, Problem
 from peaslab.logic.constraints.propagators import Propagator
@@ -58,7 +61,7 @@ class Network:
         self.own = len(self.variables)
         self.number = {x: i for i, x in enumerate(self.variables)}
         self.declared = list(problem.domains.values())
-        self.box = problem.box()
+        self.problem = problem
         self.groups: list[Group] = []
         self.recipes: list[tuple[Recipe, Constraint]] = []
         for rule, self.source in problem.constraints:
@@ -68,6 +71,10 @@ class Network:
             self._replace_offsets()
         self._read_domains()
         self.propagators = [(recipe(), source) for recipe, source in self.recipes]
+
+    @cached_property
+    def box(self) -> dict[Var, Interval]:
+        return self.problem.box()
 
     def spell(self, x: int, mask: int) -> list[Any]:
         """The values in a mask, as x's domain gave them: True and 1 share a bit."""
@@ -104,29 +111,47 @@ class Network:
                 self.groups.append(Group((x, y), None, self.source))
             else:
                 self._add(partial(propagators.Shift, x, y, 0))
+        elif apart := self._as_apart(rule):
+            self._add(partial(self._apart, rule, *apart))
         elif isinstance(rule, AllDifferent):
             self._post_all_different(rule)
         elif isinstance(rule, Table) and self._are_bare(rule):
             self._add(partial(self._rows, rule))
         else:
-            straight = all(is_variable(term) for part in parts for term in as_sum(part).parts)
-            small = math.prod(len(self.declared[x]) for x in self._scope(rule)) <= FEW_COMBINATIONS
-            is_sum = straight and isinstance(rule, Comparison)
             # Trying a few combinations prunes more than reasoning through helpers would.
-            form = None if small and not is_sum else self._linearise(rule)
+            terms = [
+                term for part in parts for term in (part.parts if type(part) is Sum else [part])
+            ]
+            is_sum = isinstance(rule, Comparison) and not any(term.parts for term in terms)
+            sizes = (len(self.declared[x]) for x in self._scope(rule))
+            form = self._linearise(rule) if is_sum or math.prod(sizes) > FEW_COMBINATIONS else None
             self._add(partial(self._trial, rule) if form is None else partial(self._linear, form))
+
+    def _as_apart(self, rule: Constraint) -> tuple[int, int, int] | None:
+        """x, y and n, if the rule reads `abs(x - y) == n`, as puzzles about neighbours do."""
+        match rule:
+            case Comparison(
+                symbol="==",
+                parts=(
+                    Operation(symbol="abs", parts=(Sum(weights=(1, -1), constant=0) as gap,)),
+                    Constant(constant=int(n)),
+                ),
+            ) if 0 <= n <= FEW_VALUES and self._are_bare(gap) and bounds(gap, self.box):
+                x, y = self._scope(gap)
+                return x, y, n
+        return None
 
     def _post_all_different(self, rule: AllDifferent) -> None:
         if self._are_bare(rule):
-            places: list[Any] = [(x, 0) for x in self._scope(rule)]
+            members, shifts = self._scope(rule), None
         else:
-            places = [self._place(part) for part in rule.parts]
+            places: list[Any] = [self._place(part) for part in rule.parts]
             if None in places or len({x for x, _ in places}) < len(places):
                 self._post_pairs(rule)
                 return
-        members, offsets = zip(*places, strict=True)
-        least = min(offsets)
-        shifts = [offset - least for offset in offsets] if max(offsets) > least else None
+            members, offsets = [x for x, _ in places], [offset for _, offset in places]
+            least = min(offsets)
+            shifts = [offset - least for offset in offsets] if max(offsets) > least else None
         self.groups.append(Group(members, shifts, self.source))
         if shifts is None and len(members) > 2:
             self._add(partial(propagators.Permutation, members))
@@ -211,8 +236,10 @@ class Network:
         self._add(partial(self._linear, form) if form else partial(self._trial, helper == term))
         return x
 
-    def _are_bare(self, rule: Constraint) -> bool:
-        return len(rule.variables) == len(rule.parts) > 0 and all(map(is_variable, rule.parts))
+    def _are_bare(self, rule: Expression) -> bool:
+        """Whether its parts are just variables, all distinct."""
+        kinds = {*map(type, rule.parts)}
+        return len(rule.variables) == len(rule.parts) > 0 and kinds <= {Unknown, Plain}
 
     def _scope(self, rule: Expression) -> list[int]:
         return [self.number[x] for x in rule.variables]
@@ -249,6 +276,9 @@ class Network:
         good = self.universe.mask([v for v in self.declared[x] if rule.holds({variable: v})])
         claim, denial = propagators.Member(x, good), propagators.Member(x, ~good)
         return propagators.Reified(flag, claim, denial, self.universe.between(0, 0))
+
+    def _apart(self, rule: Constraint, x: int, y: int, distance: int) -> Propagator:
+        return propagators.Apart(x, y, distance) if self.universe.dense else self._trial(rule)
 
     def _rows(self, rule: Table) -> Propagator:
         position = self.universe.position

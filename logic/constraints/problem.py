@@ -16,6 +16,7 @@ from peaslab.logic.constraints.expressions import (
     Constraint,
     Expression,
     Sum,
+    Unknown,
     as_sum,
     is_variable,
     is_whole,
@@ -40,7 +41,9 @@ class Problem:
     def __init__(self, statements: Iterable[Constraint], partial: bool = False) -> None:
         self.domains: dict[Var, Sequence[Any]] = {}
         self.constraints: list[tuple[Constraint, Constraint]] = []  # each with the clue it is in
-        self.definitions: list[Constraint] = []  # the statements that gave a variable its domain
+        self.definitions: dict[
+            Constraint, None
+        ] = {}  # the statements that gave a variable its domain
         for statement in statements:
             self._add(statement, statement)
         if missing := self._infer_domains():
@@ -60,12 +63,15 @@ class Problem:
         return {x: span for x, values in self.domains.items() if (span := found[id(values)])}
 
     def _add(self, rule: Any, source: Constraint) -> None:
-        if isinstance(rule, AllOf | Clue):
+        if isinstance(rule, (AllOf, Clue)):
             for part in rule.parts:
                 self._add(part, source)
         elif isinstance(rule, Domain):
             for part in rule.parts:
-                if is_variable(part):
+                if type(part) is Unknown and part not in self.domains:
+                    self.domains[part] = rule.values
+                    self.definitions[source] = None
+                elif is_variable(part):
                     self._restrict(part.variables[0], rule, source)
                 else:
                     self.constraints.append((Domain((part,), rule.values), source))
@@ -76,7 +82,7 @@ class Problem:
         old, new = self.domains.get(x), rule.values
         if old is None:
             self.domains[x] = new
-            self.definitions.append(source)
+            self.definitions[source] = None
         elif isinstance(old, range) and len(new) < len(old):
             self.domains[x] = [value for value in new if allows(old, value)]
         else:
@@ -101,7 +107,7 @@ class Problem:
                         if (x, ">") in limits and (x, "<") in limits:
                             (low, one), (high, other) = limits[x, ">"], limits[x, "<"]
                             values = range(low, high + 1)
-                            self.definitions += one, other
+                            self.definitions |= {one: None, other: None}
                     if values is not None:
                         self._add(domain(x, values), source)
                         if span := _span(self.domains[x]):

@@ -12,7 +12,7 @@ from typing import Any
 from unification import Var
 
 from peaslab.logic.constraints.expressions import Constraint
-from peaslab.logic.constraints.intervals import FALSE, TRUE, bounds
+from peaslab.logic.constraints.intervals import FALSE, Spans, bounds, squeeze
 from peaslab.logic.constraints.masks import Universe, bits, from_bits
 
 Masks = tuple[int, ...]
@@ -62,6 +62,18 @@ class Shift(Propagator):
     def narrow(self, masks: Masks) -> Masks | None:
         y = masks[0] >> self.distance & masks[1]
         return (y << self.distance, y) if y else None
+
+
+class Apart(Propagator):
+    """abs(x - y) == distance."""
+
+    def __init__(self, x: int, y: int, distance: int) -> None:
+        self.scope, self.distance = (x, y), distance
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        (x, y), distance = masks, self.distance
+        x &= y << distance | y >> distance
+        return (x, y & (x << distance | x >> distance)) if x else None
 
 
 class Linear(Propagator):
@@ -185,8 +197,14 @@ class Trial(Propagator):
     def narrow(self, masks: Masks) -> Masks | None:
         if masks in self.known:
             return self.known[masks]
-        if math.prod(map(int.bit_count, masks)) > MAX_TRIALS:
-            return self.trim(masks)
+        sizes = list(map(int.bit_count, masks))
+        trials = math.prod(sizes)
+        # Among many variables the same case seldom comes twice, so trying it does not pay.
+        limit = MAX_TRIALS if len(masks) <= 3 or not self.numeric or trials in sizes else 1
+        if trials > min(limit, 10):
+            trimmed = self.trim(masks)
+            if trials > limit or trimmed != masks:
+                return trimmed
         if len(self.known) > 2000 or max(masks).bit_length() > 10_000:
             self.known.clear()
         self.known[masks] = narrowed = self.try_all(masks)
@@ -203,26 +221,14 @@ class Trial(Propagator):
         return tuple([self.universe.mask([*{*column}]) for column in zip(*good, strict=True)])
 
     def trim(self, masks: Masks) -> Masks | None:
-        """Cut off each end of each domain, as far in as the constraint is plainly false there."""
-        box = {x: self.universe.ends(masks[i]) for i, x in self.numeric}
-        verdict = bounds(self.rule, box)
-        if verdict in (TRUE, FALSE):
-            return masks if verdict == TRUE else None
+        """Cut off the ends of the domains that interval arithmetic rules out."""
+        ends, spans = self.universe.ends, Spans()
+        before = {x: ends(masks[i]) for i, x in self.numeric}
+        box = before.copy()
+        if bounds(self.rule, box, spans) == FALSE or not squeeze(self.rule, 1, 1, box, spans):
+            return None
         narrowed = list(masks)
         for i, x in self.numeric:
-            low, high = box[x]
-            for upwards in (True, False):
-                stride = 1  # doubles while the slices are hopeless, and halves when one is not
-                while low < high and stride:
-                    stride = min(stride, high - low)
-                    box[x] = (low, low + stride - 1) if upwards else (high - stride + 1, high)
-                    if bounds(self.rule, box) == FALSE:
-                        low, high = (low + stride, high) if upwards else (low, high - stride)
-                        stride *= 2
-                    else:
-                        stride //= 2
-            box[x] = low, high
-            narrowed[i] &= self.universe.between(low, high)
-            if not narrowed[i]:
-                return None
-        return tuple(narrowed)
+            if box[x] is not before[x]:
+                narrowed[i] &= self.universe.between(*box[x])
+        return tuple(narrowed) if all(narrowed) else None

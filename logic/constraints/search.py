@@ -6,6 +6,7 @@ with more patience each time. Once it has spent as long as a translation to clau
 PySAT gets a turn between restarts, and hard problems are mostly solved there.
 """
 
+import math
 import random
 from collections.abc import Generator, Iterator, Sequence
 from operator import itemgetter
@@ -13,8 +14,8 @@ from typing import Any
 
 from peaslab.logic.constraints.clauses import Clauses
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.masks import bits
-from peaslab.logic.constraints.network import Group, Network
+from peaslab.logic.constraints.masks import bits, can_all_differ
+from peaslab.logic.constraints.network import Network
 from peaslab.logic.constraints.propagators import Permutation
 
 Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own variables
@@ -32,14 +33,23 @@ class Search:
         self.domains = list(network.domains)
         self.trail: list[tuple[int, int, Any]] = []  # variable, its domain before, and the cause
         self.weights = [1] * len(self.domains)
-        self.groups: list[list[Group]] = [[] for _ in self.domains]
+        # Each is the members, their offsets, and the clue, or a dict of each member's clue.
+        self.groups: list[list[tuple[Any, Any, Any]]] = [[] for _ in self.domains]
         self.watchers: list[list[int]] = [[] for _ in self.domains]
         self.arithmetic: set[int] = set()
         self.rules = []
+        rivals: dict[int, dict[int, Any]] = {}
         for group in network.groups:
+            if len(group.members) == 2 and group.offsets is None:
+                x, y = group.members
+                rivals.setdefault(x, {})[y] = rivals.setdefault(y, {})[x] = group.source
+                continue
             for x in group.members:
                 self.groups[x].append(group)
                 self.weights[x] += 1
+        for x, sources in rivals.items():  # one sweep does for all of a variable's `!=`
+            self.groups[x].append((list(sources), None, sources))
+            self.weights[x] += len(sources)
         for number, (rule, source) in enumerate(network.propagators):
             scope = rule.scope
             read = itemgetter(*scope) if len(scope) > 1 else lambda d, x=scope[0]: (d[x],)
@@ -49,6 +59,8 @@ class Search:
                 self.weights[x] += 1
             if not isinstance(rule, Permutation):
                 self.arithmetic.update(scope)
+        # How much a run's progress adds to its patience. PySAT is less help with arithmetic.
+        self.resolve = 30 if self.arithmetic else 1
 
     def solutions(self) -> Iterator[Solution]:
         fixed = [x for x, mask in enumerate(self.domains) if not mask & (mask - 1)]
@@ -58,14 +70,19 @@ class Search:
         self.free = [x for x, mask in enumerate(self.domains) if mask & (mask - 1)]
         found: set[Solution] = set()
         luck = None if self.seed is None else random.Random(self.seed)
-        patience, clauses = PATIENCE, None
+        patience, clauses, began = PATIENCE, None, self.effort.counts.steps
         if len(self.free) > WIDE and (clauses := Clauses(self.network, self.domains)).feasible:
             yield from clauses.solutions(None, found, self.effort)
             return
         while not (yield from self.depth_first(patience, luck, found)):
             self.undo(0)
-            clauses = clauses or Clauses(self.network, self.domains)
-            conflicts = clauses.share(patience)
+            if clauses is None:
+                if (crowded := self.overcrowded()) is not None:
+                    self.effort.note("restart")
+                    self.effort.note("fail", why=crowded)
+                    return
+                clauses = Clauses(self.network, self.domains)
+            conflicts = clauses.share(patience, self.effort.counts.steps - began)
             if conflicts and (yield from clauses.solutions(conflicts, found, self.effort)):
                 return
             luck = luck or random.Random(0)
@@ -73,22 +90,35 @@ class Search:
             self.effort.counts.restarts += 1
             self.effort.note("restart")
 
+    def overcrowded(self) -> Any:
+        """An all-different with too few values to go round, which guessing never sees quickly."""
+        for members, offsets, source in self.network.groups:
+            masks = [
+                self.domains[x] << (offsets[i] if offsets else 0) for i, x in enumerate(members)
+            ]
+            if len(masks) > 2 and not can_all_differ(masks):
+                return source
+        return None
+
     def depth_first(
         self, patience: float, luck: random.Random | None, found: set[Solution]
     ) -> Generator[Solution, None, bool]:
         """Yield the solutions not yet found. True if that is all, False if patience ran out."""
         domains, effort, own = self.domains, self.effort, self.network.own
-        untried: list[tuple[int, int, int]] = []  # for each guess: trail length, variable, the rest
-        alive, seen = True, 0
+        untried: list[tuple[int, int, int, float]] = []  # trail length, variable, values, share
+        alive, seen, dead_ends = True, 0, 0
+        share, covered = 1.0, 0.0  # the parts of the whole space that are below here, and done
         while True:
             if alive and (x := self.select()) is not None:
                 guess = self.pick(x, luck)
-                untried.append((len(self.trail), x, domains[x] ^ guess))
-                alive = self.assume(x, guess, "assign")
+                part = share * guess.bit_count() / domains[x].bit_count()
+                untried.append((len(self.trail), x, domains[x] ^ guess, share - part))
+                alive, share = self.assume(x, guess, "assign"), part
                 continue
+            covered += share
             if alive:
                 seen += 1
-                patience += REWARD if seen < MEMORY else float("inf")
+                patience += REWARD if seen < MEMORY else math.inf
                 if (solution := tuple(domains[:own])) not in found:
                     if seen < MEMORY:
                         found.add(solution)
@@ -96,16 +126,17 @@ class Search:
                     yield solution
             else:
                 effort.counts.backtracks += 1
-                patience -= 1
-            if not untried or patience < 0:
+                dead_ends += 1
+            # A run that is well on its way to the end is not worth throwing away.
+            if not untried or dead_ends > patience * (1 + self.resolve * covered):
                 return not untried
-            mark, x, rest = untried.pop()
+            mark, x, rest, share = untried.pop()
             self.undo(mark)
             alive = self.assume(x, rest, "undo")
 
     def select(self) -> int | None:
         domains, weights = self.domains, self.weights
-        best, least = None, float("inf")
+        best, least = None, math.inf
         for x in self.free:
             size = domains[x].bit_count()
             if size > 1 and size < least * weights[x]:
@@ -151,8 +182,8 @@ class Search:
             while fixed:  # a value that is taken is lost to the rest of each group
                 x = fixed.pop()
                 value, domains[x] = domains[x], 0  # hidden, so that x does not clash with itself
-                counts.checks += len(self.groups[x])
                 for members, offsets, source in self.groups[x]:
+                    counts.checks += 1 + len(members) // 16
                     if offsets is None:
                         losers = [(y, value) for y in members if domains[y] & value]
                     else:
@@ -168,7 +199,7 @@ class Search:
                         if not left & (left - 1):
                             if not left:
                                 domains[x] = value
-                                return self.blame((x, y), source)
+                                return self.blame((x, y), _clue(source, y))
                             fixed.append(y)
                         waiting.update(watchers[y])
                 domains[x] = value
@@ -209,10 +240,14 @@ class Search:
                 later[x] = before
             for x, lost, cause in reversed(changes):
                 if x < self.network.own:
-                    self.note("prune", x, lost, cause)
+                    self.note("prune", x, lost, _clue(cause, x))
             if culprit is not None:
                 self.effort.note("fail", why=culprit)
         return culprit is None
 
     def note(self, kind: str, x: int, mask: int, why: Any = "") -> None:
         self.effort.note(kind, self.network.variables[x], self.network.spell(x, mask), why)
+
+
+def _clue(source: Any, x: int) -> Any:
+    return source[x] if isinstance(source, dict) else source

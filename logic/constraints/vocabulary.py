@@ -17,7 +17,6 @@ from peaslab.logic.constraints.expressions import (
     Not,
     Operation,
     Unknown,
-    constraint,
     expression,
 )
 
@@ -100,8 +99,9 @@ def max_of(*terms: Any) -> Expression:
 
 def clue(text: str, *constraints: Any) -> Constraint:
     """Constraints under a name, by which traces and conflicts will call them."""
-    members = list(flatten(constraints))
-    return Clue(text, constraint(members[0]) if len(members) == 1 else AllOf(members))
+    if len(constraints) == 1 and isinstance(constraints[0], Constraint):
+        return Clue(text, constraints[0])
+    return Clue(text, all_of(constraints))
 
 
 class Domain(Constraint):
@@ -189,7 +189,7 @@ class Pending(Constraint):
 
 def flatten(terms: Any) -> Iterator[Any]:
     """The terms inside lists, tuples and generators, to any depth."""
-    if isinstance(terms, Expression | Var | str | bytes) or not isinstance(terms, Iterable):
+    if isinstance(terms, (Expression, Var, str, bytes)) or not hasattr(terms, "__iter__"):
         yield terms
         return
     for term in terms.values() if isinstance(terms, Mapping) else ordered(terms):

@@ -1,9 +1,8 @@
 """Queens and magic squares."""
 
-from numbers import Integral
 from typing import Any
 
-from peaslab.common import InputError, brief
+from peaslab.common.checks import require_number
 from peaslab.logic.constraints import Model, Solutions, all_different, clue, domain, unknowns
 
 Rows = tuple[tuple[int, ...], ...]
@@ -52,8 +51,3 @@ def magic_square(n: int, **options: Any) -> Solutions[Rows]:
 def board(n: int) -> tuple[tuple[Any, ...], ...]:
     """A square of unknowns, named r1c1 and so on."""
     return tuple(unknowns(f"r{r + 1}c{c + 1}" for c in range(n)) for r in range(n))
-
-
-def require_number(value: Any, what: str, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{what} is a whole number from {least} to {most:,}, not {brief(value)}.")

@@ -1,11 +1,19 @@
 """Cryptarithms: sums in which each letter stands for a different digit."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.logic.constraints import Model, Solutions, all_different, clue, domain, unknown
+from peaslab.logic.constraints import (
+    Constraint,
+    Model,
+    Solutions,
+    all_different,
+    clue,
+    domain,
+    unknown,
+)
 from peaslab.logic.constraints.expressions import expression
 
 WORD = re.compile(r"[^\W_]+")
@@ -30,16 +38,40 @@ def cryptarithm(text: str, **options: Any) -> Solutions[dict[str, int]]:
     for initial in dict.fromkeys(word[0] for word in words if len(word) > 1 and word[0] in letters):
         model.add(clue(f"{initial} starts a number, so is not 0", letters[initial] != 0))
     for equation in equations:
-        left, right = (_value(side, letters) for side in equation.split("="))
-        rules = [left == right]
-        if "*" in equation and "/" not in equation:
-            # The last few digits of a product follow from the last few of its factors. That says
-            # nothing new, but says it while most of the letters are still unknown.
-            for k in range(1, min(6, max(map(len, WORD.findall(equation))))):
-                left, right = (_value(side, letters, k) for side in equation.split("="))
-                rules.append((left - right) % 10**k == 0)
-        model.add(clue(equation, rules))
+        state = _as_products if "*" in equation or "/" in equation else _as_columns
+        model.add(state(equation, letters))
     return model.solve(letters, **options)
+
+
+def _as_columns(equation: str, letters: Mapping[str, Any]) -> Iterator[Constraint]:
+    """A sum as it is done on paper: column by column from the right, with carries."""
+    left, right = (["+", *side.split()] for side in equation.split("="))
+    words = [
+        (word, 1 if sign == adds else -1)
+        for side, adds in ((left, "+"), (right, "-"))
+        for sign, word in zip(side[::2], side[1::2], strict=True)
+    ]
+    added, width = sum(sign > 0 for _, sign in words), max(len(word) for word, _ in words)
+    columns, carry = [], expression(0)
+    for i in range(width):
+        digits = [sign * _digit(word[~i], letters) for word, sign in words if i < len(word)]
+        onward = unknown(f"carry{i + 1}") if i < width - 1 else expression(0)
+        columns.append(carry + sum(digits) == 10 * onward)
+        if i < width - 1:
+            yield domain(onward, range(added - len(words) + 1, max(added, 1)))
+        carry = onward
+    yield clue(equation, columns)
+
+
+def _as_products(equation: str, letters: Mapping[str, Any]) -> Iterator[Constraint]:
+    left, right = (_value(side, letters) for side in equation.split("="))
+    rules = [left == right]
+    # The last digits of a product follow from the last digits of its factors. That says nothing
+    # new, but says it while most of the letters are still unknown.
+    for k in () if "/" in equation else (1, 2):
+        left, right = (_value(side, letters, k) for side in equation.split("="))
+        rules.append((left - right) % 10**k == 0)
+    yield clue(equation, rules)
 
 
 def read_equations(text: str) -> list[str]:
@@ -69,11 +101,15 @@ def read_equations(text: str) -> list[str]:
     return equations
 
 
+def _digit(character: str, letters: Mapping[str, Any]) -> Any:
+    return letters[character] if character in letters else int(character)
+
+
 def _value(side: str, letters: Mapping[str, Any], last: int = MAX_WORD) -> Any:
     """One side of an equation as an expression, keeping only the last few digits of each word."""
     tokens, terms = ["+", *side.split()], []
     for sign, word in zip(tokens[::2], tokens[1::2], strict=True):
-        digits = [letters[c] if c in letters else int(c) for c in reversed(word[-last:])]
+        digits = [_digit(c, letters) for c in reversed(word[-last:])]
         number = expression(sum(digit * 10**place for place, digit in enumerate(digits)))
         if sign in "+-":
             terms.append(number if sign == "+" else -number)

@@ -6,11 +6,11 @@ from os import PathLike
 from typing import Any
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import require_number
 from peaslab.logic.constraints import Model, Solutions, domain, unknown
 from peaslab.logic.constraints.symmetry import large_clique
 from peaslab.logic.constraints.vocabulary import ordered
 from peaslab.logic.propositional.dimacs import records
-from peaslab.logic.puzzles.boards import require_number
 
 Graph = dict[Any, list[Any]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
 from peaslab.logic.puzzles.boards import Rows
@@ -14,6 +14,7 @@ BOXES = {4: (2, 2), 6: (2, 3), 8: (2, 4), 9: (3, 3), 12: (3, 4), 16: (4, 4)}  # 
 SIZES = "4, 6, 8, 9, 12 or 16"
 WHOLE = {size * size: size for size in BOXES}  # how many cells a puzzle on one line has
 BLANKS = ("", ".", "_", "-", "*", "?", "x", "X", "·", "..", "__", "--")
+DIVIDERS = {"", "-"}
 SYMBOLS = {
     **dict.fromkeys(BLANKS, 0),
     **{spelling: n for n in range(17) for spelling in (str(n), f"{n:02}")},
@@ -29,7 +30,7 @@ File = str | PathLike[str] | None
 
 class Line(NamedTuple):
     number: int
-    cells: list[str]  # empty for a title, which parts one grid from the next
+    cells: Sequence[str]  # empty for a title, which parts one grid from the next
 
 
 def read_sudokus(text: str, file: File = None) -> list[Rows]:
@@ -46,6 +47,24 @@ def read_sudokus(text: str, file: File = None) -> list[Rows]:
             file=file,
         )
     return puzzles
+
+
+def read_rows(rows: Any) -> Rows:
+    """A puzzle from Python's rows, each a string or numbers with 0 or None for a blank."""
+    try:
+        grid = [row if isinstance(row, str) else [str(cell or 0) for cell in row] for row in rows]
+    except TypeError:
+        raise InputError(f"A sudoku is text, or rows of numbers, not {brief(rows)}.") from None
+    lines = [
+        Line(number, "".join(row.split()) if isinstance(row, str) else row)
+        for number, row in enumerate(grid, 1)
+    ]
+    if len(lines) not in BOXES:
+        raise InputError(f"A sudoku has {SIZES} rows, not {len(lines)}.")
+    for number, cells in lines:
+        if len(cells) != len(lines):
+            raise InputError(f"Row {number} has {len(cells)} cells; give it {len(lines)}.")
+    return _checked(lines, None)
 
 
 def format_sudoku(rows: Sequence[Sequence[int]]) -> str:
@@ -99,17 +118,24 @@ def _cells(line: str) -> Iterator[list[str]]:
         if len(fields) in (*BOXES, *WHOLE) or len(words) not in (*BOXES, *WHOLE):
             yield fields
             return
-    if marks.strip("-") and not re.fullmatch(r"[-*]+|[-.]*--[-.]*|_{17,80}", marks):
+    if len(words) == len(marks) in BOXES:
+        yield words
+    elif marks.strip("-") and not re.fullmatch(r"[-*]+|[-.]*--[-.]*|_{17,80}", marks):
         numbers = len(words) > 9 and all(len(word) <= 2 for word in words)
         yield words if numbers else list(marks)
 
 
 def _grids(lines: list[Line], file: File) -> Iterator[list[Line]]:
     """Gather the lines into puzzles, each a list of rows."""
-    # A row of bare commas is a row of blanks only if other rows leave their blanks empty too.
-    filled = [line for line in lines if any(line.cells) or not line.cells]
-    rows = [line.cells for line in filled if line.cells]
-    if not any("" in row for row in rows) or len(rows) % len(rows[0]) == 0 or len(rows[0]) > 16:
+    # A line of bare commas or of dashes may be a row of blanks, or only a divider. It is a row
+    # if other rows write their blanks that way, and the grids need it in order to be whole.
+    filled = [line for line in lines if not line.cells or set(line.cells) - DIVIDERS]
+    rows, width = (
+        [cells for _, cells in filled if cells],
+        max((len(c) for _, c in lines), default=0),
+    )
+    needed = len(rows) != width and sum(bool(cells) for _, cells in lines) % max(width, 1) == 0
+    if not (needed and any(DIVIDERS.intersection(row) for row in rows)):
         lines = filled
     for has_cells, stretch in groupby(lines, key=lambda line: bool(line.cells)):
         if has_cells:

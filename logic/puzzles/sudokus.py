@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import require_number
 from peaslab.logic.constraints import Constraint, Model, Solutions, all_different, clue, domain
-from peaslab.logic.puzzles.boards import Rows, board, require_number
-from peaslab.logic.puzzles.sudoku_text import BOXES, SIZES, read_sudokus, units
+from peaslab.logic.puzzles.boards import Rows, board
+from peaslab.logic.puzzles.sudoku_text import BOXES, SIZES, read_rows, read_sudokus, units
 
 
 def sudoku(puzzle: str | Iterable[Iterable[int | None]], **options: Any) -> Solutions[Rows]:
@@ -17,9 +18,7 @@ def sudoku(puzzle: str | Iterable[Iterable[int | None]], **options: Any) -> Solu
     >>> sudoku("1... ..2. .3.. ...4").first()
     ((1, 2, 4, 3), (3, 4, 2, 1), (4, 3, 1, 2), (2, 1, 3, 4))
     """
-    if not isinstance(puzzle, str):
-        puzzle = _as_text(puzzle)
-    rows, *more = read_sudokus(puzzle)
+    rows, *more = read_sudokus(puzzle) if isinstance(puzzle, str) else [read_rows(puzzle)]
     if more:
         raise InputError(
             f"This text holds {1 + len(more)} sudokus; split it with read_sudokus, and solve each."
@@ -57,22 +56,12 @@ def _rules(size: int) -> tuple[tuple[tuple[Any, ...], ...], list[Constraint]]:
     return cells, [domain(cells, range(1, size + 1)), *groups]
 
 
+@cache
+def _given(size: int, r: int, c: int, digit: int) -> Constraint:
+    return clue(f"row {r + 1}, column {c + 1} is {digit}", _rules(size)[0][r][c] == digit)
+
+
 def _model(rows: Sequence[Sequence[int]]) -> Model:
-    cells, rules = _rules(len(rows))
-    givens = [
-        clue(f"row {r + 1}, column {c + 1} is {digit}", cells[r][c] == digit)
-        for r, row in enumerate(rows)
-        for c, digit in enumerate(row)
-        if digit
-    ]
-    return Model(rules, givens)
-
-
-def _as_text(rows: Any) -> str:
-    try:
-        return "\n".join(
-            row if isinstance(row, str) else " ".join(str(cell or 0) for cell in row)
-            for row in rows
-        )
-    except TypeError:
-        raise InputError(f"A sudoku is text, or rows of numbers, not {brief(rows)}.") from None
+    size = len(rows)
+    givens = [_given(size, r, c, d) for r, row in enumerate(rows) for c, d in enumerate(row) if d]
+    return Model(_rules(size)[1], givens)

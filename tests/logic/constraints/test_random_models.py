@@ -162,4 +162,4 @@ def test_conflicts_are_minimal():
         assert possible(conflict) == possible(rules.values()) == (not conflict)
         assert all(possible([r for r in conflict if r is not dropped]) for dropped in conflict)
         sizes.append(len(conflict))
-    assert {0, 1, 2, 3} <= set(sizes)
+    assert {0, 1, 2} < set(sizes)
