@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from peaslab.agents.base import Agent, PureAgent
+from peaslab.agents.base import Agent, PureAgent, because
 from peaslab.agents.games.montecarlo import EXPLORATION, mcts
 from peaslab.agents.games.trees import (
     AlphaBeta,
     Expectiminimax,
     Minimax,
     TreeSearch,
-    Verdict,
     require_game,
 )
 from peaslab.agents.snapshots import Cache
@@ -20,6 +19,7 @@ from peaslab.environments.streams import Stream
 from peaslab.environments.worlds import name_of
 
 MOST_SAVED = 100_000  # the verdicts that one run keeps for its later games
+OVER = "the game ended before my first move"
 
 
 class SearchingPlayer(PureAgent):
@@ -35,7 +35,9 @@ class SearchingPlayer(PureAgent):
     def first_memory(self, world: Any, steps: int | None) -> None:
         self.game = game_in(world, self)
 
-    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Verdict]:
+    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
+        if self.game.terminal(memory):
+            return legal[0], OVER
         key = self.game, memory
         if key not in self._verdicts:
             if len(self._verdicts) >= MOST_SAVED:
@@ -48,7 +50,7 @@ class SearchingPlayer(PureAgent):
 
     def act(self, percept: Any) -> Any:
         move = super().act(percept)
-        self.expanded = self.reason.expanded
+        self.expanded = getattr(self.reason, "expanded", 0)
         return move
 
 
@@ -85,6 +87,8 @@ class MCTSAgent(Agent):
         self.game, self.rng = game_in(world, self), rng
 
     def act(self, percept: Any) -> Any:
+        if self.game.terminal(percept):
+            return because(self.game.actions[0], OVER)
         seed = self.rng.getrandbits(32)
         self.reason = mcts(
             self.game, percept, self.playouts, exploration=self.exploration, seed=seed

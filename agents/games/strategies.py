@@ -7,6 +7,7 @@ from peaslab.agents.classic.reflex import ModelBasedAgent, Rule, SimpleReflexAge
 from peaslab.environments.distributions import uniform
 from peaslab.environments.games.dilemma import COOPERATE, DEFECT
 from peaslab.environments.multi.messages import send
+from peaslab.environments.multi.vacuums import VacuumTeam
 from peaslab.environments.peas import PEAS
 
 
@@ -58,8 +59,9 @@ class SharedMap(NamedTuple):
     blocked: bool = False
 
 
-def team_vacuum(world: Any) -> ModelBasedAgent:
+def team_vacuum(world: Any = None) -> ModelBasedAgent:
     """Tells its teammates of each square that it finds clean, and heads for the nearest other."""
+    world = world or VacuumTeam()
     floor = world.floor
 
     def update(memory: SharedMap, last_action: Any, percept: Any) -> SharedMap:

@@ -135,31 +135,29 @@ class Minimax(Expectiminimax):
         raise InputError(f"{name_of(self.game)} has chance in it; use expectiminimax, not minimax.")
 
 
-class Entry(NamedTuple):
-    """What a search to `depth` showed: the value is from `low` to `high`, and `move` was best."""
+class Bounds(NamedTuple):
+    """A search that was cut short shows only that a value is from `low` to `high`."""
 
-    depth: float
     low: float
     high: float
-    move: Any
-    estimated: bool  # if not, no deeper search can change it
+    estimated: bool
 
 
 class AlphaBeta(TreeSearch):
-    """Minimax that skips moves which cannot matter. It tries a position's last best move first."""
+    """Minimax that skips the moves which cannot matter."""
 
     method = "alpha-beta"
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.table: dict[Any, Entry] = {}
+        self.table: dict[tuple[Any, float], Bounds] = {}  # by position and depth
+        self.hints: dict[Any, Any] = {}  # the best move last time; trying it first prunes most
 
     def verdict(self, depth: float) -> Verdict:
         before, top = self.estimates, self.game.top_utility
-        value, move = self.best(self.root, depth, -top, top, self.table.get(self.root))
+        value = self.best(self.root, depth, -top, top)
         exact = self.estimates == before or abs(value) >= top
-        self.table[self.root] = Entry(depth, value, value, move, not exact)
-        return Verdict(self.method, move, value, exact, depth, self.expanded)
+        return Verdict(self.method, self.hints[self.root], value, exact, depth, self.expanded)
 
     def value(self, state: Any, depth: float, alpha: float, beta: float) -> float:
         """The value if it is between alpha and beta, and otherwise a bound on it, beyond them."""
@@ -173,27 +171,21 @@ class AlphaBeta(TreeSearch):
             self.estimates += 1
             return game.estimate(state, self.me)
 
-        known = self.table.get(state)
-        usable = known and (known.depth == depth or (known.depth < depth and not known.estimated))
-        if (
-            known
-            and usable
-            and (known.low >= beta or known.high <= alpha or known.low == known.high)
-        ):
+        known = self.table.get((state, depth))
+        if known and (known.low == known.high or known.low >= beta or known.high <= alpha):
             self.estimates += known.estimated
             return known.high if known.high <= alpha else known.low
         before = self.estimates
-        value, move = self.best(state, depth, alpha, beta, known)
+        value = self.best(state, depth, alpha, beta)
         low, high = value if value > alpha else -inf, value if value < beta else inf
-        self.table[state] = Entry(depth, low, high, move, self.estimates > before)
+        self.table[state, depth] = Bounds(low, high, self.estimates > before)
         return value
 
-    def best(
-        self, state: Any, depth: float, alpha: float, beta: float, known: Entry | None
-    ) -> tuple[float, Any]:
+    def best(self, state: Any, depth: float, alpha: float, beta: float) -> float:
         moves, result = self.expand(state), self.game.result
-        if known:
-            moves = [known.move, *(move for move in moves if move != known.move)]
+        if state in self.hints:
+            hint = self.hints[state]
+            moves = [hint, *(move for move in moves if move != hint)]
         mine = self.game.to_move(state) == self.me
         best, choice = -inf if mine else inf, moves[0]
         for move in moves:
@@ -204,7 +196,8 @@ class AlphaBeta(TreeSearch):
                 best, choice, beta = value, move, min(beta, value)
             if alpha >= beta:
                 break
-        return best, choice
+        self.hints[state] = choice
+        return best
 
 
 def minimax(
@@ -245,7 +238,7 @@ def iterative_alphabeta(game: Game, state: Any, nodes: int = 10_000) -> Verdict:
 
 
 def require_game(game: Any, user: str) -> Game:
-    if not isinstance(game, Game):
+    if not isinstance(game, Game) or type(game).percept is not Game.percept:
         raise InputError(
             f"{user} needs a Game, in which players take turns and see everything, "
             f"but {name_of(game)} is not one; use another agent."

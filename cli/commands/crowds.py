@@ -100,7 +100,6 @@ def tournament(
 def carpark(
     agent: AgentName = "guided",
     settings: Settings = None,
-    rules: Annotated[Path | None, typer.Option(help="A rule file that defines may_park.")] = None,
     seed: Seed = 0,
     csv: Annotated[Path | None, typer.Option(help="Write the measures over time here.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw them here: .png, .pdf or .svg.")] = None,
@@ -114,8 +113,7 @@ def carpark(
         from peaslab.views.plots import require_image
 
         require_image(plot)
-    given = [*(settings or ()), *([f"rules={str(rules)!r}"] if rules else [])]
-    world, team = catalog.make_all("carpark", [agent], given)
+    world, team = catalog.make_all("carpark", [agent], settings or ())
     episode: Any = running.simulate(world, team[agent], None, seed, record=False)
     if as_json:
         say_json({"score": episode.score, **episode.report._asdict()})

@@ -1,6 +1,7 @@
 """Games of numbers: Nim, which is pure skill, and Pig, which is played with a die."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
@@ -21,9 +22,12 @@ class Take(NamedTuple):
     heap: int  # from 1
     stones: int
 
+    def __str__(self) -> str:
+        return f"{self.stones} from heap {self.heap}"
+
 
 class Nim(WinLoseGame):
-    """Take any number of stones from one heap; the last stone wins or, in misère play, loses."""
+    """Choose a heap, and how many stones to take; the last stone wins or, in misère play, loses."""
 
     players = tuple(OTHER)
 
@@ -72,6 +76,13 @@ class Points(NamedTuple):
     turn: str = "first"
 
 
+@lru_cache(maxsize=50_000)  # a search meets the same few positions again and again
+def _roll(state: Points) -> Any:
+    mine, theirs, stake, turn = state
+    gains = [Points(mine, theirs, stake + face, turn) for face in range(2, 7)]
+    return uniform([Points(theirs, mine, 0, OTHER[turn]), *gains])
+
+
 class Pig(WinLoseGame):
     """Roll a die to add to the stake, or hold to bank it; a 1 loses the stake and the turn."""
 
@@ -95,8 +106,7 @@ class Pig(WinLoseGame):
         mine, theirs, stake, turn = state
         if move == "hold":
             return Points(theirs, mine + stake, 0, OTHER[turn])
-        gains = [Points(mine, theirs, stake + face, turn) for face in range(2, 7)]
-        return uniform([Points(theirs, mine, 0, OTHER[turn]), *gains])
+        return _roll(state)
 
     def terminal(self, state: Points) -> bool:
         return state.mine + state.stake >= self.target

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
-from peaslab.common import BudgetError, WorldError, brief
+from peaslab.common import BudgetError
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import (
     Distribution,
@@ -62,10 +62,11 @@ class Seat(Environment):
     def start(self) -> Any:
         count = len(self.numbers)
         first = then(self.inner.start(), lambda state: Joint(state, (None,) * count, ((),) * count))
-        return then(self._until_my_turn(first), self._put_off_reward)
+        return then(self._until_my_turn(first), lambda j: j._replace(gained=0, owed=j.gained))
 
     def transition(self, state: Joint, action: Any) -> Any:
-        return self._until_my_turn(self._round(state._replace(gained=state.owed, owed=0), action))
+        paid = state._replace(gained=state.owed, owed=0)
+        return self._until_my_turn(self._round(paid, action)) if self._my_turn(state) else paid
 
     def percept(self, state: Joint) -> Any:
         return self._sense(state, self.player)
@@ -74,18 +75,17 @@ class Seat(Environment):
         return next_state.gained
 
     def legal(self, state: Joint) -> Sequence[Any]:
-        return self.inner.legal(state.state, self.player)
+        return self.inner.legal(state.state, self.player) if self._my_turn(state) else self.actions
 
     def terminal(self, state: Joint) -> bool:
-        return self.player not in acting_in(self.inner, state.state)
+        # A game can be lost before one's first move. Then any action serves to collect the loss.
+        return not state.owed and not self._my_turn(state)
 
     def picture(self, state: Joint) -> Any:
         return self.inner.picture(state.state)
 
-    def _put_off_reward(self, joint: Joint) -> Joint:
-        if joint.gained and self.terminal(joint):
-            raise ended_early(self.inner, self.player, joint.gained)
-        return joint._replace(gained=0, owed=joint.gained)
+    def _my_turn(self, joint: Joint) -> bool:
+        return self.player in acting_in(self.inner, joint.state)
 
     def _sense(self, joint: Joint, player: Any) -> Any:
         mail = joint.mail[self.numbers[player]]
@@ -148,13 +148,6 @@ class Seat(Environment):
                 return joint
             joint = sample(self._round(joint), rng)
         raise starved(self.player)
-
-
-def ended_early(world: Any, player: Any, reward: Any) -> WorldError:
-    return WorldError(
-        f"{name_of(world)} can end, paying {player} {brief(reward)}, before that player's first "
-        "action, and a score needs a step; simulate it with an agent for each player."
-    )
 
 
 def starved(player: Any) -> BudgetError:

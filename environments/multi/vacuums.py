@@ -96,8 +96,10 @@ class VacuumTeam(ManyAgentEnvironment):
 
     def picture(self, state: TeamState) -> Picture:
         glyphs = dict.fromkeys(state.dirt, "d")
-        glyphs |= {at: "&" if at in state.dirt else "*" for at in state.locations}
-        legend = {"*": "agent", "&": "agent on dirt", "d": "dirt"}
+        marks = "123456789" if len(self.players) < 10 else "*" * len(self.players)
+        robots = dict(zip(state.locations, marks, strict=False))
+        glyphs |= {at: "&" if at in state.dirt else mark for at, mark in robots.items()}
+        legend = dict.fromkeys(robots.values(), "agent") | {"&": "agent on dirt", "d": "dirt"}
         return self.floor.draw(glyphs, legend, "", state.locations[0])
 
     @cached_property

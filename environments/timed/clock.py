@@ -4,7 +4,6 @@ A process is a generator function of `(run, rng)`. `run.env` is the SimPy enviro
 a stream of the process's own, so its luck does not depend on what the agents do.
 """
 
-import inspect
 import itertools
 from collections.abc import Callable, Generator, Iterable
 from math import inf
@@ -26,7 +25,7 @@ ROUNDING = 1e-9  # ten waits of 0.1 must fit in a time of 1
 
 
 def make_clock(pace: float | None) -> simpy.Environment:
-    """With a `pace`, one unit of time takes so many seconds, or longer if the work cannot keep up."""
+    """With a `pace`, a unit of time takes so many seconds, or more if the work cannot keep up."""
     return simpy.Environment() if pace is None else simpy.RealtimeEnvironment(0, pace, strict=False)
 
 
@@ -39,8 +38,8 @@ def launch(env: simpy.Environment, activity: Activity) -> simpy.Process:
 
 def launch_all(run: Any, processes: Iterable[Process], key: int) -> None:
     for number, process in enumerate(processes):
-        activity = process(run, Stream(bits(bits(key, WORLD), -1), number))
-        if not inspect.isgenerator(activity):
+        activity: Any = process(run, Stream(bits(bits(key, WORLD), -1), number))
+        if not isinstance(activity, Generator):
             raise InputError(
                 f"The process {name_of(process)} never waits; give it a line such as "
                 "`yield run.env.timeout(1)`."

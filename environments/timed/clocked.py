@@ -116,6 +116,8 @@ class Timed(World):
 class TimedRun(Simulator):
     """One run on the clock. Processes use its `env`, `resources`, `current`, `change` and `pay`."""
 
+    luck: Stream
+
     def __init__(self, world: Timed) -> None:
         self.world, self.actions, self.discount = world, world.actions, world.discount
         self.run = world.inner.simulator()

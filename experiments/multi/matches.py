@@ -14,6 +14,7 @@ from peaslab.environments.streams import AGENT, Stream, bits
 from peaslab.environments.worlds import World, illegal_action, name_of
 from peaslab.experiments.multi.records import Played
 from peaslab.experiments.running import no_such_sensor
+from peaslab.experiments.steps import as_it_is_now
 
 # From a player, its number in the order of first acting, and a seed, to its agent and to the world
 # that the agent is told of, which is None if it needs no `begin`.
@@ -122,9 +123,9 @@ class Match:
         self.rounds += 1
         self._take_in(news)
         if self.record:
-            if any(reason is None for reason in reasons):
-                reasons = list(map(_explained, self.agents, reasons))
-            choices = acting, percepts, actions, reasons, [agent.belief for agent in self.agents]
+            reasons = list(map(_explained, self.agents, reasons))
+            beliefs = [as_it_is_now(agent.belief) for agent in self.agents]
+            choices = tuple(acting), tuple(percepts), actions, reasons, beliefs
             self.history.append(Played(time, state, choices, sent, dict(news.rewards), run.state))
 
     def finish(self) -> None:
@@ -240,4 +241,6 @@ def _as_set(actions: Iterable[Any]) -> frozenset[Any]:
 
 
 def _explained(agent: Agent, reason: Any) -> Any:
-    return f"{name_of(agent)}.act(percept) returned it" if reason is None else reason
+    if reason is None:
+        return f"{name_of(agent)}.act(percept) returned it"
+    return as_it_is_now(reason)

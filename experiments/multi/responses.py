@@ -12,7 +12,7 @@ from peaslab.common import InputError, NotExactError, brief
 from peaslab.environments.distributions import weighted
 from peaslab.environments.multi.contract import ManyAgentEnvironment, ManyAgentWorld
 from peaslab.environments.multi.messages import Sending
-from peaslab.environments.multi.seats import MOST_ROUNDS, Seat, at_random, ended_early, starved
+from peaslab.environments.multi.seats import MOST_ROUNDS, Seat, at_random, starved
 from peaslab.environments.peas import PEAS
 from peaslab.environments.streams import Stream
 from peaslab.environments.tables import hashable
@@ -112,7 +112,8 @@ class Fixed:
     def _answer(self, held: Any, percept: Any, legal: Sequence[Any]) -> Any:
         mind = self._mind
         mind.luck = Luck(Stream())  # the seated agent may have drawn numbers since the last time
-        memory = mind.remember(*(held or (mind.first, None)), percept)
+        memory, last_action = held or (mind.first, None)
+        memory = mind.remember(memory, last_action, percept)
         choices, _ = mind.decide(memory, legal)
         mind.check()
         return weighted(
@@ -178,10 +179,10 @@ class _SeatRun(Simulator):
         return self.seat._lineup.model(self.seat.player)
 
     def legal_actions(self) -> Sequence[Any]:
-        return self.match.run.legal_actions(self.seat.player)
+        return self.actions if self.owed else self.match.run.legal_actions(self.seat.player)
 
     def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
-        seat, self.relay = self.seat, _Relay()
+        seat, self.relay, self.owed = self.seat, _Relay(), 0.0
 
         def cast(player: Any, arrival: int, seed: int) -> tuple[Agent, World | None]:
             mine = player == seat.player
@@ -191,15 +192,17 @@ class _SeatRun(Simulator):
         match.tracked, match.run.limit = True, None
         if self._until_my_turn():
             return self.percepts[match.run.acting.index(seat.player)], False
-        if reward := match.scores.get(seat.player):
-            raise ended_early(seat.inner, seat.player, reward)
-        return None, True
+        # As in a `Seat`, a result that comes before the first move is collected by any action.
+        last, self.owed = match.run.percept(seat.player), match.scores.get(seat.player, 0)
+        self.relay.outcome = last, self.owed, True
+        return last, not self.owed
 
     def step(self, action: Any) -> tuple[Any, float, bool]:
-        self.relay.action = action
-        self.match.play(self.percepts)
-        if not self._until_my_turn():
-            self.match.finish()
+        if not self.owed:
+            self.relay.action = action
+            self.match.play(self.percepts)
+            if not self._until_my_turn():
+                self.match.finish()
         assert self.relay.outcome is not None
         return self.relay.outcome
 

@@ -1,4 +1,4 @@
-"""Round-robin tournaments: every group of agents meets in every order of seats, on the same luck."""
+"""Round-robin tournaments: agents meet in every order of seats, on the same luck."""
 
 import itertools
 import math
@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Tournament:
-    """Prints as a table. `scores` has, for each seating, a row for each seat and a column a game."""
+    """Prints as a table. `scores` has, by seating, a row for each seat and a column a game."""
 
     players: Sequence[Any]
     scores: Mapping[tuple[str, ...], Any]

@@ -8,15 +8,16 @@ from peaslab.environments.distributions import chance, uniform
 from peaslab.environments.timed.carpark.sites import Site
 
 PARK, PARKED = "park", "parked"
-# The driver cannot see the other cars, so it guesses the chance of a free bay at a junction.
-IF_SIGNED, OTHERWISE = 0.9, 0.2
+# The driver cannot see the other cars, so it guesses the chance of a free bay at a junction. It
+# does not learn which are full, so a higher hope for unsigned ones would keep it circling.
+IF_SIGNED, OTHERWISE = 0.9, 0.02
 
 
 class Sight(NamedTuple):
     at: Any  # the junction
     vacant: bool  # whether a bay here is free, and open to this driver's permit
     exits: tuple[Any, ...]  # the junctions that it can drive on to
-    sign: Any  # the junction with the permitted free bay nearest the door, or None
+    sign: Any  # a junction with such a bay, which the signs guide this driver to, or None
     arrow: Any  # the exit that leads there soonest, or None
 
 

@@ -115,6 +115,7 @@ class Report:
         lines = [head, f"After a warm-up of {self.warm_up:g} minutes, with 95% intervals:"]
         for name, (mean, low, high) in self.estimates.items():
             interval = "too short a run" if math.isnan(low) else f"{low:.3g} to {high:.3g}"
+            interval = "none seen" if high == 0 else interval
             lines.append(f"  {name.replace('_', ' '):<13}{mean:>9.3g}  {interval:<22}{UNITS[name]}")
         return "\n".join(lines)
 

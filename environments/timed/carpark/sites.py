@@ -11,7 +11,7 @@ from peaslab.common.checks import require_counts, require_positive
 from peaslab.environments.multi.options import require_sizes
 from peaslab.environments.pictures import Cells, Network, Picture
 
-BAYS_PER_JUNCTION, MAX_BAYS = 10, 100_000
+BAYS_PER_JUNCTION, MAX_BAYS = 10, 20_000
 PLACES = ("entrance", "exit", "door")
 
 
@@ -55,12 +55,11 @@ class Site:
             require_positive(length=lane.setdefault("length", 1))
         self.exits = {junction: tuple(self.graph[junction]) for junction in self.graph}
         self._routes: dict[Any, tuple[dict[Any, Any], dict[Any, float]]] = {}
+        self._nearest: dict[Any, list[int]] = {}
         self._require_connected()
 
-        self.footpaths = self.graph.to_undirected()
-        self.walk, self.paths = nx.single_source_dijkstra(
-            self.footpaths, self.door, weight="length"
-        )
+        footpaths = self.graph.to_undirected()
+        self.walk, self.paths = nx.single_source_dijkstra(footpaths, self.door, weight="length")
         self.junction_of: list[Any] = [None]
         self.bays_at: dict[Any, int] = {}
         for junction in sorted(self.graph, key=self.walk.__getitem__):
@@ -81,6 +80,13 @@ class Site:
             onward, far = nx.dijkstra_predecessor_and_distance(backwards, target, weight="length")
             self._routes[target] = {at: ways[0] for at, ways in onward.items() if ways}, far
         return self._routes[target]
+
+    def bays_by_distance(self, start: Any) -> list[int]:
+        """The bays at each junction, the nearest to drive to first."""
+        if start not in self._nearest:
+            far = nx.single_source_dijkstra_path_length(self.graph, start, weight="length")
+            self._nearest[start] = [self.bays_at[junction] for junction in sorted(far, key=far.get)]
+        return self._nearest[start]
 
     def draw(self, marks: Mapping[Any, str], free: int, caption: str) -> Picture:
         """Each junction shows its mark or else its free bays, where + is more than 9."""

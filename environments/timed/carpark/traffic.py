@@ -15,6 +15,7 @@ from peaslab.environments.streams import WORLD, Stream
 from peaslab.environments.timed.carpark.driving import PARK, Sight, choices, sight
 from peaslab.environments.timed.carpark.lanes import Lane
 from peaslab.environments.timed.carpark.reports import Report, Visit
+from peaslab.environments.timed.carpark.signs import Signs
 from peaslab.environments.timed.carpark.sites import lowest
 from peaslab.environments.timed.clock import Activity, advance, launch, launch_all, make_clock
 
@@ -58,6 +59,8 @@ class Traffic(ManyAgentSimulator):
         self.visits: list[Visit] = []
         self.near_misses: list[float] = []
         self.searching: Counter[Any] = Counter()  # by permit
+        self.signs = Signs(site)
+        self.sights: dict[int, Sight] = {}
         self.moving: dict[int, Any] = {}
         self.walking: dict[int, Any] = {}
         self.crossed: dict[Any, float] = {}  # when a pedestrian last stepped out at each junction
@@ -74,10 +77,10 @@ class Traffic(ManyAgentSimulator):
 
     def tell(self, clause: str) -> None:
         """Add a fact or a rule about permits, for the rest of this run."""
-        self.permits = self.permits.changed("tell", clause)
+        self.permits = self.permits.changed(tell=clause)
 
     def retract(self, clause: str) -> None:
-        self.permits = self.permits.changed("retract", clause)
+        self.permits = self.permits.changed(retract=clause)
 
     @property
     def state(self) -> Scene:
@@ -85,16 +88,11 @@ class Traffic(ManyAgentSimulator):
         return Scene(self.time or 0, self.free, len(self.gates.queue), cars, people)
 
     def percept(self, player: int) -> Sight:
-        at = self.moving.get(player, self.site.entrance)
-        usable = self.free & self.permits.bays(self.visits[player - 1].permit)
-        sign = self.site.junction_of[lowest(usable)] if usable else None
-        return sight(self.site, at, bool(usable & self.site.bays_at[at]), sign)
-
-    def percepts(self) -> Sequence[Sight]:
-        return self.seen
+        """A driver looks about only where it has a choice to make."""
+        return self.sights.get(player) or sight(self.site, self.site.entrance, False, None)
 
     def legal_actions(self, player: int) -> Sequence[Any]:
-        return choices(self.seen[0])
+        return choices(self.sights[player])
 
     def step(self, actions: Sequence[Any]) -> Round:
         car, answer = self.asking.popleft()
@@ -103,7 +101,7 @@ class Traffic(ManyAgentSimulator):
             car.bay = lowest(self.free & self.permits.bays(car.permit) & here)
             car.parked = self.env.now
             self.free ^= 1 << car.bay
-            self.searching[car.permit] -= 1
+            self._stop_searching(car)
         answer.succeed(actions[0])
         return self._run_on()
 
@@ -120,13 +118,15 @@ class Traffic(ManyAgentSimulator):
         """Let time pass until a driver has a choice to make, or the run is over."""
         asked = advance(self.env, lambda: self.asking or self.jam, self.closing)
         self.time = self.env.now if asked else self.closing
-        self.acting = (self.asking[0][0].number,) if self.asking else ()
-        self.seen = [self.percept(car) for car in self.acting]
+        self.acting = ()
+        if self.asking:
+            car = self.asking[0][0]
+            self.acting, self.sights[car.number] = (car.number,), self._look(car)
         if self.jam:
             cars = [car for lane in self.jam for car in lane.cars]
             ways = [f"{lane.ends[0]} → {lane.ends[1]}" for lane in self.jam]
             error = GridlockError(
-                f"Gridlock at minute {self.time:.1f}: cars {listing(cars, most=8)} block one another "
+                f"Gridlock at minute {self.time:.1f}: cars {listing(cars, most=8)} are stuck "
                 f"in the lanes {listing(ways, str, most=4)}; raise lane_room, or let fewer cars in."
             )
             error.report = self.report()
@@ -134,6 +134,16 @@ class Traffic(ManyAgentSimulator):
         news = Round(self.rewards, self.came, self.done)
         self.rewards, self.came, self.done = {}, [], []
         return news
+
+    def _look(self, car: Visit) -> Sight:
+        at, usable = self.moving[car.number], self.free & self.permits.bays(car.permit)
+        sign = self.signs.show(car.number, at, usable)
+        return sight(self.site, at, bool(usable & self.site.bays_at[at]), sign)
+
+    def _stop_searching(self, car: Visit) -> None:
+        self.searching[car.permit] -= 1
+        self.signs.forget(car.number)
+        del self.sights[car.number]
 
     def _arrivals(self, rng: Stream) -> Activity:
         """All of a car's luck is drawn here, so every kind of driver meets the same cars."""
@@ -195,7 +205,7 @@ class Traffic(ManyAgentSimulator):
             at = yield from self._drive(car.number, at, action)
             self._pay(car, since - env.now)
             since = env.now
-        self.searching[car.permit] -= 1
+        self._stop_searching(car)
         car.gave_up = env.now
         self._pay(car, -park.penalty)
         return at
@@ -238,7 +248,7 @@ class Traffic(ManyAgentSimulator):
         """Whether the bays that it may use outnumber the cars that are already after them."""
         usable = self.free & self.permits.bays(car.permit)
         rivals = (n for permit, n in self.searching.items() if usable & self.permits.bays(permit))
-        return usable.bit_count() > sum(rivals)
+        return bool(usable.bit_count() > sum(rivals))
 
     def _way_out(self, at: Any) -> Any:
         return self.site.routes_to(self.site.exit)[0][at]

@@ -86,7 +86,7 @@ class CarPark(ManyAgentWorld):
             )
         self.shares = _checked_shares(permits)
         self.site = Site(aisles(site) if isinstance(site, int) else site)
-        self.permits = Permits(rules, self.site.size, list(self.shares))
+        self.permits = Permits.for_site(rules, self.site.size, list(self.shares))
         self.stay, self.gates, self.gate_time = stay, gates, gate_time
         self.drive_time, self.walk_time, self.parking_time = drive_time, walk_time, parking_time
         self.lane_room, self.patience, self.penalty = lane_room, patience, penalty

@@ -1,0 +1,31 @@
+"""The signs that guide each driver to a free bay of its own. They reserve nothing."""
+
+from typing import Any
+
+from peaslab.environments.timed.carpark.sites import Site, lowest
+
+
+class Signs:
+    """Sending everyone to the best bay would jam the way to it, so each is shown a different one."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.shown: dict[int, int] = {}  # to each car, as a set of one bay
+        self.promised = 0
+
+    def show(self, car: int, at: Any, usable: int) -> Any:
+        """A junction: that of the best bay at first and, if it is taken, the nearest to drive to."""
+        if not self.shown.get(car, 0) & usable:
+            first = car not in self.shown
+            self.forget(car)
+            offer = usable & ~self.promised
+            if offer and not first:
+                near = self.site.bays_by_distance(at)
+                offer &= next(bays for bays in near if bays & offer)
+            self.shown[car] = offer & -offer
+            self.promised |= self.shown[car]
+        bays = self.shown[car] or usable
+        return self.site.junction_of[lowest(bays)] if bays else None
+
+    def forget(self, car: int) -> None:
+        self.promised &= ~self.shown.pop(car, 0)
