@@ -38,8 +38,13 @@ from .games.drivers import (
     model_based_parker as model_based_parker,
     reflex_parker as reflex_parker,
 )
+from .knowledge.deducing import (
+    KnowledgeBasedAgent as KnowledgeBasedAgent,
+    percept_facts as percept_facts,
+)
 from .knowledge.gambling import UtilityWumpusAgent as UtilityWumpusAgent
 from .knowledge.minesweeper import MinesweeperAgent as MinesweeperAgent
+from .knowledge.vacuum import logic_vacuum as logic_vacuum
 from .knowledge.wumpus import WumpusAgent as WumpusAgent
 from .learning import (
     ByVisits as ByVisits,

@@ -75,6 +75,7 @@ SPECIALISTS = {
     "VacuumWorld": {
         "reflex": "peaslab.agents:reflex_vacuum",
         "model": "peaslab.agents:model_based_vacuum",
+        "logic": "peaslab.agents:logic_vacuum",
     },
     "ParkingLot": {
         "reflex": "peaslab.agents:reflex_driver",
