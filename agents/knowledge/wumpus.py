@@ -112,7 +112,7 @@ class WumpusAgent(Agent):
         if percept.glitter:
             return self.leave("take the gold home, by squares already visited", "Grab")
         frontier = []
-        for pose, route in self.frontier():
+        for pose, route in self.routes():
             if proof := self.kb.why(safe(pose[0])):
                 return Plan(route, pose, Argument(f"{pose[0]} is safe", proof))
             frontier.append((pose, route))
@@ -136,32 +136,30 @@ class WumpusAgent(Agent):
         return Plan((*route[:-1], "Shoot"), (behind, facing), reason)
 
     def leave(self, aim: str, *first: str) -> Plan:
-        pose, route = next(found for found in self.routes() if found[0][0] == ENTRANCE)
+        pose, route = (self.pose, ()) if self.pose[0] == ENTRANCE else next(self.routes(home=True))
         return Plan((*first, *route, "Climb"), pose, Argument(aim))
 
-    def frontier(self) -> Iterator[tuple[Pose, Route]]:
-        """Each unvisited square next to a visited one, nearest first, and the way into it."""
-        met = set()
-        for pose, route in self.routes():
-            if pose[0] not in self.visited and pose[0] not in met:
-                met.add(pose[0])
-                yield pose, route
+    def routes(self, home: bool = False) -> Iterator[tuple[Pose, Route]]:
+        """The way to the entrance, or else into each square of the frontier, nearest first.
 
-    def routes(self) -> Iterator[tuple[Pose, Route]]:
-        """Breadth-first search over the visited squares: each arrival, in the fewest actions."""
+        This is breadth-first search over the visited squares, in which a turn counts as a step.
+        """
         visited, size = self.visited, self.size
         queue: list[tuple[Pose, Route]] = [(self.pose, ())]
-        reached = {self.pose}
-        yield queue[0]
+        reached, met = {self.pose}, set()
         for pose, route in queue:
             for action, after in _steps(pose, size):
-                if after not in reached:
-                    reached.add(after)
-                    found = after, (*route, action)
-                    if action == "Forward":
-                        yield found
-                    if after[0] in visited:
-                        queue.append(found)
+                if after in reached:
+                    continue
+                reached.add(after)
+                square, way = after[0], (after, (*route, action))
+                if square in visited:
+                    queue.append(way)
+                    if home and square == ENTRANCE:
+                        yield way
+                elif not home and square not in met:
+                    met.add(square)
+                    yield way
 
 
 @lru_cache(maxsize=65_536)

@@ -27,6 +27,7 @@ from peaslab.environments.streams import Stream, episode_key
 LEFT = {"east": "north", "north": "west", "west": "south", "south": "east"}
 RIGHT = {after: before for before, after in LEFT.items()}
 MOST_LISTED = 6  # random caves of more squares than this are too many to list, and are sampled
+_new = tuple.__new__  # makes a NamedTuple in half the time, which counts at every step
 _ARROWS = {"east": ">", "north": "^", "west": "<", "south": "v"}
 
 
@@ -143,14 +144,14 @@ class WumpusWorld(Environment):
             has_gold = True
         elif action == "Climb" and square == ENTRANCE:
             event = "climbed out"
-        return WumpusState(cave, square, facing, has_arrow, has_gold, alive, event)
+        return _new(WumpusState, (cave, square, facing, has_arrow, has_gold, alive, event))
 
     def percept(self, state: WumpusState) -> WumpusPercept:
         (size, pits, wumpus, gold), square, _, _, has_gold, _, event = state
         near = exits(square, size).values()
         stench = wumpus == square or wumpus in near  # a dead wumpus smells no better
         breeze, glitter = not pits.isdisjoint(near), square == gold and not has_gold
-        return WumpusPercept(stench, breeze, glitter, event == "bump", event == "scream")
+        return _new(WumpusPercept, (stench, breeze, glitter, event == "bump", event == "scream"))
 
     def reward(self, state: WumpusState, action: str, next_state: WumpusState) -> Any:
         rewards, event = self.rewards, next_state.event

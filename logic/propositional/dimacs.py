@@ -48,10 +48,8 @@ class Cnf:
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
-        try:  # comments come in any encoding, and they are skipped
-            text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-        except OSError as error:
-            raise InputError(f"cannot be read ({error.strerror}).", file=path) from None
+        # Comments come in any encoding, and they are skipped.
+        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
         return cls.from_text(text, file=path)
 
     @classmethod

@@ -50,9 +50,7 @@ def test_a_bad_file_is_named_with_its_line(text, message):
         Cnf.from_text(text)
 
 
-def test_a_missing_file_and_a_bad_literal_are_named(tmp_path):
-    with pytest.raises(InputError, match=r"none\.cnf: cannot be read"):
-        Cnf.from_file(tmp_path / "none.cnf")
+def test_a_bad_literal_is_named():
     with pytest.raises(InputError, match="0 is not a literal"):
         Cnf(2, ((1, 0),))
 
