@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
+from peaslab.common.checks import require_counts
 from peaslab.environments.contract import Environment, defines, require_rules, require_state
 from peaslab.environments.distributions import Distribution, outcomes
 from peaslab.environments.tables_audit import Audit
@@ -63,7 +64,7 @@ class Tables:
     def choices(self, state: int) -> range:
         return range(self.first_choice[state], self.first_choice[state + 1])
 
-    def outcomes(self, choice: int) -> slice:
+    def outcomes(self, choice: Any) -> slice:
         return slice(self.first_outcome[choice], self.first_outcome[choice + 1])
 
     def moves(self, state: int) -> Iterator[tuple[Any, Any, float, float]]:
@@ -105,16 +106,19 @@ def tabulate(
     """List every state that can be reached from the start, breadth first.
 
     With a `depth`, a state that takes so many steps to reach is given no choices, like a terminal
-    one. That is all there is to know about episodes of that length, even in an endless world.
+    one. That is all there is to know about episodes of that length from the start, even in a world
+    with no end of states.
     """
     require_rules(world, "Tabulating")
+    require_counts(max_states=max_states, max_transitions=max_transitions)
     name, audit = name_of(world), Audit(world)
     starts = outcomes(world.start() if start is None else start)
     for state, _ in starts:
         require_state(state, f"{name}.start" if start is None else "start=")
     states = list(dict.fromkeys(state for state, _ in starts))
     index = {state: number for number, state in enumerate(states)}
-    columns = [array("q", [0]), array("i"), array("q", [0]), array("i"), array("d"), array("d")]
+    # These grow into the fields of Tables from first_choice to reward.
+    columns: list[Any] = [array("q", [0]), array("i"), array("q", [0]), *map(array, "idd")]
     expand = _expander(world, states, index, columns)
     done, level, level_end = 0, 0, len(states)
     with progress("Listing states") as advance:
@@ -225,7 +229,7 @@ def require_room(states: int, max_states: int, transitions: int, max_transitions
 
 
 def confusable(world: Environment, states: Iterable[Any]) -> tuple[Any, Any, Any] | None:
-    """Two of the states and a percept that both may give, or None if the percept tells them apart."""
+    """Two of the states and a percept that both may give, or None if there are no such two."""
     source: dict[Any, Any] = {}
     for state in states if defines(world, "percept") else ():
         if not world.terminal(state):

@@ -41,8 +41,8 @@ class Audit:
                 world.percept(state)
         if not same or luck.drawn():
             raise UnrepeatableError(
-                f"The rules of {name_of(world)} draw their own random numbers or keep state of their "
-                "own; return chance(...), uniform(...) or weighted(...), and change no attribute."
+                f"The rules of {name_of(world)} draw their own random numbers or keep state; "
+                "return chance(...), uniform(...) or weighted(...), and change no attribute."
             )
 
     def _ask(self, state: Any) -> list[Any]:

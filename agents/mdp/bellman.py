@@ -77,8 +77,9 @@ def _sweep_order(process: Process) -> Numbers:
     if process.live.all():
         return np.arange(process.size, dtype=np.uint32)[::-1].copy()
     order = (found := components(process)).order
-    if not found.single and len(ending := np.flatnonzero(exit_chances(process))):
-        prize = process.reward[ending] / exit_chances(process)[ending]
+    ending, chances = exits(process)
+    if not found.single and len(ending):
+        prize = process.reward[ending] / chances
         best = ways_to(
             process, process.with_choice(ending[prize >= prize.max() - np.ptp(prize) / 1e3])
         )
@@ -128,14 +129,17 @@ def proved(
 
 
 @structural
-def exit_chances(process: Process) -> Floats:
-    """Each choice's chance of ending the episode."""
-    return process.chances_into(~process.live)
+def exits(process: Process) -> tuple[np.ndarray, Floats]:
+    """The choices that may end the episode, and their chances of it."""
+    chances = process.chances_into(~process.live)
+    return (ending := np.flatnonzero(chances)), chances[ending]
 
 
 def least_cost(process: Process) -> float:
     """What every step costs at least, of those that cannot end the episode."""
-    return -float(process.reward.max(where=exit_chances(process) == 0, initial=-np.inf))
+    staying = np.ones(len(process.reward), bool)
+    staying[exits(process)[0]] = False
+    return -float(process.reward.max(where=staying, initial=-np.inf))
 
 
 def _rough_length(process: Process, values: Floats, margin: float) -> float:
@@ -144,8 +148,8 @@ def _rough_length(process: Process, values: Floats, margin: float) -> float:
         return 1 / (1 - process.discount)
     if margin < (cost := min(least_cost(process), 1.0)) / 2:
         # Each step uses up some value, counting the reward for ending as at most `prize`.
-        ending = np.flatnonzero(exit_chances(process))
-        prize = ((process.reward[ending] + cost) / exit_chances(process)[ending]).max(initial=0)
+        ending, chances = exits(process)
+        prize = ((process.reward[ending] + cost) / chances).max(initial=0)
         return float((prize - values.min()) / (cost - margin))
     return np.inf
 

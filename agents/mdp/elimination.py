@@ -1,4 +1,4 @@
-"""Solving a Markov chain in any numbers: long decimals, for odds too long for floats, or formulas."""
+"""Solving a Markov chain in any kind of number: formulas, or decimals for very long odds."""
 
 import heapq
 from collections.abc import Mapping, Sequence

@@ -41,6 +41,7 @@ def components(process: Process) -> Components:
     return Components(number, order, bounds[: count + 1])
 
 
+@structural
 def longest_path(process: Process) -> float:
     """The most steps that an episode can take, which is infinite if a state can come twice."""
     if not (found := components(process)).single:
@@ -65,8 +66,9 @@ def ways_out(process: Process) -> Ways:
 
 def sure_ways_out(process: Process) -> tuple[Mask, Mask]:
     """The states that can end the episode with probability 1, and the choices that keep it so."""
-    safe, sure = np.ones(len(process.reward), bool), ways_out(process).reaches
-    while (safe & ~sure[process.owner]).any():
+    safe = np.ones(len(process.reward), bool)
+    sure = np.ones(process.size, bool) if _no_loops(process) else ways_out(process).reaches
+    while not sure.all() and (safe & ~sure[process.owner]).any():
         safe &= sure[process.owner]
         _shun(process, safe, ~sure)
         sure = ways_to(process.select(safe), ~process.live).reaches
@@ -78,7 +80,7 @@ def end_components(process: Process, allowed: Mask) -> tuple[Numbers, Mask]:
 
     Gives a number for each state, shared by those of one set, and the choices that stay inside.
     """
-    inner = allowed.copy()
+    inner = allowed & (not _no_loops(process))
     while inner.any():
         _shun(process, inner, ~process.with_choice(inner))
         if inner.any():
@@ -93,6 +95,10 @@ def ending_policy(process: Process, policy: Numbers) -> Numbers:
     """The policy, changed in just the states from which it could never end."""
     ends = ways_out(process.following(policy)).reaches
     return policy if ends.all() else np.where(ends, policy, ways_to(process, ends).policy)
+
+
+def _no_loops(process: Process) -> bool:
+    return longest_path(process) < np.inf
 
 
 @structural

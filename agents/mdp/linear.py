@@ -51,7 +51,7 @@ def mixes(chain: Process) -> bool:
 
 
 class _Equations:
-    """V = C + W V, with the states in the order of a sweep and none on both sides of its own row."""
+    """V = C + W V, with the states in the order of a sweep, and none in its own row of W."""
 
     def __init__(self, chain: Process, mixing: bool) -> None:
         self.order = np.arange(chain.size, dtype=np.uint32)[::-1].copy()

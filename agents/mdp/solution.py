@@ -36,6 +36,16 @@ class Solution:
     With more than `settled` steps left, the action no longer depends on how many.
     """
 
+    tables: Tables
+    process: Process
+    steps: int | None
+    discount: float
+    tolerance: float
+    score: float  # expected over the first states
+    settled: int
+    _longest: float
+    _endless: Endless
+
     __shared__ = True
 
     def __init__(
@@ -159,7 +169,7 @@ def find_cycle(tables: Tables, process: Process, loop: Loop) -> list[tuple[Any, 
     choice = int(inside.reward.argmax())
     home = inside.owner[choice]
     ways = ways_to(inside, np.arange(inside.size) == home)
-    cycle, state = [], home
+    state, cycle = home, list[tuple[Any, Any]]()
     while not cycle or state != home:
         cycle.append((tables.states[state], tables.world.actions[tables.action[numbers[choice]]]))
         after = tables.next_state[tables.outcomes(numbers[choice])]

@@ -1,7 +1,7 @@
 """An agent in a world is a Markov chain, whose *nodes* are pairs of a state and a memory.
 
 A step has three stages of chance: the agent's action, the world's outcome and the next percept.
-They are kept apart, each in its listed order, so that the runner's random numbers pick the same here.
+They are kept apart, each in its listed order, so that a random number picks as in a run.
 """
 
 import sys
@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ from peaslab.environments.tables_audit import Audit
 from peaslab.environments.worlds import name_of
 from peaslab.experiments.episodes import Episode, Step
 from peaslab.experiments.exact.purity import Mind, examine
-from peaslab.experiments.running import no_such_sensor as no_such_sensor, require_steps
+from peaslab.experiments.running import no_such_sensor, require_steps
 
 MAX_MEMORY = 1_000_000_000  # bytes, in all the memories of one agent
 
@@ -111,7 +112,7 @@ class Chain:
         taken = np.searchsorted(self.first_edge, edges, side="right") - 1
         choices = np.searchsorted(self.first_outcome, taken, side="right") - 1
         nodes = self.next_node[list(edges)]
-        for time, (node, after) in enumerate(zip(nodes, nodes[1:], strict=False)):
+        for time, (node, after) in enumerate(pairwise(nodes)):
             state, agent.memory = self.states[node], self.memories[node]
             percept = outcomes(world.percept(state))[edges[time] - self.first_edge[taken[time]]][0]
             action = world.actions[self.action[choices[time + 1]]]
@@ -149,7 +150,12 @@ def closed_loop(
         while done < len(states) and level != steps:
             batch = range(done, min(done + BATCH, level_end))
             audit.note(states[done : batch.stop])
-            lister.expand(batch)
+            lister.last_step = level + 1 == steps
+            try:
+                lister.expand(batch)
+            except NotExactError:
+                audit.finish(alone=False)  # it may have been the world that drew a number
+                raise
             if done.bit_length() < batch.stop.bit_length() and done > BATCH:
                 audit.finish(alone=False)  # an impure agent should not first use up the budget
                 mind.check()
@@ -164,8 +170,9 @@ def closed_loop(
                     "let it forget, give fewer steps, or sample it with simulate or compare."
                 )
             advance(len(batch))
+        chain = lister.chain()
         audit.finish(alone=False)
-    return lister.chain()
+    return chain
 
 
 class _Lister:
@@ -179,6 +186,7 @@ class _Lister:
         self.first_outcome, self.action, self.next_node = array("q"), array("i"), array("i")
         self.numbers: tuple[list[Any], ...] = [], [], [], []  # as in the last fields of Chain
         self.arrivals: dict[Any, Any] = {}
+        self.last_step = False
 
     def expand(self, nodes: range) -> None:
         world, mind, until = self.world, self.mind, self.until
@@ -224,6 +232,8 @@ class _Lister:
         """The nodes that the percepts of a state lead to, each with its probability."""
         if self.world.terminal(state):
             return [(self.number(state, None, True), 1)]
+        if self.last_step and not self.mind.reflex:  # a run would not show it this percept either
+            return [(self.number(state, None, False), 1)]
         arrival = []
         for percept, q in outcomes(self.world.percept(state)):
             try:

@@ -11,6 +11,7 @@ from peaslab.agents.mdp.process import Floats, Process
 from peaslab.common import BudgetError, NotExactError, brief
 from peaslab.environments.contract import Environment, defines
 from peaslab.environments.distributions import some_outcomes
+from peaslab.environments.peas import field_names
 from peaslab.environments.tables import Tables, confusable, tabulate
 from peaslab.environments.tables_audit import UnrepeatableError
 from peaslab.environments.worlds import World, require_world
@@ -96,7 +97,7 @@ def _computed(world: Environment, tables: Tables | str) -> dict[str, Evidence]:
     found = {}
     try:
         if mixed := confusable(world, states):
-            reason = "{} and {} can both give the percept {}".format(*map(brief, mixed))
+            reason = f"{_pair(*mixed[:2])} can both give {brief(mixed[2], 60)}"
             found["observable"] = Evidence(False, "computed", reason, mixed)
         elif whole or not defines(world, "percept"):
             found["observable"] = Evidence(True, "computed", "each percept comes from one state")
@@ -110,9 +111,17 @@ def _computed(world: Environment, tables: Tables | str) -> dict[str, Evidence]:
         found["discrete"] = Evidence(True, "computed", f"it has {len(tables.states):,} states")
         found["episodic"] = _episodic(tables)
     if fork := next(_forks(world, states), None):
-        reason = "in {}, {} may lead to {} or to {}".format(*map(brief, fork))
+        reason = f"{brief(fork[1])} has more than one outcome: {_pair(*fork[2:])}"
         found["deterministic"] = Evidence(False, "computed", reason, fork)
     return found
+
+
+def _pair(one: Any, other: Any) -> str:
+    """Two states in words: only where they differ, if they have named fields."""
+    for name in field_names(one):
+        if (first := getattr(one, name)) != (second := getattr(other, name, first)):
+            return f"states with {name}={brief(first, 30)} and {name}={brief(second, 30)}"
+    return f"the states {brief(one, 40)} and {brief(other, 40)}"
 
 
 def _forks(world: Environment, states: list[Any]) -> Iterator[tuple[Any, ...]]:
@@ -146,8 +155,8 @@ def _episodic(tables: Tables) -> Evidence:
     States that differ in none of these count as one, such as a bandit's last payouts. Each round
     marks a state with a number that mixes the marks of those that follow, so sees a step further.
     """
-    process, world = Process.of(tables).paying(0.0), tables.world
-    reward, first = Process.of(tables).reward, process.first_choice[process.owner]
+    world, paid = tables.world, Process.of(tables)
+    process, first = paid.paying(0.0), paid.first_choice[paid.owner]
     rng = np.random.default_rng(0)
 
     def classes(marks: Floats) -> Floats:
@@ -163,16 +172,16 @@ def _episodic(tables: Tables) -> Evidence:
 
     goals = np.fromiter(map(world.goal, tables.states), bool)
     marks, count = classes(goals + 2.0 * process.live), 0
-    own = classes(reward) * classes(tables.action.astype(float))
+    own = classes(paid.reward) * classes(tables.action.astype(float))
     if len(differing(classes(np.arange(process.size, dtype=float)))[1]):
         for _ in range(MAX_ROUNDS):
             future, odd = differing(marks)
             if len(odd):
                 state = tables.states[process.owner[odd[0]]]
                 actions = [world.actions[tables.action[c]] for c in (first[odd[0]], odd[0])]
-                reason = "in {}, {} and {} lead to different futures"
-                witness = state, *actions
-                return Evidence(False, "computed", reason.format(*map(brief, witness)), witness)
+                reason = "{} and {} lead to different futures".format(*map(brief, actions))
+                reason += f" from {brief(state, 50)}"
+                return Evidence(False, "computed", reason, (state, *actions))
             marks = classes(marks + np.bincount(process.owner, own * classes(future), process.size))
             if count == (count := len(np.unique(marks))):
                 break

@@ -1,4 +1,4 @@
-"""Faults that raise no error: reward loops, unreachable goals, idle rules, optimistic heuristics."""
+"""Faults that raise no error: reward loops, unreachable goals, idle rules, high heuristics."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -151,8 +151,8 @@ def _overestimate(tables: Tables, goals: list[int]) -> Iterator[Finding]:
     if high:
         worst = max(high, key=lambda guess: guess.heuristic - guess.cost)
         message = (
-            f"The heuristic is too high in {len(high):,} of {len(tables.states):,} states, so A* may "
-            f"miss the best plan: it gives {number(worst.heuristic)} in {brief(worst.state)}, where "
-            f"the goal costs {number(worst.cost)}."
+            f"The heuristic is too high in {len(high):,} of {len(tables.states):,} states, so A* "
+            f"may miss the best plan: it gives {number(worst.heuristic)} in {brief(worst.state)}, "
+            f"where the goal costs {number(worst.cost)}."
         )
         yield Finding("heuristic overestimates", message, worst)

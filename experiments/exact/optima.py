@@ -57,8 +57,8 @@ class Optimum:
         if self.attainable:
             return f"The best possible score {within(self.steps)} is {shown(self.score)}."
         return (
-            f"No agent scores more than {shown(self.score)} {within(self.steps)}. That takes a view "
-            "of the whole state; the beliefs are too many to say what the percepts allow."
+            f"No agent scores more than {shown(self.score)} {within(self.steps)}. That takes a "
+            "view of the whole state; the beliefs are too many to say what the percepts allow."
         )
 
 

@@ -1,14 +1,18 @@
 """A question about a state, written in Python or in logic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache
 from typing import Any
 
 from peaslab.common import InputError, brief
 from peaslab.environments.contract import takes
+from peaslab.environments.peas import field_names
 
 
 def as_predicate(question: Any, knowledge: Any = None) -> Callable[[Any], bool]:
+    """A test of a state, from a function that gives a truth value or a goal, or from a query."""
+    if isinstance(question, str):
+        return cache(_query(question, knowledge))
     if not callable(question) or not takes(question, 1):
         raise InputError(
             f"{brief(question)} is not a predicate; give a function of the state, or a query."
@@ -17,10 +21,46 @@ def as_predicate(question: Any, knowledge: Any = None) -> Callable[[Any], bool]:
     @cache
     def test(state: Any) -> bool:
         answer = question(state)
+        if answer is None:
+            raise InputError(f"The predicate gave None for {brief(state)}; is a return missing?")
+        # A goal is a function or, in kanren, a tuple that begins with one. Both look true.
         if callable(answer) or (isinstance(answer, tuple) and answer and callable(answer[0])):
             from peaslab.logic import run
 
-            return bool(run(1, (), answer))
+            return bool(run(1, True, answer))
         return bool(answer)
+
+    return test
+
+
+def _query(text: str, knowledge: Any) -> Callable[[Any], bool]:
+    """Ask a query where `state(S)` holds, and `field(Value)` for each of the state's fields.
+
+    A field that is a set gives a fact for each member.
+    """
+    from peaslab.logic import KnowledgeBase, Term
+
+    if not isinstance(knowledge, KnowledgeBase | str | None):
+        raise InputError(f"knowledge must be a KnowledgeBase or its text, not {brief(knowledge)}.")
+    given = knowledge if isinstance(knowledge, KnowledgeBase) else None
+    kb = given.copy() if given else KnowledgeBase.from_text(knowledge or "")
+    declared: set[str] = set()
+
+    def test(state: Any) -> bool:
+        fields = {"state": state} | {name: getattr(state, name) for name in field_names(state)}
+        for name in fields.keys() - declared:
+            kb.declare(name, 1)
+            declared.add(name)
+        facts = [
+            Term(name, [member])
+            for name, value in fields.items()
+            for member in (value if isinstance(value, Set) and name != "state" else [value])
+        ]
+        for fact in facts:
+            kb.tell(fact)
+        answer = kb.holds(text)
+        for fact in facts:
+            kb.retract(fact)
+        return answer
 
     return test

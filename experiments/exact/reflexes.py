@@ -129,7 +129,7 @@ class _Search:
 
 
 class _Sensed(Environment):
-    """A world in which the percept is part of the state, so that no chance is left in the sensors."""
+    """A world in which the percept is part of the state, so the sensors hold no chance."""
 
     def __init__(self, world: Environment) -> None:
         self.world, self.actions, self.discount = world, world.actions, world.discount

@@ -8,7 +8,7 @@ import numpy as np
 
 from peaslab.agents.mdp import RewardLoopError
 from peaslab.common import BudgetError, NotExactError
-from peaslab.environments.contract import defines
+from peaslab.environments.contract import Environment, defines
 from peaslab.environments.peas import listing
 from peaslab.environments.tables import Tables
 from peaslab.environments.worlds import World, name_of, require_world
@@ -95,7 +95,7 @@ def analyze(
         report.findings += attempt("the faults", list, diagnosing.world_findings(tables)) or []
         best = attempt("the optimum", optima.optimum_of, tables, steps, max_work=2 * max_states)
     else:
-        report.skipped["the optimum"] = f"{tables}."
+        report.skipped["the optimum and the faults"] = f"{tables}."
     if best is not None:
         report.optimum, report.attainable = best.score, best.attainable
         report.full_view_bound = attempt("the bound", lambda: best.bound)
@@ -103,8 +103,11 @@ def analyze(
             report.skipped["the best from the percepts"] = "the beliefs are too many."
         if not report.classification.observable:
             report.best_reflex = _small_reflex(best.tables, steps)
-    for name, agent in (agents or {}).items() if hasattr(world, "transition") else ():
-        attempt(name, _add_agent, report, world, name, agent, best, max_states)
+    for name, agent in (agents or {}).items():
+        if isinstance(world, Environment):
+            attempt(name, _add_agent, report, world, name, agent, best, max_states)
+        else:
+            report.skipped[name] = f"{tables}; use compare."
     return report
 
 
@@ -132,6 +135,6 @@ def _add_agent(
                     f"The goal is not certain: {verdict} Its actions: {listing(actions, str, 12)}."
                 )
                 report.findings.append(diagnosing.Finding("goal missed", message, actions))
-    regret = best and best.regret(result.score)
+    regret = best.regret(result.score) if best else None
     report.agents.append(Row(name, result.score, regret, result.ends, result.length, reaches))
     report.findings += diagnosing.idle_rules(chain)

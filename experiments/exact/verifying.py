@@ -1,4 +1,4 @@
-"""Can this ever happen? Does it always get there? If the answer is bad, an episode that shows it."""
+"""Can this ever happen? Does it always get there? A bad answer comes with an episode to show it."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -82,7 +82,7 @@ def verify(
 
 
 def _shortest(chain: Chain, targets: Mask) -> list[int] | None:
-    """The edges of a shortest way to a target. Nodes are numbered breadth first, so it is at hand."""
+    """The edges of a shortest way to a target. It is the way that first found one."""
     if not targets.any():
         return None
     _, found_by = np.unique(chain.next_node, return_index=True)
