@@ -1,12 +1,13 @@
 """Grading and replays must cost in proportion to their size, so each is set against a tenth."""
 
+import os
 import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Row, timed
+from benchmarks.harness import Row, clock, timed
 from peaslab.agents import model_based_vacuum
 from peaslab.environments import VacuumWorld
 from peaslab.experiments import simulate
@@ -16,6 +17,11 @@ from peaslab.views import replay
 PARKING = Path(__file__).parent.parent / "examples" / "assignments" / "parking"
 RECKLESS = "def agent(percept):\n    return percept.bearing[0]\n"
 IN_PROPORTION = 0.8  # of the small job's speed, which leaves room for noise
+
+
+def now() -> float:
+    """The harness's clock, counting the submissions' processes too if it is processor time."""
+    return sum(os.times()[:4]) if clock is time.process_time else clock()
 
 
 def seconds_a_student(size: int) -> float:
@@ -28,10 +34,10 @@ def seconds_a_student(size: int) -> float:
                 shutil.copy(PARKING / "solution.py", folder / f"careful {n}.py")
             else:
                 (folder / f"reckless {n}.py").write_text(RECKLESS)
-        began = time.perf_counter()  # wall time, since the work is in other processes
+        began = now()
         grades = grade(PARKING / "assignment.py", folder)
         grades.save(Path(scratch, "grades"))
-        taken = time.perf_counter() - began
+        taken = now() - began
     assert all(result.score == 10 for result in grades.results if "careful" in result.student)
     assert any(result.score < 10 for result in grades.results)
     return taken / size

@@ -50,6 +50,7 @@ def test_keys_buttons_and_the_scrubber_move_through_the_episode(show):
         return page.inner_text("#clock"), page.inner_text(".score")
 
     assert page.locator(".chips span").all_inner_texts() == ["south", "east", "east", "north"]
+    assert page.locator(".legend span").all_inner_texts() == ["agent", "car", "owner"]
     page.keyboard.press("ArrowRight")
     assert now() == ("step 1 / 4", "-1")
     page.click("#last")
@@ -98,7 +99,8 @@ def test_the_agent_is_painted_and_moves(show, world):
     page = show(simulate(world, GoalBasedAgent(), steps=3))
     blue = """t => { player.go(t);
         const c = document.querySelector('figure canvas');
-        const d = new Uint32Array(c.getContext('2d').getImageData(0, 0, c.width, c.height).data.buffer);
+        const image = c.getContext('2d').getImageData(0, 0, c.width, c.height);
+        const d = new Uint32Array(image.data.buffer);
         return [d.indexOf(0xffb27200), d.filter(pixel => pixel === 0xffb27200).length]; }"""
     first, later = page.evaluate(blue, 0), page.evaluate(blue, 2)
     assert first != later and min(first[1], later[1]) > 50

@@ -1,4 +1,5 @@
 import json
+from itertools import chain
 from typing import NamedTuple
 
 import pytest
@@ -28,9 +29,7 @@ def frames(shown, track=0):
 
 
 def meanings(picture):
-    glyphs = (
-        picture.nodes.values() if hasattr(picture, "nodes") else sum(map(list, picture.rows), [])
-    )
+    glyphs = picture.nodes.values() if hasattr(picture, "nodes") else chain(*picture.rows)
     return [picture.legend.get(glyph) for glyph in glyphs]
 
 

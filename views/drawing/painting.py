@@ -104,7 +104,7 @@ def corner(places: Mapping[str, Any], cell: int) -> tuple[float, float]:
 
 def stamp(ax: Axes, paths: Sequence[Path], corners: Any, colour: Any, **options: Any) -> None:
     """Draw the paths in turn at each corner. They are in cells, so they scale with the picture."""
-    options = {"edgecolors": "none", "zorder": 3} | options
+    options = {"edgecolors": "none", "zorder": 3, **options}
     stamps = PathCollection(
         paths,
         offsets=corners,

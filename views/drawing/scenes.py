@@ -26,7 +26,7 @@ def mark_rows(picture: Picture) -> Sequence[Sequence[Any]]:
     if isinstance(picture, Network):
         return [tuple(picture.nodes.values())]
     if not isinstance(picture, Board):
-        return picture.rows or [()]
+        return picture.rows if len(picture.rows) else [()]
     special = picture.meanings
     return [
         [(glyph, special[r, c]) if (r, c) in special else glyph for c, glyph in enumerate(row)]
@@ -42,7 +42,8 @@ def as_mark(cell: Any, legend: Mapping[str, str]) -> Mark:
 def outline(picture: Picture) -> tuple[Any, ...]:
     """Equal for two pictures that have the same layout."""
     if isinstance(picture, Network):
-        return list(picture.nodes), picture.edges, picture.positions
+        positions = [(node, *point) for node, point in (picture.positions or {}).items()]
+        return list(picture.nodes), list(picture.edges), positions
     width = max(map(len, picture.rows), default=0)
     return max(width, 1), max(len(picture.rows), 1), getattr(picture, "box", None)
 

@@ -70,12 +70,13 @@ def _team_track(episode: Any, name: str) -> Track:
         turns = rounds[t]
         parts = _scene(episode.world, turns[0].state)
         if len(turns) == 1:
-            parts |= {"Player": turns[0].player} | _choice(turns[0])
+            parts |= {"Player": turns[0].player} | _choice(turns[0]) | {"Scores": scores[t]}
         else:
+            parts["Scores"] = scores[t]
             parts["Players"] = {turn.player: _briefly(turn) for turn in turns[:MAX_PLAYERS]}
             if len(turns) > MAX_PLAYERS:
                 parts["Players"]["…"] = f"{len(turns) - MAX_PLAYERS:,} more"
-        return Frame(parts | {"Scores": scores[t]})
+        return Frame(parts)
 
     return Track(name or episode.agent, len(rounds) + 1, frame)
 

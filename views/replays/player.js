@@ -62,8 +62,11 @@ class Panel {
 
   /** One look for each meaning, for the legend. */
   keys() {
-    const keys = new Map();
-    for (const look of this.data.looks) {
+    const keys = new Map(), used = new Set();
+    for (const [shots] of this.frames) {
+      for (const shot of Object.values(shots)) shot[3].forEach((mark, i) => i % 2 && used.add(mark));
+    }
+    for (const look of this.data.looks.filter((_, mark) => used.has(mark))) {
       for (const layer of look.layers) {
         const alone = look.layers.length === 1, meaning = layer[2];
         if (meaning === "empty" || (!alone && keys.has(meaning))) continue;
