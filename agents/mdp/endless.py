@@ -10,14 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peaslab.agents.mdp.bellman import (
-    Answer,
-    Method,
-    exit_chances,
-    least_cost,
-    proved,
-    sweep_and_solve,
-)
+from peaslab.agents.mdp.bellman import Answer, Method, least_cost, proved, sweep_and_solve
 from peaslab.agents.mdp.graphs import end_components, sure_ways_out, ways_out
 from peaslab.agents.mdp.linear import PrecisionError, chain_values
 from peaslab.agents.mdp.process import Floats, Mask, Numbers, Process
@@ -53,7 +46,7 @@ class Endless:
         if (process.reward[free] > 0).any():
             raise Loop(free, pays=True)
         self.resting = free
-        if ((process.reward > 0) & (exit_chances(process) == 0)).any():
+        if least_cost(process) < 0:
             potential, level = _levelled(process)
             group, free = end_components(level, level.reward == 0)
         if not free.any():
@@ -80,10 +73,11 @@ class Endless:
     def policy(self) -> Numbers:
         """Of the policies that take only best choices, the one that ends soonest."""
         process, (values, advantages, tie) = self.process, self.answer
-        hopeless = np.isinf(values)[process.owner]
-        policy = process.best(np.where(hopeless, process.reward, advantages))[1]
-        good = np.flatnonzero((advantages >= -tie) & ~hopeless)
-        if len(good) <= np.count_nonzero(process.live & np.isfinite(values)):
+        policy = process.best(advantages)[1]
+        if (hopeless := np.isinf(values)).any():  # all is lost there, so take what is going
+            policy[hopeless] = process.best(process.reward)[1][hopeless]
+        good = np.flatnonzero((advantages >= -tie) & ~hopeless[process.owner]).astype(np.uint32)
+        if len(good) <= np.count_nonzero(process.live & ~hopeless):
             return policy
         part = process.select(good).discounted(1.0).paying(-1.0)
         ends, safe = sure_ways_out(part)

@@ -124,13 +124,14 @@ class Process:
         """The process with only some choices, given by number or as a mask, in order of owner."""
         if choices.dtype == bool and choices.all():
             return self
-        choices = (np.flatnonzero(choices) if choices.dtype == bool else choices).astype(np.uint32)
+        choices = np.flatnonzero(choices) if choices.dtype == bool else choices
+        choices = choices.astype(np.uint32, copy=False)
         owner = self.owner[choices] if owner is None else owner
+        first_choice = offsets(np.bincount(owner, minlength=self.size))
         first_outcome = offsets(self.first_outcome[1:][choices] - self.first_outcome[choices])
         states, chances = np.empty(first_outcome[-1], np.uint32), np.empty(first_outcome[-1])
         source = self.first_outcome, self.next_state, self.probability
         kernels.gather(*source, choices, states, chances)
-        first_choice = offsets(np.bincount(owner, minlength=self.size))
         reward = self.reward[choices]
         return Process(first_choice, first_outcome, states, chances, reward, self.discount)
 

@@ -27,7 +27,8 @@ def test_a_counterexample_is_a_shortest_episode_that_can_be_replayed(tmp_path):
     assert episode.terminated and episode.score == pytest.approx(-1.12)
     for step in episode.steps:
         assert world.transition(step.state, step.action).probability(step.next_state) > 0
-    assert "chosen at random" in episode.save(tmp_path / "bad.html").read_text(encoding="utf-8")
+        assert (step.percept, step.reason) == (step.state, "chosen at random")
+    assert episode.save(tmp_path / "bad.html").read_text(encoding="utf-8").startswith("<!doctype")
 
 
 def test_getting_there_is_certain_with_no_limit_but_not_with_one():
