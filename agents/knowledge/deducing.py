@@ -113,7 +113,7 @@ class _Slate:
         for name in ("did", "remember", "forget"):
             self.kb.declare(name, 1)
         # The same facts lead to the same conclusions, unless a predicate is Python code.
-        cached = lru_cache(maxsize=0 if getattr(kb, "uses_python", True) else RECENT)
+        cached = lru_cache(maxsize=0 if kb.uses_python else RECENT)
         self.deduce, self.reflect = cached(self._deduce), cached(self._reflect)
 
     def declare_flags(self, percept: Any) -> None:
