@@ -170,7 +170,7 @@ class Plan:
         keep, self.carried = self._keep(later), new
 
         def step(batch: Batch, news: Any, context: Context) -> Batch:
-            parts = defaultdict(list)
+            parts: dict[Row, list[Collection[Any]]] = defaultdict(list)
             for table in context.tables(atom.source, columns, _carried(batch)):
                 get = table.index(columns).get
                 for key, values in batch.items():

@@ -18,7 +18,7 @@ from peaslab.logic.datalog import demand
 from peaslab.logic.datalog.joins import Plan
 from peaslab.logic.datalog.rules import Atom, Rule
 from peaslab.logic.datalog.tables import Derived
-from peaslab.logic.search.store import Changes, Columns, Facts, Index, Row, in_order
+from peaslab.logic.search.store import Changes, Columns, Facts, Index, Row, in_order, picker
 from peaslab.logic.search.terms import isvar, vars
 
 MAX_FACTS = 20_000_000
@@ -33,6 +33,8 @@ class Evaluator:
         self.facts: dict[Any, Facts] = {}  # the predicates that are just a table
         self.alternatives: dict[Any, list[Any]] = {}
         self.views: dict[tuple[Any, Columns], View] = {}
+        self.wider: dict[Any, list[Columns]] = {}
+        self.recent: list[Row] = []
         self.version = 0  # goes up whenever a fact changes
         self.size, self.max_facts = 0, MAX_FACTS
 
@@ -67,21 +69,42 @@ class Evaluator:
 
     def view(self, predicate: Any, columns: Columns, keys: Iterable[Any]) -> "View":
         """A view that is up to date, and complete for these keys."""
+        if len(columns) == predicate[1] > 1 and self._wider(predicate):
+            return self._wider_view(predicate, list(keys))
         if (predicate, columns) not in self.views:
-            self.views[predicate, columns] = self._new_view(predicate, columns)
+            rules = demand.rewrite(self.groups[predicate], predicate, predicate[1], columns)
+            new = View(self, rules) if rules else self.view(predicate, (), ())
+            self.views[predicate, columns] = new
         view = self.views[predicate, columns]
         view.refresh()
-        view.ask(columns, keys)
+        view.ask(keys)
         return view
 
-    def _new_view(self, predicate: Any, columns: Columns) -> "View":
-        group, arity = self.groups[predicate], predicate[1]
-        # path(a, b) costs as much as path(a, Y), whose answers will serve many more questions.
-        wider = columns[:-1]
-        if wider and len(columns) == arity and demand.factored(group, predicate, arity, wider):
-            return self.view(predicate, wider, ())
-        rewritten = demand.rewrite(group, predicate, arity, columns)
-        return View(self, rewritten, columns) if rewritten else self.view(predicate, (), ())
+    def _wider(self, predicate: Any) -> list[Columns]:
+        """path(a, b) costs as much as path(a, Y) or path(X, b), which answer more questions."""
+        if predicate not in self.wider:
+            group, every = self.groups[predicate], tuple(range(predicate[1]))
+            half = len(every) // 2
+            halves = (every[:half], every[half:])
+            self.wider[predicate] = [
+                columns
+                for columns in halves
+                if demand.factored(group, predicate, len(every), columns)
+            ]
+        return self.wider[predicate]
+
+    def _wider_view(self, predicate: Any, rows: list[Row]) -> "View":
+        """Of those, the one that needs the fewest new seeds, or whose seed was just asked about."""
+        recent, self.recent = rows + self.recent, rows[-1:]
+
+        def cost(columns: Columns) -> tuple[int, int]:
+            view = self.views.get((predicate, columns))
+            seeds = {tuple(row[c] for c in columns) for row in rows}
+            new = sum(seed not in view.seeds for seed in seeds) if view else len(seeds)
+            return new, len({picker(columns)(row) for row in recent if len(row) == predicate[1]})
+
+        columns = min(self._wider(predicate), key=cost)
+        return self.view(predicate, columns, map(picker(columns), rows))
 
     def tables(self, predicate: Any, columns: Columns, values: Row) -> list[Derived]:
         """Tables that have all the rows with these values, and maybe more."""
@@ -118,8 +141,8 @@ class Evaluator:
 
 
 class View:
-    def __init__(self, evaluator: Evaluator, rewritten: demand.Rewritten, columns: Columns) -> None:
-        self.evaluator, self.columns, self.allow = evaluator, columns, evaluator.allow
+    def __init__(self, evaluator: Evaluator, rewritten: demand.Rewritten) -> None:
+        self.evaluator, self.allow = evaluator, evaluator.allow
         self.rules, self.seeds, self.answers = rewritten
         self.version = evaluator.version
         self.inputs: dict[Any, tuple[Any, Changes]] = {}  # a table: its source, and its changes
@@ -141,11 +164,12 @@ class View:
             table.followers.append(self.inputs[table][1])
         return [table, self.lost[source]] if source in self.lost else [table]
 
-    def ask(self, columns: Columns, keys: Iterable[Any]) -> None:
-        """Become complete for more keys, which may give more columns than the view takes."""
-        width = len(self.columns)
-        rows = (key[:width] for key in keys) if len(columns) > 1 else zip(keys)
-        seeds = Derived.of(width, width - 1, rows if width else [()])
+    def ask(self, keys: Iterable[Any]) -> None:
+        """Become complete for more keys."""
+        width = self.seeds.arity
+        seeds = Derived.of(
+            width, width - 1, [()] if not width else zip(keys) if width == 1 else keys
+        )
         news: Index = {}
         if self.seeds.add(seeds.groups.items(), news):
             self._grow({self.seeds: self.seeds.like(news)})

@@ -7,13 +7,12 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, repeat
-from numbers import Number
 from typing import Any
 
 from peaslab.common import BudgetError, InputError, brief, suggest
 from peaslab.logic.search.goals import FINITE, PASSIVE, Eq, Goal, Outcome
 from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import Bindings, Term, isvar, walk
+from peaslab.logic.search.terms import Bindings, Term, is_number, isvar, walk
 
 MAX_BITS = 1_000_000  # about 300,000 digits
 
@@ -105,7 +104,7 @@ def evaluate(expression: Any, bindings: Bindings) -> Any:
             stack += _Apply((term.name, len(term.args))), *term.args[::-1]
         elif isvar(term):
             return None
-        elif isinstance(term, Number) and type(term) is not bool:
+        elif is_number(term):
             values.append(term.item() if hasattr(term, "item") else term)  # NumPy's would overflow
         elif isinstance(term, str) and term in CONSTANTS:
             values.append(CONSTANTS[term])
@@ -170,7 +169,7 @@ class Is(Goal):
     def _solve(self, state: State, unknown: list[Any]) -> Outcome:
         """Peel off one operator after another, until the unknown stands alone."""
         value, term = map(state.walk, self.args)
-        if not isvar(value) and not isinstance(value, Number):
+        if not isvar(value) and not is_number(value):
             return False
         for _ in range(100):
             if isvar(value) or isvar(term) or term.name not in ("+", "-", "*", "/"):
@@ -277,8 +276,7 @@ class Between(Goal):
             raise InputError(f"{self.describe(state)} needs whole numbers at its ends.")
         number = state.walk(self.args[2])
         if not isvar(number):
-            is_number = isinstance(number, Number) and type(number) is not bool
-            return bool(is_number and number % 1 == 0 and low <= number <= high)
+            return bool(is_number(number) and number % 1 == 0 and low <= number <= high)
         numbers: Iterator[int] = (
             count(int(low)) if high == math.inf else iter(range(int(low), int(high) + 1))
         )

@@ -8,7 +8,9 @@ from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.goals import Eq, Goal, Outcome
 from peaslab.logic.search.state import State
 from peaslab.logic.search.store import Columns, Facts, Row
-from peaslab.logic.search.terms import PLAIN, isvar
+from peaslab.logic.search.terms import KINDS, PLAIN, VARIABLE, isvar
+
+FEW_ROWS = 8
 
 
 def known_columns(state: State, args: Sequence[Any]) -> tuple[Columns, Row, list[Any]]:
@@ -46,8 +48,15 @@ class Lookup(Goal):
         self.facts, self.args = facts, args
 
     def step(self, state: State) -> Outcome:
+        snapshot = state.search.query.snapshot
+        if len(self.facts) <= FEW_ROWS and any(
+            KINDS[type(state.walk(arg))] > VARIABLE for arg in self.args
+        ):
+            # Making a key reads the whole argument, which the base case of a recursion, such as
+            # length([], 0), must not do at every step down a long list.
+            return each_of(list(self.args), self.facts.match((), (), snapshot))
         columns, values, unknown = known_columns(state, self.args)
-        return each_of(unknown, self.facts.match(columns, values, state.search.query.snapshot))
+        return each_of(unknown, self.facts.match(columns, values, snapshot))
 
     def terms(self) -> Sequence[Any]:
         return self.args

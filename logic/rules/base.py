@@ -132,6 +132,11 @@ class KnowledgeBase:
         """A function that makes goals of this predicate, for `run` and for `tell`."""
         return partial(Ask, self, name)
 
+    @property
+    def uses_python(self) -> bool:
+        """Whether an answer may depend on Python code as well as on the facts and rules."""
+        return bool(self._functions) or any(rule.python for rule in self._rules.values())
+
     def to_text(self) -> str:
         """Text that reads back as an equal knowledge base, apart from Python functions."""
         lines = [HEADER]
@@ -209,12 +214,17 @@ class KnowledgeBase:
         if rules:
             self._check_rules(rules, {each.predicate for each in told})
         for predicate, run in groupby(told, attrgetter("predicate")):
-            for kind, alike in groupby(run, type):
-                if kind is Fact:
-                    self._add_rows(predicate, [fact.row for fact in alike])
-                else:
-                    for each in alike:
-                        self._add(each)
+            rows: list[Row] = []
+            for each in run:
+                if isinstance(each, Fact):
+                    rows.append(each.row)
+                    continue
+                if rows:
+                    self._add_rows(predicate, rows)
+                rows = []
+                self._add(each)
+            if rows:
+                self._add_rows(predicate, rows)
 
     def _check_rules(self, rules: list[Clause], new: set[Predicate]) -> None:
         for rule in rules:

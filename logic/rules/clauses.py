@@ -1,5 +1,6 @@
 """Clauses: a head that holds if a body does. This checks them, and finds what they depend on."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from peaslab.logic.relations.arithmetic import COMPARISONS
 from peaslab.logic.rules.reading import Place
 from peaslab.logic.rules.writing import atom, write
 from peaslab.logic.search.freezing import freeze
-from peaslab.logic.search.terms import Term, isvar
+from peaslab.logic.search.terms import Term, Var, isvar
 
 MAX_NESTING = 100  # of brackets around goals; terms may nest to any depth
 
@@ -68,6 +69,13 @@ def parts(goal: Any) -> tuple[Predicate, tuple[Any, ...]]:
 
 def is_a(term: Any, name: str, arity: int = 2) -> bool:
     return type(term) is Term and term.name == name and len(term.args) == arity
+
+
+def uses(term: Any) -> Counter[Any]:
+    """How often each variable is written in a term."""
+    numbers: dict[Any, int] = {}
+    counts = Counter(symbol for symbol in freeze((term,), numbers) if type(symbol) is tuple)
+    return Counter({variable: counts[Var, number] for variable, number in numbers.items()})
 
 
 def chain(term: Any, operator: str) -> list[Any]:
@@ -149,7 +157,8 @@ class Clause:
         if strict and self.python:
             raise InputError(f"A rule for {self.predicate} has Python goals in it; use pickle.")
         whole = self.head if self.body == "true" else Term(":-", (self.head, self.body))
-        return write(whole, strict=strict) + "."
+        lone = [v for v, count in uses(whole).items() if count == 1 and type(v) is not Var]
+        return write(whole, strict=strict, names=dict.fromkeys(lone, "_")) + "."
 
     __str__ = __repr__ = text
 

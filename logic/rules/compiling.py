@@ -10,14 +10,14 @@ from copy import copy
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from peaslab.logic.rules.clauses import CONTROL, FIXED, Clause, chain, is_a, join, parts
+from peaslab.logic.rules.clauses import CONTROL, FIXED, Clause, chain, is_a, join, parts, uses
 from peaslab.logic.rules.library import AGGREGATES, LIBRARY, distinct_sorted, standard_order
 from peaslab.logic.rules.proofs import Step
 from peaslab.logic.search.control import Collect, Do, If
 from peaslab.logic.search.freezing import freeze, size, thaw
 from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome, fail, success
 from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import Cons, Term, Var, build, isvar, split, unknowns, var
+from peaslab.logic.search.terms import Cons, Term, build, isvar, split, unknowns, var
 
 if TYPE_CHECKING:
     from peaslab.logic.rules.solving import Solver
@@ -43,7 +43,7 @@ class Compiled:
         freeze((clause.head, clause.body), self.slots)
         self.size = len(self.slots)
         self.uses = Counter(unknowns(clause.head, {}))
-        self.uses += _uses(clause.body)
+        self.uses += uses(clause.body)
         self.matched = [(position, self.term(clause.args[position])) for position in matched]
         self.premises: list[int] = []
         self.body = self.goal(clause.body)
@@ -161,7 +161,7 @@ class Compiled:
 
     def negation(self, goal: Term) -> Maker:
         """It waits for the variables that it shares with the rest of the clause."""
-        inside = _uses(goal)
+        inside = uses(goal)
         inputs = self.terms([v for v in inside if self.uses[v] > inside[v]])
         if goal.name == "\\=":
             pair = self.terms(goal.args)
@@ -215,14 +215,6 @@ def compiled(clause: Clause, explaining: bool = False) -> Compiled:
     if explaining not in clause.compiled:
         clause.compiled[explaining] = Compiled(clause, explaining)
     return clause.compiled[explaining]  # type: ignore[no-any-return]
-
-
-def _uses(term: Any) -> Counter[Any]:
-    """How often each variable is written in a term."""
-    numbers: dict[Any, int] = {}
-    key = freeze((term,), numbers)
-    counts = Counter(symbol for symbol in key if type(symbol) is tuple)
-    return Counter({variable: counts[Var, number] for variable, number in numbers.items()})
 
 
 def _with_args(template: Any, args: tuple[Any, ...]) -> Goal:

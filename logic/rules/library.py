@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from numbers import Number
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -13,7 +12,7 @@ from peaslab.logic.search.control import Do, If, Neq
 from peaslab.logic.search.freezing import freeze
 from peaslab.logic.search.goals import And, Eq, Goal, Outcome, as_goal, fail, success
 from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import ATOM, KINDS, Cons, Term, isvar, split, var
+from peaslab.logic.search.terms import ATOM, KINDS, Cons, Term, is_number, isvar, split, var
 
 
 class Function(Goal):
@@ -66,7 +65,7 @@ def standard_order(term: Any) -> list[tuple[Any, ...]]:
             key.append((4, 2, "[|]"))
         elif isvar(term):
             key.append((0, str(term.token)))
-        elif isinstance(term, Number) and type(term) is not bool:
+        elif is_number(term):
             key.append((1, term))
         elif KINDS[type(term)] == ATOM:
             key.append((3, str(term)))
@@ -157,10 +156,6 @@ def _numlist(low: Any, high: Any, items: Any) -> Goal:
     return Do(make)
 
 
-def _is_number(term: Any) -> bool:
-    return isinstance(term, Number) and type(term) is not bool
-
-
 LIBRARY: dict[tuple[str, int], Callable[..., Goal]] = {
     ("true", 0): lambda: success,
     ("fail", 0): lambda: fail,
@@ -203,8 +198,8 @@ LIBRARY: dict[tuple[str, int], Callable[..., Goal]] = {
     ("var", 1): _is(isvar),
     ("nonvar", 1): _is(lambda term: not isvar(term)),
     ("atom", 1): _is(lambda term: isinstance(term, str)),
-    ("number", 1): _is(_is_number),
-    ("integer", 1): _is(lambda term: _is_number(term) and hasattr(term, "__index__")),
+    ("number", 1): _is(is_number),
+    ("integer", 1): _is(lambda term: is_number(term) and hasattr(term, "__index__")),
     ("float", 1): _is(lambda term: isinstance(term, float)),
     ("atomic", 1): _is(lambda term: KINDS[type(term)] == ATOM or term == ()),
     ("compound", 1): _is(lambda term: isinstance(term, Term | Cons | tuple) and term != ()),

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import Any
 
 from peaslab.common import InputError, suggest
-from peaslab.logic.datalog import Evaluator, Rule, rules_of
+from peaslab.logic.datalog import Evaluator, Rule, is_transitive, rules_of
 from peaslab.logic.rules.clauses import FIXED, REFUSED, Clause, Predicate, chain, is_a, parts
 from peaslab.logic.rules.library import LIBRARY
 from peaslab.logic.search.goals import Goal
@@ -73,6 +73,7 @@ class Program:
         self.layers: dict[Predicate, int] = {}  # of the Datalog predicates
         self.under: dict[Predicate, set[Facts]] = {}  # the facts that each of those rests on
         self.recursive: set[Predicate] = set()
+        self.transitive: set[Clause] = set()  # each is the only recursion of its predicate
         self.checked: set[Predicate] = set()
         self.retired = False  # once the rules have changed, and the evaluator is not kept up
         groups = stratify(clause for clauses in self.clauses.values() for clause in clauses)
@@ -100,9 +101,14 @@ class Program:
             self.under |= dict.fromkeys(group, facts)
         if recursive:
             self.recursive.update(group)
+            loops = [clause for clause in clauses if not clause.calls.keys().isdisjoint(group)]
+            only = translated[loops[0]] if len(loops) == 1 else None
+            if only and len(only) == 1 and is_transitive(only[0]):
+                self.transitive.update(loops)
             method = Method.TABLE if flat or _may_circle(clauses, set(group)) else Method.SEARCH
         else:
-            method = Method.DISTINCT if clauses else Method.SEARCH
+            plain = not clauses or any(map(_has_lists, clauses))  # which could be long to compare
+            method = Method.SEARCH if plain else Method.DISTINCT
         for predicate in group:
             declared = predicate in self.tabled and clauses
             self.methods[predicate] = Method.TABLE if declared else method
@@ -163,10 +169,13 @@ def _may_circle(clauses: list[Clause], group: set[Predicate]) -> bool:
         if calls:
             firsts = [chain(branch, ",")[0] for branch in chain(clause.body, ";")]
             left_recursive |= any(parts(first)[0] in group for first in firsts)
-            terms = [*clause.args, *(arg for goal in goals for arg in parts(goal)[1])]
-            builds |= any(is_a(goal, "is") for goal in goals)
-            builds |= any(isinstance(term, Cons) for term in terms)
+            builds |= _has_lists(clause) or any(is_a(goal, "is") for goal in goals)
     return not shrinking and (left_recursive or not builds)
+
+
+def _has_lists(clause: Clause) -> bool:
+    terms = [*clause.args, *(arg for goal, _ in clause.goals() for arg in parts(goal)[1])]
+    return any(isinstance(term, Cons) for term in terms)
 
 
 def _is_inside(part: Any, whole: Any) -> bool:

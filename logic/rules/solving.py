@@ -18,7 +18,7 @@ from peaslab.logic.search.machine import Query
 from peaslab.logic.search.state import State
 from peaslab.logic.search.store import Columns, Facts, Row
 from peaslab.logic.search.tabling import Tabled
-from peaslab.logic.search.terms import PLAIN, Term, var
+from peaslab.logic.search.terms import PLAIN, Term, var, vars
 
 
 class Solver:
@@ -34,15 +34,31 @@ class Solver:
         goal = (function or LIBRARY[predicate])(*args)
         return self._noted(goal, predicate, args, proof, "Python" if function else None)
 
-    def _noted(self, goal: Goal, predicate: Predicate, args: Any, proof: Any, basis: Any) -> Goal:
+    def _noted(
+        self,
+        goal: Goal,
+        predicate: Predicate,
+        args: Any,
+        proof: Any,
+        basis: Any,
+        premises: Any = (),
+    ) -> Goal:
         if not self.explaining:
             return goal
-        return And((Eq(proof, Step(Term(predicate.name, args), basis, ())), goal))
+        return And((Eq(proof, Step(Term(predicate.name, args), basis, premises)), goal))
 
     def by_part(self, predicate: Predicate, part: Part, args: Any, proof: Any) -> Goal:
         if isinstance(part, Facts):
             return self._noted(Lookup(part, args), predicate, args, proof, "fact")
-        return _Use(self, part, args, proof)
+        if part not in self.program.transitive:
+            return _Use(self, part, args, proof)
+        # p(X, Z) :- p(X, Y), p(Y, Z) would prove a path of n steps in n ways. One is enough: that
+        # in which the first premise is a single step.
+        middle, first, rest = vars(3)
+        others = (other for other in self.program.parts[predicate] if other is not part)
+        step = Or([self.by_part(predicate, other, (args[0], middle), first) for other in others])
+        goal = And((step, self.call(predicate, (middle, args[1]), rest)))
+        return self._noted(goal, predicate, args, proof, part, (first, rest))
 
     def by_parts(self, predicate: Predicate, args: Any, proof: Any = None) -> Goal:
         goals = [

@@ -39,7 +39,7 @@ def statements(text: str, file: str | None = None) -> Iterator[Statement]:
 def statement(term: Any, place: Place | None = None) -> Iterator[Statement]:
     place = place or Place()
     if is_a(term, ":-"):
-        yield Clause(*term.args, place)
+        yield Clause(term.args[0], term.args[1], place)
     elif is_a(term, ":-", 1):
         yield from _directive(term.args[0], place)
     elif is_a(term, "?-", 1):

@@ -30,9 +30,8 @@ def same_atom(a: Any, b: Any) -> bool:
     """Python's equality, except that True is not 1 and that arrays are taken whole."""
     if a is b:
         return True
-    if type(a) is bool or type(b) is bool or getattr(a, "ndim", 0) or getattr(b, "ndim", 0):
-        return False
-    return bool(a == b)
+    apart = any(type(each) is bool or getattr(each, "shape", ()) != () for each in (a, b))
+    return not apart and bool(a == b)
 
 
 def freeze(term: Any, numbers: dict[Any, int] | None = None) -> Any:

@@ -103,12 +103,12 @@ class Search:
                 if state is leftmost and len(queue) > 1:
                     continue  # it has turns of its own
             leftmost_next = state is not leftmost
-            answered, starved = self._turn(state)
+            answered = self._turn(state)
             yield state if answered else None
             if self.query.fair and state.choices:
                 # Taking turns at answers too lets the first few show every side of a disjunction.
                 interleave = answered and len(state.choices) > 1 and state.choices[0][3] == BRANCHES
-                if interleave or (starved and not answered):
+                if interleave or state.neglect >= TURN:
                     self._split(state)
 
     def _split(self, state: State) -> None:
@@ -121,8 +121,8 @@ class Search:
             state.credit, state.successor, twin.successor = 0, twin, state.successor
             self.queue.append(twin)
 
-    def _turn(self, state: State) -> tuple[bool, bool]:
-        """Run a branch for a while. Did it reach an answer? Did its oldest choice get no look?"""
+    def _turn(self, state: State) -> bool:
+        """Run a branch for a while, and say whether it reached an answer."""
         choices, woken, unify = state.choices, state.woken, state.unify
         todo, starved, answered = state.todo, True, False
         outcome: Any
@@ -175,8 +175,9 @@ class Search:
                 break
         state.todo = todo
         state.credit += steps
+        state.neglect = state.neglect + steps if starved else 0
         self.query.spend(steps)
-        return answered, starved
+        return answered
 
 
 class _Choose(Goal):

@@ -59,6 +59,7 @@ class State:
         self.woken: list[Goal] = []
         self.conditions = 0  # how many OTHERWISE choices are open
         self.credit = 0  # steps taken since it last paid for a copy of itself
+        self.neglect = 0  # steps since it last came back to its oldest choice
         self.finished = False
         self.successor: State | None = None  # the branch that depth-first order would try next
 
@@ -72,11 +73,11 @@ class State:
     def resolve(self, term: Any) -> Any:
         """The term with every bound variable replaced by its value."""
         term = self.walk(term)
-        return term if KINDS[type(term)] <= VARIABLE else resolve(term, self.bindings)
+        return term if KINDS[type(term)] <= VARIABLE else resolve(term, self.bindings, self.spend)
 
     def unknowns(self, term: Any) -> list[Any]:
         """The variables in a term that have no value yet."""
-        return unknowns(term, self.bindings)
+        return unknowns(term, self.bindings, self.spend)
 
     def spend(self, steps: int) -> None:
         """Charge the budget for work that took much longer than one step."""
@@ -121,6 +122,8 @@ class State:
                     else:
                         later.append(parts)
             if not later:
+                if rounds > LARGE:
+                    self.spend(rounds)
                 return True
             pairs = later.pop()
             rounds += 1
@@ -155,7 +158,7 @@ class State:
         elif kind != ATOM:
             self.embed(value)
             held = type(variable) is not Variable or variable.embedded
-            if held and variable in set(unknowns(value, self.bindings)):
+            if held and variable in set(self.unknowns(value)):
                 return False
         self.bindings[variable] = value
         if self.waiting and variable in self.watchers:

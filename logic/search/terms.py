@@ -8,8 +8,9 @@ over terms is written once. No walk recurses, because terms may nest far deeper 
 
 import dataclasses
 import itertools
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from numbers import Number
 from typing import Any
 
 from kanren.cons import ConsPair
@@ -20,6 +21,7 @@ from unification.more import reify_object, reify_object_slots
 
 Shape = tuple[Any, ...]  # what a compound is and how many arguments it has, such as ("f", 2)
 Bindings = Mapping[Any, Any]
+Spend = Callable[[int], None]  # charges a budget, so that a walk over a large term is not free
 
 _serial = itertools.count(1)
 _new = object.__new__
@@ -45,6 +47,10 @@ def var(*name: Hashable) -> Any:
 def vars(count: int) -> list[Any]:
     """A list of new variables."""
     return [_new(Variable) for _ in range(count)]
+
+
+def is_number(term: object) -> bool:
+    return type(term) is not bool and isinstance(term, Number)
 
 
 def isvar(term: object) -> bool:
@@ -108,7 +114,7 @@ class Slice(Cons):
         self.items, self.start, self.head, self.embedded = items, start, items[start], True
 
     @property
-    def tail(self) -> Any:  # type: ignore[override]
+    def tail(self) -> Any:
         start = self.start + 1
         return Slice(self.items, start) if start < len(self.items) else self.items[:0]
 
@@ -226,7 +232,7 @@ def unroll(term: Any, bindings: Bindings) -> tuple[Sequence[Any], Any]:
     return items, term
 
 
-def resolve(term: Any, bindings: Bindings) -> Any:
+def resolve(term: Any, bindings: Bindings, spend: Spend | None = None) -> Any:
     """The term with each bound variable replaced by its value (kanren says "reify")."""
     kinds = KINDS
     built: dict[int, tuple[Any, Any]] = {}  # a part that is shared is resolved only once
@@ -260,6 +266,8 @@ def resolve(term: Any, bindings: Bindings) -> Any:
             else:
                 value = build(shape, finished)
             built[id(part)] = part, value
+            if spend:
+                spend(1 + len(finished) // 8)
             done.append(value)
 
 
@@ -267,11 +275,11 @@ def _same(these: Sequence[Any], those: Sequence[Any]) -> bool:
     return all(a is b for a, b in zip(these, those, strict=True))
 
 
-def unknowns(term: Any, bindings: Bindings) -> list[Any]:
+def unknowns(term: Any, bindings: Bindings, spend: Spend | None = None) -> list[Any]:
     """The variables in a term that have no value, from left to right."""
     found: dict[Any, None] = {}
     seen: dict[int, Any] = {}
-    stack = [term]
+    stack, work = [term], 0
     while stack:
         term = stack.pop()
         while (kind := KINDS[type(term)]) == VARIABLE and term in bindings:
@@ -283,4 +291,7 @@ def unknowns(term: Any, bindings: Bindings) -> list[Any]:
             args = term.items[term.start :] if type(term) is Slice else split(term)[1]
             if not PLAIN.issuperset(map(type, args)):
                 stack.extend(reversed(args))
+            work += 16 + len(args)
+    if spend and work > 256:
+        spend(work // 32)
     return list(found)
