@@ -157,9 +157,11 @@ def rows():
     yield Row("NEAT, a generation of XOR", "neat-python", ours, theirs, 5)
     yield evaluations("XOR", XOR_SOLVED, our_curves, their_curves)
 
-    ours, our_curves = runs("Pet", "peaslab", our_pet, SEEDS)
-    usual, _ = runs("Pet", "neat-python", peer_pet, 2)
+    # These first runs also fill the cache inside the pet's rules, which both sides then share.
+    _, our_curves = runs("Pet", "peaslab", our_pet, SEEDS)
     kept, their_curves = runs("Pet", "neat-python", partial(peer_pet, keep=True), SEEDS)
+    turns = [[timed(partial(run, seed))[0] for run in (our_pet, peer_pet)] for seed in range(3)]
+    ours, usual = (statistics.mean(side) / GENERATIONS for side in zip(*turns, strict=True))
     yield Row("NEAT, a generation of the pet", "neat-python", ours, usual, 5)
     yield Row("NEAT, a generation of the pet", "neat-python, keeping answers", ours, kept, None)
     for solved in PET_SOLVED:

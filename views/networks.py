@@ -44,7 +44,7 @@ def plot_network(
     }
     ax = ax or new_axes(2.2 * len(columns) + 4, max(tallest + 1, 5), dark)
     heaviest = max((abs(weight) for *_, weight in links), default=0) or 1
-    looks = {True: (colours["blue"], "solid"), False: (colours["red"], "dashed")}
+    looks: dict[bool, Any] = {True: (colours["blue"], "solid"), False: (colours["red"], "dashed")}
     for positive, (colour, dash) in looks.items():
         own = [link for link in links if (link[2] >= 0) == positive]
         curves = PathCollection([_curve(places[a], places[b]) for a, b, _ in own], zorder=1)

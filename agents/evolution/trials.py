@@ -52,9 +52,8 @@ class Trials:
         here = self._number(self._settle(world.start(), START, 0))
         score, weight, discount, width = 0.0, 1.0, world.discount, len(self._untried)
         for time in range(self.steps):
-            sight = sight_at[here]
-            if sight not in choices:
-                if sight == OVER:
+            if (choice := choices.get(sight_at[here])) is None:
+                if (sight := sight_at[here]) == OVER:
                     break
                 if sight == VARIES:
                     sight = self._glimpse(self.states[here], time)
@@ -64,10 +63,11 @@ class Trials:
                     for i in illegal:
                         outputs[i] = -math.inf
                     choices[sight] = outputs.index(max(outputs))
-            step = here * width + choices[sight]
+                choice = choices[sight]
+            step = here * width + choice
             there = after[step]
             if there is None:
-                state, action = self.states[here], world.actions[choices[sight]]
+                state, action = self.states[here], world.actions[choice]
                 result = world.transition(state, action)
                 if isinstance(result, Distribution):
                     result = self._settle(result, WORLD, time)
@@ -99,16 +99,17 @@ class Trials:
 
     def _sight(self, percept: Any, state: Any) -> int:
         try:
-            sight = self.sight_numbers.setdefault(percept, len(self.sights))
+            return self.sight_numbers[percept]
+        except KeyError:
+            self.sight_numbers[percept] = len(self.sights)
         except TypeError:  # a list or an array, which is then taken to be new
-            sight = len(self.sights)
-        if sight == len(self.sights):
-            legal = self.world.legal(state)
-            if not legal:
-                raise WorldError(f"{brief(state)} has no legal action; make it terminal.")
-            illegal = [i for i, action in enumerate(self.world.actions) if action not in legal]
-            self.sights.append((self.describe(percept) if self.describe else percept[0], illegal))
-        return sight
+            pass
+        legal = self.world.legal(state)
+        if not legal:
+            raise WorldError(f"{brief(state)} has no legal action; make it terminal.")
+        illegal = [i for i, action in enumerate(self.world.actions) if action not in legal]
+        self.sights.append((self.describe(percept) if self.describe else percept[0], illegal))
+        return len(self.sights) - 1
 
     def _settle(self, result: Any, stream: int, position: int) -> Any:
         """The outcome that the runner would get."""

@@ -21,8 +21,6 @@ class Activation(NamedTuple):
     parameter: float = 0.0
     by_parameter: Callable[..., Any] | None = None
 
-    __shared__ = True
-
     def __call__(self, z: Any) -> Any:
         return self.function(np.asarray(z, dtype=float), self.parameter)
 

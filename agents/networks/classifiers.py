@@ -196,7 +196,7 @@ class Fitted:
 
     def activate(self, inputs: Sequence[float]) -> list[float]:
         row = np.asarray(inputs, dtype=float)
-        return self._answers.get(row.tobytes()) or self.outputs(row)[0].tolist()  # type: ignore[no-any-return]
+        return self._answers.get(row.tobytes()) or self.outputs(row)[0].tolist()
 
     def _places(self, answers: Iterable[Any]) -> list[int]:
         listed = np.ravel(np.asarray(answers)).tolist()
@@ -213,7 +213,7 @@ def hidden_sizes(hidden: int | Sequence[int]) -> tuple[int, ...]:
     sizes = tuple(hidden) if isinstance(hidden, list | tuple) else (hidden,)
     for size in sizes:
         require_counts(hidden=size)
-    return sizes  # type: ignore[return-value]
+    return sizes
 
 
 def _flat(percept: Any) -> Array:

@@ -33,7 +33,7 @@ def hill_climbing(
         here, level = problem.random(rng), 0
         cost = yield here
         while True:
-            best, lowest = [], math.inf
+            best, lowest = list[Any](), math.inf
             for neighbour in problem.neighbours(here):
                 price = yield neighbour
                 if price < lowest:

@@ -10,6 +10,7 @@ from collections import Counter
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def read_table(text: str, label: str | int = -1, ignore: Any = (), gaps: bool = 
     (array([[1.5, 0. , 1. ], [2. , 1. , 0. ]]), ['yes', 'no'],
      {'names': ['size', 'colour_green', 'colour_red']})
     """
-    header, lines = _split_header(_lines(text))
+    header, lines = _split_header(_lines(normalize("NFKC", text).replace("−", "-")))
     target = _find_column(label, header)
     unwanted = [ignore] if isinstance(ignore, str | int) else ignore
     skipped = {target, *(_find_column(column, header) for column in unwanted)}
@@ -99,14 +100,18 @@ def _lines(text: str) -> list[Line]:
 
 
 def _split_header(lines: list[Line]) -> tuple[list[str], list[Line]]:
-    """The first row names the columns if it has a word over numbers, or only words of its own."""
+    """The first row names the columns if it has words over numbers, or only words of its own."""
     first, rest = lines[0].cells, lines[1:]
     if not rest:
         raise InputError("there is only one row; give several examples of each label.")
     words = [i for i, cell in enumerate(first) if not _NUMBER.fullmatch(cell) and not _is_gap(cell)]
     below = {i: [line.cells[i] for line in rest if line.cells != first] for i in words}
-    over_numbers = any(_is_numeric(cells[:1000]) for cells in below.values())
-    if over_numbers or (words and all(first[i] not in below[i] for i in words) and len(words) > 1):
+    # One word among a row of numbers is a slip in the data, unless the numbers count the columns.
+    numbers = [cell for cell in first if _NUMBER.fullmatch(cell)]
+    counting = len(numbers) > 3 and numbers == [str(i) for i in range(len(numbers))]
+    over_numbers = sum(_is_numeric(cells[:1000]) for cells in below.values())
+    unique = len(words) > 1 and all(first[i] not in below[i] for i in words)
+    if counting or over_numbers >= max(len(numbers), 1) or (unique and not numbers):
         # A column with no name under a header is the row numbers that pandas and R write.
         keep = slice(0 if first[0] else 1, None)
         rows = [Line(line.number, line.cells[keep]) for line in rest if line.cells != first]
@@ -136,7 +141,7 @@ def _input_columns(
         _refuse_gaps(i, lines, "fill it in, or use missing='drop' or missing='median'")
     if _is_numeric(cells):
         return [(name, _numbers(i, lines))]
-    words = [None if _is_gap(cell) else cell.casefold() for cell in cells]
+    words = [None if _is_gap(cell) else _folded(cell) for cell in cells]
     known = sorted(set(words) - {None})  # type: ignore[type-var]
     if len(known) > MAX_WORDS or len(known) == len(cells) > 10 or any(map(_is_amount, known)):
         raise InputError(
@@ -172,8 +177,8 @@ def _labels(i: int, lines: list[Line]) -> list[Any]:
     if all(map(_NUMBER.fullmatch, cells)):
         return _numbers(i, lines)
     # "Yes" and "yes" are one label, spelled as it most often is.
-    spellings = {cell.casefold(): cell for cell, _ in reversed(Counter(cells).most_common())}
-    return [spellings[cell.casefold()] for cell in cells]
+    spellings = {_folded(cell): cell for cell, _ in reversed(Counter(cells).most_common())}
+    return [spellings[_folded(cell)] for cell in cells]
 
 
 def _refuse_gaps(i: int, lines: list[Line], mend: str) -> None:
@@ -181,6 +186,10 @@ def _refuse_gaps(i: int, lines: list[Line], mend: str) -> None:
     for line in lines if gaps else ():
         if line.cells[i] in gaps:
             raise InputError(f"a value is missing; {mend}.", line=line.number, column=i + 1)
+
+
+def _folded(cell: str) -> str:
+    return " ".join(cell.casefold().rstrip(".\0").split())
 
 
 def _is_gap(cell: str) -> bool:

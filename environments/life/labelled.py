@@ -159,7 +159,7 @@ def _cost_matrix(costs: Costs | None, labels: tuple[Any, ...]) -> list[list[floa
                 f"costs must have a row (the truth) and a column (the answer) for each of "
                 f"{listing(labels)}, but its shape is {matrix.shape}."
             )
-    return matrix.tolist()  # type: ignore[no-any-return]
+    return matrix.tolist()
 
 
 def _column_names(names: Any, examples: Examples) -> tuple[str, ...]:
@@ -176,9 +176,9 @@ def _column_names(names: Any, examples: Examples) -> tuple[str, ...]:
 
 @cache
 def _row_type(names: tuple[str, ...]) -> Any:
-    kind: Any = namedtuple("Row", names, rename=True)  # type: ignore[misc]
-    kind.__reduce__ = lambda row: (_row, (names, list(row)))  # pickle could not find the class
-    return kind
+    # Pickle could not find a class that is made here, so a row says how to make it again.
+    methods = {"__slots__": (), "__reduce__": lambda row: (_row, (names, list(row)))}
+    return type("Row", (namedtuple("Row", names, rename=True),), methods)
 
 
 def _row(names: tuple[str, ...], values: list[float]) -> Any:

@@ -84,7 +84,7 @@ def test_mistakes_are_named(options, message):
         TABLE.replace("\n", ",\n") + ",,,\n",
         "Clinic results\n\n" + TABLE,
         "Clinic results,,\n,,\n" + TABLE,
-        TABLE.replace("28,3.75,well", '"28","3.75",WELL'),
+        TABLE.replace("28,3.75,well", '"28","3.75",WELL.'),
         ",age,dose,result\n0,31,1.5,ill\n1,45,0.25,well\n2,52,2,ill\n3,28,3.75,well\n",
     ],
 )
@@ -101,6 +101,7 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
         ("0.25", "o.25", "line 3, column 2: 'o.25' is not a number"),
         ("0.25,", "", "line 3: this row has 2 cells"),
         ("45", '"4,500"', "line 3, column 1: the comma"),
+        ("age,dose,result\n31,1.5", "31,#DIV/0!", "line 1, column 2: '#DIV/0!' is not a number"),
         (TABLE, "", "no table"),
     ],
 )
