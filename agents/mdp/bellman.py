@@ -47,20 +47,23 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
     if process.is_chain:
         return chain_values(process, target)
     values, policy = np.zeros(process.size), np.zeros(process.size, np.uint32)
-    sweep = partial(kernels.sweep, *process.arrays, _sweep_order(process), values, policy)
+    order = _sweep_order(process)
+    sweep = partial(kernels.sweep, *process.arrays, values, policy)
     scale = np.abs(process.reward).max()
     if np.abs(process.best(process.reward)[0]).max() > scale * 1e-6:  # or 0 is a better guess
         values[process.live] = np.nan
-        sweep()
+        sweep(order)
     mixing = False
     for count in range(1, MAX_ROUNDS):
         if mixing:  # where all states are near each other, a sweep only favours those swept first
             gains, policy[:] = process.best(process.advantages(values))
             change = np.abs(gains).max()
         else:  # but it carries good news across a whole map at once
-            before, change = np.inf, sweep()
+            if count > 10:  # some of the news must be travelling the other way
+                sweep(order[::-1].copy())
+            before, change = np.inf, sweep(order)
             while change <= before * 0.3 and not near_enough(change, target, values):
-                before, change = change, sweep()
+                before, change = change, sweep(order)
         if near_enough(change, target, values):
             return values
         chain = process.following(policy)
@@ -74,16 +77,20 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
 
 def _sweep_order(process: Process) -> Numbers:
     """Each state after those it leads to; within a loop, the nearest to a best ending first."""
-    if process.live.all():
-        return np.arange(process.size, dtype=np.uint32)[::-1].copy()
     order = (found := components(process)).order
-    ending, chances = exits(process)
-    if not found.single and len(ending):
-        prize = process.reward[ending] / chances
+    if not found.single:
+        paid, chances = exits(process)
+        if not len(paid):  # with no ending, the best reward is the place to make for
+            paid, chances = np.arange(len(process.reward)), np.ones(1)
+        prize = process.reward[paid] / chances
         best = ways_to(
-            process, process.with_choice(ending[prize >= prize.max() - np.ptp(prize) / 1e3])
+            process, process.with_choice(paid[prize >= prize.max() - np.ptp(prize) / 1e3])
         )
-        steps = np.where(best.reaches, best.steps, ways_out(process).steps)
+        steps = (
+            best.steps
+            if best.reaches.all()
+            else np.where(best.reaches, best.steps, ways_out(process).steps)
+        )
         order = np.lexsort((steps, found.number)).astype(np.uint32)
     return order[process.live[order]]
 
@@ -180,7 +187,7 @@ def _in_long_decimals(process: Process) -> Answer:
     policy = process.best(process.reward)[1]
     policy = (policy if discount < 1 else ending_policy(process, policy)).tolist()
     with decimal.localcontext(prec=340):
-        for _ in range(MAX_WORK // len(pairs)):
+        for _ in range(MAX_WORK // (len(pairs) + 1)):
             chain = {state: moves[policy[state]] for state in live}
             solved = eliminate(chain, {state: rewards[policy[state]] for state in live}, discount)
             values = [solved.get(state, Decimal(0)) for state in range(process.size)]

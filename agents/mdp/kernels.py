@@ -4,6 +4,7 @@ A loop runs as plain Python until that has cost about as much as loading the com
 small job never waits for numba. Both ways give the same numbers.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -12,27 +13,25 @@ from typing import Any
 import numpy as np
 
 LARGE = 50_000  # an array this long is worth compiling for at once
-PATIENCE = 0.3  # seconds of plain Python, about what it takes to load numba
+COLD, WARM = 0.3, 0.03  # seconds that it takes to load numba, and then to load one loop
 ROUNDING = 2.0**-50  # a few units in the last place of a float
 
 
 class Kernel:
     """A loop over one-dimensional arrays, which writes its results into some of them."""
 
-    spent = 0.0  # by all kernels together
-
     def __init__(self, loop: Callable[..., Any]) -> None:
-        self.loop = loop
+        self.loop, self.spent = loop, 0.0
 
     def __call__(self, *arguments: Any) -> Any:
-        if Kernel.spent < PATIENCE and max(map(np.size, arguments)) >= LARGE:
-            Kernel.spent = PATIENCE
-        if Kernel.spent >= PATIENCE:
+        patience = WARM if "numba" in sys.modules else COLD
+        if self.spent >= patience or max(map(np.size, arguments)) >= LARGE:
+            self.spent += COLD  # once loaded, it is the quicker for any size
             return _compiled(self.loop)(*arguments)
         began = time.process_time()
         # A memoryview gives Python's own numbers, which are much quicker to work on than NumPy's.
         result = self.loop(*[a.data if isinstance(a, np.ndarray) else a for a in arguments])
-        Kernel.spent += time.process_time() - began
+        self.spent += time.process_time() - began
         return result
 
 
@@ -51,9 +50,9 @@ def sweep(
     probability: Any,
     reward: Any,
     discount: float,
-    order: Any,
     values: Any,
     policy: Any,
+    order: Any,
 ) -> float:
     """Update each state in turn, in place (Gauss-Seidel), and give the largest change.
 

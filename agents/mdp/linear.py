@@ -65,7 +65,9 @@ class _Equations:
         self.column, self.weight = np.empty_like(chain.next_state), np.empty_like(chain.probability)
         self.rows = self.first, self.column, self.weight
         shape = chain.first_choice, chain.first_outcome, chain.next_state, chain.probability
-        against = _arrange(*shape, chain.discount, self.order, self.place, self.scale, *self.rows)
+        against, self.band = _arrange(
+            *shape, chain.discount, self.order, self.place, self.scale, *self.rows
+        )
         self.flows = against <= FLOWING * chain.size or np.diff(self.bounds).max() < chain.size / 2
         self.direct: Callable[[Floats], Floats] | None = None
 
@@ -77,7 +79,9 @@ class _Equations:
             return self._dense(constant)[self.place]
         self.flows = self.flows and _relax(*self.rows, constant, self.bounds, target, 400, values)
         if not self.flows and self.direct is None:
-            values, done = self._krylov(constant, target, 30)
+            # States are numbered breadth first, so short leaps mean a long way across.
+            wanders = self.band < self.size / 40 and target < 1e-6 * np.abs(constant).max()
+            values, done = (values, False) if wanders else self._krylov(constant, target, 30)
             if done:
                 return values[self.place]
             self.direct = self._factorised()
@@ -118,12 +122,15 @@ class _Equations:
         count = self.first[-1]
         moves = self.weight[:count], self.column[:count], self.first
         matrix = eye_array(self.size, format="csr") - csr_array(moves, (self.size,) * 2, copy=True)
-        band, entries = np.argsort(reverse_cuthill_mckee(matrix)), matrix.tocoo()
-        if np.abs(band[entries.row] - band[entries.col]).max() > NARROW:
-            return lambda constant: self._krylov(constant, 0.0, 2000)[0]
+        if self.band > NARROW:  # another numbering may be narrower
+            place, entries = np.argsort(reverse_cuthill_mckee(matrix)), matrix.tocoo()
+            if np.abs(place[entries.row] - place[entries.col]).max() > NARROW:
+                return lambda constant: self._krylov(constant, 0.0, 2000)[0]
         try:  # the diagonal dominates, so there is no need to pivot
             options = {"SymmetricMode": True}
-            factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", 0.0, 1, 4, options)
+            factors = splu(
+                matrix.tocsc(), "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=4, options=options
+            )
         except RuntimeError:
             raise PrecisionError from None
         return lambda constant: np.where(self.live[self.order], factors.solve(constant), 0.0)
@@ -142,9 +149,9 @@ def _arrange(
     first: Any,
     column: Any,
     weight: Any,
-) -> float:
-    """Fill in the rows, and give the probability that goes against their order."""
-    count, against = 0, 0.0
+) -> tuple[float, float]:
+    """Fill in the rows. Give the probability that is against their order, and the longest leap."""
+    count, against, band = 0, 0.0, 0.0
     for row, state in enumerate(order):
         leaving = 1.0 - discount  # summed, since 1 - P(staying) would lose a rare way out
         begin, end = first_outcome[first_choice[state]], first_outcome[first_choice[state + 1]]
@@ -154,11 +161,12 @@ def _arrange(
                 weight[count] = discount * probability[outcome]
                 leaving += weight[count]
                 against += probability[outcome] * (column[count] > row)
+                band = max(band, abs(float(next_state[outcome]) - state))
                 count += 1
         first[row + 1], scale[row] = count, 1.0 / leaving if leaving else 0.0
         for entry in range(first[row], first[row + 1]):
             weight[entry] *= scale[row]
-    return against
+    return against, band
 
 
 @Kernel

@@ -115,7 +115,7 @@ def _dawdle(chain: Chain, targets: Mask, steps: int) -> list[int] | None:
     ones = np.ones(len(edges))
     shape = offsets(np.bincount(owner, minlength=len(targets))), offsets(ones)
     walks = Horizon(
-        Process(*shape, chain.next_node[edges].view(np.uint32), ones, ones, 1), steps, TOLERANCE
+        Process(*shape, chain.next_node[edges].view(np.uint32), ones, ones, 1.0), steps, TOLERANCE
     )
     lasting = (walks.values(steps, chain.start) >= steps) & ~targets[chain.start]
     if not lasting.any():

@@ -7,8 +7,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from peaslab.agents.mdp import RewardLoopError, horizon, policy_iteration, solve, value_iteration
-from peaslab.agents.mdp.kernels import Kernel
+from peaslab.agents.mdp import (
+    RewardLoopError,
+    horizon,
+    kernels,
+    policy_iteration,
+    solve,
+    value_iteration,
+)
 from peaslab.common import BudgetError, InputError
 from peaslab.environments import Environment, tabulate, weighted
 
@@ -66,7 +72,8 @@ def own_policy(world, solution):
 
 @pytest.fixture(autouse=True)
 def _plain_python(monkeypatch):
-    monkeypatch.setattr(Kernel, "spent", -np.inf)
+    monkeypatch.setattr(kernels, "COLD", 1e9)
+    monkeypatch.setattr(kernels, "WARM", 1e9)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -179,7 +186,7 @@ def test_rewards_that_cancel_round_a_loop_are_not_a_reward_loop():
 
 @pytest.mark.parametrize("discount", [0.999, 1])
 def test_compiled_loops_and_sparse_solvers_agree_with_a_closed_form(discount, monkeypatch):
-    monkeypatch.setattr(Kernel, "spent", np.inf)
+    monkeypatch.setattr(kernels, "LARGE", 0)
     size = 1500
     rules = {s: {"walk": (1, {s - 1: 0.5, s + 1: 0.5})} for s in range(1, size)}
     tables = tabulate(Listed(rules, discount))
