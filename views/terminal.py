@@ -31,20 +31,20 @@ def drawing(world: Any, state: Any, height: int = 24, width: int = 40) -> str:
 
 def steps_table(steps: Sequence[Any], most: int | None = 30) -> str:
     """A row for each step, or for each run of steps that differ only in the figures they give."""
-    many = bool(steps) and hasattr(steps[0], "player")
+    extras = [name for name in ("time", "player") if steps and hasattr(steps[0], name)]
     rows: list[Sequence[Any]] = []
     shown, said = 0, [""]
     runs = groupby(steps, lambda s: (s.state, s.action, s.reward, getattr(s, "player", 0)))
     for _, run in islice(runs, most):
         step, count = next(run), 1 + sum(1 for _ in run)
         label = f"{shown + 1}" + (f"-{shown + count}" if count > 1 else "")
-        who = [step.player] if many else []
+        who = [getattr(step, name) for name in extras]
         reason = str(step.reason).splitlines() or [""]
         said, reason = reason, ["(as above)"] if reason == said and len(reason) > 1 else reason
         rows.append([label, *who, step.action, float(step.reward), reason[0]])
-        rows += [[""] * (3 + many) + [line] for line in reason[1:]]
+        rows += [[""] * (3 + len(extras)) + [line] for line in reason[1:]]
         shown += count
-    header = ["step", *(["who"] if many else []), "action", "reward", "why"]
+    header = ["step", *extras, "action", "reward", "why"]
     rest = f"\n… and {len(steps) - shown:,} more steps" if shown < len(steps) else ""
     return table(header, rows) + rest
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from peaslab.cli.options import AgentName, Seed, Settings, WorldName
-from peaslab.cli.output import Json, heading, say, say_json
+from peaslab.cli.output import Json, heading, say, say_json, say_table
 
 app = typer.Typer()
 
@@ -35,7 +35,9 @@ def run(
 
     world, agents = catalog.make_all(name, [agent], settings or [])
     steps = getattr(world, "enough_steps", 100) if steps is None else steps
-    result = replace(simulate(world, agents[agent], steps, seed, episode=episode), agent=agent)
+    result = simulate(world, agents[agent], steps, seed, episode=episode)
+    if world.single_agent:  # among several, the episode's own label says who else played
+        result = replace(result, agent=agent)
     if save:
         result.save(save)
     if as_json:
@@ -49,6 +51,8 @@ def run(
     if getattr(result, "report", None) is not None:
         say(f"{result.report}\n")  # type: ignore[attr-defined]
     heading(result)
+    if getattr(world, "rivals", False):
+        say_table(["player", "score"], result.scores.items())  # type: ignore[attr-defined]
     if not result.terminated:
         say(f"The limit was {steps:,} steps; --steps changes it.")
     if save:
