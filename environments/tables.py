@@ -118,7 +118,8 @@ def tabulate(
     states = list(dict.fromkeys(state for state, _ in starts))
     index = {state: number for number, state in enumerate(states)}
     # These grow into the fields of Tables from first_choice to reward.
-    columns: list[Any] = [array("q", [0]), array("i"), array("q", [0]), *map(array, "idd")]
+    columns: list[Any]
+    columns = [array("q", [0]), array("i"), array("q", [0]), array("i"), array("d"), array("d")]
     expand = _expander(world, states, index, columns)
     done, level, level_end = 0, 0, len(states)
     with progress("Listing states") as advance:

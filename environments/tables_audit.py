@@ -4,6 +4,7 @@ import pickle
 import random
 import sys
 from collections.abc import Sequence
+from itertools import cycle, islice
 from typing import Any
 
 from peaslab.common import NotExactError, WorldError
@@ -35,7 +36,8 @@ class Audit:
         """`alone` says that only the world has run, so any draw since the start was its own."""
         world, luck = self.world, self.luck if alone else Luck(*vars(self.world).values())
         same = world.start() == world.start() or hasattr(world.start(), "sampler")
-        for state, answer in self.answers.items():
+        # A small world is asked several times over, so that rare luck still shows.
+        for state, answer in islice(cycle(self.answers.items()), MOST):
             same = same and self._ask(state) == answer
             if not alone:
                 world.percept(state)

@@ -117,7 +117,7 @@ class Chain:
             percept = outcomes(world.percept(state))[edges[time] - self.first_edge[taken[time]]][0]
             action = world.actions[self.action[choices[time + 1]]]
             reason = self.mind.decide(agent.memory, world.legal(state))[1]
-            reward = float(self.reward[taken[time + 1]])
+            reward = self.reward.item(taken[time + 1])
             steps.append(
                 Step(state, percept, action, reward, self.states[after], reason, agent.belief)
             )

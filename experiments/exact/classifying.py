@@ -179,8 +179,7 @@ def _episodic(tables: Tables) -> Evidence:
             if len(odd):
                 state = tables.states[process.owner[odd[0]]]
                 actions = [world.actions[tables.action[c]] for c in (first[odd[0]], odd[0])]
-                reason = "{} and {} lead to different futures".format(*map(brief, actions))
-                reason += f" from {brief(state, 50)}"
+                reason = "{} and {} can lead to different futures".format(*map(brief, actions))
                 return Evidence(False, "computed", reason, (state, *actions))
             marks = classes(marks + np.bincount(process.owner, own * classes(future), process.size))
             if count == (count := len(np.unique(marks))):

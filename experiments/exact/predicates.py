@@ -42,8 +42,8 @@ def _query(text: str, knowledge: Any) -> Callable[[Any], bool]:
 
     if not isinstance(knowledge, KnowledgeBase | str | None):
         raise InputError(f"knowledge must be a KnowledgeBase or its text, not {brief(knowledge)}.")
-    given = knowledge if isinstance(knowledge, KnowledgeBase) else None
-    kb = given.copy() if given else KnowledgeBase.from_text(knowledge or "")
+    is_base = isinstance(knowledge, KnowledgeBase)
+    kb: Any = knowledge.copy() if is_base else KnowledgeBase.from_text(str(knowledge or ""))
     declared: set[str] = set()
 
     def test(state: Any) -> bool:

@@ -6,6 +6,7 @@ can reach has changed, and no random generator has moved.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle, islice
 from typing import Any
 
 from peaslab.agents.base import FunctionAgent, PureAgent, admit, as_agent, enter
@@ -18,6 +19,7 @@ from peaslab.environments.tables import hashable
 from peaslab.environments.tables_audit import Luck
 from peaslab.environments.worlds import World, illegal_action, name_of
 
+REPEATS = 300
 _MEND = (
     "return uniform(...) or chance(...) for a random choice and keep any memory in a "
     "ModelBasedAgent, or sample it with simulate or compare"
@@ -51,6 +53,7 @@ class Mind:
         self.reflex = type(agent).remember is PureAgent.remember
         self.position = {action: number for number, action in enumerate(world.actions)}
         self.decisions: dict[Any, tuple[Outcomes, Any]] = {}
+        self.asked: list[tuple[Any, Sequence[Any], Outcomes]] = []
         self.effort = 0  # the nodes that the agent says it has expanded
         self.luck = Luck(rng := Stream())
         enter(agent, world, steps, rng, tuple)
@@ -85,6 +88,8 @@ class Mind:
             self._require_same(listed, outcomes(self.agent.decide(memory, legal)[0]))
             self.effort += getattr(reason, "expanded", 0)
             decision = self.decisions[key] = listed, reason
+            if len(self.asked) < REPEATS:
+                self.asked.append((memory, legal, listed))
         return decision
 
     def check(self) -> None:
@@ -95,6 +100,12 @@ class Mind:
             raise NotExactError(
                 f"{self.name} keeps hidden state, or a random generator of its own; {_MEND}."
             )
+
+    def finish(self) -> None:
+        """Ask again and again, to catch a generator that is made afresh for each answer."""
+        for memory, legal, listed in islice(cycle(self.asked), REPEATS):
+            self._require_same(listed, outcomes(self.agent.decide(memory, legal)[0]))
+        self.check()
 
     def _require_same(self, one: Any, other: Any) -> None:
         if one != other:
@@ -115,4 +126,4 @@ def examine(world: World, agent: Any, steps: int | None) -> Iterator[Mind]:
     admit(pure, world)
     with Snapshot(pure, shared=world.actions).copies() as fresh:
         yield (mind := Mind(fresh(0), world, steps))
-        mind.check()
+        mind.finish()

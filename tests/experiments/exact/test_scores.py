@@ -259,6 +259,7 @@ def impure_agents():
         (lambda percept: "Suck" if rng.random() < 2 else "Left", "generator of its own"),
         (lambda percept: "Suck" if own.random() < 2 else "Left", "generator of its own"),
         (lambda p: "Suck" if p.dirty or p.location == "A" else seen.append(p) or "Left", "hidden"),
+        (lambda p: random.Random().choice(["Suck", "Suck", "Left"]), "answered one question"),
         (flipping, "hidden state"),
         (ModelBasedAgent(None, noting, lambda memory: "Suck"), "hidden state"),
         (ModelBasedAgent([], lambda m, a, p: m, lambda memory: "Suck"), "not hashable"),
