@@ -49,7 +49,7 @@ def ask(
 
 
 def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> None:
-    from peaslab.logic.rules.writing import write
+    from peaslab.logic.syntax.writing import write
 
     count = 0
     for count, answer in enumerate(kb.ask(query), 1):
@@ -87,7 +87,7 @@ def _steps(proof: "Proof | None") -> list[dict[str, Any]]:
 
 def _plain(value: Any, depth: int = 0) -> Any:
     from peaslab.logic import Term
-    from peaslab.logic.rules.writing import write
+    from peaslab.logic.syntax.writing import write
 
     if isinstance(value, tuple) and depth < MAX_JSON_DEPTH:
         return [_plain(item, depth + 1) for item in value]

@@ -28,7 +28,7 @@ class Rewritten(NamedTuple):
 def rewrite(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewritten | None:
     """Rules for questions that give these columns. None if they would need the whole relation."""
     if not columns:
-        return _whole(group, predicate, arity)
+        return _whole(group, predicate)
     return factored(group, predicate, arity, columns) or _magic(group, predicate, arity, columns)
 
 
@@ -52,11 +52,11 @@ def _passes_through(rule: Rule, call: Atom, columns: Columns) -> bool:
     return all(isvar(a) and a == b and uses[a] == 2 for a, b in pairs)
 
 
-def _whole(group: Group, predicate: Any, arity: int) -> Rewritten:
+def _whole(group: Group, predicate: Any) -> Rewritten:
     tables = {}
     for member, rules in group.items():
         # Sets of rows travel whole when they are grouped on a column that recursion hands on.
-        width = len(rules[0].head.args) if rules else arity
+        width = member[1]
         votes = Counter(
             column
             for rule in rules

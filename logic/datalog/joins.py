@@ -105,10 +105,10 @@ class Plan:
             for key, values in batch.items():
                 try:
                     result = function(*inputs(key))
-                except InputError:
+                except InputError as error:
                     if context.forgiving:
                         continue
-                    raise
+                    raise test.place.error(error.message) from None
                 if assigns:
                     passed[*key, result] = values
                 elif result == expected(key) if expected else result:

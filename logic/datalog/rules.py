@@ -11,10 +11,11 @@ from math import prod
 from typing import Any, NamedTuple
 
 from peaslab.logic.relations.arithmetic import COMPARISONS, evaluate
-from peaslab.logic.rules.clauses import CONTROL, FIXED, Clause, chain, is_a, parts
 from peaslab.logic.rules.library import standard_order
 from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.terms import Term, isvar, resolve, unknowns, walk
+from peaslab.logic.syntax.clauses import CONTROL, FIXED, Clause, chain, is_a, parts
+from peaslab.logic.syntax.reading import Place
 
 MAX_BRANCHES = 64  # a clause with ";" becomes one rule for each way through it
 MAX_LITERALS = 50
@@ -33,6 +34,7 @@ class Test(NamedTuple):
     function: Callable[..., Any]
     needs: tuple[Any, ...]
     result: tuple[Any, ...] = ()
+    place: Place = Place()
 
 
 Literal = Atom | Test
@@ -132,7 +134,7 @@ def _rule(clause: Clause, goals: list[Any], recursive: bool) -> Rule | None:
     for number, goal in enumerate(goals, 1):
         if not is_a(goal, "="):
             shared = set().union(*written[:number], *written[number + 1 :])
-            body.append(_literal(resolve(goal, equal), shared, recursive))
+            body.append(_literal(resolve(goal, equal), shared, recursive, clause.place))
     head = Atom(clause.predicate, _flat(resolve(clause.args, equal)))
     order = list(ordered(body, ()))
     known = {variable for literal in order for variable in binds(literal)}
@@ -147,7 +149,7 @@ def _flat(args: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(arg if isvar(arg) else freeze(arg) for arg in args)
 
 
-def _literal(goal: Any, shared: set[Any], recursive: bool) -> Literal:
+def _literal(goal: Any, shared: set[Any], recursive: bool, place: Place) -> Literal:
     predicate, args = parts(goal)
     name, needs = predicate.name, tuple(unknowns(args, {}))
     if predicate not in FIXED:
@@ -159,11 +161,11 @@ def _literal(goal: Any, shared: set[Any], recursive: bool) -> Literal:
             return Atom(inner, _flat(inner_args), True, tuple(v for v in needs if v in shared))
     elif name == "is" and not recursive:
         needs = tuple(unknowns(args[1], {}))
-        return Test(partial(_value, args[1], needs), needs, _flat(args[:1]))
+        return Test(partial(_value, args[1], needs), needs, _flat(args[:1]), place)
     elif predicate not in CONTROL and predicate.arity == 2 and name not in ("is", ":-"):
         if name in ("\\=", "\\==", "dif") and len(needs) == 2 and all(map(isvar, args)):
             return Test(COMPARISONS["=\\="], needs)
-        return Test(partial(_holds, Term(name, args), needs), needs)
+        return Test(partial(_holds, Term(name, args), needs), needs, (), place)
     raise _NotDatalog
 
 

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, repeat
 from typing import Any
 
-from peaslab.common import BudgetError, InputError, brief, suggest
+from peaslab.common import BudgetError, InputError, suggest
 from peaslab.logic.search.goals import FINITE, PASSIVE, Eq, Goal, Outcome
 from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import Bindings, Term, is_number, isvar, walk
+from peaslab.logic.search.terms import Bindings, Term, is_number, isvar, show, walk
 
 MAX_BITS = 1_000_000  # about 300,000 digits
 
@@ -91,6 +91,10 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def evaluate(expression: Any, bindings: Bindings) -> Any:
     """The value of an expression, or None if a variable in it has no value yet."""
+    if type(expression) is Term and expression.name in ("+", "-") and len(expression.args) == 2:
+        a, b = walk(expression.args[0], bindings), walk(expression.args[1], bindings)
+        if type(a) is int is type(b):  # counting, which is most of the arithmetic in rules
+            return a + b if expression.name == "+" else a - b
     values: list[Any] = []
     stack, visits = [expression], 0
     while stack:
@@ -109,7 +113,9 @@ def evaluate(expression: Any, bindings: Bindings) -> Any:
         elif isinstance(term, str) and term in CONSTANTS:
             values.append(CONSTANTS[term])
         else:
-            raise InputError(f"Arithmetic needs a number, not {brief(term)}; compare it with =.")
+            raise InputError(
+                f"Arithmetic needs a number, not {show(term)}; to compare terms, use =."
+            )
     return values[0]
 
 
@@ -127,38 +133,50 @@ class _Apply(tuple[str, int]):
         name, arity = self
         if self not in FUNCTIONS:
             near = suggest(f"{name}/{arity}", (f"{n}/{a}" for n, a in FUNCTIONS))
-            raise InputError(f"There is no arithmetic function {brief(name)[1:-1]}/{arity}{near}.")
+            raise InputError(f"There is no arithmetic function {show(name)}/{arity}{near}.")
         try:
             values[-arity:] = [FUNCTIONS[self](*values[-arity:])]
         except (ArithmeticError, ValueError, TypeError) as error:
             cause = "it is too large" if isinstance(error, OverflowError) else error
-            shown = brief(Term(name, values[-arity:]))
+            shown = show(Term(name, values[-arity:]))
             raise InputError(f"Cannot work out {shown}: {cause}.") from None
 
 
-def _undo(name: str, side: int, other: Any, result: Any) -> Any:
+def _undo(name: str, side: int, other: Any, result: Any) -> Term:
     """What one side of an operator must be, given the other side and the result."""
-    if name == "+":
-        return result - other
-    if name == "-":
-        return other - result if side else result + other
-    if name == "*":
-        return _divide(result, other)
-    return _divide(other, result) if side else _multiply(result, other)
+    if side and name in "-/":
+        return Term(name, (other, result))
+    return Term({"+": "-", "-": "+", "*": "/", "/": "*"}[name], (result, other))
 
 
-class Is(Goal):
+class Arithmetic(Goal):
+    """A goal over expressions. In a rule, `blame` adds the rule's line to an error."""
+
+    blame: Callable[[str], InputError] = InputError
+
+    def __init__(self, name: str, *args: Any) -> None:
+        self.name, self.args = name, args
+
+    def value(self, expression: Any, state: State) -> Any:
+        try:
+            return evaluate(expression, state.bindings)
+        except InputError as error:
+            raise self.blame(error.message) from None
+
+    def force(self, state: State) -> Outcome:
+        goal = show(state.resolve(Term(self.name, self.args)))
+        raise self.blame(f"{goal} needs a value that no other goal gives it; add one that does.")
+
+    def terms(self) -> Sequence[Any]:
+        return self.args
+
+
+class Is(Arithmetic):
     """The first argument is the value of the second, an expression."""
-
-    __slots__ = ("args",)
-    name = "is"
-
-    def __init__(self, *args: Any) -> None:
-        self.args = args
 
     def step(self, state: State) -> Outcome:
         result, expression = self.args
-        value = evaluate(expression, state.bindings)
+        value = self.value(expression, state)
         if value is not None:
             if type(value) is int and (bits := value.bit_length()) > 1000:
                 state.spend(bits // 256)
@@ -175,7 +193,7 @@ class Is(Goal):
             if isvar(value) or isvar(term) or term.name not in ("+", "-", "*", "/"):
                 break
             args = term.args if len(term.args) == 2 else (0, *term.args)
-            known = [evaluate(arg, state.bindings) for arg in args]
+            known = [self.value(arg, state) for arg in args]
             if known.count(None) != 1:
                 break
             side = known.index(None)
@@ -185,18 +203,13 @@ class Is(Goal):
                 return bool(possible) and state.wait(_Unless(self, None), unknown)
             if value == 0 and (term.name, side) == ("/", 1):
                 return False
-            value, term = _undo(term.name, side, other, value), state.walk(args[side])
+            value = self.value(_undo(term.name, side, other, value), state)
+            term = state.walk(args[side])
         if isvar(value) or not isvar(term):
             return state.wait(self, unknown)
         if isinstance(value, float):  # rounded, so a value from another goal is better
             return state.wait(_Unless(self, Eq(term, value)), unknown)
         return state.unify(term, value)
-
-    def describe(self, state: State) -> str:
-        return brief(state.resolve(Term("is", self.args)))
-
-    def terms(self) -> Sequence[Any]:
-        return self.args
 
 
 class _Unless(Goal):
@@ -213,13 +226,8 @@ class _Unless(Goal):
         return self.fallback or True
 
 
-class Compare(Goal):
+class Compare(Arithmetic):
     """Two expressions are in some order."""
-
-    __slots__ = ("args", "name")
-
-    def __init__(self, name: str, *args: Any) -> None:
-        self.name, self.args = name, args
 
     def step(self, state: State) -> Outcome:
         left, right = state.walk(self.args[0]), state.walk(self.args[1])
@@ -230,50 +238,32 @@ class Compare(Goal):
         try:
             return bool(COMPARISONS[self.name](left, right))
         except TypeError:
-            raise InputError(f"{self.describe(state)} compares unlike things.") from None
-
-    def value(self, term: Any, state: State) -> Any:
-        return evaluate(term, state.bindings)
-
-    def describe(self, state: State) -> str:
-        return brief(state.resolve(Term(self.name, self.args)))
-
-    def terms(self) -> Sequence[Any]:
-        return self.args
+            raise self.blame(f"{show(left)} and {show(right)} have no order.") from None
 
 
 class _PythonCompare(Compare):
     """Any two values that Python can order, such as strings or dates."""
 
-    __slots__ = ()
-
-    def value(self, term: Any, state: State) -> Any:
-        if term is None:
-            raise InputError(f"{self.describe(state)} compares unlike things.")
-        return None if state.unknowns(term) else state.resolve(term)
+    def value(self, expression: Any, state: State) -> Any:
+        if expression is None:
+            raise self.blame("None has no order.")
+        return None if state.unknowns(expression) else state.resolve(expression)
 
 
 class _Divides(Is):
     """A division for which a divisor of zero is no answer, rather than an error."""
 
-    __slots__ = ()
-
     def step(self, state: State) -> Outcome:
         return state.walk(self.args[1].args[1]) != 0 and super().step(state)
 
 
-class Between(Goal):
-    __slots__ = ("args",)
-
-    def __init__(self, *args: Any) -> None:
-        self.args = args
-
+class Between(Arithmetic):
     def step(self, state: State) -> Outcome:
-        low, high = (evaluate(end, state.bindings) for end in self.args[:2])
+        low, high = (self.value(end, state) for end in self.args[:2])
         if low is None or high is None:
             return state.wait(self, state.unknowns(self.args[:2])[:1])
         if low % 1 or (high != math.inf and high % 1):
-            raise InputError(f"{self.describe(state)} needs whole numbers at its ends.")
+            raise self.blame(f"{self.describe(state)} needs whole numbers at its ends.")
         number = state.walk(self.args[2])
         if not isvar(number):
             return bool(is_number(number) and number % 1 == 0 and low <= number <= high)
@@ -282,33 +272,30 @@ class Between(Goal):
         )
         return map(Eq, repeat(number), numbers)
 
-    def terms(self) -> Sequence[Any]:
-        return self.args
-
 
 def addo(x: Any, y: Any, z: Any) -> Goal:
     """x + y = z"""
-    return Is(z, Term("+", (x, y)))
+    return Is("is", z, Term("+", (x, y)))
 
 
 def subo(x: Any, y: Any, z: Any) -> Goal:
     """x - y = z"""
-    return Is(z, Term("-", (x, y)))
+    return Is("is", z, Term("-", (x, y)))
 
 
 def mulo(x: Any, y: Any, z: Any) -> Goal:
     """x * y = z"""
-    return Is(z, Term("*", (x, y)))
+    return Is("is", z, Term("*", (x, y)))
 
 
 def divo(x: Any, y: Any, z: Any) -> Goal:
     """x / y = z"""
-    return _Divides(z, Term("/", (x, y)))
+    return _Divides("is", z, Term("/", (x, y)))
 
 
 def modo(x: Any, y: Any, z: Any) -> Goal:
     """x % y = z. Many x and y fit one z, so it waits for both."""
-    return _Divides(z, Term("mod", (x, y)))
+    return _Divides("is", z, Term("mod", (x, y)))
 
 
 def lto(x: Any, y: Any) -> Goal:
@@ -333,4 +320,4 @@ def geo(x: Any, y: Any) -> Goal:
 
 def betweeno(low: Any, high: Any, number: Any) -> Goal:
     """The number is a whole one from `low` to `high`, which may be `math.inf`."""
-    return Between(low, high, number)
+    return Between("between", low, high, number)

@@ -1,1 +1,1 @@
-"""Knowledge bases: rules as text, how they are answered, and how answers are explained."""
+"""Knowledge bases: how their rules are answered, and how the answers are explained."""

@@ -8,17 +8,17 @@ from typing import Any
 
 from peaslab.common import InputError
 from peaslab.logic.relations.facts import Lookup
-from peaslab.logic.rules.clauses import Clause, is_a, parts
 from peaslab.logic.rules.compiling import compiled
-from peaslab.logic.rules.reading import Place, read
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.rules.statements import Fact, Statement
 from peaslab.logic.search.control import Do
 from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.goals import Goal
 from peaslab.logic.search.machine import Query, answers
 from peaslab.logic.search.store import Facts, Row, in_order, others
 from peaslab.logic.search.terms import Term, Var, unknowns
+from peaslab.logic.syntax.clauses import Clause, is_a, parts
+from peaslab.logic.syntax.reading import Place, read
+from peaslab.logic.syntax.statements import Fact, Statement
 
 
 @lru_cache(maxsize=1024)

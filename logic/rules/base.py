@@ -13,18 +13,18 @@ from peaslab.common import InputError
 from peaslab.logic.datalog.views import MAX_FACTS
 from peaslab.logic.rules import asking, explaining, library
 from peaslab.logic.rules.bridge import Ask, as_clause, as_term, rows_of
-from peaslab.logic.rules.clauses import REFUSED, Clause, Predicate, check_head
 from peaslab.logic.rules.compiling import compiled
 from peaslab.logic.rules.program import Part, Program, stratify
 from peaslab.logic.rules.proofs import Proof
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.rules.statements import Declaration, Fact, Statement, statement, statements
-from peaslab.logic.rules.writing import write
 from peaslab.logic.search.freezing import thaw
 from peaslab.logic.search.goals import Goal, GoalLike
 from peaslab.logic.search.machine import MAX_STEPS, Query
 from peaslab.logic.search.store import Facts, Row
 from peaslab.logic.search.terms import Term
+from peaslab.logic.syntax.clauses import REFUSED, Clause, Predicate, check_head
+from peaslab.logic.syntax.statements import Declaration, Fact, Statement, statement, statements
+from peaslab.logic.syntax.writing import write
 
 Sentence = str | Term | Goal  # text in Prolog syntax, a term, or a goal from `relation`
 HEADER = "% peaslab rules, format 1"

@@ -7,10 +7,11 @@ answer, every goal of the body gets one more slot in the frame, which is bound t
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from peaslab.logic.rules.clauses import CONTROL, FIXED, Clause, chain, is_a, join, parts, uses
+from peaslab.logic.relations.arithmetic import COMPARISONS
 from peaslab.logic.rules.library import AGGREGATES, LIBRARY, distinct_sorted, standard_order
 from peaslab.logic.rules.proofs import Step
 from peaslab.logic.search.control import Collect, Do, If
@@ -18,6 +19,7 @@ from peaslab.logic.search.freezing import freeze, size, thaw
 from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome, fail, success
 from peaslab.logic.search.state import State
 from peaslab.logic.search.terms import Cons, Term, build, isvar, split, unknowns, var
+from peaslab.logic.syntax.clauses import CONTROL, FIXED, Clause, chain, is_a, join, parts, uses
 
 if TYPE_CHECKING:
     from peaslab.logic.rules.solving import Solver
@@ -108,6 +110,8 @@ class Compiled:
         made = self.terms(args)
         if predicate in FIXED:
             function = LIBRARY[predicate]
+            if name == "is" or name in COMPARISONS:
+                function = partial(_blamed, function, partial(self.clause.place.error, at=name))
             return self.noted(goal, lambda frame, solver: function(*made(frame)))
         if template := self.clause.python.get(predicate):
             return self.noted(goal, lambda frame, solver: _with_args(template, made(frame)))
@@ -215,6 +219,12 @@ def compiled(clause: Clause, explaining: bool = False) -> Compiled:
     if explaining not in clause.compiled:
         clause.compiled[explaining] = Compiled(clause, explaining)
     return clause.compiled[explaining]  # type: ignore[no-any-return]
+
+
+def _blamed(make: Callable[..., Any], blame: Any, *args: Any) -> Goal:
+    goal = make(*args)
+    goal.blame = blame
+    return goal  # type: ignore[no-any-return]
 
 
 def _with_args(template: Any, args: tuple[Any, ...]) -> Goal:

@@ -6,15 +6,15 @@ from typing import Any
 
 from peaslab.common import InputError
 from peaslab.logic.rules.asking import ask, goal_of
-from peaslab.logic.rules.clauses import FIXED, Clause, chain, is_a, join, parts
 from peaslab.logic.rules.proofs import Proof
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.rules.writing import write
 from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.goals import And, Eq, Goal
 from peaslab.logic.search.machine import Query, Search, answers
 from peaslab.logic.search.state import State
 from peaslab.logic.search.terms import Term, unknowns, var
+from peaslab.logic.syntax.clauses import FIXED, Clause, chain, is_a, join, parts
+from peaslab.logic.syntax.writing import write
 
 MAX_DEPTH, MAX_CASES, MAX_GOALS = 12, 3, 200  # of what why_not shows
 

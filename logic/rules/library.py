@@ -12,7 +12,7 @@ from peaslab.logic.search.control import Do, If, Neq
 from peaslab.logic.search.freezing import freeze
 from peaslab.logic.search.goals import And, Eq, Goal, Outcome, as_goal, fail, success
 from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import ATOM, KINDS, Cons, Term, is_number, isvar, split, var
+from peaslab.logic.search.terms import ATOM, KINDS, Cons, Term, is_number, isvar, show, split, var
 
 
 class Function(Goal):
@@ -149,7 +149,7 @@ def _numlist(low: Any, high: Any, items: Any) -> Goal:
     def make(state: State) -> Outcome:
         first, last = state.resolve((low, high))
         if type(first) is not int or type(last) is not int:
-            raise InputError(f"numlist needs whole numbers, not {brief((first, last))}.")
+            raise InputError(f"numlist needs whole numbers, not {show((first, last))}.")
         state.spend(max(last - first, 0))
         return first <= last + 1 and state.unify(items, tuple(range(first, last + 1)))
 
@@ -165,9 +165,9 @@ LIBRARY: dict[tuple[str, int], Callable[..., Goal]] = {
     ("==", 2): _now(identical),
     ("\\==", 2): _now(lambda a, b: not identical(a, b)),
     **{("@" + name, 2): _ordered(name) for name in ("<", ">", "=<", ">=")},
-    ("is", 2): Is,
+    ("is", 2): partial(Is, "is"),
     **{(name, 2): partial(Compare, name) for name in COMPARISONS},
-    ("between", 3): Between,
+    ("between", 3): partial(Between, "between"),
     ("plus", 3): addo,
     ("succ", 2): lambda a, b: And((addo(a, 1, b), Compare(">=", a, 0))),
     ("prime", 1): primes.primeo,

@@ -11,11 +11,11 @@ from typing import Any
 
 from peaslab.common import InputError, suggest
 from peaslab.logic.datalog import Evaluator, Rule, is_transitive, rules_of
-from peaslab.logic.rules.clauses import FIXED, REFUSED, Clause, Predicate, chain, is_a, parts
 from peaslab.logic.rules.library import LIBRARY
 from peaslab.logic.search.goals import Goal
 from peaslab.logic.search.store import Facts
 from peaslab.logic.search.terms import Cons, isvar, unknowns
+from peaslab.logic.syntax.clauses import FIXED, REFUSED, Clause, Predicate, chain, is_a, parts
 
 Part = Facts | Clause  # a predicate is a list of these: runs of plain facts, and rules
 FEW_FACTS = 500  # below this, searching afresh costs less than keeping results up to date
@@ -157,7 +157,7 @@ def _may_circle(clauses: list[Clause], group: set[Predicate]) -> bool:
 
     A table costs a copy of the arguments at each call, which would make recursion down a list
     quadratic. So there is none if every recursive call takes one argument apart, or if the rules
-    count or build lists and do some work before they recurse.
+    build lists or count down a single line of calls, and do some work before they recurse.
     """
     shrinking = set(range(min(predicate.arity for predicate in group)))
     builds = left_recursive = False
@@ -169,7 +169,8 @@ def _may_circle(clauses: list[Clause], group: set[Predicate]) -> bool:
         if calls:
             firsts = [chain(branch, ",")[0] for branch in chain(clause.body, ";")]
             left_recursive |= any(parts(first)[0] in group for first in firsts)
-            builds |= _has_lists(clause) or any(is_a(goal, "is") for goal in goals)
+            counts = len(calls) == 1 and any(is_a(goal, "is") for goal in goals)
+            builds |= counts or _has_lists(clause)
     return not shrinking and (left_recursive or not builds)
 
 

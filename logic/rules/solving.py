@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any
 
 from peaslab.logic.relations.facts import Lookup, each_of, known_columns
-from peaslab.logic.rules.clauses import Clause, Predicate
 from peaslab.logic.rules.compiling import compiled
 from peaslab.logic.rules.library import LIBRARY
 from peaslab.logic.rules.program import Method, Part, Program
@@ -19,6 +18,7 @@ from peaslab.logic.search.state import State
 from peaslab.logic.search.store import Columns, Facts, Row
 from peaslab.logic.search.tabling import Tabled
 from peaslab.logic.search.terms import PLAIN, Term, var, vars
+from peaslab.logic.syntax.clauses import Clause, Predicate
 
 
 class Solver:

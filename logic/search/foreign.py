@@ -6,7 +6,9 @@ bindings, and gives a stream of larger ones.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import cache
+from itertools import tee
 from typing import Any
 
 import kanren.arith
@@ -61,6 +63,9 @@ def adopt(goal: Any) -> Goal:
         return replacement(*args) if replacement else Deferred(function, tuple(args))
     if goal is kanren.core.success or goal is kanren.core.fail:
         return goals.success if goal is kanren.core.success else goals.fail
+    if getattr(goal, "__module__", None) == "kanren.core" and hasattr(goal, "goals"):
+        goal.goals, branches = tee(goal.goals)  # its lany, which would drop a branch that waits
+        return goals.lanyseq(branches)
     if callable(goal):
         return Stream(goal)
     raise InputError(
@@ -163,15 +168,15 @@ def substitutions(goal: Goal, substitution: dict[Any, Any]) -> Iterator[dict[Any
     first = search.start(goal)
     first.bindings.update(substitution)
     first.embed(tuple(substitution.values()))
-    for state in search.turns():
-        if state is not None:
+    own = unknowns(tuple(goal.terms() or ()), substitution)
+    with closing(search.query.snapshot):
+        for state in filter(None, search.turns()):
             if any(wait.variables for wait in state.waiting.values()):
                 raise InputError(
                     "kanren cannot carry a constraint such as neq on unbound variables; "
-                    "bind them first, or use run, lall and lany from peaslab.logic."
+                    "bind them first, or use run from peaslab.logic."
                 )
             # kanren's reify recurses, so it is spared the work for the goal's own variables.
-            own = unknowns(tuple(goal.terms() or ()), substitution)
             yield state.bindings | {v: state.resolve(v) for v in own if v in state.bindings}
 
 

@@ -13,8 +13,9 @@ from copy import copy
 from itertools import tee
 from typing import Any, TypeAlias
 
-from peaslab.common import InputError, brief
+from peaslab.common import InputError
 from peaslab.logic.search.state import State
+from peaslab.logic.search.terms import show
 
 # What a step comes to: success or failure, a goal to carry on with, or goals to try in turn.
 Outcome: TypeAlias = "bool | Goal | Iterable[Goal]"
@@ -45,7 +46,7 @@ class Goal:
         )
 
     def describe(self, state: State) -> str:
-        values = ", ".join(brief(state.resolve(term), 40) for term in self.terms() or ())
+        values = ", ".join(show(state.resolve(term)) for term in self.terms() or ())
         return f"{getattr(self, 'name', type(self).__name__.lower())}({values})"
 
     def terms(self) -> Sequence[Any] | None:

@@ -38,8 +38,8 @@ class Changes(dict[Row, bool]):
     """The net change to a table since some moment: True for a row added, False for one removed."""
 
     def note(self, row: Row, added: bool) -> None:
-        if self.pop(row, None) is None:
-            self[row] = added
+        if self.setdefault(row, added) != added:
+            del self[row]
 
 
 class Snapshot:

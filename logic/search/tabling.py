@@ -14,6 +14,7 @@ from peaslab.logic.search.freezing import freeze, size, thaw
 from peaslab.logic.search.goals import Eq, Goal, GoalLike, Outcome, as_goal
 from peaslab.logic.search.machine import PAUSE, Search
 from peaslab.logic.search.state import State
+from peaslab.logic.search.terms import Cons
 
 MAX_NESTING = 100  # tables that wait, through negation, for other tables to be complete
 TABLE_COST = 20  # in steps
@@ -29,7 +30,9 @@ class Call(Goal):
 
     def step(self, state: State) -> Outcome:
         state.search.query.steps += 4  # building a body is the work of several steps
-        return as_goal(self.body(*self.args))
+        # A cell of a list stays behind its variable, so that a body sees only ordinary values.
+        values = [a if isinstance(v := state.walk(a), Cons) else v for a in self.args]
+        return as_goal(self.body(*values))
 
     def terms(self) -> Sequence[Any]:
         return self.args

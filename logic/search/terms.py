@@ -75,7 +75,7 @@ class Compound:
         return thaw, self._flat()
 
     def __repr__(self) -> str:
-        from peaslab.logic.rules.writing import write
+        from peaslab.logic.syntax.writing import write
 
         return write(self)
 
@@ -210,6 +210,14 @@ def build(shape: Shape, args: Sequence[Any]) -> Any:
     for name, value in zip(shape[2], args, strict=True):
         object.__setattr__(record, name, value)
     return record
+
+
+def show(term: Any) -> str:
+    """A term of any size or depth, cut to fit in a message."""
+    from peaslab.logic.syntax.writing import write
+
+    text = write(term)
+    return text if len(text) <= 80 else text[:79] + "…"
 
 
 def walk(term: Any, bindings: Bindings) -> Any:

@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 from peaslab.common import BudgetError, InputError, PeaslabError
 from peaslab.logic import KnowledgeBase, Term
-from peaslab.logic.rules.writing import INFIX, write
+from peaslab.logic.syntax.writing import INFIX, write
 
 COURSE = r"""
     /* A first course. */
@@ -137,7 +137,7 @@ def test_a_mistake_is_named_and_nothing_is_added(text, message):
     [
         ("ages(X, Y)", "no predicate ages/2 (did you mean 'age'?)"),
         ("age(X)", "no predicate age/1, only age/2"),
-        ("X is foo + 1", "needs a number, not 'foo'"),
+        ("X is foo + 1", "needs a number, not foo"),
         ("X is 1 / 0", "Cannot work out 1 / 0"),
         ("X is 2.0 ** 9999", "too large"),
         ("X is eval('print(1)')", "Arithmetic needs a number"),
@@ -161,6 +161,14 @@ def test_an_endless_query_names_a_budget(query):
     """
     with pytest.raises(BudgetError):
         list(KnowledgeBase.from_text(rules, max_steps=20_000).ask(query))
+
+
+@pytest.mark.parametrize("padding", [0, 1000])
+def test_bad_arithmetic_in_a_rule_names_its_line(padding):
+    kb = KnowledgeBase.from_text("n(a).\n\nbig(X) :- n(X), X > 5000.")
+    kb.tell_rows("n", range(padding))
+    with pytest.raises(InputError, match="line 3: Arithmetic needs a number, not a;"):
+        list(kb.ask("big(X)"))
 
 
 def test_deeply_nested_text():

@@ -40,6 +40,7 @@ def test_kanrens_goals_of_every_form():
     assert run(0, x, kanren.membero(x, (-1, -2))) == (-1, -2)
     assert set(run(0, x, kanren.conde([kanren.eq(x, 1)], [(eq, x, 2)]))) == {1, 2}
     assert set(run(0, x, kanren.lany(eq(x, 1), membero(x, (2, 3))))) == {1, 2, 3}
+    assert run(0, x, kanren.lany(primeo(x), neq(x, 4)), membero(x, (4, 5, 6))) == (5, 6)
     assert run(0, y, (add, x, 1, y), membero(x, (1, 2))) == (2, 3)
     assert run(0, x, kanren.goals.appendo((1,), x, (1, 2))) == ((2,),)
     assert run(0, x, (logic.goalify(len), y, x), membero(y, ("abc",))) == (3,)

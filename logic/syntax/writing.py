@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.logic.rules.reading import PYTHON
 from peaslab.logic.search.terms import Cons, Term, Var, isvar, unroll
+from peaslab.logic.syntax.reading import PYTHON
 
 ARGUMENT, CLAUSE = 999, 1200
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
 from peaslab.logic.relations.arithmetic import COMPARISONS
-from peaslab.logic.rules.reading import Place
-from peaslab.logic.rules.writing import atom, write
 from peaslab.logic.search.freezing import freeze
 from peaslab.logic.search.terms import Term, Var, isvar
+from peaslab.logic.syntax.reading import Place
+from peaslab.logic.syntax.writing import atom, write
 
 MAX_NESTING = 100  # of brackets around goals; terms may nest to any depth
 
@@ -139,7 +139,7 @@ class Clause:
                 tests = predicate.name == ";"
                 for number, branch in enumerate(branches):
                     nested = number if tests and is_a(branch, "->") else 0
-                    stack.append((branch, negative, depth + 1 + nested // 4))
+                    stack.append((branch, negative, depth + 1 + nested // 2))
             else:
                 for position in reversed(CONTROL[predicate]):
                     plain = predicate.name in ("->", "^") and position == 1

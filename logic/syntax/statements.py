@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from peaslab.common import brief
-from peaslab.logic.rules.clauses import FIXED, Clause, Predicate, chain, check_head, is_a, parts
-from peaslab.logic.rules.reading import Place, read
-from peaslab.logic.rules.writing import write
 from peaslab.logic.search.freezing import freeze
 from peaslab.logic.search.store import Row
 from peaslab.logic.search.terms import Term
+from peaslab.logic.syntax.clauses import FIXED, Clause, Predicate, chain, check_head, is_a, parts
+from peaslab.logic.syntax.reading import Place, read
+from peaslab.logic.syntax.writing import write
 
 
 class Fact(NamedTuple):
