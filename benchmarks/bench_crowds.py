@@ -3,9 +3,9 @@
 import random
 
 import mesa
-from mesa.discrete_space import CellAgent, OrthogonalVonNeumannGrid
+from mesa.space import MultiGrid
 
-from benchmarks.harness import Row, race, timed
+from benchmarks.harness import race
 from peaslab.agents.games.drivers import guided_parker
 from peaslab.environments.multi import Walkers
 from peaslab.environments.multi.walkers import MOVES
@@ -22,21 +22,29 @@ def wander(square):
     return random.choice(WAYS)
 
 
-class MesaWalker(CellAgent):
+class MesaWalker(mesa.Agent):
+    def __init__(self, model, grid):
+        super().__init__(model)
+        self.grid = grid
+
     def step(self):
-        self.cell = self.cell.connections[random.choice(OFFSETS)]
+        (x, y), (dx, dy) = self.pos, random.choice(OFFSETS)
+        self.grid.move_agent(self, (x + dx, y + dy))
 
 
 def walkers(count):
     """Both draw the same moves, and keep track of where each walker is and of each square's crowd.
 
-    Mesa's grid and agents are built before the clock starts, and it is spared shuffling them.
+    Mesa gets MultiGrid, which is quicker at this than its newer cell grids. Its agents are built
+    before the clock starts, and it is spared shuffling them.
     """
     rng = random.Random(count)
     start = [(rng.randrange(SIDE), rng.randrange(SIDE)) for _ in range(count)]
     world, model = Walkers(count, SIDE, SIDE, crowding=0), mesa.Model(seed=0)
-    grid = OrthogonalVonNeumannGrid((SIDE, SIDE), torus=True, random=model.random)
-    crowd = [MesaWalker(model) for _ in start]
+    grid = MultiGrid(SIDE, SIDE, torus=True)
+    crowd = [MesaWalker(model, grid) for _ in start]
+    for walker, square in zip(crowd, start, strict=True):
+        grid.place_agent(walker, square)
 
     def ours():
         return list(simulate(world, wander, ROUNDS, start=start, record=False).last_state)
@@ -44,27 +52,31 @@ def walkers(count):
     def theirs():
         random.seed(bits(episode_key(0), GLOBAL))  # as simulate seeds it
         for walker, square in zip(crowd, start, strict=True):
-            walker.cell = grid[square]
+            grid.move_agent(walker, square)
         for _ in range(ROUNDS):
             model.agents.do("step")
-        return [walker.cell.coordinate for walker in crowd]
+        return [walker.pos for walker in crowd]
 
     return race(f"{count:,} walkers, {ROUNDS} rounds", "Mesa", ours, theirs, 2)
 
 
 def car_park():
-    """Ten times the cars may cost ten times as much, and a quarter more as they search longer."""
-    costs = []
-    for arrivals in (25, 250):
-        park = CarPark(500, arrivals=arrivals, stay=90, hours=24)
-        runs = [
-            timed(lambda park=park: simulate(park, guided_parker(), None, record=False))
-            for _ in range(2)
-        ]
-        costs.append((min(time for time, _ in runs), len(runs[0][1].report.visits)))
-    (quiet, few), (busy, many) = costs
-    job = f"A day of a 500-bay car park at 10× the traffic ({many:,} cars)"
-    return Row(job, f"1× ({few:,} cars), scaled to as many", busy, quiet * many / few, 0.8)
+    """If cost is in proportion, one day of 6,000 cars takes about as long as ten of 600."""
+    quiet, busy = (CarPark(500, arrivals=rate, stay=90, hours=24) for rate in (25, 250))
+
+    def cars_in(park, days):
+        runs = (simulate(park, guided_parker(), None, day, record=False) for day in range(days))
+        return sum(len(episode.scores) for episode in runs)
+
+    return race(
+        "A day of a 500-bay car park at 10× the traffic",
+        "ten days at 1×",
+        lambda: cars_in(busy, 1),
+        lambda: cars_in(quiet, 10),
+        0.8,
+        same=lambda ours, theirs: abs(ours / theirs - 1) < 0.05,
+        repeat=2,
+    )
 
 
 def rows():

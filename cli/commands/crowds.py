@@ -59,7 +59,7 @@ def play(
             )
         mine = 0 if seat is None else seats.index(seat.casefold())
         agents = (agents * len(players))[: len(players) - 1]
-        agents.insert(mine, Person(players[mine], _ask, say))
+        agents.insert(mine, Person(world, players[mine], _ask, say))
     say(f"{world.peas.environment}\n{world.peas.performance}")
     episode = play_aloud(
         world, agents, steps, secrets.randbits(32) if seed is None else seed, say, why

@@ -71,6 +71,9 @@ class WinLoseGame(Game):
     def winner(self, state: Any) -> Any:
         """The player who has won, or None."""
 
+    def goal(self, state: Any, player: Any) -> bool:
+        return self.terminal(state) and self.utility(state, player) > 0
+
     def utility(self, state: Any, player: Any) -> float:
         winner = self.winner(state)
         return 0 if winner is None else 1 if winner == player else -1

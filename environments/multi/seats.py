@@ -54,6 +54,8 @@ class Seat(Environment):
         self.actions, self.discount, self.sensors = world.actions, world.discount, world.sensors
         self.name = f"{name_of(world)} as {player}"
         self.performance = world.performance or summary(world.rewards)
+        if hasattr(world, "goal"):  # and otherwise a goal-based agent is told that there is none
+            vars(self)["goal"] = self._goal
 
     @cached_property
     def numbers(self) -> dict[Any, int]:
@@ -83,6 +85,9 @@ class Seat(Environment):
 
     def picture(self, state: Joint) -> Any:
         return self.inner.picture(state.state)
+
+    def _goal(self, joint: Joint) -> Any:
+        return self.inner.goal(joint.state, self.player)  # type: ignore[attr-defined]
 
     def _my_turn(self, joint: Joint) -> bool:
         return self.player in acting_in(self.inner, joint.state)

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import getitem
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from peaslab.common import InputError
 from peaslab.environments.multi.contract import ManyAgentSimulator, Round
@@ -12,6 +13,7 @@ from peaslab.environments.pictures import Cells
 from peaslab.environments.streams import START, Stream
 
 MOVES = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0), "stay": (0, 0)}
+NUMBERS = {way: number for number, way in enumerate(MOVES)}
 
 
 class Square(NamedTuple):
@@ -35,12 +37,13 @@ class Walkers(ManyAgentSimulator):
         require_not_negative(crowding=crowding)
         self.players = self.acting = range(count)
         self.width, self.height, self.crowding = width, height, crowding
+        squares = (Square(x, y) for y in range(height) for x in range(width))
+        self.squares = np.fromiter(squares, object)
         # Squares go by number, and every move is worked out once, so a round is a few look-ups.
-        self.squares = [Square(x, y) for y in range(height) for x in range(width)]
-        self.exits = [
-            {way: (y + dy) % height * width + (x + dx) % width for way, (dx, dy) in MOVES.items()}
-            for x, y in self.squares
-        ]
+        y, x = np.divmod(np.arange(width * height), width)
+        self.exits = np.array(
+            [(y + dy) % height * width + (x + dx) % width for dx, dy in MOVES.values()]
+        )
 
     @property
     def state(self) -> tuple[Square, ...]:
@@ -48,9 +51,10 @@ class Walkers(ManyAgentSimulator):
         return self.where
 
     def reset(self, key: int, start: Any = None) -> Round:
+        self.headcount = np.zeros(len(self.squares), int)
         if start is None:
             luck = Stream(key, START).many(len(self.players))
-            self._move_to((luck * len(self.squares)).astype(int).tolist())
+            self._move_to((luck * len(self.squares)).astype(int))
         else:
             self._move_to(self._numbers(start))
         return Round(joined=self.players)
@@ -62,11 +66,13 @@ class Walkers(ManyAgentSimulator):
         return self.where
 
     def step(self, actions: Sequence[str]) -> Round:
-        self._move_to(list(map(getitem, map(self.exits.__getitem__, self.places), actions)))
+        ways = np.frombuffer(bytes(map(NUMBERS.__getitem__, actions)), np.uint8)
+        self.headcount[self.places] = 0
+        self._move_to(self.exits[ways, self.places])
         if not self.crowding:
             return Round()
-        company = enumerate(map(self.headcount.__getitem__, self.places))
-        return Round({walker: self.crowding * (1 - n) for walker, n in company if n > 1})
+        company = enumerate((self.headcount[self.places] - 1).tolist())
+        return Round({walker: -self.crowding * others for walker, others in company if others})
 
     def picture(self, state: Sequence[Square]) -> Cells:
         counts = Counter(state)
@@ -74,15 +80,16 @@ class Walkers(ManyAgentSimulator):
         rows = [glyphs[first : first + self.width] for first in range(0, len(glyphs), self.width)]
         return Cells(rows, {".": "empty", "o": "agent"})
 
-    def _move_to(self, places: list[int]) -> None:
-        self.places, self.headcount = places, Counter(places)
-        self.where = tuple(map(self.squares.__getitem__, places))
+    def _move_to(self, places: Any) -> None:
+        np.add.at(self.headcount, places, 1)
+        self.places, self.where = places, tuple(self.squares[places].tolist())
 
-    def _numbers(self, start: Sequence[tuple[int, int]]) -> list[int]:
-        numbers: dict[Any, int] = {square: n for n, square in enumerate(self.squares)}
-        if len(start) != len(self.players) or not all(tuple(xy) in numbers for xy in start):
+    def _numbers(self, start: Sequence[tuple[int, int]]) -> Any:
+        try:
+            x, y = np.reshape(start, (len(self.players), 2)).T
+            return np.ravel_multi_index((y, x), (self.height, self.width))
+        except (ValueError, TypeError):
             raise InputError(
                 f"start must give an (x, y) for each of the {len(self.players)} walkers, from "
                 f"(0, 0) at the top left to ({self.width - 1}, {self.height - 1})."
-            )
-        return [numbers[tuple(xy)] for xy in start]
+            ) from None

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from math import inf
+from math import ceil, inf
 from typing import Any, NamedTuple
 
 import simpy
@@ -93,6 +93,15 @@ class Timed(World):
                 )
         for action in () if callable(duration) else self.actions:
             require_not_negative(duration=self.time_for(None, action))
+
+    @property
+    def enough_steps(self) -> int:
+        """The default step limit. It must not stop a quick agent before a slow one's time is up."""
+        if self.until == inf:
+            return getattr(self.inner, "enough_steps", 100)
+        fixed = () if callable(self.duration) else self.actions
+        quickest = self.think + min((self.time_for(None, action) for action in fixed), default=0)
+        return ceil(self.until / (quickest or 0.01))
 
     def time_for(self, run: Any, action: Any) -> Any:
         if isinstance(self.duration, dict):

@@ -77,7 +77,9 @@ class Match:
         self.air, self.chatty = Broadcast(), False
         self.tracked = world.discount != 1  # whether it matters which action a reward follows
         self.acting: Sequence[Any] | None = None
-        self.always_legal = _as_set(world.actions) if not self.run.restricted else frozenset()
+        # Choices that need no closer look. A tuple does, since it may be because(action, reason).
+        unrestricted = () if self.run.restricted else world.actions
+        self.always_fine = _as_set(one for one in unrestricted if not isinstance(one, tuple))
         self.run.limit = steps
         self._take_in(self.run.reset(key, start))
 
@@ -106,10 +108,10 @@ class Match:
         actions = self._ask(percepts)
         reasons = [agent.reason for agent in self.agents] if self.record else []
         sent: dict[Any, Any] = {}
-        if any(issubclass(kind, _UNSETTLED) for kind in set(map(type, actions))):
-            reasons = reasons or [None] * len(actions)
-            sent = self._settle(actions, reasons)
-        if not (self.always_legal and frozenset() < _as_set(actions) <= self.always_legal):
+        if not (self.always_fine and frozenset() < _as_set(actions) <= self.always_fine):
+            if any(isinstance(action, _UNSETTLED) for action in actions):
+                reasons = reasons or [None] * len(actions)
+                sent = self._settle(actions, reasons)
             for player, agent, action in zip(acting, self.agents, actions, strict=True):
                 if action not in run.legal_actions(player):
                     who = f"{name_of(agent)}, as {player},"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from peaslab.agents.base import Agent
-from peaslab.environments.peas import listing
+from peaslab.environments.peas import field_names, listing
 from peaslab.environments.pictures import picture_of
 from peaslab.environments.worlds import name_of
 from peaslab.experiments.multi.matches import Match
@@ -20,18 +20,19 @@ class Person(Agent):
     name, reason = "you", "typed"
     __shared__ = True  # a person cannot be copied
 
-    def __init__(self, player: Any, ask: Callable[[str], str], say: Callable[[Any], None]) -> None:
-        self.player, self.ask, self.say = player, ask, say
-
-    def begin(self, world: Any, steps: int | None, rng: Any) -> None:
-        self.sees_all = sees_all(getattr(world, "inner", world))
+    def __init__(
+        self, world: Any, player: Any, ask: Callable[[str], str], say: Callable[[Any], None]
+    ) -> None:
+        self.sees_all, self.player, self.ask, self.say = sees_all(world), player, ask, say
 
     def act(self, percept: Any) -> Any:
         legal = sorted(self.legal_actions(), key=lambda move: _natural(spelling(move)))
         if not self.sees_all:
             self.say(f"You perceive {percept}.")
+        parts = " ".join(field_names(legal[0]))
+        menu = f"{parts}{': ' * bool(parts)}{listing(legal, spelling)}"
         while True:
-            typed = self.ask(f"{self.player} to move ({listing(legal, spelling)})")
+            typed = self.ask(f"{self.player} to move ({menu})")
             if len(meant := read_move(typed, legal)) == 1:
                 return meant[0]
             problem = "could be several moves" if meant else "is not a legal move"
@@ -57,7 +58,7 @@ def read_move(typed: str, legal: Sequence[Any]) -> list[Any]:
 
 def sees_all(world: Any) -> bool:
     """Whether a person may be shown the state and the others' moves without learning a secret."""
-    return bool(getattr(world, "declared", {}).get("observable"))
+    return bool(world.declared.get("observable"))
 
 
 def play_aloud(
@@ -72,7 +73,7 @@ def play_aloud(
             for player, _, action, reason, _ in zip(*played.choices, strict=True):
                 if open_ and names[player] != Person.name:
                     reason = f": {reason}" if why else "."
-                    say(f"{player} ({names[player]}) plays {spelling(action)}{reason}")
+                    say(f"{player} ({names[player]}) plays {action}{reason}")
         if open_:
             say(f"\n{picture_of(world, state) or state}\n")
 

@@ -5,8 +5,7 @@ from os import PathLike
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.logic import KnowledgeBase
-from peaslab.logic.rules.writing import write
+from peaslab.logic import KnowledgeBase, run, var
 
 SHARES = {"visitor": 0.85, "staff": 0.1, "disabled": 0.05}
 RULES = """
@@ -44,8 +43,9 @@ class Permits:
     def bays(self, permit: str) -> int:
         """The bays that a permit allows, as the bits of a number."""
         if permit not in self._answers:
-            answers = self.knowledge.ask(f"bay(Bay), may_park({write(permit, strict=True)}, Bay)")
-            self._answers[permit] = sum(1 << answer["Bay"] for answer in answers)
+            bay, relation = var(), self.knowledge.relation
+            allowed = run(0, bay, relation("bay")(bay), relation("may_park")(permit, bay))
+            self._answers[permit] = sum(1 << number for number in set(allowed))
         return self._answers[permit]
 
     def changed(self, tell: str = "", retract: str = "") -> "Permits":

@@ -14,7 +14,7 @@ from peaslab.common.checks import require_positive
 NEVER = math.inf
 BATCH_STAYS, MOST_BATCHES = 4, 20  # a batch must outlast the car park's memory, which is a stay
 UNITS = {
-    "time_to_park": "minutes from arriving to taking a bay",
+    "time_to_park": "minutes from arrival",
     "gate_wait": "minutes in the queue",
     "queue_length": "cars",
     "occupancy": "share of the bays",

@@ -6,7 +6,7 @@ from peaslab.environments.timed.carpark.sites import Site, lowest
 
 
 class Signs:
-    """Sending everyone to the best bay would jam the way to it, so each is shown a different one."""
+    """Sending everyone to the best bay would jam the way there, so each is shown another."""
 
     def __init__(self, site: Site) -> None:
         self.site = site
@@ -14,7 +14,7 @@ class Signs:
         self.promised = 0
 
     def show(self, car: int, at: Any, usable: int) -> Any:
-        """A junction: that of the best bay at first and, if it is taken, the nearest to drive to."""
+        """The junction of the best bay or, once that is taken, of the nearest to drive to."""
         if not self.shown.get(car, 0) & usable:
             first = car not in self.shown
             self.forget(car)

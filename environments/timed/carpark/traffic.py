@@ -1,6 +1,5 @@
 """One run of the car park. Each car is a SimPy process that stops to ask its driver the way."""
 
-import itertools
 import math
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from peaslab.environments.peas import listing
 from peaslab.environments.streams import WORLD, Stream
 from peaslab.environments.timed.carpark.driving import PARK, Sight, choices, sight
 from peaslab.environments.timed.carpark.lanes import Lane
+from peaslab.environments.timed.carpark.pedestrians import CROSSING, Pedestrians
 from peaslab.environments.timed.carpark.reports import Report, Visit
 from peaslab.environments.timed.carpark.signs import Signs
 from peaslab.environments.timed.carpark.sites import lowest
@@ -21,8 +21,6 @@ from peaslab.environments.timed.clock import Activity, advance, launch, launch_a
 
 if TYPE_CHECKING:
     from peaslab.environments.timed.carpark.world import CarPark
-
-CROSSING = 0.02  # minutes: a car that reaches a junction so soon after a pedestrian must brake
 
 
 class GridlockError(WorldError):
@@ -62,8 +60,7 @@ class Traffic(ManyAgentSimulator):
         self.signs = Signs(site)
         self.sights: dict[int, Sight] = {}
         self.moving: dict[int, Any] = {}
-        self.walking: dict[int, Any] = {}
-        self.crossed: dict[Any, float] = {}  # when a pedestrian last stepped out at each junction
+        self.pedestrians = Pedestrians(site, park.walk_time)
         self.holding: dict[int, Any] = {}  # each car's lane, or its request for a gate
         self.asking: deque[tuple[Visit, simpy.Event]] = deque()
         self.jam: list[Lane] = []
@@ -84,8 +81,9 @@ class Traffic(ManyAgentSimulator):
 
     @property
     def state(self) -> Scene:
-        cars, people = tuple(self.moving.items()), tuple(self.walking.values())
-        return Scene(self.time or 0, self.free, len(self.gates.queue), cars, people)
+        now = max(self.env.now, self.time or 0)  # at the end, the time is past the last event
+        cars, people = tuple(self.moving.items()), self.pedestrians.places(now)
+        return Scene(now, self.free, len(self.gates.queue), cars, people)
 
     def percept(self, player: int) -> Sight:
         """A driver looks about only where it has a choice to make."""
@@ -216,7 +214,7 @@ class Traffic(ManyAgentSimulator):
             yield from self._take_lane(number, lane)
         yield env.timeout(self.park.drive_time * lane.length)
         self.moving[number] = to
-        if self.park.drive_time and env.now < self.crossed.get(to, -1) + CROSSING:
+        if self.park.drive_time and self.pedestrians.crossing(to, env.now):
             self.near_misses.append(env.now)
             yield env.timeout(CROSSING)
         return to
@@ -238,11 +236,9 @@ class Traffic(ManyAgentSimulator):
             self.gates.release(held)
 
     def _walk(self, number: int, path: Sequence[Any]) -> Activity:
-        pace = self.park.walk_time
-        for here, there in itertools.pairwise(path if pace else ()):
-            self.walking[number], self.crossed[here] = here, self.env.now
-            yield self.env.timeout(pace * abs(self.site.walk[here] - self.site.walk[there]))
-        self.walking.pop(number, None)
+        if self.park.walk_time:
+            yield self.env.timeout(self.pedestrians.set_off(number, path, self.env.now))
+            self.pedestrians.arrive(number)
 
     def _has_room_for(self, car: Visit) -> bool:
         """Whether the bays that it may use outnumber the cars that are already after them."""

@@ -195,6 +195,13 @@ def test_players_take_a_win_and_block_a_loss(agent):
         assert episode.steps[0].action == right
 
 
+@pytest.mark.parametrize("agent", [AlphaBetaAgent(), MinimaxAgent()])
+def test_players_win_soonest_and_lose_latest(agent):
+    agent.begin(GAME, None, None)
+    assert agent.act("XO.OX....") == 9  # 3 and 7 also win, but later
+    assert agent.act("XO..X....") == 9  # every move loses, but the others at once
+
+
 def test_a_game_that_can_go_round_for_ever_is_played_to_a_finish():
     agents = [ExpectiminimaxAgent(depth=3), MCTSAgent(30)]
     episode = simulate(Pig(12), agents, seed=1)

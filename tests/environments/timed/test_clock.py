@@ -80,6 +80,11 @@ def test_the_episode_ends_on_time_and_an_unfinished_action_has_no_effect():
     assert simulate(Timed(Count(), duration=0.1, until=3), add).score == 30
 
 
+def test_the_default_step_limit_leaves_time_for_the_quickest_action():
+    world = Timed(Count(), duration={"rest": 0.25}, until=100)
+    assert simulate(world, lambda count: "rest", world.enough_steps).terminated
+
+
 def test_the_rules_keep_ticking_through_many_short_thoughts():
     episode = simulate(Timed(Count(), think=0.25, idle="rest"), add, 8)
     assert episode.score == episode.last_state.time == 10

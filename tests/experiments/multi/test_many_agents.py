@@ -250,6 +250,12 @@ def test_robots_that_talk_do_better():
     assert compare(world, agents, episodes=20, steps=40).differences[0]["low"] > 0
 
 
+def test_the_general_planners_play_games():
+    results = compare(Nim((2, 3)), [UtilityBasedAgent(), GoalBasedAgent(), RandomAgent()], 100)
+    utility, goal, chance = (row["mean"] for row in results.summary)
+    assert utility == 1 and goal > chance
+
+
 def test_a_lone_agent_in_a_game_meets_random_play():
     summary = compare(TicTacToe(), [AlphaBetaAgent(), RandomAgent()], episodes=100).summary
     assert summary[0]["low"] > 0.9 > summary[1]["high"]
