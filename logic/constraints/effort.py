@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from peaslab.common import BudgetError, brief
+from peaslab.common.checks import require_counts
 
 MAX_TRACE = 100_000  # steps kept; the search goes on without recording more
 
@@ -32,7 +33,7 @@ class Step(NamedTuple):
 
     "assign" gives the variable these values and opens a level, which "undo" closes. "prune" takes
     the values away. "move" is min-conflicts' assignment. "fail", "solution", "restart" and "sat"
-    (the search passes to PySAT) change no domain, except that the last two close every level.
+    (the search passes to PySAT) change no domain, except that the last two take back every guess.
     """
 
     kind: str
@@ -69,12 +70,14 @@ class Trace:
 
     def frames(self) -> Iterator[dict[str, tuple[Any, ...]]]:
         """The values left to each variable after each step."""
-        levels = [self.domains]
+        levels, root = [self.domains], None
         for kind, variable, values, _, _ in self.steps:
+            if root is None and kind != "prune":
+                root = levels[0]  # what was known before any guess
             if kind == "undo":
                 levels.pop()
             elif kind in ("restart", "sat"):
-                del levels[1:]
+                levels = [root or {}]
             elif variable is not None and kind != "fail":
                 if kind == "assign":
                     levels.append(levels[-1])
@@ -108,6 +111,7 @@ class Effort:
     """Shared by the parts of one search, which count on it and report to it."""
 
     def __init__(self, max_steps: int, trace: bool = False) -> None:
+        require_counts(max_steps=max_steps)
         self.counts, self.max_steps = Counts(), max_steps
         self.trace = Trace() if trace else None
         self.names: dict[Any, str] = {}
@@ -115,7 +119,7 @@ class Effort:
 
     def begin(self, domains: Mapping[Any, Sequence[Any]], givens: Iterable[object]) -> None:
         if self.trace is not None:
-            self.trace.givens = list(dict.fromkeys(map(str, givens)))
+            self.trace, self.depth = Trace(givens=list(dict.fromkeys(map(str, givens)))), 0
             for x, values in domains.items():
                 name = str(x)
                 if name in self.trace.domains:

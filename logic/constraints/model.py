@@ -10,11 +10,11 @@ from unification import Var
 from peaslab.common import InputError, brief, suggest
 from peaslab.logic.constraints.effort import Counts, Effort, Trace
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, constraint
-from peaslab.logic.constraints.network import Network
+from peaslab.logic.constraints.fast.network import Network
+from peaslab.logic.constraints.fast.search import Search
+from peaslab.logic.constraints.fast.symmetry import Symmetry
 from peaslab.logic.constraints.objectives import Objective
 from peaslab.logic.constraints.problem import NoDomainError, Problem
-from peaslab.logic.constraints.search import Search
-from peaslab.logic.constraints.symmetry import Symmetry
 from peaslab.logic.constraints.textbook import Backtracking, MinConflicts
 from peaslab.logic.constraints.vocabulary import Clue, flatten
 
@@ -238,7 +238,7 @@ class Solutions(Generic[T]):
         except BaseException as error:
             self._error = error
             raise
-        solution: T = assignment if self._shape is None else _fill(self._shape, assignment)
+        solution: T = _fill(dict if self._shape is None else self._shape, assignment)
         self._found += 1
         if self._found <= 2:
             self._opening.append(solution)

@@ -86,7 +86,7 @@ def any_of(*constraints: Any) -> Constraint:
 
 
 def implies(condition: Any, consequence: Any) -> Constraint:
-    return Not(condition) | consequence
+    return AnyOf((Not(condition), consequence))
 
 
 def min_of(*terms: Any) -> Expression:

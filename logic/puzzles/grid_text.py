@@ -93,7 +93,7 @@ def read_claims(sentence: str, knows: Callable[[str], bool]) -> tuple[list[Claim
             f"{brief(sentence)} is not understood; join two items with is, is not, is left of, "
             "is directly left of, is next to or is 2 apart from, or write 'item is at 3'."
         )
-    claims = []
+    claims: list[Claim] = []
     for part, claim in zip(parts, readings, strict=True):
         if claim is not None:
             example = claim

@@ -39,7 +39,7 @@ def in_every_order(term, *goals):
 
 
 def test_arithmetic_with_primes_and_lists():
-    goals = domain([x, y], range(30)), x + y == 24, primeo(x), primeo(y), x < y
+    goals = domain([x, y], range(30)), (x + y == 24) & (x < y), primeo(x), primeo(y)
     assert in_every_order((x, y), *goals) == [(5, 19), (7, 17), (11, 13)]
     assert in_every_order(y, membero(x, (1, 5, 50)), y == 2 * x, domain(y, range(20))) == [2, 10]
 

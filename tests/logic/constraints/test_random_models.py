@@ -12,8 +12,9 @@ from itertools import product
 
 import pytest
 
-from peaslab.logic import constraints as fd
-from peaslab.logic.constraints import network, problem, propagators, search
+from peaslab.logic import constraints as fd, membero, run
+from peaslab.logic.constraints import problem
+from peaslab.logic.constraints.fast import network, propagators, search
 
 SEEDS = range(int(os.environ.get("PEASLAB_TEST_MODELS", 120)))
 COMPARE = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
@@ -65,9 +66,9 @@ def random_rule(luck, size, depth):
         if kind == 6:
             chosen, short = [v[i] for i in columns], {row[: len(columns)] for row in rows}
             return fd.table(chosen, short) if symbolic(v) else tuple(chosen) in short
-        values = [term(v) for term in terms[: 2 if kind < 2 else None]]
+        values = [term(v) for term in terms[: 2 - kind if kind < 2 else None]]
         if kind < 3:
-            return compare(*values) if kind < 2 else compare(sum(values), k)
+            return compare(*[values, (values[0], k), (sum(values), k)][kind])
         if kind < 5:
             return fd.all_different(values) if symbolic(v) else len(set(values)) == len(values)
         return fd.predicate(lucky, values) if symbolic(v) else lucky(*values)
@@ -123,6 +124,14 @@ def test_fast_solver(route, monkeypatch):
     for setting in ROUTES[route]:
         monkeypatch.setattr(*setting)
     assert sum(agrees(seed) > 0 for seed in SEEDS) > len(SEEDS) / 3
+
+
+def test_as_goals_of_run():
+    for seed in SEEDS[:40]:
+        xs, model, truth, domains, _ = random_model(seed)
+        goals = [*model.constraints, membero(xs[1], tuple(domains[1]))]
+        random.Random(seed).shuffle(goals)
+        assert sorted(run(0, xs, *goals)) == sorted(truth)
 
 
 def test_counts_and_shuffled_orders():

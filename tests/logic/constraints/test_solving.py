@@ -7,12 +7,14 @@ import subprocess
 import sys
 from itertools import combinations, permutations, product
 
+import networkx as nx
 import numpy as np
 import pytest
 
 from peaslab.common import BudgetError, InputError
 from peaslab.logic import constraints as fd, puzzles
-from peaslab.logic.constraints.masks import can_all_differ
+from peaslab.logic.constraints.fast import search
+from peaslab.logic.constraints.fast.masks import can_all_differ
 
 x, y, z = fd.unknowns("x y z")
 COMPLETE = ["auto", "backtracking", "forward", "arc"]
@@ -78,6 +80,21 @@ def test_a_hard_problem_goes_to_pysat_and_loses_no_solution():
     found = model.solve(birds)
     assert sorted(found) == [(5, 5, 0, 1, 2, 3, 4, 6), (6, 6, 0, 1, 2, 3, 4, 5)]
     assert found.counts.sat_conflicts > 0
+
+
+def test_tabu_search_and_its_trace(monkeypatch):
+    monkeypatch.setattr(search, "PATIENCE", 2)
+    monkeypatch.setattr(search, "TABU_AFTER", 0)
+    graph = nx.gnp_random_graph(30, 0.4, seed=16)
+    found = puzzles.colouring(graph, trace=True)
+    first = found.first()
+    assert all(first[a] != first[b] for a, b in graph.edges)
+    assert found.trace.steps[-2].reason == "tabu search"
+    *_, last = found.trace.frames()
+    assert [value for (value,) in last.values()] == list(first.values())
+    count = found.count()
+    monkeypatch.undo()
+    assert count == puzzles.colouring(graph).count()
 
 
 def test_first_unique_and_count_do_not_disturb_iteration():

@@ -10,9 +10,9 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from peaslab.logic.constraints.masks import bits
-from peaslab.logic.constraints.network import Network
-from peaslab.logic.constraints.propagators import Permutation
+from peaslab.logic.constraints.fast.masks import bits
+from peaslab.logic.constraints.fast.network import Network
+from peaslab.logic.constraints.fast.propagators import Permutation
 
 
 class Symmetry:

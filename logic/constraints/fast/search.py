@@ -3,7 +3,8 @@
 It guesses at the variable with the fewest values for the number of dead ends it has caused. A bad
 early guess can cost more than all the rest, so the search restarts, in another random order and
 with more patience each time. Once it has spent as long as a translation to clauses would take,
-PySAT gets a turn between restarts, and hard problems are mostly solved there.
+PySAT gets a turn between restarts, and hard problems are mostly solved there. A colouring problem
+gives tabu search a turn too.
 """
 
 import math
@@ -12,11 +13,12 @@ from collections.abc import Generator, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
-from peaslab.logic.constraints.clauses import Clauses
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.masks import bits, can_all_differ
-from peaslab.logic.constraints.network import Network
-from peaslab.logic.constraints.propagators import Permutation
+from peaslab.logic.constraints.fast.clauses import Clauses
+from peaslab.logic.constraints.fast.masks import bits, can_all_differ
+from peaslab.logic.constraints.fast.network import Network
+from peaslab.logic.constraints.fast.propagators import Permutation
+from peaslab.logic.constraints.fast.tabu import Tabu
 
 Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own variables
 
@@ -24,6 +26,8 @@ PATIENCE = 24  # dead ends before the first restart
 REWARD = 60  # more are allowed for each solution found
 MEMORY = 1000  # a run that finds this many solutions is never restarted, so need not keep them
 WIDE = 1500  # with more free variables than this, choosing among them costs more than PySAT
+TABU_AFTER = 100  # the patience at which tabu search joins in
+TABU_CHECKS = 1200  # what tabu search may spend, for each dead end that a run is allowed
 HALVE = 64  # arithmetic on more values than this guesses at half of them at once
 
 
@@ -38,7 +42,8 @@ class Search:
         self.watchers: list[list[int]] = [[] for _ in self.domains]
         self.arithmetic: set[int] = set()
         self.rules = []
-        rivals: dict[int, dict[int, Any]] = {}
+        self.rivals: dict[int, dict[int, Any]] = {}  # each `!=`, by its two variables
+        rivals = self.rivals
         for group in network.groups:
             if len(group.members) == 2 and group.offsets is None:
                 x, y = group.members
@@ -70,25 +75,37 @@ class Search:
         self.free = [x for x, mask in enumerate(self.domains) if mask & (mask - 1)]
         found: set[Solution] = set()
         luck = None if self.seed is None else random.Random(self.seed)
-        patience, clauses, began = PATIENCE, None, self.effort.counts.steps
-        if len(self.free) > WIDE and (clauses := Clauses(self.network, self.domains)).feasible:
-            yield from clauses.solutions(None, found, self.effort)
+        patience, effort, began = PATIENCE, self.effort, self.effort.counts.steps
+        wide = len(self.free) > WIDE and Clauses(self.network, self.domains).feasible
+        if not wide and (yield from self.depth_first(patience, luck, found)):
             return
-        while not (yield from self.depth_first(patience, luck, found)):
-            self.undo(0)
-            if clauses is None:
-                if (crowded := self.overcrowded()) is not None:
-                    self.effort.note("restart")
-                    self.effort.note("fail", why=crowded)
-                    return
-                clauses = Clauses(self.network, self.domains)
-            conflicts = clauses.share(patience, self.effort.counts.steps - began)
-            if conflicts and (yield from clauses.solutions(conflicts, found, self.effort)):
+        self.undo(0)
+        if (crowded := self.overcrowded()) is not None:
+            effort.note("restart")
+            effort.note("fail", why=crowded)
+            return
+        clauses, luck, tabu = Clauses(self.network, self.domains), luck or random.Random(0), None
+        colouring = not self.rules and all(
+            len(g.members) == 2 and not g.offsets for g in self.network.groups
+        )
+        while True:
+            if colouring and patience > TABU_AFTER and not found:
+                tabu = tabu or Tabu(self.domains, self.rivals, luck)
+                if solution := tabu.solution(TABU_CHECKS * patience, effort):
+                    found.add(solution)
+                    effort.note("restart")
+                    self.network.show(solution, "tabu search", effort)
+                    yield solution
+            due = wide or clauses.due(effort.counts.steps - began)
+            if due and (yield from clauses.solutions(patience, found, effort)):
                 return
-            luck = luck or random.Random(0)
             patience += patience // 2
-            self.effort.counts.restarts += 1
-            self.effort.note("restart")
+            if not wide:
+                effort.counts.restarts += 1
+                effort.note("restart")
+                if (yield from self.depth_first(patience, luck, found)):
+                    return
+                self.undo(0)
 
     def overcrowded(self) -> Any:
         """An all-different with too few values to go round, which guessing never sees quickly."""
@@ -234,7 +251,8 @@ class Search:
     def report(self, mark: int, culprit: Any) -> bool:
         """Put the changes since a mark on the trail into the trace. True if nothing failed."""
         if self.effort.trace is not None and not self.effort.trace.truncated:
-            later, changes = {}, []
+            later: dict[int, int] = {}
+            changes = []
             for x, before, cause in reversed(self.trail[mark:]):
                 changes.append((x, before ^ later.get(x, self.domains[x]), cause))
                 later[x] = before

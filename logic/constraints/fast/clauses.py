@@ -10,9 +10,9 @@ from itertools import accumulate
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.masks import bits
-from peaslab.logic.constraints.network import Group, Network
-from peaslab.logic.constraints.propagators import (
+from peaslab.logic.constraints.fast.masks import bits
+from peaslab.logic.constraints.fast.network import Group, Network
+from peaslab.logic.constraints.fast.propagators import (
     Avoid,
     Linear,
     Masks,
@@ -32,33 +32,30 @@ class Clauses:
         self.network, self.domains = network, list(domains)
         self.counts = [mask.bit_count() for mask in domains]
         self.solver: Any = None
+        self.conflicts = 0
         self.blocked: set[tuple[int, ...]] = set()
         sizes = [self._size(rule) for rule, _ in network.propagators]
         plain = sum(self.counts[x] for group in network.groups for x in group.members)
         self.size = sum(self.counts) + plain + sum(sizes)
         self.feasible = self.size <= MAX_SIZE
         # Clauses reason badly about long sums, so there PySAT gets a smaller share of the time.
-        self.conflicts_per_dead_end = 4 if sum(sizes) > 20 * (self.size - sum(sizes)) else 200
+        self.conflicts_per_dead_end = 4 if sum(sizes) > 20 * (self.size - sum(sizes)) else 80
 
-    def share(self, dead_ends: int, steps: int) -> int:
-        """How many conflicts PySAT may spend, after a run that was allowed these dead ends.
-
-        None until the search has taken as many steps as there are literals to write.
-        """
-        due = self.feasible and steps >= self.size
-        return dead_ends * self.conflicts_per_dead_end * due
+    def due(self, steps: int) -> bool:
+        """Whether a search this long has cost as much as writing the clauses would."""
+        return self.feasible and steps >= self.size
 
     def solutions(
-        self, conflicts: int | None, found: set[tuple[int, ...]], effort: Effort
+        self, dead_ends: int, found: set[tuple[int, ...]], effort: Effort
     ) -> Generator[tuple[int, ...], None, bool]:
-        """Yield the solutions not yet found. True if that is all, False if out of conflicts."""
+        """Yield the solutions not yet found. True if that is all, False if its turn is over."""
         if self.solver is None:
             self._write()
         effort.note("sat")
         for solution in sorted(found - self.blocked):
             self._block(solution)
         counts = effort.counts
-        stop = math.inf if conflicts is None else counts.sat_conflicts + conflicts
+        stop = counts.sat_conflicts + dead_ends * self.conflicts_per_dead_end
         while counts.sat_conflicts < stop:
             effort.check_budget()
             affordable = (effort.max_steps - counts.steps) // 10 + 1
@@ -73,8 +70,7 @@ class Clauses:
                 found.add(solution)
                 counts.assignments += len(solution)
                 stop -= 200  # listing solutions is slow here, so leave plentiful ones to the search
-                if effort.trace is not None:
-                    self._show(solution, effort)
+                self.network.show(solution, "PySAT", effort)
                 yield solution
                 self._block(solution)
         return False
@@ -82,12 +78,6 @@ class Clauses:
     def _new_conflicts(self) -> int:
         before, self.conflicts = self.conflicts, self.solver.accum_stats()["conflicts"]
         return int(self.conflicts - before)
-
-    def _show(self, solution: tuple[int, ...], effort: Effort) -> None:
-        for x, mask in enumerate(solution):
-            if self.counts[x] > 1:
-                effort.note("move", self.network.variables[x], self.network.spell(x, mask), "PySAT")
-        effort.note("solution")
 
     def _read(self, model: list[int]) -> tuple[int, ...]:
         solution = self.domains[: self.network.own]
@@ -126,7 +116,7 @@ class Clauses:
     def _write(self) -> None:
         from pysat.solvers import Gluecard4  # it takes "at most one of these" as it stands
 
-        self.solver, self.conflicts = Gluecard4(), 0
+        self.solver = Gluecard4()
         self.add = self.solver.add_clause
         self.literals: list[dict[int, int]] = []  # for each variable, from bit to literal
         self.meanings = [(len(self.domains), 0)]  # each literal's variable and bit; 1 is just true

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from unification import Var
 
-from peaslab.logic.constraints import propagators
+from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.expressions import (
     AllOf,
     Comparison,
@@ -27,10 +27,11 @@ from peaslab.logic.constraints.expressions import (
     as_sum,
     is_variable,
 )
+from peaslab.logic.constraints.fast import propagators
+from peaslab.logic.constraints.fast.masks import Universe, bits
+from peaslab.logic.constraints.fast.propagators import Propagator
 from peaslab.logic.constraints.intervals import Interval, bounds
-from peaslab.logic.constraints.masks import Universe, bits
 from peaslab.logic.constraints.problem import FEW_VALUES, Problem
-from peaslab.logic.constraints.propagators import Propagator
 from peaslab.logic.constraints.vocabulary import AllDifferent, Clue, Table
 
 Recipe = Callable[[], Propagator]  # masks can be made only once every helper's values are known
@@ -88,6 +89,14 @@ class Network:
         for x, spelling in self.spellings.items():
             found[x] = spelling[found[x]]
         return dict(zip(self.variables, found))  # noqa: B905
+
+    def show(self, solution: Sequence[int], finder: str, effort: Effort) -> None:
+        """Put in the trace a solution that was not reached step by step."""
+        if effort.trace is not None:
+            for x, mask in enumerate(solution):
+                if mask != self.domains[x]:
+                    effort.note("move", self.variables[x], self.spell(x, mask), finder)
+            effort.note("solution")
 
     def _read_domains(self) -> None:
         self.domains: list[int] = []

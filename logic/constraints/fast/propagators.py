@@ -12,8 +12,8 @@ from typing import Any
 from unification import Var
 
 from peaslab.logic.constraints.expressions import Constraint
+from peaslab.logic.constraints.fast.masks import Universe, bits, from_bits
 from peaslab.logic.constraints.intervals import FALSE, Spans, bounds, squeeze
-from peaslab.logic.constraints.masks import Universe, bits, from_bits
 
 Masks = tuple[int, ...]
 
