@@ -25,6 +25,7 @@ from peaslab.agents.mdp.process import Floats, Numbers, Process, structural
 
 TOLERANCE = 1e-9
 LONGEST = 1e13  # steps; floats cannot count the length of an episode that is longer
+SHORT = 1e5  # steps; a rough bound below this is not worth sharpening
 MAX_ROUNDS = 1000
 FEW = 300  # states that long decimals can solve in a moment
 
@@ -50,7 +51,7 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
     order = _sweep_order(process)
     sweep = partial(kernels.sweep, *process.arrays, values, policy)
     scale = np.abs(process.reward).max()
-    if np.abs(process.best(process.reward)[0]).max() > scale * 1e-6:  # or 0 is a better guess
+    if np.abs(process.best(process.reward)[0]).max() > scale * 1e-6:  # else 0 is nearly right
         values[process.live] = np.nan
         sweep(order)
     mixing = False
@@ -69,6 +70,7 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
         chain = process.following(policy)
         if process.discount == 1 and not ways_out(chain).reaches.all():
             chain = process.following(ending_policy(process, policy))
+        # The policy will change, so its values need be only a little nearer than these are.
         accuracy = max(change * min(0.03, change / scale), target / 4)
         values += chain_values(chain.paying(chain.advantages(values)), accuracy, mixing)
         mixing = mixes(chain) and count % 12 > 0  # if it takes that long, try a sweep again
@@ -83,14 +85,10 @@ def _sweep_order(process: Process) -> Numbers:
         if not len(paid):  # with no ending, the best reward is the place to make for
             paid, chances = np.arange(len(process.reward)), np.ones(1)
         prize = process.reward[paid] / chances
-        best = ways_to(
-            process, process.with_choice(paid[prize >= prize.max() - np.ptp(prize) / 1e3])
-        )
-        steps = (
-            best.steps
-            if best.reaches.all()
-            else np.where(best.reaches, best.steps, ways_out(process).steps)
-        )
+        finest = paid[prize >= prize.max() - np.ptp(prize) / 1000]
+        reaches, steps, _ = ways_to(process, process.with_choice(finest))
+        if not reaches.all():
+            steps = np.where(reaches, steps, ways_out(process).steps)
         order = np.lexsort((steps, found.number)).astype(np.uint32)
     return order[process.live[order]]
 
@@ -109,7 +107,7 @@ def proved(
     # rewards. Solving that in turn gives digits beyond those of one float.
     values, rest = np.zeros(process.size), process
     target = tolerance * min(1.0, np.abs(process.reward).max(initial=0))
-    target *= (1 - process.discount) / 2 or 1e-3
+    target *= (1 - process.discount) / 2 or 1e-3  # with no discount, guess at 1,000 steps
     with suppress(PrecisionError):
         for _ in range(25):
             correction = method(rest, target)
@@ -122,11 +120,13 @@ def proved(
                 return Answer(values, rest.reward, ROUNDING * scale)
             allowed = min(tolerance * scale, max(finer(values), residual * 1e-9))
             length = _rough_length(process, values, allowed + residual)
-            if process.discount == 1 and length > max(allowed / residual, 1e5):
+            if process.discount == 1 and length > max(allowed / residual, SHORT):
                 near = process.select(rest.reward >= -allowed - residual)
                 length = min(length, _longest_episode(near))
-            if length > LONGEST and process.discount == 1 and process.size > FEW:
-                length = max(LONGEST, _longest_episode(process.following(policy)))
+                if length > LONGEST and process.size > FEW:
+                    # Some policy dawdles for longer than can be counted. Settle for beating all
+                    # that do not, since the exact way out is open only to small processes.
+                    length = max(LONGEST, _longest_episode(process.following(policy)))
             if length == np.inf:
                 break
             if residual * length <= allowed:
