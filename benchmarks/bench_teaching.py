@@ -51,7 +51,8 @@ def replay_cost(steps: int) -> tuple[float, int]:
 
 def rows() -> Iterator[Row]:
     seconds_a_student(4)
-    small, large = seconds_a_student(20), seconds_a_student(200)
+    before, large, after = map(seconds_a_student, (20, 200, 20))
+    small = (before + after) / 2  # so that a drift in the machine's speed favours neither
     yield Row("Grading a class of 200, each student", "a class of 20", large, small, IN_PROPORTION)
     replay_cost(10)
     (short, little), (long, big) = replay_cost(1000), replay_cost(10_000)
