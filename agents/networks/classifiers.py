@@ -133,6 +133,9 @@ class Pupil:
                 f"{network} does not fit this world; give it {sizes[0]} inputs and "
                 f"{sizes[-1]} outputs, one for each of {listing(actions)}."
             )
+        if self.model is None:  # descent is far quicker on inputs of mean 0 and like spread
+            mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.2)
+            rows = (rows - mean) / spread
         wanted = targets[:, -network.sizes[-1] :]  # a lone output stands for the second action
         curve, epochs = [], max(1, 20 * BATCH // max(len(rows), BATCH))
         for number in counted("Training", rounds):
@@ -142,6 +145,9 @@ class Pupil:
                 key = episode_key(seed, number)
                 network.fit(rows, wanted, epochs, rate=self.rate, batch=BATCH, seed=key)
             curve.append(score(_chooser(network).forward(rows)[1][-1]))
+        if self.model is None:  # fold that into the first layer, so it takes the rows as they were
+            network.layers[0].weights /= spread
+            network.layers[0].biases -= network.layers[0].weights @ mean
         return _chooser(network), curve
 
 

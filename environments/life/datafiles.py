@@ -111,7 +111,7 @@ def _split_header(lines: list[Line]) -> tuple[list[str], list[Line]]:
     counting = len(numbers) > 3 and numbers == [str(i) for i in range(len(numbers))]
     over_numbers = sum(_is_numeric(cells[:1000]) for cells in below.values())
     unique = len(words) > 1 and all(first[i] not in below[i] for i in words)
-    if counting or over_numbers >= max(len(numbers), 1) or (unique and not numbers):
+    if counting or over_numbers + unique > len(numbers):
         # A column with no name under a header is the row numbers that pandas and R write.
         keep = slice(0 if first[0] else 1, None)
         rows = [Line(line.number, line.cells[keep]) for line in rest if line.cells != first]
