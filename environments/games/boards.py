@@ -25,6 +25,7 @@ class TicTacToe(WinLoseGame):
     players = ("X", "O")
     actions = (1, 2, 3, 4, 5, 6, 7, 8, 9)
     sensors = ("board",)
+    declared = {**WinLoseGame.declared, "deterministic": True, "episodic": False}
 
     def start(self) -> str:
         return "." * 9
@@ -73,6 +74,7 @@ class ConnectFour(WinLoseGame):
     """Drop discs into numbered columns in turn; four in a line wins."""
 
     players = ("X", "O")
+    declared = {**WinLoseGame.declared, "deterministic": True, "episodic": False}
 
     def __init__(self, columns: int = 7, rows: int = 6) -> None:
         require_sizes(30, columns=columns, rows=rows)

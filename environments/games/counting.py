@@ -30,6 +30,7 @@ class Nim(WinLoseGame):
     """Choose a heap, and how many stones to take; the last stone wins or, in misère play, loses."""
 
     players = tuple(OTHER)
+    declared = {**WinLoseGame.declared, "deterministic": True, "episodic": False}
 
     def __init__(self, heaps: Sequence[int] = (3, 4, 5), misere: bool = False) -> None:
         if not isinstance(heaps, Sequence) or not heaps:
@@ -88,6 +89,7 @@ class Pig(WinLoseGame):
 
     players = tuple(OTHER)
     actions = ("roll", "hold")
+    declared = {**WinLoseGame.declared, "deterministic": False, "episodic": False}
 
     def __init__(self, target: int = 30) -> None:
         require_sizes(1000, target=target)

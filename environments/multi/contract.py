@@ -4,6 +4,7 @@ Time passes in rounds. In each, the *acting* players choose without seeing one a
 If everyone acts the world is simultaneous, and if one does it is turn-taking.
 """
 
+import copy
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
@@ -54,7 +55,7 @@ class ManyAgentWorld(World):
 
     @property
     def peas(self) -> PEAS:
-        run = self.crowd()
+        run = copy.copy(self.crowd())  # an agent may ask while an episode is under way
         run.reset(0)
         percept = run.percept(run.acting[0]) if run.acting else None
         whose = "The first player's rewards." if self.rivals else "The sum of everyone's rewards."

@@ -28,6 +28,7 @@ class Walkers(ManyAgentSimulator):
     performance = "Each round a walker pays `crowding` for each other walker on its square."
     declared = {"single_agent": False, "observable": False, "static": True, "discrete": True}
     restricted = False
+    where: tuple[Square, ...]
 
     def __init__(
         self, count: int = 30, width: int = 10, height: int = 10, crowding: float = 1

@@ -1,4 +1,4 @@
-"""Two results of queueing theory, to check a simulation against."""
+"""Results of queueing theory, to check a simulation against."""
 
 import math
 
@@ -33,3 +33,9 @@ def mmc_wait(servers: int, rate: float, service_time: float) -> float:
         return math.inf
     must_wait = servers * blocked / (servers - load * (1 - blocked))  # Erlang C
     return must_wait * service_time / (servers - load)
+
+
+def settling_time(servers: int, rate: float, service_time: float) -> float:
+    """Roughly how long an M/M/c queue takes to forget its length: its relaxation time."""
+    busy = rate * service_time / servers
+    return service_time / (servers * (1 - math.sqrt(busy)) ** 2) if busy < 1 else math.inf

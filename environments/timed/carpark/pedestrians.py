@@ -18,7 +18,9 @@ class Pedestrians:
     def set_off(self, person: int, path: Sequence[Any], now: float) -> float:
         """Start a walk to or from the door, and give the time that it will take."""
         far, first = self.site.walk, self.site.walk[path[0]]
-        times = [now + self.walk_time * abs(far[junction] - first) for junction in path]
+        times: list[float] = [
+            now + self.walk_time * abs(far[junction] - first) for junction in path
+        ]
         self.walks[person] = path, times
         for junction, time in zip(path[:-1], times, strict=False):
             crossings = self.crossings[junction]

@@ -12,7 +12,7 @@ import numpy as np
 from peaslab.common.checks import require_positive
 
 NEVER = math.inf
-BATCH_STAYS, MOST_BATCHES = 4, 20  # a batch must outlast the car park's memory, which is a stay
+BATCH_LENGTH, MOST_BATCHES = 4, 20  # a batch must far outlast the car park's memory
 UNITS = {
     "time_to_park": "minutes from arrival",
     "gate_wait": "minutes in the queue",
@@ -65,7 +65,7 @@ class Report:
     bays: int
     minutes: float
     warm_up: float
-    stay: float
+    memory: float  # how long the bays and the queue take to forget how full they were
 
     def __getattr__(self, name: str) -> Estimate:
         if name not in UNITS:
@@ -76,7 +76,7 @@ class Report:
     def estimates(self) -> dict[str, Estimate]:
         """By batch means: stretches of time so long that they are nearly independent."""
         end = max(self.minutes, self.warm_up)
-        count = int((end - self.warm_up) / (BATCH_STAYS * self.stay))
+        count = int((end - self.warm_up) / (BATCH_LENGTH * self.memory))
         edges = np.linspace(self.warm_up, end, min(max(count, 1), MOST_BATCHES) + 1)
         return {name: _ratio(*parts) for name, parts in self._measure(edges).items()}
 

@@ -109,7 +109,7 @@ class Traffic(ManyAgentSimulator):
     def report(self) -> Report:
         park = self.park
         return Report(
-            self.visits, self.near_misses, self.site.size, self.time or 0, park.warm_up, park.stay
+            self.visits, self.near_misses, self.site.size, self.time or 0, park.warm_up, park.memory
         )
 
     def _run_on(self) -> Round:

@@ -15,6 +15,7 @@ from peaslab.environments.timed.carpark.permits import RULES, SHARES, Permits
 from peaslab.environments.timed.carpark.sites import Site, aisles
 from peaslab.environments.timed.carpark.traffic import Scene, Traffic
 from peaslab.environments.timed.clock import Process, require_processes
+from peaslab.environments.timed.queueing import settling_time
 from peaslab.environments.worlds import summary
 
 MAX_CARS, MAX_HOURS = 2_000_000, 16_000  # in one run
@@ -31,7 +32,7 @@ class CarPark(ManyAgentWorld):
     rules: a knowledge base or its text, which defines may_park(Permit, Bay); None reserves nothing.
     permits: each permit's share of the cars.
     patience: the junctions that a driver tries. penalty: the price of not parking, in minutes.
-    warm_up: the time that the report leaves out, by default four stays or half of the run.
+    warm_up: the time that the report leaves out, by default enough for the park to settle.
     processes, pace: as for `Timed`.
     """
 
@@ -40,6 +41,7 @@ class CarPark(ManyAgentWorld):
         "single_agent": False,
         "observable": False,
         "deterministic": False,
+        "episodic": False,
         "static": False,
         "discrete": False,
     }
@@ -79,7 +81,8 @@ class CarPark(ManyAgentWorld):
             )
         self.minutes = 60 * hours
         self.enough_steps = math.ceil(self.minutes)
-        self.warm_up = min(4 * stay, self.minutes / 2) if warm_up is None else warm_up
+        self.memory = max(stay, settling_time(gates, max(self.arrivals) / 60, gate_time))
+        self.warm_up = min(4 * self.memory, self.minutes / 2) if warm_up is None else warm_up
         if self.warm_up >= self.minutes:
             raise InputError(
                 f"warm_up is in minutes, and must be under the run's {self.minutes:g}."

@@ -58,6 +58,11 @@ def test_gate_waits_match_mmc():
     assert within(found.queue_length, 1.2 * wait)  # Little's law
 
 
+def test_a_gate_queue_too_slow_to_settle_gets_no_interval():
+    park = CarPark(ring(30, 0), arrivals=114, stay=1, hours=4, gates=2, gate_time=1, **INSTANT)
+    assert math.isnan(report(park).gate_wait.low)
+
+
 @pytest.mark.parametrize("driver", [*DRIVERS, DRIVERS])
 def test_no_bay_holds_two_cars_and_no_car_is_lost(driver):
     episode = simulate(CarPark(25, arrivals=90, stay=20, hours=2), driver, None)

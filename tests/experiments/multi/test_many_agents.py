@@ -251,9 +251,16 @@ def test_robots_that_talk_do_better():
 
 
 def test_the_general_planners_play_games():
-    results = compare(Nim((2, 3)), [UtilityBasedAgent(), GoalBasedAgent(), RandomAgent()], 100)
-    utility, goal, chance = (row["mean"] for row in results.summary)
-    assert utility == 1 and goal > chance
+    assert compare(Nim((2, 3)), [UtilityBasedAgent()], 50).summary[0]["mean"] == 1
+    assert simulate(TicTacToe(), GoalBasedAgent(), start="XO.OX....").steps[0].action == 9
+
+
+def test_reading_the_peas_does_not_disturb_a_run():
+    class Curious(RandomAgent):
+        def first_memory(self, world, steps):
+            assert world.peas.sensors == ("x", "y")
+
+    assert simulate(Walkers(3), Curious(), 3).steps == simulate(Walkers(3), RandomAgent(), 3).steps
 
 
 def test_a_lone_agent_in_a_game_meets_random_play():
