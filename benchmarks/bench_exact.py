@@ -238,6 +238,7 @@ def tabulation_rows() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
+    yield from tabulation_rows()  # first, since a child process inherits its parent's peak memory
     slippery = tabulate(grid(200, step=-1, win=0))
     yield against_mdpsolver("Solve a slippery 200×200 grid, γ = 0.99", slippery, 0.99, 10)
     yield against_mdpsolver("The same, γ = 0.9999", slippery, 0.9999, 10)
@@ -255,4 +256,3 @@ def rows() -> Iterator[Row]:
     lost = grid(200, pits=0.0002, step=-1, win=0)
     yield from chain_rows("a random walk, 200×200", closed_loop(lost, RandomAgent()), direct=True)
     yield from chain_rows("a random agent, random MDP", closed_loop(exits, RandomAgent()))
-    yield from tabulation_rows()

@@ -20,7 +20,7 @@ from peaslab.agents.mdp import kernels
 from peaslab.agents.mdp.elimination import MAX_WORK, eliminate
 from peaslab.agents.mdp.graphs import components, end_components, ending_policy, ways_out, ways_to
 from peaslab.agents.mdp.kernels import ROUNDING
-from peaslab.agents.mdp.linear import PrecisionError, chain_values, mixes
+from peaslab.agents.mdp.linear import DENSE, PrecisionError, chain_values, mixes
 from peaslab.agents.mdp.process import Floats, Numbers, Process, structural
 
 TOLERANCE = 1e-9
@@ -48,18 +48,17 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
     if process.is_chain:
         return chain_values(process, target)
     values, policy = np.zeros(process.size), np.zeros(process.size, np.uint32)
-    order = _sweep_order(process)
     sweep = partial(kernels.sweep, *process.arrays, values, policy)
-    scale = np.abs(process.reward).max()
-    if np.abs(process.best(process.reward)[0]).max() > scale * 1e-6:  # else 0 is nearly right
-        values[process.live] = np.nan
-        sweep(order)
-    mixing = False
+    scale, mixing = np.abs(process.reward).max(), _looks_mixing(process)
+    if not mixing and np.abs(process.best(process.reward)[0]).max() > scale * 1e-6:
+        values[process.live] = np.nan  # since 0 is not nearly right, let a sweep make a guess
+        sweep(_sweep_order(process))
     for count in range(1, MAX_ROUNDS):
         if mixing:  # where all states are near each other, a sweep only favours those swept first
             gains, policy[:] = process.best(process.advantages(values))
             change = np.abs(gains).max()
         else:  # but it carries good news across a whole map at once
+            order = _sweep_order(process)
             if count > 10:  # some of the news must be travelling the other way
                 sweep(order[::-1].copy())
             before, change = np.inf, sweep(order)
@@ -77,6 +76,15 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
     raise PrecisionError
 
 
+def _looks_mixing(process: Process) -> bool:
+    """Whether a few states lead to many, in one large loop. States are numbered breadth first."""
+    few = process.next_state[: process.first_outcome[process.first_choice[process.size // 100]]]
+    if process.size <= DENSE or few.max(initial=0) < process.size / 20:
+        return False
+    return bool(np.diff(components(process).bounds).max() > process.size / 2)
+
+
+@structural
 def _sweep_order(process: Process) -> Numbers:
     """Each state after those it leads to; within a loop, the nearest to a best ending first."""
     order = (found := components(process)).order

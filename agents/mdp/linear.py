@@ -127,9 +127,9 @@ class _Equations:
             if np.abs(place[entries.row] - place[entries.col]).max() > NARROW:
                 return lambda constant: self._krylov(constant, 0.0, 2000)[0]
         try:  # the diagonal dominates, so there is no need to pivot
-            options = {"SymmetricMode": True}
+            options = {"SymmetricMode": True, "Equil": False}
             factors = splu(
-                matrix.tocsc(), "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=4, options=options
+                matrix.tocsc(), "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=1, options=options
             )
         except RuntimeError:
             raise PrecisionError from None

@@ -99,10 +99,12 @@ def analyze(
     if best is not None:
         report.optimum, report.attainable = best.score, best.attainable
         report.full_view_bound = attempt("the bound", lambda: best.bound)
-        if not best.attainable:
-            report.skipped["the best from the percepts"] = "the beliefs are too many."
         if not report.classification.observable:
             report.best_reflex = _small_reflex(best.tables, steps)
+        if report.best_reflex is not None and best.regret(report.best_reflex) == 0:
+            report.attainable = True
+        if not report.attainable:
+            report.skipped["the best from the percepts"] = "the beliefs are too many."
     for name, agent in (agents or {}).items():
         if isinstance(world, Environment):
             attempt(name, _add_agent, report, world, name, agent, best, max_states)

@@ -130,7 +130,9 @@ def test_what_cannot_be_computed_is_declared_or_unknown():
     assert classify(VacuumWorld((4, 4), dirt_return=0.5)).deterministic is False
     game = classify(TicTacToe())
     assert (game.single_agent, game.evidence["single_agent"].basis) == (False, "declared")
-    assert game.episodic is None
+    world = Slots()
+    world.declared = {"static": False}
+    assert classify(world).evidence["static"][:2] == (False, "declared")
 
 
 def test_the_books_parking_rewards_are_a_loop_above_a_discount_of_four_fifths():
