@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.logic.datalog.views import MAX_FACTS
+from peaslab.logic.datalog.evaluator import MAX_FACTS
 from peaslab.logic.rules import asking, explaining, library
 from peaslab.logic.rules.bridge import Ask, as_clause, as_term, rows_of
 from peaslab.logic.rules.compiling import compiled

@@ -5,7 +5,7 @@ answer, every goal of the body gets one more slot in the frame, which is bound t
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from copy import copy
 from functools import partial
 from operator import itemgetter
@@ -19,7 +19,17 @@ from peaslab.logic.search.freezing import freeze, size, thaw
 from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome, fail, success
 from peaslab.logic.search.state import State
 from peaslab.logic.search.terms import Cons, Term, build, isvar, split, unknowns, var
-from peaslab.logic.syntax.clauses import CONTROL, FIXED, Clause, chain, is_a, join, parts, uses
+from peaslab.logic.syntax.clauses import (
+    CONTROL,
+    FIXED,
+    Clause,
+    Predicate,
+    chain,
+    is_a,
+    join,
+    parts,
+    uses,
+)
 
 if TYPE_CHECKING:
     from peaslab.logic.rules.solving import Solver
@@ -30,8 +40,8 @@ SHALLOW = 100  # symbols in a term that can safely be built by nested calls
 
 
 class Compiled:
-    def __init__(self, clause: Clause, explaining: bool) -> None:
-        self.clause, self.explaining = clause, explaining
+    def __init__(self, clause: Clause, explaining: bool, late: Set[Predicate]) -> None:
+        self.clause, self.explaining, self.late = clause, explaining, late
         self.slots: dict[Any, int] = {}
         # A variable that stands alone in the head takes the caller's argument, with no unifying.
         self.direct = []
@@ -94,7 +104,10 @@ class Compiled:
         predicate, args = parts(goal)
         name = predicate.name
         if predicate == (",", 2):
-            makers = [self.goal(part) for part in chain(goal, ",")]
+            goals = chain(goal, ",")
+            makers = [self.goal(part) for part in goals]
+            if self.late and goal is self.clause.body:
+                makers = [makers[position] for position in self.backwards(goals)]
             return lambda frame, solver: And([make(frame, solver) for make in makers])
         if predicate in ((";", 2), ("->", 2)):
             return self.branches(chain(goal, ";"))
@@ -119,6 +132,18 @@ class Compiled:
             return lambda frame, solver: solver.call(predicate, made(frame))
         slot = self.premise()
         return lambda frame, solver: solver.call(predicate, made(frame), frame[slot])
+
+    def backwards(self, goals: list[Any]) -> list[int]:
+        """An order for working back from a known conclusion: first the goals that lead from its
+        arguments towards the premises, and then the recursive calls and everything else."""
+        known = set(unknowns(self.clause.head, {}))
+        early = []
+        for position, (predicate, args) in enumerate(map(parts, goals)):
+            plain = predicate not in FIXED and predicate not in self.late
+            if plain and known.intersection(unknowns(args, {})):
+                early.append(position)
+                known.update(unknowns(args, {}))
+        return early + [position for position in range(len(goals)) if position not in early]
 
     def premise(self) -> int:
         self.premises.append(self.size)
@@ -215,10 +240,13 @@ class Compiled:
         )
 
 
-def compiled(clause: Clause, explaining: bool = False) -> Compiled:
-    if explaining not in clause.compiled:
-        clause.compiled[explaining] = Compiled(clause, explaining)
-    return clause.compiled[explaining]  # type: ignore[no-any-return]
+def compiled(
+    clause: Clause, explaining: bool = False, late: frozenset[Predicate] = frozenset()
+) -> Compiled:
+    """`late` has the predicates of a recursive Datalog clause whose calls are best made last."""
+    if (explaining, late) not in clause.compiled:
+        clause.compiled[explaining, late] = Compiled(clause, explaining, late)
+    return clause.compiled[explaining, late]  # type: ignore[no-any-return]
 
 
 def _blamed(make: Callable[..., Any], blame: Any, *args: Any) -> Goal:

@@ -7,22 +7,16 @@ from typing import Any
 from peaslab.common import InputError
 from peaslab.logic.rules.asking import ask, goal_of
 from peaslab.logic.rules.proofs import Proof
+from peaslab.logic.rules.retracing import Explainer
 from peaslab.logic.rules.solving import Solver
 from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.goals import And, Eq, Goal
-from peaslab.logic.search.machine import Query, Search, answers
-from peaslab.logic.search.state import State
+from peaslab.logic.search.goals import And, Eq
+from peaslab.logic.search.machine import Query, answers, first
 from peaslab.logic.search.terms import Term, unknowns, var
 from peaslab.logic.syntax.clauses import FIXED, Clause, chain, is_a, join, parts
 from peaslab.logic.syntax.writing import write
 
 MAX_DEPTH, MAX_CASES, MAX_GOALS = 12, 3, 200  # of what why_not shows
-
-
-def _first(query: Query, goal: Goal) -> State | None:
-    search = Search(query)
-    search.start(goal)
-    return next(filter(None, search.turns()), None)
 
 
 def why(
@@ -32,10 +26,10 @@ def why(
     if answer is None and (answer := next(ask(solver, query, clause), None)) is None:
         return None
     given = Eq(clause.args, tuple(answer.get(str(name.token), name) for name in clause.args))
-    proof, explain = var(), Solver(solver.program, solver)
+    proof, explain = var(), Explainer(solver)
     goal = goal_of(explain, clause, proof)
     # A rule that tests for unbound variables may hold only for the question as it was put.
-    state = _first(query, And((given, goal))) or _first(query, And((goal, given)))
+    state = first(query, And((given, goal))) or first(query, And((goal, given)))
     if state is None:
         return None
     step = state.walk(proof).fix(state)
@@ -46,7 +40,7 @@ def why(
 
 
 def why_not(solver: Solver, query: Query, clause: Clause) -> Proof | None:
-    if _first(query, goal_of(solver, clause)):
+    if first(query, goal_of(solver, clause)):
         return None
     diagnosis = _Diagnosis(solver, query)
     cases = diagnosis.of_body(clause.body, clause, 0)
@@ -118,7 +112,7 @@ class _Diagnosis:
         """The rules whose heads match a goal, each with its body as that match leaves it."""
         predicate, args = parts(thaw(freeze(goal)))
         for rule in self.solver.program.clauses[predicate]:
-            if state := _first(self.query, Eq(args, rule.args)):
+            if state := first(self.query, Eq(args, rule.args)):
                 yield rule, state.resolve(rule.body)
 
 

@@ -72,7 +72,7 @@ class Program:
         self.evaluator = Evaluator()
         self.layers: dict[Predicate, int] = {}  # of the Datalog predicates
         self.under: dict[Predicate, set[Facts]] = {}  # the facts that each of those rests on
-        self.recursive: set[Predicate] = set()
+        self.recursive: dict[Predicate, frozenset[Predicate]] = {}  # each with its group
         self.transitive: set[Clause] = set()  # each is the only recursion of its predicate
         self.checked: set[Predicate] = set()
         self.retired = False  # once the rules have changed, and the evaluator is not kept up
@@ -100,7 +100,7 @@ class Program:
             self.layers |= dict.fromkeys(group, layer)
             self.under |= dict.fromkeys(group, facts)
         if recursive:
-            self.recursive.update(group)
+            self.recursive |= dict.fromkeys(group, frozenset(group))
             loops = [clause for clause in clauses if not clause.calls.keys().isdisjoint(group)]
             only = translated[loops[0]] if len(loops) == 1 else None
             if only and len(only) == 1 and is_transitive(only[0]):

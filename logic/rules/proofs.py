@@ -94,8 +94,10 @@ class Step:
 
     __slots__ = ("basis", "fixed", "goal", "premises")
 
-    def __init__(self, goal: Any, basis: Clause | str | None, premises: Sequence[Any]) -> None:
-        self.goal, self.basis, self.premises, self.fixed = goal, basis, premises, False
+    def __init__(
+        self, goal: Any, basis: Clause | str | None, premises: Sequence[Any], fixed: bool = False
+    ) -> None:
+        self.goal, self.basis, self.premises, self.fixed = goal, basis, premises, fixed
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Step)

@@ -24,6 +24,8 @@ from peaslab.logic.syntax.clauses import Clause, Predicate
 class Solver:
     """Makes the goals of one program, with or without proofs."""
 
+    late: frozenset[Predicate] = frozenset()  # the predicates to call last in a rule
+
     def __init__(self, program: Program, plain: "Solver | None" = None) -> None:
         self.program, self.explaining, self.plain = program, plain is not None, plain or self
 
@@ -106,9 +108,8 @@ class _Call(Goal):
             once = _Distinct(state.unknowns(args), len(state.log))
             return And((solver.by_parts(predicate, args, self.proof), once))
         args = (*args, self.proof) if solver.explaining else args
-        return Tabled(
-            (solver, predicate), str(predicate), partial(solver.fill_table, predicate), args
-        )
+        fill = partial(solver.fill_table, predicate)
+        return Tabled((solver, predicate), str(predicate), fill, args)
 
 
 class _Use(Goal):
@@ -118,8 +119,8 @@ class _Use(Goal):
         self.solver, self.clause, self.args, self.proof = solver, clause, args, proof
 
     def step(self, state: State) -> Outcome:
-        solver = self.solver
-        return compiled(self.clause, solver.explaining).use(self.args, self.proof, solver, state)
+        code = compiled(self.clause, self.solver.explaining, self.solver.late)
+        return code.use(self.args, self.proof, self.solver, state)
 
 
 class _Distinct(Goal):

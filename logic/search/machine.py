@@ -196,6 +196,13 @@ class _Choose(Goal):
         state.choices.append((state.mark(), iter(self.alternatives), todo, kind))
 
 
+def first(query: Query, goal: Goal) -> State | None:
+    """The branch that reaches an answer first, as it stands there."""
+    search = Search(query)
+    search.start(goal)
+    return next(filter(None, search.turns()), None)
+
+
 def answers(query: Query, term: Any, goal: Goal) -> Iterator[Any]:
     """Each different value that a goal gives to a term."""
     search = Search(query)

@@ -54,7 +54,7 @@ class Table(Goal):
                 f"An answer of the tabled relation {self.name} has a constraint on a variable "
                 "with no value, which a table cannot keep; bind the variable inside the relation."
             )
-        state.spend(size(key) // 2)
+        state.spend(size(key))
         if key not in self.seen:
             self.seen.add(key)
             self.answers.append(key)
@@ -74,7 +74,7 @@ class Tabled(Goal):
     def step(self, state: State) -> Outcome:
         search = state.search
         key = self.relation, freeze(state.resolve(self.args))
-        state.spend(size(key[1]) // 2)
+        state.spend(size(key[1]))
         if table := search.query.tables.get(key):
             return (Eq(self.args, thaw(answer)) for answer in table.answers)
         if search.parent is None or state.conditions:

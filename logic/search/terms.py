@@ -275,7 +275,7 @@ def resolve(term: Any, bindings: Bindings, spend: Spend | None = None) -> Any:
                 value = build(shape, finished)
             built[id(part)] = part, value
             if spend:
-                spend(1 + len(finished) // 8)
+                spend(3 + len(finished) // 8)
             done.append(value)
 
 
@@ -301,5 +301,5 @@ def unknowns(term: Any, bindings: Bindings, spend: Spend | None = None) -> list[
                 stack.extend(reversed(args))
             work += 16 + len(args)
     if spend and work > 256:
-        spend(work // 32)
+        spend(work // 16)
     return list(found)

@@ -112,7 +112,7 @@ class Clause:
         )  # goals that have no form as text, by the name that they go under
         self.head, self.body, self.place = head, body, place or Place()
         self.predicate, self.args = parts(check_head(head, self.place))
-        self.compiled: dict[bool, Any] = {}  # for the top-down search
+        self.compiled: dict[Any, Any] = {}  # for the top-down search
         self.translated: dict[bool, Any] = {}  # into Datalog
         # What it calls, and whether it needs all of a callee's answers, as a negation does.
         self.calls: dict[Predicate, bool] = {}

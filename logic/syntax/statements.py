@@ -38,6 +38,8 @@ def statements(text: str, file: str | None = None) -> Iterator[Statement]:
 
 def statement(term: Any, place: Place | None = None) -> Iterator[Statement]:
     place = place or Place()
+    if is_a(term, ":-") and term.args[1] == "true":
+        term = check_head(term.args[0], place)
     if is_a(term, ":-"):
         yield Clause(term.args[0], term.args[1], place)
     elif is_a(term, ":-", 1):

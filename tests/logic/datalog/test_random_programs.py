@@ -60,10 +60,10 @@ def test_answers_match_a_naive_evaluator(seed, engine, monkeypatch):
         monkeypatch.setattr(program_module, "FEW_FACTS", -1)
     if engine == "top-down":
         monkeypatch.setattr(program_module, "MAX_LAYERS", 0)
-    check(seed, f"{engine}{seed}")
+    check(f"{engine}{seed}")
 
 
-def check(_, seed):
+def check(seed):
     rng = random.Random(seed)
     program = random_program(rng)
     kb, facts = KnowledgeBase.from_text(program.text), set(program.facts)

@@ -176,6 +176,12 @@ def test_a_deep_proof_prints_and_pickles(rules):
     assert pickle.loads(pickle.dumps(proof)) == proof
 
 
+def test_a_proof_looks_only_at_what_it_needs():
+    kb = KnowledgeBase.from_text(CLOSURES[0], max_steps=5000)
+    kb.tell_rows("e", [(n // 2, n) for n in range(1, 10_000)])
+    assert sum(node.reason == "fact" for node in kb.why("p(0, 9999)").nodes()) == 14
+
+
 def test_why_not_names_the_goal_that_fails():
     kb = KnowledgeBase.from_text(r"""
         may_park(Car, Bay) :- \+ taken(Bay), permit(Car, Zone), zone(Bay, Zone).
