@@ -16,11 +16,7 @@ from typing import Any, TextIO
 
 import peaslab.agents
 from peaslab.common import AgentError, InputError, brief
-from peaslab.environments.adapters.plain import (
-    from_plain as from_plain,
-    plain as plain,
-    to_plain as to_plain,
-)
+from peaslab.environments.adapters.plain import to_plain
 from peaslab.environments.adapters.walks import random_play
 from peaslab.environments.peas import listing
 from peaslab.environments.pictures import picture_of
@@ -100,7 +96,7 @@ def replacing(path: str | Path) -> Iterator[TextIO]:
 
 
 def _storable(kind: Any) -> Any:
-    found = getattr(peaslab.agents, kind) if kind in peaslab.agents.__all__ else None
+    found = getattr(peaslab.agents, kind) if kind in dir(peaslab.agents) else None
     return found if hasattr(found, "from_data") else None
 
 

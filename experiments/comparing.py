@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from peaslab.agents.base import PureAgent, admit, as_agent
 from peaslab.common import AgentError
@@ -12,7 +12,7 @@ from peaslab.environments.tables import tabulate
 from peaslab.environments.worlds import require_world
 from peaslab.experiments.sweeps import sweeping
 from peaslab.experiments.sweeps.cells import Cell
-from peaslab.experiments.sweeps.designs import first_states, named
+from peaslab.experiments.sweeps.designs import first_states, named, step_limit
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.watchdog import Hung, watchdog
 
@@ -23,7 +23,7 @@ def compare(
     world: Any,
     agents: Any,
     episodes: int = 1000,
-    steps: int | None = 100,
+    steps: int | Literal["auto"] | None = "auto",
     seed: int = 0,
     *,
     exact: bool = True,
@@ -43,6 +43,7 @@ def compare(
     require_world(world)
     agents, firsts = named(agents, "agent"), first_states(world, starts)
     require_counts(episodes=episodes)
+    steps = step_limit(world, steps)
     count = episodes * (len(firsts) or 1)
     for agent in agents.values() if world.single_agent else ():
         admit(as_agent(agent), world)

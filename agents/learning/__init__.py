@@ -7,9 +7,10 @@ from peaslab.agents.learning.learners import (
     QLearningAgent,
     SarsaAgent,
 )
-from peaslab.agents.learning.schedules import ByVisits, ExponentialDecay, LinearDecay
+from peaslab.agents.learning.schedules import ByReversals, ByVisits, ExponentialDecay, LinearDecay
 
 __all__ = [
+    "ByReversals",
     "ByVisits",
     "ExpectedSarsaAgent",
     "ExponentialDecay",

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 from peaslab.agents.base import Agent
 from peaslab.agents.learning import rules, schedules
 from peaslab.agents.learning.greedy import ActionValues, GreedyAgent, as_key
-from peaslab.agents.learning.schedules import ByVisits, LinearDecay, Schedule
+from peaslab.agents.learning.schedules import ByReversals, ByVisits, LinearDecay, Schedule
 from peaslab.common import AgentError, InputError, brief
 from peaslab.environments.distributions import require_probabilities
 from peaslab.environments.streams import Stream
 from peaslab.environments.worlds import name_of
 
-DEFAULT_ALPHA = ByVisits(10)
-DEFAULT_EPSILON = LinearDecay(1.0, 0.1)
 _AHEAD = 256  # episodes whose settings are worked out together
 
 
@@ -23,6 +21,7 @@ class Row(NamedTuple):
     actions: tuple[Any, ...]
     q: list[float]
     tries: list[int]
+    swings: list[int]
 
 
 class TabularLearner(Agent):
@@ -34,10 +33,13 @@ class TabularLearner(Agent):
     """
 
     method: int
+    default_episodes = 10_000
+    default_alpha: Any = ByVisits(10)
+    default_epsilon: Any = LinearDecay(1.0, 0.1)
 
     def __init__(
         self,
-        alpha: Schedule | ByVisits = DEFAULT_ALPHA,
+        alpha: Schedule | ByVisits | ByReversals | None = None,
         epsilon: Schedule | None = None,
         discount: float | None = None,
         *,
@@ -46,16 +48,19 @@ class TabularLearner(Agent):
         initial: float = 0.0,
     ) -> None:
         ways = {"epsilon": epsilon, "temperature": temperature, "ucb": ucb}
-        given = [(name, amount) for name, amount in ways.items() if amount is not None]
+        given = [
+            (name, schedules.parsed(amount)) for name, amount in ways.items() if amount is not None
+        ]
         if len(given) > 1:
             raise InputError("Give only one way to explore: epsilon, temperature or ucb.")
         if discount is not None:
             require_probabilities(discount=discount)
         if not isinstance(initial, int | float) or not math.isfinite(initial):
             raise InputError(f"initial must be a number, not {brief(initial)}.")
-        self.way, self.amount = given[0] if given else ("epsilon", DEFAULT_EPSILON)
+        self.way, self.amount = given[0] if given else ("epsilon", self.default_epsilon)
         self.exploration = list(ways).index(self.way)
-        self.alpha, self.discount, self.initial = alpha, discount, float(initial)
+        self.alpha = self.default_alpha if alpha is None else schedules.parsed(alpha)
+        self.discount, self.initial = discount, float(initial)
         self.table: dict[Any, Row] = {}
         self.episodes = 0  # begun so far
         self.planned: int | None = None
@@ -70,6 +75,7 @@ class TabularLearner(Agent):
     def scheduled(self, first: int, end: int) -> tuple[Any, Any]:
         """The step size and the amount of exploration in each of these episodes."""
         alpha = 1.0 if isinstance(self.alpha, ByVisits) else self.alpha
+        alpha = alpha.start if isinstance(alpha, ByReversals) else alpha
         most = 1 if self.way == "epsilon" else math.inf
         return (
             schedules.values("alpha", alpha, first, end, self.planned, 1),
@@ -79,7 +85,8 @@ class TabularLearner(Agent):
     def settings_for(self, world: Any, alpha: float, amount: float) -> rules.Settings:
         discount = float(world.discount if self.discount is None else self.discount)
         patience = float(self.alpha.patience) if isinstance(self.alpha, ByVisits) else 0.0
-        return rules.Settings(self.method, discount, alpha, patience, self.exploration, amount)
+        pace = alpha, patience, isinstance(self.alpha, ByReversals)
+        return rules.Settings(self.method, discount, *pace, self.exploration, amount)
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
         if not self._coming:
@@ -104,7 +111,7 @@ class TabularLearner(Agent):
         """Move the value of the action towards the reward plus the worth of what follows."""
         target = rules.target(float(reward), self.outlook(next_percept, terminated), self.settings)
         row = self.row(percept)
-        rules.update(row.q, row.tries, row.actions.index(action), target, self.settings)
+        rules.update(row.q, row.tries, row.swings, row.actions.index(action), target, self.settings)
 
     def outlook(self, percept: Any, terminated: bool) -> float:
         """Nothing follows the end of the world, but life would go on past a step limit."""
@@ -124,7 +131,8 @@ class TabularLearner(Agent):
         if (row := self.table.get(key)) is None:
             if not (legal := tuple(self.legal_actions())):
                 raise AgentError(f"{name_of(self)} needs a world; run it with train or simulate.")
-            row = self.table[key] = Row(legal, [self.initial] * len(legal), [0] * len(legal))
+            count = len(legal)
+            row = self.table[key] = Row(legal, [self.initial] * count, [0] * count, [0] * count)
         return row
 
     @property
@@ -148,6 +156,8 @@ class QLearningAgent(TabularLearner):
     """Learns the values of the best policy, whatever it does to explore."""
 
     method = rules.Q_LEARNING
+    default_alpha = ByReversals()
+    default_epsilon = 0.6  # exploring lowers its score in training, but not what it learns
 
 
 class SarsaAgent(TabularLearner):
@@ -176,7 +186,7 @@ class MonteCarloAgent(TabularLearner):
             following = self.outlook(next_percept, terminated)
             for row, taken, earned in reversed(self._visited):
                 following = rules.target(earned, following, self.settings)
-                rules.update(row.q, row.tries, taken, following, self.settings)
+                rules.update(row.q, row.tries, row.swings, taken, following, self.settings)
             self._visited = []
 
 

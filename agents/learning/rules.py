@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     discount: float
     alpha: float
     patience: float  # if above 0, the step size falls as an action is tried more often
+    by_reversals: bool  # if so, it falls each time that an action's error changes sign
     exploration: int
     amount: float  # ε, the temperature, or the weight of UCB's bonus
 
@@ -28,12 +29,19 @@ def target(reward: float, ahead: float, settings: Settings) -> float:
     return reward + settings.discount * ahead
 
 
-def update(q: Any, tries: Any, action: int, target: float, settings: Settings) -> None:
-    """Move an action's value a step towards a target."""
-    step_size = settings.alpha
+def update(q: Any, tries: Any, swings: Any, action: int, target: float, settings: Settings) -> None:
+    """Move an action's value a step towards a target.
+
+    `swings` has the sign of each action's last error, and its size is 1 more than the reversals.
+    """
+    error, step_size = target - q[action], settings.alpha
     if settings.patience > 0:
         step_size *= settings.patience / (settings.patience + tries[action])
-    q[action] += step_size * (target - q[action])
+    if settings.by_reversals and error != 0:
+        count = abs(swings[action]) + (error * swings[action] <= 0)
+        swings[action] = count if error > 0 else -count
+        step_size /= count
+    q[action] += step_size * error
     tries[action] += 1
 
 

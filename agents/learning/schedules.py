@@ -1,7 +1,9 @@
 """Settings that change as training goes on. Any function of the episode's number is one too."""
 
 import math
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -31,7 +33,7 @@ class LinearDecay:
 
 
 class ExponentialDecay(LinearDecay):
-    """From `start` to `end` by equal factors, over this many episodes or else the whole training."""
+    """Like `LinearDecay`, but by equal factors."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -40,7 +42,7 @@ class ExponentialDecay(LinearDecay):
 
     def at(self, fraction: Any) -> Any:
         values = self.start * np.exp(fraction * math.log(self.end / self.start))
-        return np.clip(values, *sorted((self.start, self.end)))
+        return np.clip(values, min(self.start, self.end), max(self.start, self.end))
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,32 @@ class ByVisits:
     def __post_init__(self) -> None:
         if not (isinstance(self.patience, Real) and 0 < self.patience < math.inf):
             raise InputError(f"patience must be a number above 0, not {brief(self.patience)}.")
+
+
+@dataclass(frozen=True)
+class ByReversals:
+    """A step size of `start / (1 + n)` once an action's error has changed sign n times (Kesten).
+
+    Errors of one sign mean that the value has far to go. Errors that alternate are noise, which
+    small steps average out. So it is quick where a world is certain, and careful where it is not.
+    """
+
+    start: float = 0.6
+
+
+def parsed(setting: Any) -> Any:
+    """A schedule from its text, as on a command line. Anything else is left as it is.
+
+    >>> parsed("LinearDecay(1, 0.1)")
+    LinearDecay(start=1.0, end=0.1, episodes=None)
+    """
+    found = isinstance(setting, str) and re.fullmatch(r"(\w+)\((.*)\)", setting.strip())
+    kinds: tuple[Any, ...] = LinearDecay, ExponentialDecay, ByVisits, ByReversals
+    for kind in kinds:
+        if found and found[1].lower() == kind.__name__.lower():
+            with suppress(TypeError, ValueError):  # then it is refused, as any other text is
+                return kind(*map(float, found[2].split(",") if found[2].strip() else ()))
+    return setting
 
 
 Schedule = float | LinearDecay | Callable[[int], float]
@@ -83,7 +111,7 @@ def values(
     if len(wrong):
         allowed = f"from 0 to {most}" if most < math.inf else "from 0 up"
         raise InputError(
-            f"{name} must be a number {allowed}, or a schedule of them, "
+            f"{name} must be a number {allowed}, or a schedule such as LinearDecay(1, 0.1), "
             f"not {brief(wrong.tolist()[0])}."
         )
     return found.astype(float)

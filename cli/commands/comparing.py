@@ -18,7 +18,9 @@ def option(help: str, *names: str, **details: Any) -> Any:
     return typer.Option(*names, help=help, show_default=False, **details)
 
 
-Steps = Annotated[int | None, option("The most steps in an episode. Default: 100.", min=0)]
+Steps = Annotated[
+    int | None, option("The most steps in an episode. Default: the world's, or 100.", min=0)
+]
 Jobs = Annotated[int | None, option("Processes to use, or -1 for one a core.", "--jobs", "-j")]
 Cluster = Annotated[str | None, option("The address of a Dask scheduler.", metavar="ADDRESS")]
 File = Annotated[Path | None, option("Keep results here; a rerun does only what is missing.")]
@@ -56,12 +58,16 @@ def compare(
 
     _require_outputs([plot], [csv], file)
     made, team = catalog.make_all(world, agent or _suited(world, settings or []), settings or ())
-    steps = getattr(made, "enough_steps", 100) if steps is None else steps
-    more = _given(jobs=jobs, file=file, timeout=timeout, starts="all" if every_start else None)
+    more = _given(
+        steps=steps,
+        seed=seed,
+        jobs=jobs,
+        file=file,
+        timeout=timeout,
+        starts="all" if every_start else None,
+    )
     with warnings.catch_warnings(record=True) as heard:
-        results = comparing.compare(
-            made, team, episodes, steps, seed, metrics=_metrics(metric), **more
-        )
+        results = comparing.compare(made, team, episodes, metrics=_metrics(metric), **more)
     _report(results, heard, as_json, csv, plot)
 
 
@@ -109,7 +115,7 @@ def sweep(
         elif suffix in (".db", ".sqlite", ".sqlite3"):
             results = store.load_results(worlds[0])
         else:
-            results = sweeping.sweep(worlds, **{"agents": []} | given)
+            results = sweeping.sweep(worlds, given.pop("agents", []), **given)
     _report(results, heard, as_json, csv, plot, curves)
 
 
@@ -118,7 +124,7 @@ def train(
     world: WorldName,
     agent: AgentName = "q-learning",
     settings: Settings = None,
-    episodes: Annotated[int | None, option("Default: the learner's own, or 5,000.", min=0)] = None,
+    episodes: Annotated[int | None, option("Default: the learner's own.", min=0)] = None,
     steps: Annotated[int, typer.Option(min=0, help="The most steps in an episode.")] = 1000,
     seed: Seed = 0,
     out: Annotated[Path | None, option("Save the agent in this .json file.", "--out", "-o")] = None,

@@ -35,7 +35,7 @@ class Discretiser:
         sample: Callable[[], list[Any]] = list,
     ) -> None:
         self.space = space
-        ranges = _ranges(space)
+        ranges: list[Any] = _ranges(space)
         real = [place for place, limits in enumerate(ranges) if limits is not None]
         self.edges: dict[int, list[float]] = {}
         if bins is None:
@@ -46,7 +46,7 @@ class Discretiser:
         for place, count, limits in zip(real, counts, given, strict=True):
             require_counts(bins=count)
             if limits is None:
-                low, high = ranges[place] or ()
+                low, high = ranges[place]
                 if max(-low, high) > _UNBOUNDED:
                     seen = seen or [_flat(space, observation) for observation in sample()]
                     low, high = _likely_range([values[place] for values in seen], low, high)
@@ -77,7 +77,7 @@ def _flat(space: Any, observation: Any) -> list[Any]:
 
 def _ranges(space: Any) -> list[tuple[float, float] | None]:
     """For each value that `_flat` gives, its limits if it is a real number, and otherwise None."""
-    if isinstance(space, spaces.Box) and space.dtype.kind == "f":
+    if isinstance(space, spaces.Box) and np.dtype(space.dtype).kind == "f":
         return list(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
     if isinstance(space, spaces.Dict | spaces.Tuple):
         return [limits for key in _keys(space) for limits in _ranges(space[key])]

@@ -55,9 +55,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         if self.simulator is None:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
         if action not in self.action_space:
-            raise AgentError(
-                f"An action is a number from 0 to {len(self.world.actions) - 1}, not {brief(action)}."
-            )
+            raise AgentError(f"An action must be in {self.action_space}, not {brief(action)}.")
         reward, illegal = 0.0, False
         if not self.terminated:  # a world may even start at its end
             wanted, legal = self.world.actions[int(action)], self.simulator.legal_actions()

@@ -107,14 +107,14 @@ class GymnasiumRun(Simulator):
 
 def _actions(space: Any) -> tuple[Any, ...]:
     if isinstance(space, spaces.Discrete):
-        choices = [range(space.start, space.start + space.n)]
+        choices = [range(int(space.start), int(space.start) + int(space.n))]
     elif isinstance(space, spaces.MultiDiscrete):
         choices = list(map(range, space.start.ravel(), (space.start + space.nvec).ravel()))
     elif isinstance(space, spaces.MultiBinary):
         choices = [range(2)] * math.prod(space.shape)
     else:
         raise WorldError(
-            f"Agents here choose from a list of actions, but this environment takes {brief(space)}; "
+            f"Agents choose from a list of actions, but this environment takes {brief(space)}; "
             "wrap it in gymnasium.wrappers.DiscretizeAction."
         )
     if math.prod(map(len, choices)) > MAX_ACTIONS:

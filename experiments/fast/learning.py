@@ -40,6 +40,7 @@ class WorldArrays(NamedTuple):
 class LearnerArrays(NamedTuple):
     q: Any
     tries: Any
+    swings: Any
     settings: rules.Settings
     alphas: Any
     amounts: Any
@@ -70,25 +71,28 @@ def compiled_training(
         from peaslab.experiments.fast import loops
 
         size = sum(len(actions) for _, actions in rows.values())
-        q, tries = np.full(size, learner.initial), np.zeros(size, np.int64)
+        table = np.full(size, learner.initial), np.zeros(size, np.int64), np.zeros(size, np.int64)
         for percept, (place, actions) in rows.items():
             if row := learner.table.get(percept):
-                q[place : place + len(actions)], tries[place : place + len(actions)] = row[1:]
+                for column, entries in zip(table, row[1:], strict=True):
+                    column[place : place + len(actions)] = entries
         settings, taken = learner.settings_for(world, 0.0, 0.0), 0
         record = np.empty(remembered, np.int64), np.empty(remembered)
         for first, end in stretches(done, len(curve), steps or MAX_STEPS):
             scheduled = learner.scheduled(learner.episodes, learner.episodes + end - first)
-            state = LearnerArrays(q, tries, settings, *scheduled, *record)
+            state = LearnerArrays._make([*table, settings, *scheduled, *record])
             run = Run.of(world, steps, seed, offset + first)
             count, truncated = loops.learn(arrays, starts, state, run, curve[first:end])
             require_ended(truncated, steps)
             learner.episodes, taken = learner.episodes + end - first, taken + count
             advance(end - first)
-        values, counts = q.tolist(), tries.tolist()
+        q, tries, swings = (column.tolist() for column in table)
         for percept, (place, actions) in rows.items():
             span = slice(place, place + len(actions))
-            if any(counts[span]):
-                learner.table[percept] = learners.Row(actions, values[span], counts[span])
+            if any(tries[span]):
+                learner.table[percept] = learners.Row._make(
+                    [actions, q[span], tries[span], swings[span]]
+                )
         learner.prepare(0)
         return taken
 

@@ -19,14 +19,14 @@ from peaslab.environments.streams import AGENT, SENSOR, START, WORLD, bits, draw
 
 # The loops allocate nothing, so numba need not count references to each slice of an array.
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
-helper = register_jitable(forceinline=True, **OPTIONS)
+helper: Any = register_jitable(forceinline=True, **OPTIONS)
 for function in (bits, draw, *filter(inspect.isfunction, vars(rules).values())):
     helper(function)
 
 
 def compiled(loop: Callable[..., Any]) -> Any:
     """Compile on first use, and keep the result on disk."""
-    # numba watches only this file for edits, so the name that it files code under covers the others.
+    # numba watches only this file for edits, so the name that it files code under covers the rest.
     sources = (Path(inspect.getfile(module)).read_bytes() for module in (rules, streams))
     loop.__qualname__ += f"_{zlib.crc32(b''.join(sources)):08x}"
     return numba.njit(cache=True, nogil=True, **OPTIONS)(loop)
@@ -73,12 +73,14 @@ def pick_start(starts: Any, key: Any) -> int:
 
 @compiled
 def learn(world: Any, starts: Any, learner: Any, run: Any, scores: Any) -> tuple[int, int]:
-    """A `TabularLearner`'s episodes. Gives the steps taken, and the episodes that were cut short."""
+    """A `TabularLearner`'s episodes. Gives the steps taken, and the episodes cut short."""
     q, tries, taken, truncated = learner.q, learner.tries, 0, 0
-    method, discount, _, patience, exploration, _ = learner.settings
+    method, discount, _, patience, by_reversals, exploration, _ = learner.settings
     for episode in range(len(scores)):
         alpha, amount = learner.alphas[episode], learner.amounts[episode]
-        settings = rules.Settings(method, discount, alpha, patience, exploration, amount)
+        settings = rules.Settings(
+            method, discount, alpha, patience, by_reversals, exploration, amount
+        )
         key = stream(run.key, run.first + episode)
         luck, noise, own = stream(key, WORLD), stream(key, SENSOR), stream(key, AGENT)
         state = starts.state[pick_start(starts, key)]
@@ -106,17 +108,19 @@ def learn(world: Any, starts: Any, learner: Any, run: Any, scores: Any) -> tuple
             if method == rules.MONTE_CARLO:
                 learner.visited[time - 1], learner.earned[time - 1] = place, reward
             else:
-                rules.update(q, tries, place, rules.target(reward, ahead, settings), settings)
+                rules.update(
+                    q, tries, learner.swings, place, rules.target(reward, ahead, settings), settings
+                )
 
         for step in range(time - 1 if method == rules.MONTE_CARLO else -1, -1, -1):
             ahead = rules.target(learner.earned[step], ahead, settings)
-            rules.update(q, tries, learner.visited[step], ahead, settings)
+            rules.update(q, tries, learner.swings, learner.visited[step], ahead, settings)
         scores[episode], taken, truncated = score, taken + time, truncated + (row < end)
     return taken, truncated
 
 
 @helper
-def perceive(world: Any, state: int, noise: Any, time: int) -> tuple[int, int]:
+def perceive(world: Any, state: int, noise: Any, time: int) -> tuple[Any, Any]:
     """Where the values for the percept that a state gives begin and end."""
     row = world.row[pick_any(world.first_percept, world.percept_probability, state, noise, time)]
     return np.int64(row), row + np.int64(world.first_choice[state + 1] - world.first_choice[state])

@@ -62,7 +62,8 @@ def _read(path: Path) -> dict[str, Any]:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}.", file=path) from None
-    keys, arguments = list(inspect.signature(sweep).parameters), {}
+    keys = list(inspect.signature(sweep).parameters)
+    arguments: dict[str, Any] = {}
     for spelled, value in written.items():
         key = _SPELLINGS.get(spelled.lower(), spelled.lower())
         if key not in keys or key in arguments:
@@ -72,11 +73,11 @@ def _read(path: Path) -> dict[str, Any]:
         if not isinstance(value, _TYPES.get(key, object)):
             wanted = {dict: "a table", str: "text", bool: "true or false"}[_TYPES[key]]
             raise InputError(f"{key} must be {wanted}, not {brief(value)}.", file=path)
-        arguments[key] = dict(_dotted(value)) if _TYPES.get(key) is dict else value
+        arguments[key] = dict(_dotted(written[spelled])) if _TYPES.get(key) is dict else value
     for key in ("worlds", "agents"):
-        given = arguments.get(key)
-        names = given.values() if isinstance(given, dict) else given
-        if not isinstance(given, str | list | dict) or not all(isinstance(n, str) for n in names):  # type: ignore[union-attr]
+        given: Any = arguments.get(key)
+        names: Any = given.values() if isinstance(given, dict) else given
+        if not isinstance(given, str | list | dict) or not all(isinstance(n, str) for n in names):
             raise InputError(f'name the {key} above any [table], as {key} = ["name"].', file=path)
     for key in ("steps", "timeout"):  # TOML has no None
         if str(arguments.get(key)).lower() in ("none", "inf") and key in arguments:

@@ -171,7 +171,7 @@ class Results:
         if not counts:
             return notes
         size = f"Episodes a row: {listing(counts, '{:,}'.format)}."
-        limit = "" if steps is None else f" Step limit: {steps:,}."
+        limit = "" if steps == [None] else f" Step limit: {listing(steps, str)}."
         training = f" Training: {train:,} episodes a seed." if train else ""
         return [size + limit + training, *notes]
 

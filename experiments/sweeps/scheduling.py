@@ -51,7 +51,7 @@ def _fill(
             outcome = outcomes[task.cell]
             outcome.add(batch)
             keep(task.cell, batch._replace(failure=outcome.failure))
-            # Episodes before a failure still run, so the one reported is the first, whatever jobs is.
+            # Episodes before a failure still run, so the first is reported, whatever jobs is.
             rest = 0 if outcome.failed_before(batch.end + 1) else task.end - batch.end
             if rest:
                 queue.appendleft(task._replace(first=batch.end))

@@ -44,12 +44,11 @@ def resume(
 ) -> Iterator[Callable[[int, Batch], None]]:
     """Fill the outcomes with what the file has, and give a function that adds a cell's batch."""
     digest, code = Fingerprinter(), (source_digest(), sys.version_info[:2])
-    prints = [
-        digest((code, c.labels, c.world, c.agent, c.seed, c.steps, c.trains and c.train, c.starts, c.metrics))
-        for c in cells
-    ]  # fmt: skip
+    prints = [digest((code, _what_matters(cell))) for cell in cells]
     about["versions"] |= digest.libraries
-    rows = [(i, prints[i], *_describe(outcome)) for i, outcome in enumerate(outcomes)]
+    rows: list[tuple[Any, ...]] = [
+        (i, prints[i], *_describe(outcome)) for i, outcome in enumerate(outcomes)
+    ]
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with _opened(path) as database:
         database.executescript(SCHEMA)
@@ -91,7 +90,7 @@ def resume(
 
 
 def load_results(path: str | Path) -> Results:
-    """The latest sweep in a results file, without running anything. Unfinished cells have failed."""
+    """The latest sweep in a results file, with nothing run. An unfinished cell is a failed one."""
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}.")
     outcomes = []
@@ -142,6 +141,12 @@ def _opened(path: str | Path) -> Iterator[sqlite3.Connection]:
         raise InputError(
             f"this is not a results file ({error}); give a new name.", file=path
         ) from None
+
+
+def _what_matters(cell: Cell) -> tuple[Any, ...]:
+    """All but the number of episodes, so that asking for more of them keeps those that are done."""
+    runs = cell.seed, cell.steps, cell.trains and cell.train, cell.starts, cell.metrics
+    return cell.labels, cell.world, cell.agent, *runs
 
 
 def _describe(outcome: Outcome) -> Iterator[str]:

@@ -8,14 +8,13 @@ from functools import cache
 from importlib.metadata import version
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive
 from peaslab.environments.streams import episode_key
-from peaslab.experiments.running import require_steps
 from peaslab.experiments.sweeps.cells import MEASURES, Cell
-from peaslab.experiments.sweeps.designs import combinations, first_states, named
+from peaslab.experiments.sweeps.designs import combinations, first_states, named, step_limit
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
 from peaslab.experiments.training import MAX_EPISODES
@@ -38,7 +37,7 @@ def sweep(
     settings: Mapping[str, Any] | None = None,
     seeds: int | Iterable[int] = 1,
     episodes: int = 100,
-    steps: int | None = 100,
+    steps: int | Literal["auto"] | None = "auto",
     train: int = 0,
     starts: Any = None,
     metrics: Metrics | None = None,
@@ -54,7 +53,8 @@ def sweep(
     or a dict by name. Each parameter, and each fixed setting, goes to whichever has that option.
 
     seeds: how many, or which. train: episodes of training for each learner, before it is scored.
-    starts: "all", or a list of states, to run `episodes` from each. metrics: functions of an Episode.
+    steps: by default the world's `enough_steps`, or 100. metrics: functions of an Episode, by name.
+    starts: "all", or a list of states, to run `episodes` from each.
     jobs: processes, or -1 for one a core. cluster: a Dask client, or its scheduler's address.
     file: where to keep results, so that a rerun does only what is missing.
     timeout: the seconds after which an episode has hung. compiled: force the fast path on or off.
@@ -65,15 +65,15 @@ def sweep(
     require_counts(0, train=train)
     seeds = _seeds(seeds)
     worlds, agents = named(worlds, "world"), named(agents, "agent")
-    cells = []
+    cells: list[Cell] = []
     for labels, world, agent in combinations(worlds, agents, parameters, settings):
-        firsts = first_states(world, starts)
+        firsts, limit = first_states(world, starts), step_limit(world, steps)
         count = episodes * (len(firsts) or 1)
         if len(cells) + len(seeds) > MAX_CELLS:
             raise InputError(f"A sweep can have {MAX_CELLS:,} cells; split this one.")
         cells += [
             Cell(
-                labels, world, agent, seed, count, steps, train, firsts, metrics, timeout, compiled
+                labels, world, agent, seed, count, limit, train, firsts, metrics, timeout, compiled
             )
             for seed in seeds
         ]
@@ -87,9 +87,8 @@ def sweep(
 def run(
     cells: Sequence[Cell], jobs: int, cluster: Any, file: str | Path | None, about: dict[str, Any]
 ) -> Results:
-    """The results of cells that share their steps, metrics and timeout."""
+    """The results of cells that share their training, metrics and timeout."""
     first = cells[0]
-    require_steps(first.steps)
     _require_columns({}, first.metrics)
     seeds = list(dict.fromkeys(cell.seed for cell in cells))
     for seed in seeds:
@@ -103,7 +102,7 @@ def run(
 
         jobs = joblib.cpu_count()
     require_counts(jobs=jobs)
-    steps = None if first.steps is None else int(first.steps)
+    steps = list(dict.fromkeys(cell.steps for cell in cells))
     about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": int(first.train)}
     about["versions"] = dict(_versions())
     return Results(run_cells(cells, jobs, cluster, file, about), about)
