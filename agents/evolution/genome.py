@@ -70,24 +70,30 @@ class Genome:
 
     shape: Shape
     weights: dict[int, float]
+    _built: Any = None
 
     __shared__ = True
 
     def activate(self, inputs: Sequence[float]) -> list[float]:
         """The network's outputs."""
-        shape, weights, values, results = self.shape, self.weights, [1.0, *inputs], []
+        shape, values, results = self.shape, [1.0, *inputs], []
         if len(inputs) != shape.inputs:
             raise InputError(f"This network takes {shape.inputs} inputs, not {len(inputs)}.")
+        if self._built is None:  # look each weight up once, rather than at every call
+            weights = self.weights
+            nodes = [[(a, weights[gene]) for a, gene in x] for x in shape.hidden + shape.outputs]
+            self._built = nodes[: len(shape.hidden)], nodes[len(shape.hidden) :]
+        hidden, outputs = self._built
         # The two loops are written out, since a call for each node would take half as long again.
-        for links in shape.hidden:
+        for links in hidden:
             total = 0.0
-            for source, gene in links:
-                total += values[source] * weights[gene]
+            for source, weight in links:
+                total += values[source] * weight
             values.append(0.5 + 0.5 * tanh(STEEPNESS * total))
-        for links in shape.outputs:
+        for links in outputs:
             total = 0.0
-            for source, gene in links:
-                total += values[source] * weights[gene]
+            for source, weight in links:
+                total += values[source] * weight
             results.append(total if shape.linear else 0.5 + 0.5 * tanh(STEEPNESS * total))
         return results
 

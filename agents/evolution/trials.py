@@ -79,18 +79,20 @@ class Trials:
         return score
 
     def _number(self, state: Any) -> int:
-        number = self.numbers.setdefault(state, len(self.states))
-        if number == len(self.states):
-            self.states.append(state)
-            self.after += self._untried
-            self.rewards += self._untried
-            if self.world.terminal(state):
-                self.sight_at.append(OVER)
-            elif not self.describe or isinstance(seen := self.world.percept(state), Distribution):
-                self.sight_at.append(VARIES)
-            else:
-                self.sight_at.append(self._sight(seen, state))
-        return number
+        new, world = len(self.states), self.world
+        if (number := self.numbers.setdefault(state, new)) != new:
+            return number
+        if world.terminal(state):
+            sight = OVER
+        elif not self.describe or isinstance(percept := world.percept(state), Distribution):
+            sight = VARIES
+        else:
+            sight = self._sight(percept, state)
+        self.states.append(state)
+        self.sight_at.append(sight)
+        self.after += self._untried
+        self.rewards += self._untried
+        return new
 
     def _glimpse(self, state: Any, time: int) -> int:
         if self.describe is None:
