@@ -47,6 +47,7 @@ from .knowledge.minesweeper import MinesweeperAgent as MinesweeperAgent
 from .knowledge.vacuum import logic_vacuum as logic_vacuum
 from .knowledge.wumpus import WumpusAgent as WumpusAgent
 from .learning import (
+    ByReversals as ByReversals,
     ByVisits as ByVisits,
     ExpectedSarsaAgent as ExpectedSarsaAgent,
     ExponentialDecay as ExponentialDecay,
