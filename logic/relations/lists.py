@@ -5,15 +5,16 @@ nothing else fills the list in, it tries longer and longer ones, as the textbook
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, permutations, repeat
+from itertools import chain, count, islice, permutations, repeat
 from typing import Any
 
 from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
 from peaslab.logic.search.state import State
 from peaslab.logic.search.store import in_order
-from peaslab.logic.search.terms import Cons, cons, isvar, unroll, var, vars
+from peaslab.logic.search.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
 
 Items = Sequence[Any]
+FEW_ITEMS = 64
 
 
 class ListGoal(Goal):
@@ -37,7 +38,10 @@ class ListGoal(Goal):
             if not isvar(end):
                 return False
             ends.append(end)
-        return state.wait(self, ends)
+        return self.when_open(state, ends)
+
+    def when_open(self, state: State, variables: Iterable[Any]) -> Outcome:
+        return state.wait(self, variables)
 
     def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
         """Solve it, given the items of one argument and an empty list of the same type."""
@@ -81,15 +85,52 @@ class ListMember(ListGoal):
 class Member(ListMember):
     """Membership of a list, or of any other collection of Python's."""
 
-    __slots__ = ()
+    __slots__ = ("landmarks",)
+
+    def __init__(self, item: Any, items: Any) -> None:
+        self.args = item, items
+        self.landmarks = _landmarks(item, (), 2) if type(item) is tuple else []
 
     def step(self, state: State) -> Outcome:
         item, whole = self.args[0], state.walk(self.args[1])
-        if type(whole) is not tuple and not isinstance(whole, Iterable):
-            return super().step(state)
-        return map(
-            Eq, repeat(item), in_order(whole) if isinstance(whole, set | frozenset) else whole
-        )
+        if type(whole) is not tuple:
+            if not isinstance(whole, Iterable):
+                return super().step(state)
+            whole = in_order(whole) if isinstance(whole, set | frozenset) else whole
+        elif self.landmarks and len(whole) <= FEW_ITEMS:
+            whole = self._plausible(whole, state.bindings)
+            if len(whole) < 2:
+                return bool(whole) and state.unify(item, whole[0])
+        return map(Eq, repeat(item), whole)
+
+    def _plausible(self, items: Items, bindings: dict[Any, Any]) -> Items:
+        """Leave out the items that differ at a landmark: far cheaper than failing to unify."""
+        for path, value in self.landmarks:
+            kept = []
+            for item in items:
+                part = bindings.get(item, item) if type(item) is Variable else item
+                for position in path:
+                    if type(part) is not tuple or position >= len(part):
+                        part = value  # only unifying can tell
+                        break
+                    part = part[position]
+                    while type(part) is Variable and part in bindings:
+                        part = bindings[part]
+                if type(part) not in PLAIN or part == value:
+                    kept.append(item)
+            items = kept
+        return items
+
+
+def _landmarks(pattern: Items, path: tuple[int, ...], depth: int) -> list[Any]:
+    """The constants near the top of a pattern, each with the positions that lead to it."""
+    found = []
+    for position, part in enumerate(pattern[:FEW_ITEMS]):
+        if type(part) in PLAIN:
+            found.append(((*path, position), part))
+        elif type(part) is tuple and depth > 1:
+            found += _landmarks(part, (*path, position), depth - 1)
+    return found
 
 
 class Append(ListGoal):
@@ -123,7 +164,7 @@ class Length(ListGoal):
         if not isvar(end):
             return isinstance(end, tuple | list) and state.unify(length, len(items))
         if isvar(length):
-            return state.wait(self, (end, length))
+            return self.when_open(state, (end, length))
         if not hasattr(length, "__index__") or length < len(items):
             return False
         state.spend(length)
@@ -183,17 +224,12 @@ class Nth(ListGoal):
 
 def membero(item: Any, items: Any) -> Goal:
     """`item` is one of `items`, which may be any iterable, even an endless one."""
-    if isinstance(items, Iterator):
-        if type(items) is not zip:
-            return LazyOr(map(Eq, repeat(item), items))
-        return _Zipped(map(Eq, repeat(item), items))
+    if type(items) is zip:  # the usual way to say "side by side", and nearly always short
+        start = tuple(islice(items, FEW_ITEMS))
+        items = start if len(start) < FEW_ITEMS else chain(start, items)
+    if type(items) is not tuple and isinstance(items, Iterator):
+        return LazyOr(map(Eq, repeat(item), items))
     return Member(item, items)
-
-
-class _Zipped(LazyOr):
-    """Membership of a zip, the usual way to say "side by side". It is not worth postponing."""
-
-    __slots__ = ()
 
 
 def appendo(front: Any, back: Any, whole: Any) -> Goal:

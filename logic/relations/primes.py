@@ -1,6 +1,6 @@
 """Relations over primes. sympy does the number theory, and is imported when first needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import prod
 from operator import index
@@ -33,14 +33,16 @@ def _is_prime(value: Any) -> bool:
     return (number := _whole(value)) is not None and bool(isprime(number))
 
 
-def _primes(state: State) -> Iterator[int]:
-    from sympy import nextprime
+def _primes(spend: Callable[[int], None]) -> Iterator[int]:
+    from sympy import Sieve
 
-    spend, prime = state.search.query.spend, 2
+    sieve, low = Sieve(), 2  # our own, since sympy's shared one would keep its memory for ever
     while True:
-        yield prime
-        spend(PRIME_COST)
-        prime = nextprime(prime)
+        high = min(2 * low, low + 1_000_000)
+        for prime in sieve.primerange(low, high):
+            yield int(prime)
+            spend(PRIME_COST)
+        low = high
 
 
 class NumberGoal(Goal):
@@ -59,7 +61,7 @@ class Prime(NumberGoal):
         return state.wait(self, [number]) if isvar(number) else _is_prime(number)
 
     def force(self, state: State) -> Outcome:
-        return (Eq(self.args[0], prime) for prime in _primes(state))
+        return (Eq(self.args[0], prime) for prime in _primes(state.spend))
 
 
 class NextPrime(NumberGoal):

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -122,6 +122,19 @@ class _OfList(lists.ListGoal):
         return result is not None and state.unify(self.args[1], result)
 
 
+class _AtOnce(lists.ListGoal):
+    """In rules, a list relation does not wait for an open list but tries each length at once, as
+    in Prolog, where `length(Plan, _), solve(Plan)` is how one writes iterative deepening."""
+
+    def when_open(self, state: State, variables: Iterable[Any]) -> Outcome:
+        return self.force(state)
+
+
+@cache
+def _at_once(goal: type[lists.ListGoal]) -> Callable[..., Goal]:
+    return type(goal.__name__, (goal, _AtOnce), {})
+
+
 def _now(test: Callable[..., Any]) -> Callable[..., Goal]:
     """A predicate that looks at its arguments as they are, bound or not."""
     return lambda *args: Do(lambda state: bool(test(*state.resolve(args))))
@@ -142,7 +155,7 @@ def _ordered(comparison: str) -> Callable[..., Goal]:
 
 def _nth1(index: Any, items: Any, item: Any) -> Goal:
     from_zero = var()
-    return And((addo(from_zero, 1, index), lists.Nth(from_zero, items, item)))
+    return And((addo(from_zero, 1, index), _at_once(lists.Nth)(from_zero, items, item)))
 
 
 def _numlist(low: Any, high: Any, items: Any) -> Goal:
@@ -173,16 +186,21 @@ LIBRARY: dict[tuple[str, int], Callable[..., Goal]] = {
     ("prime", 1): primes.primeo,
     ("next_prime", 2): primes.next_primeo,
     ("factors", 2): primes.factorso,
-    ("member", 2): lists.ListMember,
-    ("memberchk", 2): lambda item, items: If(lists.ListMember(item, items), success, fail),
-    ("append", 3): lists.Append,
-    ("length", 2): lists.Length,
-    ("select", 3): lists.Select,
-    ("permutation", 2): lists.Permutation,
-    ("reverse", 2): lists.Reverse,
-    ("nth0", 3): lists.Nth,
+    ("member", 2): _at_once(lists.ListMember),
+    ("memberchk", 2): lambda item, items: If(
+        _at_once(lists.ListMember)(item, items), success, fail
+    ),
+    ("append", 3): _at_once(lists.Append),
+    ("length", 2): _at_once(lists.Length),
+    ("select", 3): _at_once(lists.Select),
+    ("permutation", 2): _at_once(lists.Permutation),
+    ("reverse", 2): _at_once(lists.Reverse),
+    ("nth0", 3): _at_once(lists.Nth),
     ("nth1", 3): _nth1,
-    ("last", 2): lambda items, item: lists.Append(var(), (item,), items),
+    ("last", 2): lambda items, item: _at_once(lists.Append)(var(), (item,), items),
+    ("nextto", 3): lambda a, b, items: _at_once(lists.Append)(
+        var(), Cons(a, Cons(b, var())), items
+    ),
     ("numlist", 3): _numlist,
     **{
         (name, 2): partial(_OfList, name, function)

@@ -142,21 +142,15 @@ class Search:
                 outcome = goal.step(state)
                 todo = state.todo
 
-            if outcome is not False:
+            if outcome is True or isinstance(outcome, Goal) or (woken and outcome is not False):
                 if outcome is not True:
-                    if isinstance(outcome, Goal):
-                        todo = outcome, todo
-                    else:
-                        outcome = _Choose(outcome)
-                        if not woken:
-                            outcome.push(state, todo)
-                            outcome = False
-                        else:
-                            todo = outcome, todo
+                    todo = outcome if isinstance(outcome, Goal) else _Choose(outcome), todo
                 while woken:
                     todo = woken.pop(), todo
-                if outcome is not False:
-                    continue
+                continue
+            if outcome is not False:
+                kind = BRANCHES if type(outcome) is list else VALUES
+                choices.append((state.mark(), iter(outcome), todo, kind))
 
             while choices:  # go back to the newest choice that has an alternative left
                 mark, alternatives, todo, kind = choices[-1]
@@ -190,10 +184,6 @@ class _Choose(Goal):
 
     def step(self, state: State) -> Outcome:
         return self.alternatives  # type: ignore[no-any-return]
-
-    def push(self, state: State, todo: Any) -> None:
-        kind = BRANCHES if type(self.alternatives) is list else VALUES
-        state.choices.append((state.mark(), iter(self.alternatives), todo, kind))
 
 
 def first(query: Query, goal: Goal) -> State | None:

@@ -151,10 +151,10 @@ class State:
         that no binding has ever held cannot be found by that search, and most are of this sort.
         """
         if kind == VARIABLE:
-            if type(variable) is Var is type(value) and variable.token == value.token:
-                return True
             if type(value) is Variable:
                 value.embedded = True
+            elif type(variable) is Var is type(value) and variable.token == value.token:
+                return True
         elif kind != ATOM:
             self.embed(value)
             held = type(variable) is not Variable or variable.embedded
@@ -217,7 +217,7 @@ class State:
         """Go back to how things were at a mark."""
         bound, logged, self.store = mark
         bindings, log = self.bindings, self.log
-        while len(bindings) > bound:
+        for _ in range(len(bindings) - bound):
             bindings.popitem()
         while len(log) > logged:
             self.woken.clear()

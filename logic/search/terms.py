@@ -251,8 +251,8 @@ def resolve(term: Any, bindings: Bindings, spend: Spend | None = None) -> Any:
         for part in parts:
             while (kind := kinds[type(part)]) == VARIABLE and part in bindings:
                 part = bindings[part]
-            if kind <= VARIABLE or (type(part) is tuple and PLAIN.issuperset(map(type, part))):
-                done.append(part)
+            if kind <= VARIABLE or (type(part) is tuple and (flat := _flat(part, bindings))):
+                done.append(part if kind <= VARIABLE else flat)
             elif id(part) in built:
                 done.append(built[id(part)][1])
             else:
@@ -274,9 +274,23 @@ def resolve(term: Any, bindings: Bindings, spend: Spend | None = None) -> Any:
             else:
                 value = build(shape, finished)
             built[id(part)] = part, value
-            if spend:
+            if spend and len(built) + len(finished) > 8:
                 spend(3 + len(finished) // 8)
             done.append(value)
+
+
+def _flat(items: tuple[Any, ...], bindings: Bindings) -> tuple[Any, ...] | None:
+    """A tuple of atoms and variables, resolved. None if it has a compound in it."""
+    if len(items) > 16:
+        return items if PLAIN.issuperset(map(type, items)) else None
+    values = []
+    for item in items:
+        while (kind := KINDS[type(item)]) == VARIABLE and item in bindings:
+            item = bindings[item]
+        if kind > VARIABLE:
+            return None
+        values.append(item)
+    return tuple(values)
 
 
 def _same(these: Sequence[Any], those: Sequence[Any]) -> bool:

@@ -34,6 +34,8 @@ COURSE = r"""
     route(X, Z, Seen, [X | P]) :- link(X, Y), not(member(Y, Seen)), route(Y, Z, [Y | Seen], P).
     near(at(X)) :- link(X, Y), near(at(Y)).
     near(at(c)).
+    walk(X, X, []).
+    walk(X, Z, [Y | P]) :- link(X, Y), walk(Y, Z, P).
 """
 
 
@@ -55,6 +57,7 @@ def course():
         ("peer(ann, X)", "cy"),
         ("queens(4, X)", "[2, 4, 1, 3] [3, 1, 4, 2]"),
         ("route(a, c, [a], X)", "[a, b, c]"),
+        ("once((length(X, _), walk(a, c, X)))", "[b, c]"),
         ("near(at(X))", "c b a"),
         ("age(X, _), not age(X, 30)", "'Bob O\\'Neil'"),
         ("dif(X, a), member(X, [a, b])", "b"),
