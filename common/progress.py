@@ -1,5 +1,6 @@
 """A progress bar that appears only when a job is slow and a person is watching."""
 
+import html
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +16,10 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[i
     >>> with progress("Counting", total=3) as advance:
     ...     advance(3)
     """
-    watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
+    ipython = sys.modules.get("IPython")
+    in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+    watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
+    bar = _notebook_bar if in_notebook else _terminal_bar
     due, done = time.monotonic() + PATIENCE, 0
     show: Callable[[int], None] | None = None
 
@@ -25,7 +29,7 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[i
             nonlocal done, show
             done += amount
             if show is None and watched and time.monotonic() > due:
-                show = stack.enter_context(_bar(description, total))
+                show = stack.enter_context(bar(description, total))
             if show is not None:
                 show(done)
 
@@ -33,7 +37,26 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[i
 
 
 @contextmanager
-def _bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def _notebook_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    handle, due = sys.modules["IPython.display"].DisplayHandle(), 0.0
+    handle.display({"text/plain": ""}, raw=True)
+
+    def show(done: int) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + 0.2
+            filled = f' value="{done}" max="{total}"' if total else ""
+            line = f"{html.escape(description)} <progress{filled}></progress> {done:,}"
+            handle.update({"text/html": line}, raw=True)
+
+    try:
+        yield show
+    finally:
+        handle.update({"text/plain": ""}, raw=True)
+
+
+@contextmanager
+def _terminal_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich import progress as bars
     from rich.console import Console
 
