@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from peaslab.common import InputError, brief
+from peaslab.common import BudgetError, InputError, brief
 from peaslab.logic import puzzles
 from peaslab.logic.constraints import Solutions
 
@@ -141,6 +141,13 @@ def sat(request: Request) -> Iterator[Case]:
     steps = request.options["max_steps"]
     limit = {} if steps is None else {"max_conflicts": steps}
 
+    def models() -> Iterator[Any]:
+        try:
+            yield from cnf.models(**limit, **({} if steps is None else {"max_models": steps}))
+        except BudgetError as error:  # here one option sets both of its budgets
+            unit = error.option.removeprefix("max_")
+            raise BudgetError("The SAT solver", error.limit, unit, "max_steps") from None
+
     def written(clause: Any) -> str:
         return " ".join(map(str, clause)) or "(empty)"
 
@@ -152,7 +159,7 @@ def sat(request: Request) -> Iterator[Case]:
         return "\n".join(reasons)
 
     yield Case(
-        cnf.models(**limit, **({} if steps is None else {"max_models": steps})),
+        models(),
         written,
         conflict=lambda: [
             f"clause {i + 1}: {written(cnf.clauses[i])}" for i in cnf.conflict(**limit)

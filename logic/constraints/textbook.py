@@ -12,7 +12,7 @@ from typing import Any
 from unification import Var
 
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.expressions import Constraint, Expression, as_sum
+from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, as_sum
 from peaslab.logic.constraints.problem import Problem
 from peaslab.logic.constraints.vocabulary import AllDifferent, Clue
 
@@ -30,10 +30,14 @@ class Backtracking:
         self.problem, self.inference, self.mrv, self.effort = problem, inference, mrv, effort
         self.assignment: dict[Var, Any] = {}
         self.rules: dict[Var, list[Rule]] = {x: [] for x in problem.domains}
-        for rule, source in problem.constraints:
-            for part in rule.pairs() if isinstance(rule, AllDifferent) else [rule]:
-                for x in part.variables or list(self.rules)[:1]:
-                    self.rules[x].append((part, source if isinstance(source, Clue) else part))
+        rules = [
+            (part, source if isinstance(source, Clue) else part)
+            for rule, source in problem.constraints
+            for part in (rule.pairs() if isinstance(rule, AllDifferent) else [rule])
+        ]
+        for rule, name in _merged(rules) if inference == "arc" else rules:
+            for x in rule.variables or list(self.rules)[:1]:
+                self.rules[x].append((rule, name))
 
     def solutions(self) -> Iterator[dict[Var, Any]]:
         domains = dict(self.problem.domains)
@@ -202,6 +206,19 @@ class MinConflicts:
     def tally(self, x: Var, change: int) -> None:
         for part, tally in self.tallies[x]:
             tally[part.value(self.assignment)] += change
+
+
+def _merged(rules: list[Rule]) -> Iterator[Rule]:
+    """The constraints on one set of variables make one arc, which prunes more than each alone."""
+    arcs: dict[frozenset[Var], list[Rule]] = {}
+    for rule in rules:
+        arcs.setdefault(frozenset(rule[0].variables), []).append(rule)
+    for arc in arcs.values():
+        if len(arc) == 1:
+            yield arc[0]
+        else:
+            together = AllOf(rule for rule, _ in arc)
+            yield together, Clue("; ".join(dict.fromkeys(str(name) for _, name in arc)), together)
 
 
 def _has_one_variable_each(rule: AllDifferent) -> bool:

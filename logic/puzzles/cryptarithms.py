@@ -78,9 +78,12 @@ def read_equations(text: str) -> list[str]:
     """The equations in a text, in capitals and evenly spaced."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"A cryptarithm has at most {MAX_LENGTH:,} characters; shorten this one.")
-    text = re.sub("#.*", "", text.translate(SIGNS).upper()).replace("==", "=")
+    text = re.sub("#.*", "", text.translate(SIGNS).upper())
+    text = re.sub(r"(?m)^[ \t]*[-=_]{3,}[ \t\r]*$", "=", text).replace("==", "=")  # a ruled line
     text = re.sub(r"\s*([-+*/=])\s*", r" \1 ", text)
     equations = [part.strip() for part in re.split("[;,\r\n]", text) if part.strip()]
+    if len(equations) > 1 and not re.search("[-+*/=]", equations[0]):
+        del equations[0]  # a title
     for equation in equations:
         tokens = equation.split()
         for i, token in enumerate(tokens):

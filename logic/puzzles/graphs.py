@@ -67,11 +67,11 @@ def fewest_colours(graph: Any, **options: Any) -> int:
 
 def read_graph(text: str, file: str | PathLike[str] | None = None) -> Graph:
     """A DIMACS .col file, or a map with lines such as `WA: NT, SA`, as each node's neighbours."""
-    if re.search(r"^\W*(p\W+\w+|e)\W+\d+\W+\d+\W*$", text.replace("\r", "\n"), re.I | re.M):
-        lines = (line.partition("#")[0] for line in text.splitlines())
-        if not any(re.match(r"\s*[pe]\s*:", line, re.I) for line in lines):
-            return _read_dimacs(text, file)
-    return _read_map(text, file)
+    is_dimacs = any(
+        words[0] in ("p", "e") and words[-1].isdecimal() and ":" not in "".join(words)
+        for _, words in records(text)
+    )
+    return (_read_dimacs if is_dimacs else _read_map)(text, file)
 
 
 def _read_dimacs(text: str, file: str | PathLike[str] | None) -> Graph:
@@ -130,8 +130,13 @@ def _read_map(text: str, file: str | PathLike[str] | None) -> Graph:
     with_commas = any(re.search("[,;]", line) for _, line in rows) or any(" " in n for n in graph)
     for _, line in rows:
         name, _, rest = line.partition(":")
-        for word in re.split("[,;\t]" if with_commas else r"\s", rest):
-            if other := " ".join(word.split()):
+        for field in re.split("[,;\t]" if with_commas else r"\s", rest):
+            words = field.split()
+            whole = " ".join(words)
+            several = whole.casefold() not in spellings and all(
+                w.casefold() in spellings for w in words
+            )
+            for other in words if several else [whole]:
                 other = spellings.setdefault(other.casefold(), other)
                 graph.setdefault(other, [])
                 graph[spellings[" ".join(name.split()).casefold()]].append(other)

@@ -44,7 +44,7 @@ class Grid(tuple[dict[str, Any], ...]):
             raise InputError(f"{brief(item)} is in {len(found)} rows of the grid, not one{near}.")
         return found[0]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         lines = [[str(cell) for cell in line] for line in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -21,7 +21,7 @@ SYMBOLS = {
     **{spelling: n for n, c in enumerate("abcdefg", 10) for spelling in (c, c.upper())},
 }
 # Rules, bars, brackets and quotes, with the whole Unicode block of box-drawing characters.
-FRAME = re.compile(r"""[|+=!:\[\](){}"'\ufeff\u2500-\u257f]""")
+FRAME = re.compile(r"""[|+=!:\[\](){}"'`\ufeff\u2500-\u257f]""")
 FIELDS = re.compile(r"[,;\t]")
 LETTER = re.compile(r"[^\W\dxX_]")
 
@@ -104,23 +104,24 @@ def _cells(line: str) -> Iterator[list[str]]:
             if len(word) >= len(first) // 2 and not (fits and len(word) == len(first)):
                 yield list(word)
         return
-    marks = "".join(words)
-    letters = LETTER.findall(marks)
-    if 3 * len(letters) >= len(marks) - len(letters) and letters:
-        hexadecimal = sum(c not in SYMBOLS for c in marks) <= len(marks) // 10 and len(marks) > 9
-        if not hexadecimal and len(marks) - len(letters) < 30:
-            yield []
-            return
-    fields = [field.strip() for field in FIELDS.split(line)]
-    if len(fields) > 3 and all(field in SYMBOLS for field in fields):
+    # A spreadsheet may have saved 4 as 4.0. One stray field is kept, for the error to name it.
+    fields = [re.sub(r"^(\d+)\.0$", r"\1", field.strip()) for field in FIELDS.split(line)]
+    strays = sum(field not in SYMBOLS for field in fields)
+    if len(fields) > 3 and strays <= (len(fields) in BOXES and any(map(str.isdecimal, fields))):
         if not fields[-1] and len(fields) not in (*BOXES, *WHOLE):
             fields.pop()  # a separator after the last cell
         if len(fields) in (*BOXES, *WHOLE) or len(words) not in (*BOXES, *WHOLE):
             yield fields
             return
-    if len(words) == len(marks) in BOXES:
+    marks = "".join(words)
+    letters = len(LETTER.findall(marks))
+    hexadecimal = len(marks) > 9 and sum(c not in SYMBOLS for c in marks) <= len(marks) // 10
+    underline = set(marks) == {"_"} and len(marks) not in (*BOXES, *WHOLE)
+    if letters and len(marks) - letters < min(3 * letters + 1, 30) and not hexadecimal:
+        yield []
+    elif len(words) == len(marks) in BOXES:
         yield words
-    elif marks.strip("-") and not re.fullmatch(r"[-*]+|[-.]*--[-.]*|_{17,80}", marks):
+    elif marks.strip("-*") and not ("--" in marks and set(marks) == {"-", "."}) and not underline:
         numbers = len(words) > 9 and all(len(word) <= 2 for word in words)
         yield words if numbers else list(marks)
 

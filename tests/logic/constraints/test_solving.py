@@ -130,7 +130,7 @@ def test_inference_and_mrv_save_work():
 
     assert tried(strategy="backtracking") == 876  # the well-known count for the first solution
     assert 876 > tried(strategy="forward") > tried(strategy="forward", mrv=True)
-    assert tried(strategy="forward") > tried(strategy="arc")
+    assert (tried(strategy="forward"), tried(strategy="arc")) == (88, 20)
 
 
 @pytest.mark.parametrize("strategy", [*COMPLETE, "min-conflicts"])

@@ -71,7 +71,12 @@ def test_cryptarithms_agree_with_brute_force(text):
 
 def test_cryptarithms_as_people_type_them():
     clean = list(puzzles.cryptarithm("TO+GO=OUT"))
-    for text in ("to + go == out\r\n", "  TO\n+ GO\n= OUT  # on three lines", "TO+GO=OUT; O=1"):
+    for text in (
+        "to + go == out\r\n",
+        "  TO\n+ GO\n= OUT  # on three lines",
+        "TO+GO=OUT; O=1",
+        "A sum\n  TO\n+ GO\n====\n OUT",
+    ):
         assert list(puzzles.cryptarithm(text)) == clean
     for text in ("", "A+B", "A+=B", "A=B=C", "A B=C", "A+(B)=C", "A+B="):
         with pytest.raises(InputError):

@@ -31,6 +31,8 @@ FORMS = {
     "commas": written(between=", ", end=",\n"),
     "a spreadsheet": written(blank="", between=";", end="\r\n"),
     "a spreadsheet with spare rows": "Puzzle,,,\n,,,,,,,,\n" + written(between=",") + "\n,,,,,,,,",
+    "floats": written(blank="", between=",", digit=lambda d: f"{d}.0"),
+    "fenced": f"```\n{written()}\n```",
     "tabs": written(blank="", between="\t"),
     "quoted": written(blank='""', between=",", digit=lambda d: f'"{d}"'),
     "Python": repr([list(row) for row in ROWS]),
@@ -70,6 +72,7 @@ def test_sixteen_cells_are_a_row_or_a_whole_puzzle():
         (written()[1:], ", line 1: this row has 8 cells"),
         (written(ROWS[:8]), ", line 1: the grid that starts here has 8 of its 9 rows"),
         (written().replace("\n000000000", "\n00o000000"), ", line 5: row 5, column 3 holds 'o'"),
+        ("1,N/A,0,0\n" + "0,0,0,0\n" * 3, ", line 1: row 1, column 2 holds 'N/A'"),
         ("1234\n....\n...5\n....", ", line 3: row 3, column 4 holds '5'"),
         ("1...\n....\n....\n1...", ", line 4: column 1 is given 1 twice, at row 1, .* row 4"),
         ("1... .1.. .... ....", ", line 1: box 1 is given 1 twice"),
@@ -91,6 +94,7 @@ def test_forms_of_a_graph():
         assert read_graph(text) == wanted
     wanted = {"North End": ["Bay", "Hill"], "Bay": ["Hill"], "Hill": []}
     assert read_graph("Towns\nNorth End: bay, Hill\n\nBay: hill;\n") == wanted
+    assert read_graph("a: b c\nb: c, a\nc:") == {"a": ["b", "c"], "b": ["c", "a"], "c": []}
     assert read_graph("p: e 1\ne: 1 2") == {"p": ["e", "1"], "e": ["1", "2"], "1": [], "2": []}
 
 
