@@ -14,9 +14,9 @@ from peaslab.agents.snapshots import Cache
 from peaslab.common import AgentError, InputError, brief
 from peaslab.environments.peas import PEAS, field_names
 from peaslab.logic.rules.base import KnowledgeBase
-from peaslab.logic.rules.reading import read
 from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.terms import Term, unknowns
+from peaslab.logic.syntax.reading import read
 
 Facts = tuple[Any, ...]  # frozen terms, which hash and compare quickly
 RECENT = 256  # how many of its latest conclusions an agent need not draw again

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from functools import cached_property
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -22,7 +23,6 @@ class Floor:
     def __init__(self, plan: Any = None, obstacles: Iterable[Any] = ()) -> None:
         self.grid: list[list[Any]] | None = None  # the squares as they are drawn
         self.marked_start, self.marked_dirt = None, None
-        self._exits: dict[Any, dict[Any, Any]] = {}
         self._doors: dict[Any, dict[Any, Any]] | None = None
         self.moves: tuple[Any, ...]
         walls = []
@@ -74,6 +74,10 @@ class Floor:
                 ways = self._doors[square]
             self._exits[square] = {move: to for move, to in ways.items() if to in self.number}
         return self._exits[square]
+
+    @cached_property
+    def _exits(self) -> dict[Any, dict[Any, Any]]:
+        return {}
 
     def route(self, start: Any, wanted: Callable[[Any], bool]) -> tuple[Any, ...] | None:
         """The moves to the nearest wanted square, or None if none can be reached."""

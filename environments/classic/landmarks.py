@@ -17,14 +17,13 @@ class Landmarks:
 
     def __init__(self, rows: Sequence[str], diagonal: bool) -> None:
         self.rows, self.diagonal = rows, diagonal
-        self._last: tuple[Any, Any] = None, None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Landmarks, (self.rows, self.diagonal)
 
     def bounds(self, goal: tuple[int, int]) -> "memoryview[float]":
         """A lower bound on the distance to a goal, by [row, column]."""
-        if self._last[0] != goal:
+        if goal not in self._latest:
             import numpy as np
 
             down, right = np.indices(self._free.shape, sparse=True)
@@ -32,8 +31,13 @@ class Landmarks:
             bound = down + right - (2 - math.sqrt(2)) * self.diagonal * np.minimum(down, right)
             for distance in self._distances:
                 np.maximum(bound, abs(distance - distance[goal]), out=bound)
-            self._last = goal, memoryview(bound)
-        return self._last[1]  # type: ignore[no-any-return]
+            self._latest.clear()
+            self._latest[goal] = memoryview(bound).cast("B").cast("d", bound.shape)
+        return self._latest[goal]
+
+    @cached_property
+    def _latest(self) -> "dict[tuple[int, int], memoryview[float]]":
+        return {}
 
     @cached_property
     def _free(self) -> Any:

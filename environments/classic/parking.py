@@ -1,6 +1,7 @@
 """The parking lot of Hurbans's *Grokking Artificial Intelligence Algorithms*, chapter 10."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -102,7 +103,6 @@ class ParkingLot(Environment):
         self.performance = "For entering a square: " + ", ".join(
             f"{kind} {reward}" for kind, reward in self.rewards.items()
         )
-        self._sights: dict[tuple[Square, int | None], FullView | LimitedView] = {}
 
     @classmethod
     def from_text(cls, text: str | Sequence[Sequence[str]], **options: Any) -> Self:
@@ -201,6 +201,10 @@ class ParkingLot(Environment):
     def focus(self, state: Square) -> Square:
         """The row and column of the picture that a state is at."""
         return state
+
+    @cached_property
+    def _sights(self) -> dict[tuple[Square, int | None], FullView | LimitedView]:
+        return {}
 
     def _drive(self, square: Square, heading: str) -> Square:
         down, right = COMPASS[heading]
