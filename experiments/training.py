@@ -48,7 +48,7 @@ class Training:
         from peaslab.views.plots import lines
 
         panel = {name_of(self.learner): curve_series([self.curve])}
-        return lines({"": panel}, self.unit, "score in training", path)
+        return lines({"": panel}, self.unit, "score, exploration included", path)
 
     def __repr__(self) -> str:
         text = f"{name_of(self.learner)} trained for {len(self.curve):,} {self.unit}s"
@@ -56,7 +56,8 @@ class Training:
             return text
         tenth = max(1, len(self.curve) // 10)
         first, last = number(self.curve[:tenth].mean()), number(self.curve[-tenth:].mean())
-        return f"{text}: its mean score was {first} in the first tenth and {last} in the last"
+        scores = f"{first} in the first tenth and {last} in the last"
+        return f"{text}: its mean score, exploration included, was {scores}"
 
 
 def train(
@@ -68,7 +69,7 @@ def train(
     *,
     compiled: bool | None = None,
 ) -> Training:
-    """Train a copy of a learner, for 5,000 episodes unless it has a default of its own.
+    """Train a copy of a learner, by default for its own `default_episodes`, or else 5,000.
 
     A learner has `learn`, which hears of every step, or `fit`, which plays episodes as it likes.
     `compiled` forces the compiled loop on or off; the result is the same either way.

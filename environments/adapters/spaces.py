@@ -105,7 +105,7 @@ def _parts(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...],
     if isinstance(value, tuple | list | Mapping):
         for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
             yield from _parts(item, (*path, key))
-    elif isinstance(value, int | float | Fraction) and abs(value) <= 2**24:
+    elif isinstance(value, int | float | Fraction) and -(2**24) <= value <= 2**24:
         yield path, float(value)
     elif isinstance(value, float) and value == value:
         yield path, value

@@ -19,8 +19,9 @@ from peaslab.environments.streams import AGENT, SENSOR, START, WORLD, bits, draw
 
 # The loops allocate nothing, so numba need not count references to each slice of an array.
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
-helper: Any = register_jitable(forceinline=True, **OPTIONS)
-for function in (bits, draw, *filter(inspect.isfunction, vars(rules).values())):
+helper = register_jitable(forceinline=True, **OPTIONS)
+shared: list[Any] = [bits, draw, *filter(inspect.isfunction, vars(rules).values())]
+for function in shared:
     helper(function)
 
 

@@ -59,7 +59,7 @@ def curves_figure(outcomes: Sequence[Outcome], path: str | Path | None) -> Any:
         }
         for panel in grouped(trained, within)
     }
-    return plots.lines(panels, "episode", "score in training", path)
+    return plots.lines(panels, "episode", "score, exploration included", path)
 
 
 def curve_series(curves: Sequence[Any]) -> plots.Series:
