@@ -48,7 +48,7 @@ class DeepQAgent(Trainee):
     """Pass it to `train`. Exploration falls from 1 to `epsilon` over the first half of training,
     and the rate falls toward 0 over the second, so that the network settles.
 
-    `gamma` is its own discount: by default the world's, but at most 0.9, as a network's errors
+    `discount` is its own discount: by default the world's, but at most 0.9, as a network's errors
     build up over a long horizon.
     """
 
@@ -60,7 +60,7 @@ class DeepQAgent(Trainee):
         hidden: int | Sequence[int] = 64,
         rate: float = 0.04,
         momentum: float = 0.9,
-        gamma: float | None = None,
+        discount: float | None = None,
         epsilon: float = 0.3,
         batch: int = 32,
         capacity: int = 20_000,
@@ -68,9 +68,9 @@ class DeepQAgent(Trainee):
     ) -> None:
         require_counts(batch=batch, capacity=capacity)
         require_positive(rate=rate)
-        require_probabilities(gamma=gamma or 0, epsilon=epsilon)
+        require_probabilities(discount=discount or 0, epsilon=epsilon)
         self.hidden, self.rate, self.momentum = hidden_sizes(hidden), rate, momentum
-        self.gamma, self.epsilon, self.batch, self.capacity = gamma, epsilon, batch, capacity
+        self.discount, self.epsilon, self.batch, self.capacity = discount, epsilon, batch, capacity
         self.features = features
         self._learner: _Learner | None = None  # kept, so that it can be trained further
 
@@ -101,7 +101,7 @@ class _Learner(Trainee):
             Features.fit(seen.percepts, plan.features, LEVELS),
             tuple(world.actions),
         )
-        self.gamma = min(world.discount, 0.9) if plan.gamma is None else plan.gamma
+        self.discount = min(world.discount, 0.9) if plan.discount is None else plan.discount
         self.unit = seen.largest_reward or 1.0  # rewards are learned in this unit, to be about 1
         sizes = (len(self.features.names), *plan.hidden, len(self.actions))
         self.network = NeuralNetwork(sizes, "relu", "linear", seed=seed)
@@ -140,7 +140,7 @@ class _Learner(Trainee):
         """For each step, move Q(percept, action) toward reward + γ max Q(next percept, ·)."""
         later = self.older.forward(steps["next"].astype(float))[1][-1]
         best = np.where(steps["legal"], later, -np.inf).max(axis=1)
-        targets = steps["reward"] + self.gamma * np.where(steps["legal"].any(axis=1), best, 0)
+        targets = steps["reward"] + self.discount * np.where(steps["legal"].any(axis=1), best, 0)
         sums, outputs = self.network.forward(steps["row"].astype(float))
         if not np.abs(outputs[-1]).max() < RUNAWAY:
             raise DivergedError(f"after {self.replay.count:,} steps", self.descent.rate)
