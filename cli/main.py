@@ -1,13 +1,23 @@
 """The `peaslab` command: gathers the commands, and turns mistakes into one-line messages."""
 
-import importlib
 import io
-import pkgutil
 import sys
 
 import typer
 
-from peaslab.cli import commands
+from peaslab.cli.commands import (
+    analyzing,
+    ask,
+    comparing,
+    crowds,
+    demo,
+    networks,
+    primes,
+    running,
+    solve,
+    teaching,
+    worlds,
+)
 from peaslab.cli.output import complain
 from peaslab.common import PeaslabError
 
@@ -19,8 +29,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+# In the order of the help page, which is that of a course.
+for module in (
+    demo,
+    worlds,
+    running,
+    comparing,
+    analyzing,
+    primes,
+    ask,
+    solve,
+    crowds,
+    networks,
+    teaching,
+):
+    app.add_typer(module.app)
 
 
 def main(arguments: list[str] | None = None) -> None:

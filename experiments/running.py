@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
 from peaslab.agents.base import Agent, Decision, admit, as_agent, enter, settle
 from peaslab.agents.snapshots import Snapshot
@@ -15,12 +15,15 @@ from peaslab.experiments.episodes import Episode
 from peaslab.experiments.steps import Steps, as_it_is_now
 
 MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
+USUAL_STEPS = 100
+
+StepLimit = int | Literal["auto"] | None
 
 
 def simulate(
     world: World,
     agent: Any,
-    steps: int | None = 1000,
+    steps: StepLimit = "auto",
     seed: int = 0,
     *,
     start: Any = None,
@@ -32,7 +35,7 @@ def simulate(
     `episode` picks one of the seed's episodes, to look again at a row of a comparison. With
     `record=False` no steps are kept, and memory stays constant.
     """
-    with runner(world, agent, steps) as run:
+    with runner(world, agent, step_limit(world, steps)) as run:
         return run(seed, episode, start, record)
 
 
@@ -116,6 +119,13 @@ def play(
     return Episode(
         world, name, score, time, bool(terminated), simulator.state, history, seed, number
     )
+
+
+def step_limit(world: World, steps: StepLimit) -> int | None:
+    """The limit that is meant: "auto" is the world's `enough_steps` if it has one, or else 100."""
+    limit = getattr(world, "enough_steps", USUAL_STEPS) if steps == "auto" else steps
+    require_steps(limit)
+    return limit
 
 
 def require_steps(steps: int | None) -> None:
