@@ -133,7 +133,9 @@ def storm_runs(model: Any, query: str, sign: int, direct: bool = False) -> list[
     if direct:  # on a slow chain, its sound default takes minutes
         settings[0].solver().set_linear_equation_solver_type(environments.EquationSolverType.EIGEN)
     check = partial(stormpy.model_checking, model, stormpy.parse_property(query))
-    runs = [timed(partial(check, environment=setting)) for setting in [*settings, settings[0]]]
+    runs = [timed(partial(check, environment=setting)) for setting in settings]
+    quick = [setting for setting, run in zip(settings, runs, strict=True) if run[0] < 0.4]
+    runs += [timed(partial(check, environment=setting)) for setting in quick]
     return [(seconds, [sign * result.get_value(0)]) for seconds, result in runs]
 
 

@@ -352,3 +352,10 @@ def test_the_short_cut_stops_paying_at_some_slip():
     assert break_even(VacuumWorld(move_cost=p), reflex_vacuum(), model_based_vacuum(), 50) == [0]
     with pytest.raises(InputError, match="needs one"):
         break_even(lot(0.1), bold, careful)
+
+
+def test_the_chance_of_a_mishap_may_be_a_formula():
+    world = GridWorld(["*+", "-#"], slip=p)
+    verdict = verify(world, lambda percept: "east", never=lambda state: state == (1, 1))
+    assert sympy.simplify(verdict.probability - p / (2 - p)) == 0
+    assert verdict.counterexample.length == 1
