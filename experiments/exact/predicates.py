@@ -42,8 +42,10 @@ def _query(text: str, knowledge: Any) -> Callable[[Any], bool]:
 
     if not isinstance(knowledge, KnowledgeBase | str | None):
         raise InputError(f"knowledge must be a KnowledgeBase or its text, not {brief(knowledge)}.")
-    is_base = isinstance(knowledge, KnowledgeBase)
-    kb: Any = knowledge.copy() if is_base else KnowledgeBase.from_text(str(knowledge or ""))
+    if isinstance(knowledge, KnowledgeBase):
+        kb = knowledge.copy()
+    else:
+        kb = KnowledgeBase.from_text(knowledge or "")
     declared: set[str] = set()
 
     def test(state: Any) -> bool:
