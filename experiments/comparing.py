@@ -3,16 +3,17 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from peaslab.agents.base import PureAgent, admit, as_agent
 from peaslab.common import AgentError
 from peaslab.common.checks import require_counts
 from peaslab.environments.tables import tabulate
 from peaslab.environments.worlds import require_world
+from peaslab.experiments.running import StepLimit, step_limit
 from peaslab.experiments.sweeps import sweeping
 from peaslab.experiments.sweeps.cells import Cell
-from peaslab.experiments.sweeps.designs import first_states, named, step_limit
+from peaslab.experiments.sweeps.designs import first_states, named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.watchdog import Hung, watchdog
 
@@ -23,7 +24,7 @@ def compare(
     world: Any,
     agents: Any,
     episodes: int = 1000,
-    steps: int | Literal["auto"] | None = "auto",
+    steps: StepLimit = "auto",
     seed: int = 0,
     *,
     exact: bool = True,

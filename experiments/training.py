@@ -19,7 +19,7 @@ from peaslab.environments.worlds import name_of, require_world
 from peaslab.experiments.episodes import Episode
 from peaslab.experiments.fast.gearbox import Gearbox
 from peaslab.experiments.fast.learning import compiled_training
-from peaslab.experiments.running import play, require_steps
+from peaslab.experiments.running import StepLimit, play, step_limit
 from peaslab.views.text import number
 
 EPISODES, MAX_EPISODES = 5000, 200_000_000
@@ -64,7 +64,7 @@ def train(
     world: Any,
     agent: Any,
     episodes: int | None = None,
-    steps: int | None = 1000,
+    steps: StepLimit = "auto",
     seed: int = 0,
     *,
     compiled: bool | None = None,
@@ -86,14 +86,14 @@ def train_watched(
     world: Any,
     agent: Any,
     episodes: int | None,
-    steps: int | None,
+    steps: StepLimit,
     seed: int,
     compiled: bool | None,
     advance: Callable[[int], None],
 ) -> Training:
     """`train`, with a function to tell of the episodes as they finish."""
     require_world(world)
-    require_steps(steps)
+    steps = step_limit(world, steps)
     if not world.single_agent:
         world.simulator()  # which refuses, and says how to get a world for one of the agents
     episodes = _length(agent, episodes)

@@ -125,7 +125,7 @@ def train(
     agent: AgentName = "q-learning",
     settings: Settings = None,
     episodes: Annotated[int | None, option("Default: the learner's own.", min=0)] = None,
-    steps: Annotated[int, typer.Option(min=0, help="The most steps in an episode.")] = 1000,
+    steps: Steps = None,
     seed: Seed = 0,
     out: Annotated[Path | None, option("Save the agent in this .json file.", "--out", "-o")] = None,
     plot: Plot = None,
@@ -138,12 +138,13 @@ def train(
     if out and out.suffix.lower() != ".json":
         raise InputError(f"--agent could not read a saved agent called {out}; end it in .json.")
     made, team = catalog.make_all(world, [agent], settings or ())
-    trained = training.train(made, team[agent], episodes, steps, seed)
+    limit = _given(steps=steps, seed=seed)
+    trained = training.train(made, team[agent], episodes, **limit)
     if out:
         trained.save(out)
     if plot:
         trained.plot(plot)
-    results = comparing.compare(made, {agent: trained.agent}, 200, steps, seed)
+    results = comparing.compare(made, {agent: trained.agent}, 200, **limit)
     if as_json:
         say_json(results.summary[0] | {"unit": trained.unit, "curve": trained.curve, "file": out})
     else:

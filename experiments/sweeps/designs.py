@@ -11,7 +11,6 @@ from peaslab.environments.distributions import outcomes
 from peaslab.environments.peas import listing
 from peaslab.environments.worlds import name_of, require_world
 from peaslab.experiments import catalog
-from peaslab.experiments.running import require_steps
 
 Options = Mapping[str, Any]
 
@@ -90,13 +89,6 @@ def first_states(world: Any, starts: Any) -> list[tuple[Any, float]]:
         raise InputError(f'starts must be "all" or a list of states, not {brief(starts)}.')
     possible = outcomes(require_rules(world, "Trying every start").start())
     return [(state, float(probability)) for state, probability in possible]
-
-
-def step_limit(world: Any, steps: Any) -> int | None:
-    """`steps` or, for "auto", as many as the world says that it needs, and otherwise 100."""
-    limit = getattr(world, "enough_steps", 100) if steps == "auto" else steps
-    require_steps(limit)
-    return None if limit is None else int(limit)
 
 
 def label(value: Any) -> Any:

@@ -8,13 +8,14 @@ from functools import cache
 from importlib.metadata import version
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive
 from peaslab.environments.streams import episode_key
+from peaslab.experiments.running import StepLimit, step_limit
 from peaslab.experiments.sweeps.cells import MEASURES, Cell
-from peaslab.experiments.sweeps.designs import combinations, first_states, named, step_limit
+from peaslab.experiments.sweeps.designs import combinations, first_states, named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
 from peaslab.experiments.training import MAX_EPISODES
@@ -37,7 +38,7 @@ def sweep(
     settings: Mapping[str, Any] | None = None,
     seeds: int | Iterable[int] = 1,
     episodes: int = 100,
-    steps: int | Literal["auto"] | None = "auto",
+    steps: StepLimit = "auto",
     train: int = 0,
     starts: Any = None,
     metrics: Metrics | None = None,
@@ -102,7 +103,7 @@ def run(
 
         jobs = joblib.cpu_count()
     require_counts(jobs=jobs)
-    steps = list(dict.fromkeys(cell.steps for cell in cells))
+    steps = list(dict.fromkeys(None if c.steps is None else int(c.steps) for c in cells))
     about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": int(first.train)}
     about["versions"] = dict(_versions())
     return Results(run_cells(cells, jobs, cluster, file, about), about)
