@@ -125,7 +125,7 @@ def step_limit(world: World, steps: StepLimit) -> int | None:
     """The limit that is meant: "auto" is the world's `enough_steps` if it has one, or else 100."""
     limit = getattr(world, "enough_steps", USUAL_STEPS) if steps == "auto" else steps
     require_steps(limit)
-    return limit
+    return None if limit is None else int(limit)
 
 
 def require_steps(steps: int | None) -> None:
