@@ -83,6 +83,14 @@ def squeeze(term: Expression, low: int, high: int, box: dict[Var, Interval], spa
     return True
 
 
+def can_squeeze(rule: Constraint) -> bool:
+    """Whether intervals tell anything. They do not about a predicate, nor about `a % n == k`."""
+    match rule:
+        case Comparison(parts=(Operation(symbol="%"), other)):
+            return bool(other.variables)
+    return isinstance(rule, Comparison | AllOf | AnyOf | Not | Clue)
+
+
 def _undo(term: Expression, low: int, high: int, parts: list[Interval]) -> Sequence[Interval]:
     """Limits on each part of a term that follow from limits on the whole."""
     match term:

@@ -43,14 +43,16 @@ class Objective(Goal):
         least = attempt(*(term == term for term in _essentials(cost)))
         if least is None:
             return [*goals, AnyOf(())]
-        margin = 0
+        margin, floor = 0, None  # no solution costs less than the floor
         for _ in range(MAX_IMPROVEMENTS):
             if (better := attempt(cost < least - margin)) is not None:
                 least, margin = better, 2 * margin + 1
-            elif margin:
-                margin //= 4
             else:
-                return [*goals, cost == least]
+                floor, margin = least - margin, margin // 4
+            if floor is not None:
+                if least <= floor:
+                    return [*goals, cost <= least]
+                margin = min(margin, (least - floor) // 2)
         raise InputError("The objective seems to improve without end; give it a bound.")
 
     def step(self, state: State) -> Outcome:

@@ -15,12 +15,10 @@ from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.expressions import (
     AllOf,
     Comparison,
-    Constant,
     Constraint,
     Expression,
     Junction,
     Not,
-    Operation,
     Plain,
     Sum,
     Unknown,
@@ -28,6 +26,7 @@ from peaslab.logic.constraints.expressions import (
     is_variable,
 )
 from peaslab.logic.constraints.fast import propagators
+from peaslab.logic.constraints.fast.gaps import Apart, Gap, Shift, as_gap
 from peaslab.logic.constraints.fast.masks import Universe, bits
 from peaslab.logic.constraints.fast.propagators import Propagator
 from peaslab.logic.constraints.intervals import Interval, bounds
@@ -119,9 +118,9 @@ class Network:
             if rule.symbol == "!=":
                 self.groups.append(Group((x, y), None, self.source))
             else:
-                self._add(partial(propagators.Shift, x, y, 0))
-        elif apart := self._as_apart(rule):
-            self._add(partial(self._apart, rule, *apart))
+                self._add(partial(Shift, x, y, 0))
+        elif (gap := as_gap(rule)) and gap[1] in self.box and gap[2] in self.box:
+            self._add(partial(self._gap, rule, *gap))
         elif isinstance(rule, AllDifferent):
             self._post_all_different(rule)
         elif isinstance(rule, Table) and self._are_bare(rule):
@@ -135,20 +134,6 @@ class Network:
             sizes = (len(self.declared[x]) for x in self._scope(rule))
             form = self._linearise(rule) if is_sum or math.prod(sizes) > FEW_COMBINATIONS else None
             self._add(partial(self._trial, rule) if form is None else partial(self._linear, form))
-
-    def _as_apart(self, rule: Constraint) -> tuple[int, int, int] | None:
-        """x, y and n, if the rule reads `abs(x - y) == n`, as puzzles about neighbours do."""
-        match rule:
-            case Comparison(
-                symbol="==",
-                parts=(
-                    Operation(symbol="abs", parts=(Sum(weights=(1, -1), constant=0) as gap,)),
-                    Constant(constant=int(n)),
-                ),
-            ) if 0 <= n <= FEW_VALUES and self._are_bare(gap) and bounds(gap, self.box):
-                x, y = self._scope(gap)
-                return x, y, n
-        return None
 
     def _post_all_different(self, rule: AllDifferent) -> None:
         if self._are_bare(rule):
@@ -267,13 +252,23 @@ class Network:
         elif low is not None and low == high:
             if may_shift and sorted(terms.values()) == [-1, 1] and self.universe.dense:
                 x, y = sorted(terms, key=lambda x: terms[x], reverse=low >= 0)
-                return propagators.Shift(x, y, min(abs(low), far))
+                return Shift(x, y, min(abs(low), far))
+            if may_shift and len(terms) == 3 and self._shifts(form):
+                sign = sum(terms.values())
+                signed = {x: sign * terms[x] for x in sorted(terms, key=lambda x: -sign * terms[x])}
+                return propagators.Plus(signed, sign * low, sign * low, self.universe)
             if low % math.gcd(*terms.values()):  # 2x + 4y is never odd
                 low = far
         low, high = -far if low is None else low, far if high is None else high
         if low > high:
             low = high = far
         return propagators.Linear(terms, low, high, self.universe)
+
+    def _shifts(self, form: Inequality) -> bool:
+        """Whether an equation's terms can be added by shifting masks that stay short."""
+        numbers = self.universe.numbers
+        short = max(abs(form.low or 0), -numbers[0], numbers[-1]) <= FEW_VALUES
+        return self.universe.dense and short and {*form.terms.values()} == {1, -1}
 
     def _flag_for_sum(self, flag: int, form: Inequality) -> Propagator:
         claim = self._linear(form, may_shift=False)
@@ -286,8 +281,11 @@ class Network:
         claim, denial = propagators.Member(x, good), propagators.Member(x, ~good)
         return propagators.Reified(flag, claim, denial, self.universe.between(0, 0))
 
-    def _apart(self, rule: Constraint, x: int, y: int, distance: int) -> Propagator:
-        return propagators.Apart(x, y, distance) if self.universe.dense else self._trial(rule)
+    def _gap(self, rule: Constraint, kind: type[Gap], x: Var, y: Var, distance: int) -> Propagator:
+        if self.universe.dense:
+            return kind(self.number[x], self.number[y], distance)
+        form = None if kind is Apart else self._linearise(rule)
+        return self._trial(rule) if form is None else self._linear(form)
 
     def _rows(self, rule: Table) -> Propagator:
         position = self.universe.position

@@ -13,11 +13,12 @@ from unification import Var
 
 from peaslab.logic.constraints.expressions import Constraint
 from peaslab.logic.constraints.fast.masks import Universe, bits, from_bits
-from peaslab.logic.constraints.intervals import FALSE, Spans, bounds, squeeze
+from peaslab.logic.constraints.intervals import FALSE, Spans, bounds, can_squeeze, squeeze
 
 Masks = tuple[int, ...]
 
 MAX_TRIALS = 400  # a constraint with no propagator of its own tries up to this many combinations
+MAX_SHIFTS = 12
 
 
 class Propagator:
@@ -51,29 +52,6 @@ class Permutation(Propagator):
                 i = masks.index(mask)
                 narrowed = (*narrowed[:i], own, *narrowed[i + 1 :])
         return narrowed
-
-
-class Shift(Propagator):
-    """x == y + distance, where the distance is counted in bits and is not negative."""
-
-    def __init__(self, x: int, y: int, distance: int) -> None:
-        self.scope, self.distance = (x, y), distance
-
-    def narrow(self, masks: Masks) -> Masks | None:
-        y = masks[0] >> self.distance & masks[1]
-        return (y << self.distance, y) if y else None
-
-
-class Apart(Propagator):
-    """abs(x - y) == distance."""
-
-    def __init__(self, x: int, y: int, distance: int) -> None:
-        self.scope, self.distance = (x, y), distance
-
-    def narrow(self, masks: Masks) -> Masks | None:
-        (x, y), distance = masks, self.distance
-        x &= y << distance | y >> distance
-        return (x, y & (x << distance | x >> distance)) if x else None
 
 
 class Linear(Propagator):
@@ -111,6 +89,32 @@ class Linear(Propagator):
                 if not narrowed[i]:
                     return None
         return tuple(narrowed)
+
+
+class Plus(Linear):
+    """x + y - z == low. Once x or y has few values left, each is tried by one shift of the other.
+
+    That carries holes in one domain over to the next, which reasoning about ends does not.
+    """
+
+    def narrow(self, masks: Masks) -> Masks | None:
+        x, y, z = masks
+        if swapped := y.bit_count() < x.bit_count():
+            x, y = y, x
+        if x.bit_count() > MAX_SHIFTS:
+            return super().narrow(masks)
+        offset = self.low - self.universe.numbers[0]  # bit of x + bit of y == bit of z + offset
+        z = z << offset if offset >= 0 else z >> -offset
+        xs = ys = zs = 0
+        while x:
+            bit = x.bit_length() - 1
+            x ^= 1 << bit
+            if sums := y << bit & z:
+                xs, ys, zs = xs | 1 << bit, ys | sums >> bit, zs | sums
+        if not xs:
+            return None
+        z = zs >> offset if offset >= 0 else zs << -offset
+        return (ys, xs, z) if swapped else (xs, ys, z)
 
 
 class Avoid(Linear):
@@ -193,6 +197,7 @@ class Trial(Propagator):
         self.rule, self.scope, self.spell, self.universe = rule, scope, spell, universe
         self.numeric = numeric  # the whole-number variables, each with its place in the scope
         self.known: dict[Masks, Masks | None] = {}
+        self.trims = can_squeeze(rule)
 
     def narrow(self, masks: Masks) -> Masks | None:
         if masks in self.known:
@@ -202,7 +207,7 @@ class Trial(Propagator):
         # Among many variables the same case seldom comes twice, so trying it does not pay.
         limit = MAX_TRIALS if len(masks) <= 3 or not self.numeric or trials in sizes else 1
         if trials > min(limit, 10):
-            trimmed = self.trim(masks)
+            trimmed = self.trim(masks) if self.trims else masks
             if trials > limit or trimmed != masks:
                 return trimmed
         if len(self.known) > 2000 or max(masks).bit_length() > 10_000:

@@ -17,7 +17,8 @@ from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.fast.clauses import Clauses
 from peaslab.logic.constraints.fast.masks import bits, can_all_differ
 from peaslab.logic.constraints.fast.network import Network
-from peaslab.logic.constraints.fast.propagators import Permutation
+from peaslab.logic.constraints.fast.propagators import Permutation, Propagator
+from peaslab.logic.constraints.fast.relaxation import relaxation
 from peaslab.logic.constraints.fast.tabu import Tabu
 
 Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own variables
@@ -28,6 +29,7 @@ MEMORY = 1000  # a run that finds this many solutions is never restarted, so nee
 WIDE = 1500  # with more free variables than this, choosing among them costs more than PySAT
 TABU_AFTER = 100  # the patience at which tabu search joins in
 TABU_CHECKS = 1200  # what tabu search may spend, for each dead end that a run is allowed
+WHIM = 0.1  # how often a shuffled run goes against the way that a variable leans
 HALVE = 64  # arithmetic on more values than this guesses at half of them at once
 
 
@@ -41,7 +43,7 @@ class Search:
         self.groups: list[list[tuple[Any, Any, Any]]] = [[] for _ in self.domains]
         self.watchers: list[list[int]] = [[] for _ in self.domains]
         self.arithmetic: set[int] = set()
-        self.rules = []
+        self.rules: list[tuple[Any, Any, Sequence[int], Any]] = []
         self.rivals: dict[int, dict[int, Any]] = {}  # each `!=`, by its two variables
         rivals = self.rivals
         for group in network.groups:
@@ -55,21 +57,35 @@ class Search:
         for x, sources in rivals.items():  # one sweep does for all of a variable's `!=`
             self.groups[x].append((list(sources), None, sources))
             self.weights[x] += len(sources)
-        for number, (rule, source) in enumerate(network.propagators):
-            scope = rule.scope
-            read = itemgetter(*scope) if len(scope) > 1 else lambda d, x=scope[0]: (d[x],)
-            self.rules.append((read, rule.narrow, scope, source))
-            for x in scope:
-                self.watchers[x].append(number)
-                self.weights[x] += 1
-            if not isinstance(rule, Permutation):
-                self.arithmetic.update(scope)
+        self.leanings: dict[int, int] = {}  # positive if a variable's low values look the better
+        for rule, source in network.propagators:
+            self.watch(rule, source)
         # How much a run's progress adds to its patience. PySAT is less help with arithmetic.
         self.resolve = 30 if self.arithmetic else 1
+
+    def watch(self, rule: Propagator, source: Any) -> None:
+        scope, number = rule.scope, len(self.rules)
+        read = itemgetter(*scope) if len(scope) > 1 else lambda domains: (domains[scope[0]],)
+        self.rules.append((read, rule.narrow, scope, source))
+        for x in scope:
+            self.watchers[x].append(number)
+            self.weights[x] += 1
+        if not isinstance(rule, Permutation):
+            self.arithmetic.update(scope)
+
+    def relax(self) -> bool:
+        """Add what the long sums imply together, and propagate it. False if that fails."""
+        if (together := relaxation(self.network, self.domains)) is None:
+            return True
+        self.watch(together, "the sums, taken together")
+        self.leanings = dict(zip(together.scope, together.weights, strict=True))
+        return self.report(len(self.trail), self.propagate([], {len(self.rules) - 1}))
 
     def solutions(self) -> Iterator[Solution]:
         fixed = [x for x, mask in enumerate(self.domains) if not mask & (mask - 1)]
         if not self.report(0, self.propagate(fixed, set(range(len(self.rules))))):
+            return
+        if not self.relax():
             return
         self.trail.clear()
         self.free = [x for x, mask in enumerate(self.domains) if mask & (mask - 1)]
@@ -161,11 +177,17 @@ class Search:
         return best
 
     def pick(self, x: int, luck: random.Random | None) -> int:
-        mask = self.domains[x]
+        mask, leaning = self.domains[x], self.leanings.get(x)
+        if leaning and luck is not None and luck.random() < WHIM:
+            leaning = None
         if x in self.arithmetic and mask.bit_count() > HALVE:
             middle = ((mask & -mask).bit_length() + mask.bit_length()) // 2
             lower = mask & ((1 << middle) - 1)
+            if leaning:
+                return lower if leaning > 0 else mask ^ lower
             return lower if luck is None or luck.random() < 0.5 else mask ^ lower
+        if leaning:
+            return mask & -mask if leaning > 0 else 1 << mask.bit_length() - 1
         return mask & -mask if luck is None else 1 << luck.choice(bits(mask))
 
     def assume(self, x: int, mask: int, kind: str) -> bool:
@@ -223,7 +245,7 @@ class Search:
             if not waiting:
                 return None
             read, narrow, scope, source = rules[waiting.pop()]
-            counts.checks += 1
+            counts.checks += 1 + len(scope) // 16
             before = read(domains)
             after = narrow(before)
             if after is None:

@@ -14,7 +14,7 @@ import pytest
 
 from peaslab.logic import constraints as fd, membero, run
 from peaslab.logic.constraints import problem
-from peaslab.logic.constraints.fast import network, propagators, search
+from peaslab.logic.constraints.fast import network, propagators, relaxation, search
 
 SEEDS = range(int(os.environ.get("PEASLAB_TEST_MODELS", 120)))
 COMPARE = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
@@ -124,6 +124,60 @@ def test_fast_solver(route, monkeypatch):
     for setting in ROUTES[route]:
         monkeypatch.setattr(*setting)
     assert sum(agrees(seed) > 0 for seed in SEEDS) > len(SEEDS) / 3
+
+
+def random_sums(luck, size):
+    """Rules in the forms that have a propagator of their own, and sums for the relaxation."""
+    i, j, k = luck.sample(range(size), 3)
+    compare, n = luck.choice(COMPARE), luck.randint(-3, 3)
+    weights = [luck.randint(-4, 6) for _ in range(size)]
+    return luck.choice(
+        [
+            lambda v: compare(v[i] + n, v[j]),
+            lambda v: abs(v[i] - v[j]) == n,
+            lambda v: v[i] + v[j] + n == v[k],
+            lambda v: v[i] - v[j] == v[k] + n,
+            lambda v: (v[i] - v[j] - v[k] == n) | (v[j] > v[k]),
+            *[lambda v: compare(sum(map(operator.mul, weights, v)), 3 * n)] * 4,
+        ]
+    )
+
+
+@pytest.mark.parametrize("route", ["default", "restarts", "helpers", "PySAT alone"])
+def test_gaps_and_sums(route, monkeypatch):
+    for setting in [*ROUTES[route], (relaxation, "LONG", 2)]:
+        monkeypatch.setattr(*setting)
+    solvable = 0
+    for seed in SEEDS:
+        luck, xs = random.Random(seed), fd.unknowns(4)
+        domains = [luck.choice([*DOMAINS, (-900, 1, 2, 900)]) for _ in xs]
+        rules = [random_sums(luck, 4) for _ in range(luck.randint(1, 3))]
+        truth = sorted(v for v in product(*domains) if all(rule(v) for rule in rules))
+        model = fd.Model(map(fd.domain, xs, domains), [rule(xs) for rule in rules])
+        assert sorted(model.solve(xs)) == truth, (seed, model.constraints)
+        weights = [luck.randint(-5, 5) for _ in xs]
+        costs = {v: sum(map(operator.mul, weights, v)) for v in truth}
+        model.add(fd.minimise(sum(map(operator.mul, weights, xs))))
+        assert sorted(model.solve(xs)) == [v for v in truth if costs[v] == min(costs.values())]
+        solvable += bool(truth)
+    assert solvable > len(SEEDS) / 3
+
+
+@pytest.mark.parametrize("size", [30, 60])
+@pytest.mark.parametrize("worth", ["unrelated", "weight", "weight and ten"])
+def test_knapsacks_agree_with_dynamic_programming_on_a_small_budget(size, worth):
+    luck, xs = random.Random(size), fd.unknowns(size)
+    weights = [luck.randint(5, 100) for _ in xs]
+    values = [{"weight": w, "weight and ten": w + 10}.get(worth) for w in weights]
+    values = [value or luck.randint(5, 100) for value in values]
+    room = sum(weights) // 2
+    best = [0] * (room + 1)
+    for weight, value in zip(weights, values, strict=True):
+        for left in range(room, weight - 1, -1):
+            best[left] = max(best[left], best[left - weight] + value)
+    load, gain = (sum(map(operator.mul, each, xs)) for each in (weights, values))
+    model = fd.Model(fd.domain(xs, (0, 1)), load <= room, fd.maximise(gain))
+    assert model.solve(gain, max_steps=300_000).first() == best[room]
 
 
 def test_as_goals_of_run():
