@@ -94,8 +94,8 @@ def magic(request: Request) -> Iterator[Case]:
 
 
 def cryptarithm(request: Request) -> Iterator[Case]:
-    text, _ = request.text("'SEND + MORE = MONEY'")
-    equations = "; ".join(puzzles.read_equations(text))
+    text, file = request.text("'SEND + MORE = MONEY'")
+    equations = "; ".join(puzzles.read_equations(text, file))
 
     def show(digits: dict[str, int]) -> str:
         sums = "".join(str(digits.get(c, c)) for c in equations)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from os import PathLike
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -18,6 +19,7 @@ from peaslab.logic.constraints.expressions import expression
 
 WORD = re.compile(r"[^\W_]+")
 SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "\ufeff": None})
+OPERATORS = frozenset("+-*/=")
 MAX_LENGTH = 5000
 MAX_WORD = 100
 MAX_FACTORS = 20
@@ -32,19 +34,23 @@ def cryptarithm(text: str, **options: Any) -> Solutions[dict[str, int]]:
     equations = read_equations(text)
     words = [word for equation in equations for word in WORD.findall(equation)]
     letters = {c: unknown(c) for word in words for c in word if not c.isdecimal()}
-    model = Model(
-        domain(letters, range(10)), clue("the letters all differ", all_different(letters))
-    )
-    for initial in dict.fromkeys(word[0] for word in words if len(word) > 1 and word[0] in letters):
-        model.add(clue(f"{initial} starts a number, so is not 0", letters[initial] != 0))
+    model, rules = Model(), []
     for equation in equations:
         state = _as_products if "*" in equation or "/" in equation else _as_columns
-        model.add(state(equation, letters))
-    return model.solve(letters, **options)
+        *domains, rule = state(equation, letters)
+        model.add(domains)
+        rules.append(rule)
+    model.add(clue("the letters all differ", all_different(letters)))
+    for initial in dict.fromkeys(word[0] for word in words if len(word) > 1 and word[0] in letters):
+        model.add(clue(f"{initial} starts a number, so is not 0", letters[initial] != 0))
+    return model.add(rules).solve(letters, **options)
 
 
 def _as_columns(equation: str, letters: Mapping[str, Any]) -> Iterator[Constraint]:
-    """A sum as it is done on paper: column by column from the right, with carries."""
+    """A sum as it is done on paper: column by column from the right, with carries.
+
+    The domains come in that order too, so that backtracking can test each column as it goes.
+    """
     left, right = (["+", *side.split()] for side in equation.split("="))
     words = [
         (word, 1 if sign == adds else -1)
@@ -57,6 +63,7 @@ def _as_columns(equation: str, letters: Mapping[str, Any]) -> Iterator[Constrain
         digits = [sign * _digit(word[~i], letters) for word, sign in words if i < len(word)]
         onward = unknown(f"carry{i + 1}") if i < width - 1 else expression(0)
         columns.append(carry + sum(digits) == 10 * onward)
+        yield _column(equation, letters, i)
         if i < width - 1:
             yield domain(onward, range(added - len(words) + 1, max(added, 1)))
         carry = onward
@@ -64,6 +71,8 @@ def _as_columns(equation: str, letters: Mapping[str, Any]) -> Iterator[Constrain
 
 
 def _as_products(equation: str, letters: Mapping[str, Any]) -> Iterator[Constraint]:
+    for i in range(max(map(len, equation.split()))):
+        yield _column(equation, letters, i)
     left, right = (_value(side, letters) for side in equation.split("="))
     rules = [left == right]
     # The last digits of a product follow from the last digits of its factors. That says nothing
@@ -74,34 +83,46 @@ def _as_products(equation: str, letters: Mapping[str, Any]) -> Iterator[Constrai
     yield clue(equation, rules)
 
 
-def read_equations(text: str) -> list[str]:
+def read_equations(text: str, file: str | PathLike[str] | None = None) -> list[str]:
     """The equations in a text, in capitals and evenly spaced."""
     if len(text) > MAX_LENGTH:
-        raise InputError(f"A cryptarithm has at most {MAX_LENGTH:,} characters; shorten this one.")
-    text = re.sub("#.*", "", text.translate(SIGNS).upper())
-    text = re.sub(r"(?m)^[ \t]*[-=_]{3,}[ \t\r]*$", "=", text).replace("==", "=")  # a ruled line
-    text = re.sub(r"\s*([-+*/=])\s*", r" \1 ", text)
-    equations = [part.strip() for part in re.split("[;,\r\n]", text) if part.strip()]
-    if len(equations) > 1 and not re.search("[-+*/=]", equations[0]):
-        del equations[0]  # a title
-    for equation in equations:
-        tokens = equation.split()
-        for i, token in enumerate(tokens):
-            if not (token in set("+-*/=") if i % 2 else WORD.fullmatch(token)):
-                wanted = "one of + - * / =" if i % 2 else "a word of letters and digits"
-                raise InputError(f"{brief(equation)} has {brief(token)} where {wanted} belongs.")
-        if tokens.count("=") != 1 or len(tokens) % 2 == 0:
-            raise InputError(
-                f"{brief(equation)} needs one = with words on each side, as in SEND + MORE = MONEY."
-            )
-        if max(map(len, tokens)) > MAX_WORD or tokens.count("*") + tokens.count("/") > MAX_FACTORS:
-            raise InputError(
-                f"An equation may have words of {MAX_WORD} letters, and {MAX_FACTORS} "
-                "multiplications and divisions; shorten this one."
-            )
-    if not equations:
-        raise InputError("There is no equation here; write one such as SEND + MORE = MONEY.")
-    return equations
+        message = f"a cryptarithm has at most {MAX_LENGTH:,} characters; shorten this one."
+        raise InputError(message, file=file)
+    found: list[tuple[int, list[str]]] = []  # each equation's first line, and its words and signs
+    for number, line in enumerate(text.translate(SIGNS).upper().splitlines(), 1):
+        line = re.sub(r"^\s*[-=_]{3,}\s*$|==", "=", line.partition("#")[0])  # a ruled line too
+        for part in re.split("[;,]", line):
+            tokens = re.findall(r"[-+*/=]|[^-+*/=\s]+", part)
+            if tokens and found and not OPERATORS.isdisjoint([found[-1][1][-1], tokens[0]]):
+                found[-1][1].extend(tokens)  # a sum that is set out over several lines
+            elif tokens:
+                found.append((number, tokens))
+    if len(found) > 1 and OPERATORS.isdisjoint(found[0][1]):
+        del found[0]  # a title
+    if not found:
+        raise InputError("there is no equation; write one such as SEND + MORE = MONEY.", file=file)
+    for number, tokens in found:
+        if flaw := _flaw(tokens):
+            raise InputError(f"{brief(' '.join(tokens))} {flaw}.", file=file, line=number)
+    return [" ".join(tokens) for _, tokens in found]
+
+
+def _flaw(tokens: list[str]) -> str | None:
+    for i, token in enumerate(tokens):
+        if not (token in OPERATORS if i % 2 else WORD.fullmatch(token)):
+            wanted = "one of + - * / =" if i % 2 else "a word of letters and digits"
+            return f"has {brief(token)} where {wanted} belongs"
+    if tokens.count("=") != 1 or len(tokens) % 2 == 0:
+        return "needs one = with words on each side, as in SEND + MORE = MONEY"
+    if max(map(len, tokens)) > MAX_WORD or tokens.count("*") + tokens.count("/") > MAX_FACTORS:
+        return f"is too long; keep to words of {MAX_WORD} letters, and {MAX_FACTORS} factors"
+    return None
+
+
+def _column(equation: str, letters: Mapping[str, Any], place: int) -> Constraint:
+    """The letters in one place, counted from the right, are digits."""
+    column = [word[~place] for word in WORD.findall(equation) if place < len(word)]
+    return domain([letters[c] for c in dict.fromkeys(column) if c in letters], range(10))
 
 
 def _digit(character: str, letters: Mapping[str, Any]) -> Any:

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
-from peaslab.logic.puzzles.sentences import NUMBER, number, sentences
+from peaslab.logic.puzzles.sentences import NUMBER, in_full, number, sentences
 
 
 class Claim(NamedTuple):
@@ -24,7 +24,9 @@ IS = r"(?: is| are)?(?P<no> not)?"
 STEPS = rf"(?:directly|immediately|just|(?P<n>{NUMBER})(?: places?| positions?)?)"
 LEFT = r"(?:(?:to the |on the )?left of|before)"
 RIGHT = r"(?:(?:to the |on the )?right of|after)"
-PLACE = rf"{NUMBER}|first|last|middle"
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+RANK = "|".join([*ORDINALS, "last"])
+PLACE = rf"{NUMBER}|{RANK}|middle"
 # The most particular wordings come first.
 WORDINGS = [
     (kind, re.compile(rf"(?P<a>.+?){wording}", re.IGNORECASE))
@@ -34,10 +36,11 @@ WORDINGS = [
         ("left", rf"{IS}(?: somewhere)? {LEFT} (?P<b>.+)"),
         ("right", rf"{IS}(?: somewhere)? {RIGHT} (?P<b>.+)"),
         ("apart", rf"{IS} (?:next to|beside|(?P<n>{NUMBER}) (?:apart|away) from) (?P<b>.+)"),
-        ("apart", rf" and (?P<b>.+?){IS} (?P<n>{NUMBER}) apart"),
+        ("apart", rf" and (?P<b>.+?){IS} (?:(?P<n>{NUMBER}) apart|next to each other)"),
         ("at", rf"{IS} (?:at|in)(?: the| position)? (?P<b>{PLACE})"),
         ("same", r"(?: is(?P<no> not)? | ?(?P<bang>!)?==? ?)(?P<b>.+)"),
-        ("at", rf"{IS} (?P<b>first|last)"),
+        ("at", rf"{IS} (?P<b>{RANK})"),
+        ("same", r" (?:(?:does|do)(?P<no> not) have|has|have) (?:an? )?(?P<b>.+)"),
     ]
 ]
 
@@ -52,21 +55,30 @@ def read_grid(
     file: str | PathLike[str] | None,
     add_category: Callable[[str, list[str]], Any],
     add_clue: Callable[[str], Any],
+    knows: Callable[[str], bool],
 ) -> None:
     """Pass on each line `name: item, item, ...` as a category, and then the others as clues."""
     lines = sentences(text, file)
     if not any(":" in sentence for _, sentence in lines):
         raise InputError("there are no categories; write lines like 'pet: cat, dog'.", file=file)
-    for line, sentence in sorted(lines, key=lambda line: ":" not in line[1]):
+    # Lists go first, because a clue can be read only once its items are known.
+    for line, sentence in sorted(lines, key=lambda line: _lateness(line[1])):
         name, colon, rest = sentence.partition(":")
         try:
-            if colon and rest:  # with nothing after it, it is a heading such as "Clues:"
+            if colon and any(knows(claim.a) for claim in _readings(in_full(rest.strip()))):
+                add_clue(rest.strip())  # a clue with a label, as in "Note: Ann is first"
+            elif colon and rest:  # with nothing after it, it is a heading such as "Clues:"
                 items = re.split("[,;]", rest) if re.search("[,;]", rest) else rest.split()
                 add_category(name.strip(), [item.strip() for item in items if item.strip()])
             elif not colon and (line != lines[0][0] or any(_readings(sentence))):  # else a title
                 add_clue(sentence)
         except InputError as error:
             raise InputError(error.message, file=file, line=line) from None
+
+
+def _lateness(sentence: str) -> int:
+    _, colon, rest = sentence.partition(":")
+    return int(not colon or (not re.search("[,;]", rest) and any(_readings(in_full(rest)))))
 
 
 def read_claims(sentence: str, knows: Callable[[str], bool]) -> tuple[list[Claim], bool]:
@@ -80,7 +92,7 @@ def read_claims(sentence: str, knows: Callable[[str], bool]) -> tuple[list[Claim
     def strangers(claim: Claim) -> int:
         return (not knows(claim.a)) + (claim.kind != "at" and not knows(claim.b))
 
-    text = " ".join(sentence.split()).rstrip(".")
+    text = in_full(" ".join(sentence.split()).rstrip("."))
     if (whole := best(text)) and not strangers(whole):
         return [whole], False
     text, exclusive = re.subn(r"(?i)\beither ", "", text, count=1)
@@ -103,6 +115,9 @@ def read_claims(sentence: str, knows: Callable[[str], bool]) -> tuple[list[Claim
         else:  # "a or b is c"
             claim = example._replace(a=part)
         claims.append(claim._replace(neither=bool(neither)))
+    if example.denied and readings[0] and len(parts) > 1 and not any(readings[1:]):
+        # "a is not b or c" denies both. Taken word for word, it would hardly ever be false.
+        return [claim._replace(denied=False, neither=True) for claim in claims], False
     if len(claims) == 1 and (exclusive or neither):
         raise InputError(f"{brief(sentence)} offers no second choice; add one with or, or nor.")
     return claims, bool(exclusive)
@@ -118,4 +133,6 @@ def _readings(text: str) -> Iterator[Claim]:
 
 
 def _place(text: str) -> int | str:
-    return text.lower() if text.lower() in ("first", "last", "middle") else number(text)
+    if (word := text.lower()) in ORDINALS:
+        return ORDINALS.index(word) + 1
+    return word if word in ("last", "middle") else number(word)

@@ -72,7 +72,7 @@ class LogicGrid:
     @classmethod
     def from_text(cls, text: str, file: str | PathLike[str] | None = None) -> Self:
         grid = cls()
-        read_grid(text, file, grid.category, grid.add)
+        read_grid(text, file, grid.category, grid.add, grid._knows)
         return grid
 
     def category(self, name: str, items: Iterable[Any]) -> Self:

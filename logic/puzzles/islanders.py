@@ -23,16 +23,20 @@ from peaslab.logic.constraints import (
     unknown,
 )
 from peaslab.logic.constraints.expressions import expression
-from peaslab.logic.puzzles.sentences import NUMBER, number, sentences
+from peaslab.logic.puzzles.sentences import NUMBER, in_full, number, sentences
 
 WHO = r"(?P<who>\w+(?:(?:,|,? and) \w+)*)"
-KIND = r"(?:is|are|am)(?P<no> not)?(?: both| all)?(?: a)? (?P<kind>knight|knave)s?"
+KIND = r"(?:is|are|am)(?P<no> not)?(?P<all> both| all)?(?: a)? (?P<kind>knight|knave)s?"
 SPEECH = re.compile(r"(\w+)(?: says| said| ?:)(?: that |[:, ]*)(.+)", re.I)
 PLAIN = re.compile(rf"(?:both |all )?(?:of )?{WHO} (?:both |all )?{KIND}", re.I)
-COUNT = re.compile(rf"(?P<how>at least|at most|exactly|only) (?P<n>{NUMBER}) of {WHO} {KIND}", re.I)
+COUNT = re.compile(
+    rf"(?P<how>at least|at most|exactly|only|just) (?P<n>{NUMBER}) of {WHO} {KIND}", re.I
+)
 NONE = re.compile(rf"(?:none|neither) of {WHO} {KIND}", re.I)
 ALIKE = re.compile(
-    rf"{WHO} are(?: both| all)?(?: of)? (?:(?P<same>the same)|different)(?: kinds?| types?)?", re.I
+    rf"(?:the two of )?{WHO} are(?P<no> not)?(?: both| all)?(?: of)? "
+    r"(?:(?P<same>the same)|different|opposite)(?: kinds?| types?)?",
+    re.I,
 )
 # The "and" between two sentences, not the one between two names.
 AND = re.compile(
@@ -56,7 +60,7 @@ def knights(
     """
     if isinstance(statements, Mapping):
         statements = "\n".join(f"{name}: {words}" for name, words in statements.items())
-    lines = sentences(re.sub('["“”]', "", statements), file, also_at=";")
+    lines = sentences(re.sub("[\"“”'‘’]", "", in_full(statements)), file, also_at=";")
     island = Island()
     for _ in range(2):  # the first reading finds the names, so the second knows who "we" are
         said = []
@@ -89,14 +93,17 @@ class Island:
         """A sentence as a constraint, or None if it is not understood."""
         parts: Any
         join: Any
-        if found := re.fullmatch(r"if (.+?),? then (.+)", text, re.I):
+        if found := re.fullmatch(r"if (.+?),? then (.+)", text, re.I) or re.fullmatch(
+            r"if (.+?(?:knights?|knaves?|same|different)), (?!and |or )(.+)", text, re.I
+        ):
             parts, join = found.groups(), lambda both: implies(*both)
         elif len(parts := re.split(r"(?i),? (?:if and only if|iff) ", text, maxsplit=1)) > 1:
             join = lambda both: both[0] == both[1]  # noqa: E731
         elif len(parts := re.split(r"(?i),? or ", text)) > 1:
-            join = any_of
-            if parts[0].lower().startswith("either "):
-                parts[0], join = parts[0][7:], lambda each: sum(each) == 1
+            # In these puzzles "either ... or" allows both, unless it says otherwise.
+            parts[0] = re.sub("(?i)^either ", "", parts[0])
+            parts[-1], only_one = re.subn("(?i),? but not both$", "", parts[-1])
+            join = (lambda each: sum(each) == 1) if only_one else any_of
         elif len(parts := re.split(AND, text)) > 1:
             join = all_of
         else:
@@ -119,8 +126,10 @@ class Island:
                 group.append(self.person(speaker if word in ("i", "me") and speaker else name))
         if found.re is ALIKE:
             alike = all_of(person == group[0] for person in group[1:])
-            return alike if found["same"] else ~alike
+            return alike if bool(found["same"]) != bool(found["no"]) else ~alike
         kind = found["kind"].lower()
+        if found["no"] and found["all"] and found.re is PLAIN:  # "we are not both knights"
+            return ~all_of(person == kind for person in group)
         each = [person != kind if found["no"] else person == kind for person in group]
         if found.re is not COUNT:
             return all_of(each) if found.re is PLAIN else ~any_of(each)

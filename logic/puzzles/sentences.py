@@ -7,12 +7,18 @@ from peaslab.common import InputError
 
 WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NUMBER = r"\d{1,6}|" + "|".join(WORDS)
-BULLET = re.compile(r"(?:\d+[.)]|[-*•]) ")
+BULLET = re.compile(r"(?i)(?:(?:clue|hint|rule)(?: ?\d+)? ?[.):]|\(?\d+[.)]|[-*•]) ")
+SHORT_FORMS = re.compile(r"(?i)\b(?:(is|are|does|do)n['’]t|(I)['’]m)\b")
 MAX_LINE = 1000
 
 
 def number(text: str) -> int:
     return int(text) if text.isdecimal() else WORDS.index(text.casefold())
+
+
+def in_full(text: str) -> str:
+    """The text with "isn't", "I'm" and their like written out."""
+    return SHORT_FORMS.sub(lambda short: f"{short[1]} not" if short[1] else "I am", text)
 
 
 def sentences(

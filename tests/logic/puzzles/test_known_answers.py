@@ -69,6 +69,17 @@ def test_cryptarithms_agree_with_brute_force(text):
     assert sorted(tuple(s.values()) for s in puzzles.cryptarithm(text)) == truth
 
 
+@pytest.mark.parametrize("strategy", ["backtracking", "forward"])
+def test_textbook_strategies_check_a_sum_column_by_column(strategy):
+    digits = puzzles.cryptarithm("SEND+MORE=MONEY", strategy=strategy, max_steps=500_000).first()
+    assert [digits[letter] for letter in "MONEY"] == [1, 0, 6, 5, 2]
+
+
+def test_a_faulty_equation_is_named_with_its_place():
+    with pytest.raises(InputError, match=r"sums.txt, line 4: 'A \+ B C = D' has 'C' where"):
+        puzzles.read_equations("Sums\nTO + GO = OUT\n\nA\n+ B C\n= D", "sums.txt")
+
+
 def test_cryptarithms_as_people_type_them():
     clean = list(puzzles.cryptarithm("TO+GO=OUT"))
     for text in (
@@ -171,6 +182,11 @@ def test_fewest_colours():
         ("A: we are the same; B: we are of different kinds", ["B"]),
         ("a: B is a knave; b: A and C are the same type", ["a", "B"]),
         ("A: either I am a knave or B is a knight; B is a knave", []),
+        ("A: either I am a knave or B is a knight", ["AB"]),
+        ("A: either I am a knave or B is a knight, but not both", ["AB", "B"]),
+        ("A: we are not both knights; B says nothing", ["A"]),
+        ("A says, 'we are not all knaves.'; B: I'm a knight", ["", "A", "AB"]),
+        ("A: if I am a knight, we aren't the same; B:", ["A"]),
         ("A: I am a knight iff B is a knave; B: none of us is a knight", ["A"]),
         ("A: I am a knave", []),
     ],
