@@ -4,7 +4,7 @@ Planners and exact methods all work from these tables, so the world's rules are 
 """
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
 from peaslab.common.checks import require_counts
 from peaslab.environments.contract import Environment, defines, require_rules, require_state
-from peaslab.environments.distributions import Distribution, outcomes
+from peaslab.environments.distributions import Distribution, hashable, outcomes
 from peaslab.environments.tables_audit import Audit
 from peaslab.environments.worlds import name_of
 
@@ -246,16 +246,3 @@ def observable(tables: Tables) -> bool:
         return confusable(tables.world, tables.states) is None
     except NotExactError:
         return False
-
-
-def hashable(percept: Any) -> Any:
-    """A percept as a key, even if it is a list, a dict or an array."""
-    try:
-        hash(percept)
-    except TypeError:
-        if isinstance(percept, Mapping):
-            return tuple((key, hashable(value)) for key, value in percept.items())
-        if isinstance(percept, Iterable):
-            return tuple(map(hashable, percept))
-        return hashable(vars(percept))
-    return percept

@@ -52,7 +52,7 @@ def runner(world: World, agent: Any, steps: int | None) -> Iterator[Callable[...
         return
     agent = as_agent(agent)
     admit(agent, world)
-    with Snapshot(agent, shared=world.actions).copies() as fresh:
+    with Snapshot(agent, shared=world).copies() as fresh:
 
         def run(seed: int, number: int, start: Any = None, record: bool = False) -> Episode:
             copy = fresh(episode_key(seed, number))

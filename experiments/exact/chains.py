@@ -18,14 +18,13 @@ from numpy.typing import NDArray
 from peaslab.agents.mdp.process import Mask, Process
 from peaslab.common import NotExactError, progress
 from peaslab.environments.contract import Environment, require_rules, require_state
-from peaslab.environments.distributions import Distribution, outcomes
+from peaslab.environments.distributions import Distribution, hashable, outcomes
 from peaslab.environments.tables import (
     BATCH,
     MAX_STATES,
     MAX_TRANSITIONS,
     SymbolError,
     as_floats,
-    hashable,
     require_room,
 )
 from peaslab.environments.tables_audit import Audit

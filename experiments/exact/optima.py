@@ -15,13 +15,12 @@ from peaslab.agents.mdp.bellman import TOLERANCE
 from peaslab.common import AgentError, BudgetError, NotExactError, PeaslabError, brief
 from peaslab.environments.beliefs import BeliefWorld
 from peaslab.environments.contract import Environment, defines, require_rules
-from peaslab.environments.distributions import outcomes
+from peaslab.environments.distributions import hashable, outcomes
 from peaslab.environments.tables import (
     MAX_STATES,
     MAX_TRANSITIONS,
     Tables,
     confusable,
-    hashable,
     observable,
     tabulate,
 )

@@ -13,9 +13,8 @@ from peaslab.agents.base import FunctionAgent, PureAgent, admit, as_agent, enter
 from peaslab.agents.classic.reflex import SimpleReflexAgent
 from peaslab.agents.snapshots import Snapshot
 from peaslab.common import NotExactError, brief
-from peaslab.environments.distributions import Outcomes, outcomes
+from peaslab.environments.distributions import Outcomes, hashable, outcomes
 from peaslab.environments.streams import Stream
-from peaslab.environments.tables import hashable
 from peaslab.environments.tables_audit import Luck
 from peaslab.environments.worlds import World, illegal_action, name_of
 
@@ -49,7 +48,7 @@ class Mind:
     """An agent's two functions, checked. Get one from `examine`."""
 
     def __init__(self, agent: PureAgent, world: World, steps: int | None) -> None:
-        self.agent, self.name, self.shared = agent, name_of(agent), world.actions
+        self.agent, self.name, self.shared = agent, name_of(agent), world
         self.reflex = type(agent).remember is PureAgent.remember
         self.position = {action: number for number, action in enumerate(world.actions)}
         self.decisions: dict[Any, tuple[Outcomes, Any]] = {}
@@ -124,6 +123,6 @@ def examine(world: World, agent: Any, steps: int | None) -> Iterator[Mind]:
     """Question a copy of an agent. On leaving, raise `NotExactError` if it proved impure."""
     pure = as_pure(agent)
     admit(pure, world)
-    with Snapshot(pure, shared=world.actions).copies() as fresh:
+    with Snapshot(pure, shared=world).copies() as fresh:
         yield (mind := Mind(fresh(0), world, steps))
         mind.finish()
