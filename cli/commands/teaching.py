@@ -42,7 +42,10 @@ def grade(
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; give --out a folder.")
     grades = grading.grade(assignment, submissions, jobs=jobs, student=student, skip=[out])
-    grades.save(out, flat=alone)
+    if alone:  # no grades.csv, which would replace the whole class's
+        grades.results[0].save(out, grades.assignment.title)
+    else:
+        grades.save(out)
     if json:
         say_json({result.student: result.gradescope() for result in grades.results})
     elif alone:

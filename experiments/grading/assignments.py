@@ -1,22 +1,23 @@
 """An assignment: the worlds to run in, the seeds, the limits, and the criteria that earn points."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
+from numbers import Integral, Real
 from os import PathLike
 from typing import Any
 
 import cloudpickle
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.environments.contract import takes
 from peaslab.environments.streams import episode_key
 from peaslab.environments.worlds import World, name_of, require_world
 from peaslab.experiments.catalog import load_file
 from peaslab.experiments.grading.cases import Briefing, Case
 from peaslab.experiments.grading.criteria import Criterion
 from peaslab.experiments.grading.submissions import identity
-from peaslab.experiments.running import require_steps
+from peaslab.experiments.running import StepLimit, step_limit
 
 Worlds = World | Sequence[World] | Mapping[str, World]
 
@@ -37,7 +38,7 @@ class Assignment:
     criteria: Sequence[Criterion]
     _: KW_ONLY
     seeds: Any = 20
-    steps: int = 100
+    steps: StepLimit = "auto"
     rules: bool = False
     seconds: float = 10
     megabytes: float = 1000
@@ -45,9 +46,10 @@ class Assignment:
     agent: str = "agent"
 
     def __post_init__(self) -> None:
-        seeds = tuple(range(self.seeds) if isinstance(self.seeds, int) else self.seeds)
+        if isinstance(self.seeds, str) or not isinstance(self.seeds, Integral | Iterable):
+            raise InputError(f"seeds must be a whole number or a list, not {brief(self.seeds)}.")
+        seeds = tuple(self.seeds if isinstance(self.seeds, Iterable) else range(self.seeds))
         object.__setattr__(self, "seeds", seeds)
-        require_steps(self.steps)
         if not list(map(episode_key, seeds)) or not self.steps:
             raise InputError("An assignment needs a seed or more, and a limit of a step or more.")
         for name in ("seconds", "megabytes"):
@@ -70,8 +72,10 @@ class Assignment:
         """The worlds that a student is graded in."""
         worlds: Any = self.worlds
         if callable(worlds) and not isinstance(worlds, type):
+            if not takes(worlds, 1):
+                raise InputError("A function that makes worlds must take the student's number.")
             worlds = worlds(self.variant(student))
-        if isinstance(worlds, Sequence):
+        if isinstance(worlds, list | tuple):
             worlds = {f"{name_of(world)} {i}": world for i, world in enumerate(worlds, start=1)}
         elif not isinstance(worlds, Mapping):
             worlds = {name_of(worlds): worlds}
@@ -86,11 +90,20 @@ class Assignment:
         for world in worlds.values():
             require_world(world)
             if not getattr(world, "single_agent", True):
-                raise InputError(f"{name_of(world)} has several agents; fix all but the student's.")
-        return [Case(name, w, self.steps, self._briefing(w), {}) for name, w in worlds.items()]
+                raise InputError(
+                    f"{name_of(world)} has several agents; use against(world, others)."
+                )
+        return [Case(name, w, self._steps(w), self._briefing(w), {}) for name, w in worlds.items()]
+
+    def _steps(self, world: World) -> int:
+        if not (steps := step_limit(world, self.steps)):
+            raise InputError(f"{name_of(world)} sets no limit on an episode; give steps a number.")
+        return steps
 
     def _briefing(self, world: World) -> bytes:
-        return cloudpickle.dumps(world if self.rules else Briefing(world))  # type: ignore[no-any-return]
+        # As in any run, a planner in a timed world or in a game is given the rules underneath.
+        told = world.simulator().host(None) if self.rules else Briefing(world)
+        return bytes(cloudpickle.dumps(told))
 
 
 def load_assignment(path: str | PathLike[str]) -> Assignment:

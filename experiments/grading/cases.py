@@ -1,7 +1,11 @@
 """One world of an assignment, and what a submission is told about it."""
 
+import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from peaslab.agents.slots import is_users
 from peaslab.common import AgentError
 from peaslab.environments.peas import PEAS
 from peaslab.environments.worlds import Simulator, World, name_of
@@ -32,6 +36,24 @@ class Briefing(World):
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(_hidden(name))
+
+
+def course_modules(cases: Sequence[Case], agent: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The folder of each of the instructor's modules: those that define the worlds, and the rest.
+
+    A percept or an action may be of a class from one of them. The folders do not simply go on the
+    submission's path, since a solution is often there; a module that defines `agent` is one.
+    """
+    kinds = [kind for case in cases for kind in type(case.world).__mro__]
+    needed = {kind.__module__.partition(".")[0] for kind in kinds}
+    worlds, others = dict[str, str](), dict[str, str]()
+    for name, module in sys.modules.copy().items():
+        spec = "." not in name and is_users(name) and getattr(module, "__spec__", None)
+        if spec and spec.name == name and (name in needed or agent not in vars(module)):
+            place = next(iter(spec.submodule_search_locations or ()), spec.origin)
+            if place:
+                (worlds if name in needed else others)[name] = str(Path(place).absolute().parent)
+    return worlds, others
 
 
 def _hidden(name: str) -> str:

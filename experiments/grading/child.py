@@ -6,21 +6,24 @@ The grader's requests are pickled, since the grader is trusted. Each answer is o
 import json
 import os
 import pickle
+import random
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
 from peaslab.agents.base import admit, as_agent, enter, settle
 from peaslab.agents.snapshots import Snapshot
-from peaslab.common import PeaslabError
+from peaslab.common import AgentError, PeaslabError, suggest
+from peaslab.environments.contract import takes
 from peaslab.environments.streams import AGENT, Stream
 from peaslab.environments.worlds import illegal_action, name_of
-from peaslab.experiments.catalog import make_agent
+from peaslab.experiments.catalog import build, load_file
 from peaslab.views.replays.notes import text
 
 FOLDER = Path.cwd()  # a copy of the submission
@@ -33,8 +36,23 @@ class Player:
     def __init__(self) -> None:
         self.scope = ExitStack()
 
+    def share(self, worlds: dict[str, str], others: dict[str, str]) -> None:
+        """The worlds' modules win over a student's old copies. Other names are theirs to use."""
+        sys.meta_path[:] = [Course(worlds), *sys.meta_path, Course(others)]
+
     def load(self, file: str, name: str) -> None:
-        self.original = as_agent(make_agent(f"{file}:{name}"))
+        random.seed(0)  # so that a file which trains as it loads gets the same marks each time
+        defined = vars(load_file(file))
+        if name not in defined:
+            raise AgentError(
+                f"{file} has no {name!r}{suggest(name, defined)}; "
+                f"give that name to your function or class, as in def {name}(percept)."
+            )
+        if isinstance(defined[name], type) and not takes(defined[name], 0):
+            raise AgentError(
+                f"{name}() is made with no arguments; give __init__ defaults for them."
+            )
+        self.original = as_agent(build(name, defined[name], {}))
 
     def enter(self, briefing: bytes, steps: int) -> None:
         self.world, self.steps = pickle.loads(briefing), steps
@@ -57,7 +75,18 @@ class Player:
             raise illegal_action(name_of(agent), action, legal)
         self.last, belief = (percept, action), agent.belief
         why = "It gave no reason." if reason is None else text(reason, 2000)
-        return [legal.index(action), why, None if belief is None else text(belief, 500)]
+        believed = None if belief is None else text(belief, 500)
+        return [legal.index(action), why, believed, int(agent.expanded)]
+
+
+class Course:
+    """Lets Python import the instructor's modules, each from its own folder."""
+
+    def __init__(self, folders: dict[str, str]) -> None:
+        self.folders = folders
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [self.folders[name]]) if name in self.folders else None
 
 
 class Requests(pickle.Unpickler):
@@ -75,6 +104,8 @@ class Requests(pickle.Unpickler):
 def explain(error: BaseException) -> str:
     """What went wrong, what to do about it, and the student's own lines that led there."""
     frames = _own(traceback.extract_tb(error.__traceback__))
+    if isinstance(error, SyntaxError | ValueError) and "null bytes" in str(error):
+        return "A file is not plain text; save it from your editor as UTF-8."
     if isinstance(error, SyntaxError):
         place = f"{Path(error.filename or 'The file').name}, line {error.lineno or 1}"
         return f"{place} is not valid Python: {error.msg}.\n    {(error.text or '').strip()}"
@@ -84,6 +115,8 @@ def explain(error: BaseException) -> str:
         cause = "It called input(), but nobody is there to type; decide from the percept."
     elif isinstance(error, MemoryError):
         cause = "It ran out of memory; look for a list or a table that is far too large."
+    elif isinstance(error, ModuleNotFoundError):
+        cause = f"{error}; do without it or, if it is yours, hand in a folder that includes it."
     elif isinstance(error, PeaslabError):
         cause = str(error)
     else:

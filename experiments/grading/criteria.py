@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from peaslab.agents.classic.utility import UtilityBasedAgent
 from peaslab.common import InputError, NotExactError, brief
-from peaslab.environments.contract import takes
+from peaslab.environments.contract import Environment, takes
 from peaslab.experiments.episodes import Episode
 from peaslab.experiments.grading.cases import Case
 from peaslab.views.text import number
@@ -146,17 +146,20 @@ def _review(episode: Episode, case: Case) -> tuple[float, list[_Slip]]:
 
     A utility-based agent looks over the student's shoulder, and knows only what they could know.
     """
+    unsolved = NotExactError(
+        f"The optimum of {case.name} cannot be computed, so within() cannot judge it; "
+        "use at_least(), or a smaller world that is written as rules."
+    )
+    if not isinstance(case.world, Environment):
+        raise unsolved
     coach = case.saved.setdefault("coach", UtilityBasedAgent())
     memory, action = coach.first_memory(case.world, case.steps), None
     start, slips = 0.0, []
     for t, step in enumerate(episode.steps):
         memory, action = coach.remember(memory, action, step.percept), step.action
         better, utilities = coach.decide(memory, episode.world.legal(step.state))
-        if not utilities.method.startswith("solved"):
-            raise NotExactError(
-                f"The optimum of {case.name} cannot be computed, so within() cannot judge it; "
-                "use at_least(), or a smaller world."
-            )
+        if not utilities.exact:
+            raise unsolved
         values = utilities.values
         start = start if t else values[better]
         if not math.isclose(values[action], values[better], rel_tol=ROUNDING, abs_tol=ROUNDING):

@@ -15,7 +15,7 @@ from peaslab.environments.contract import Environment
 from peaslab.environments.streams import episode_key
 from peaslab.experiments.episodes import Episode
 from peaslab.experiments.grading.assignments import Assignment, load_assignment
-from peaslab.experiments.grading.cases import Case
+from peaslab.experiments.grading.cases import Case, course_modules
 from peaslab.experiments.grading.criteria import Verdict
 from peaslab.experiments.grading.processes import GARBLED, Fault, Process
 from peaslab.experiments.grading.reports import Grades, Result
@@ -43,8 +43,14 @@ def grade(
     if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
         raise InputError(f"jobs must be a whole number from 1 up, not {brief(jobs)}.")
     path = Path(submissions)
-    if student is not None and path.exists():
-        found = [Submission(student, path)]
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}.")
+    if student is not None:
+        found = [Submission(student, {path: path.name})]
+    elif callable(assignment.worlds) and path.name == assignment.file:
+        raise InputError(
+            "Each student has their own worlds; say whose work this is with --student."
+        )
     else:
         found = find_submissions(path, {Path(entry).resolve() for entry in skip})
     shared = None if callable(assignment.worlds) else assignment.cases()
@@ -92,7 +98,7 @@ class Marker:
         verdicts = [Verdict(True)] * len(criteria)
         with tempfile.TemporaryDirectory(prefix="peaslab-", ignore_cleanup_errors=True) as scratch:
             try:
-                copied = self.submission.copy_to(Path(scratch).resolve(), self.assignment.file)
+                file = self.submission.copy_to(Path(scratch).resolve(), self.assignment.file)
                 for case in cases:
                     # A criterion is lost at its first failure, so a loop is waited for only once.
                     at_stake = [
@@ -100,7 +106,7 @@ class Marker:
                         for i, c in enumerate(criteria)
                         if c.covers(case.name) and verdicts[i].passed
                     ]
-                    run = self._run(self._started(*copied), case) if at_stake else []
+                    run = self._run(self._started(file, cases), case) if at_stake else []
                     for i in at_stake:
                         with _JUDGING:
                             new = run if isinstance(run, Verdict) else criteria[i].judge(run, case)
@@ -109,17 +115,18 @@ class Marker:
                 verdicts = [Verdict(False, str(fault))] * len(criteria)
             finally:
                 self._close()
-        return Result(
-            self.submission.student, criteria, verdicts, self.printed.decode(errors="replace")
-        )
+        printed = self.printed.decode(errors="replace")
+        entries = [entry.name for entry in self.submission.entries]
+        return Result(self.submission.label, criteria, verdicts, printed, entries)
 
-    def _started(self, folder: Path, file: str) -> Process:
+    def _started(self, file: Path, cases: Sequence[Case]) -> Process:
         if self.process is None or self.process.stopped:
             self._close()
             limits = self.assignment.seconds, self.assignment.megabytes
-            self.process = Process(folder, *limits, self.cancelled)
+            self.process = Process(file.parent, *limits, self.cancelled)
             self.process.restart_clock()
-            self.process.ask("load", file, self.assignment.agent)
+            self.process.ask("share", *course_modules(cases, self.assignment.agent))
+            self.process.ask("load", file.name, self.assignment.agent)
         return self.process
 
     def _close(self) -> None:
@@ -151,7 +158,7 @@ class RemoteAgent(Agent):
 
     def __init__(self, name: str, process: Process, seed: int) -> None:
         self.name, self.process, self.seed = name, process, seed
-        self.answers: list[tuple[Any, str, str | None]] = []
+        self.answers: list[tuple[Any, str, str | None, int]] = []
         self.reward = 0.0
 
     def begin(self, world: Any, steps: int | None, rng: Any) -> None:
@@ -160,9 +167,11 @@ class RemoteAgent(Agent):
     def act(self, percept: Any) -> Any:
         legal = tuple(self.legal_actions())
         match self.process.ask("act", percept, legal, self.reward):
-            case [int(index), str(reason), str() | None as belief] if 0 <= index < len(legal):
-                self.reason, self.belief = reason, belief
-                self.answers.append((legal[index], reason, belief))
+            case [int(index), str(reason), str() | None as belief, int(expanded)] if (
+                0 <= index < len(legal) and 0 <= expanded < 2**63
+            ):
+                self.reason, self.belief, self.expanded = reason, belief, expanded
+                self.answers.append((legal[index], reason, belief, expanded))
                 return legal[index]
         raise self.process.stop(GARBLED)
 
@@ -177,12 +186,14 @@ class Echo(Agent):
         self.name, self.answers = original.name, iter(original.answers)
 
     def act(self, percept: Any) -> Any:
-        action, self.reason, self.belief = next(self.answers)
+        action, self.reason, self.belief, self.expanded = next(self.answers)
         return action
 
 
 def _joined(so_far: Verdict, new: Verdict, world: str) -> Verdict:
     """The verdict after one more world: its failure, or the remarks on every world."""
+    if not isinstance(new, Verdict):
+        raise InputError(f"A judge gave {brief(new)}; return Verdict(passed, message).")
     remark = new.message and f"{world}: {new.message}"
     if new.passed:
         return Verdict(True, f"{so_far.message}\n{remark}".strip())

@@ -27,6 +27,7 @@ class Result:
     criteria: Sequence[Criterion]
     verdicts: Sequence[Verdict]
     printed: str = ""
+    entries: Sequence[str] = ()  # the files or folder, whose names may hold an ID or say "LATE"
 
     @property
     def marks(self) -> list[float]:
@@ -106,23 +107,22 @@ class Grades:
     def __getitem__(self, student: str) -> Result:
         return {result.student: result for result in self.results}[student]
 
-    def save(self, folder: str | PathLike[str], *, flat: bool = False) -> Path:
-        """Write grades.csv, and a feedback.html and a results.json in each students/NAME.
-
-        With `flat`, which is for a single student, all three go straight into the folder.
-        """
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write grades.csv, and a feedback.html and a results.json in each students/NAME."""
         root = Path(folder)
         root.mkdir(parents=True, exist_ok=True)
         names = [criterion.name for criterion in self.assignment.criteria]
-        rows: list[list[Any]] = [["student", "score", "out of", *names, "first problem"]]
-        possible = self.assignment.points
-        rows += [[r.student, r.score, possible, *r.marks, r.problem] for r in self.results]
+        rows: list[list[Any]] = [["student", "score", "out of", *names, "first problem", "files"]]
+        rows += [
+            [r.student, r.score, self.assignment.points, *r.marks, r.problem, "; ".join(r.entries)]
+            for r in self.results
+        ]
         # The byte-order mark is how Excel knows that accents are UTF-8.
         with (root / "grades.csv").open("w", encoding="utf-8-sig", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
             writer.writerows([_as_cell(value) for value in row] for row in rows)
         for result in self.results:
-            result.save(root if flat else root / "students" / result.student, self.assignment.title)
+            result.save(root / "students" / result.student, self.assignment.title)
         return root
 
     def _table(self) -> tuple[list[str], list[tuple[str, float, str]]]:

@@ -45,6 +45,10 @@ def test_a_starter_assignment_grades_a_class_and_one_file(peaslab):
     }
     assert Path("week/grades/students/handout/feedback.html").exists()
 
+    table = Path("week/grades/grades.csv").read_bytes()
+    peaslab("grade", "week/assignment.py", "week/handout.py", "--out", "week/grades")
+    assert Path("week/grades/grades.csv").read_bytes() == table  # one regrade loses no class
+
     Path("upload").mkdir()
     shutil.copy("week/solution.py", "upload/agent.py")
     out = peaslab("grade", "week/assignment.py", "upload", "--student", "[b]Ann").out

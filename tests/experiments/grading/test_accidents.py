@@ -25,7 +25,10 @@ ACCIDENTS = {
     "hog": ("kept = []\n" + ACT + "while True: kept.append(b'x' * 10**7)", "150 MB of memory"),
     "raises": (ACT + "return 1 / 0", "raises.py, line 2: return 1 / 0"),
     "typo": (ACT + "return 'suck'", "did you mean 'Suck'?"),
-    "unnamed": ("def robot(percept): pass", "has no 'agent'"),
+    "unnamed": ("def robot(percept): pass", "as in def agent(percept)"),
+    "needy": ("class agent:\n    def __init__(self, size): pass", "is made with no arguments"),
+    "imports": ("import my_helper", "hand in a folder that includes it"),
+    "wide": ("x\0 = 1", "save it from your editor as UTF-8"),
     "peeks": (
         "class agent:\n    def begin(self, world, steps, rng): world.transition\n"
         "    def act(self, percept): pass",
@@ -37,7 +40,7 @@ ACCIDENTS = {
         "not so in",
     ),
     "garbles": (
-        "import __main__\n__main__.Player.act = lambda *request: [99, '', None]\n" + GOOD,
+        "import __main__\n__main__.Player.act = lambda *request: [99, '', None, 0]\n" + GOOD,
         "broke the link to the grader",
     ),
 }
@@ -96,7 +99,7 @@ def test_an_endless_loop_is_pointed_out(graded):
 
 
 def test_a_file_that_is_not_python_still_gets_a_row(graded):
-    assert "Hand in one Python file" in graded[0]["essay.docx"].problem
+    assert "Hand in one Python file" in graded[0]["essay"].problem
 
 
 def test_a_submission_leaves_nothing_behind_and_sees_no_secrets(graded):
@@ -110,7 +113,7 @@ def test_names_stay_text_in_the_csv(graded):
     with (graded[2] / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))
     assert rows[0][:4] == ["student", "score", "out of", "always cleans"]
-    assert rows[1] == ["'=1+1 Zoë", "4.5", "4.5", "3.0", "1.5", ""]
+    assert rows[1] == ["'=1+1 Zoë", "4.5", "4.5", "3.0", "1.5", "", "'=1+1 Zoe\u0308.py"]
     assert len(rows) == 1 + len(ACCIDENTS) + 4
 
 

@@ -5,9 +5,10 @@ from statistics import fmean
 
 import pytest
 
-from peaslab.agents import UtilityBasedAgent, reflex_vacuum
+from peaslab.agents import GoalBasedAgent, UtilityBasedAgent, reflex_vacuum
 from peaslab.common import InputError, NotExactError
 from peaslab.environments import GridWorld, ParkingLot, VacuumWorld
+from peaslab.environments.timed import Timed
 from peaslab.experiments import simulate
 from peaslab.experiments.catalog import make_agent
 from peaslab.experiments.grading import (
@@ -58,6 +59,8 @@ def test_the_costliest_choice_is_named():
 def test_an_unknown_optimum_is_an_error_not_a_grade():
     with pytest.raises(NotExactError, match="use at_least"):
         judged(within(0.02, points=1), VacuumWorld((4, 4)), lambda percept: "Suck", 1, steps=1)
+    with pytest.raises(NotExactError, match="use at_least"):
+        judged(within(0.02, points=1), Timed(VacuumWorld()), lambda percept: "Suck", 1, steps=1)
 
 
 def test_never_points_at_the_first_step_that_breaks_it():
@@ -106,6 +109,22 @@ class agent:
         assert [step[:5] for step in episode.steps] == [step[:5] for step in expected]
 
 
+def test_a_timed_world_gives_its_rules_and_charges_for_thinking(tmp_path):
+    (tmp_path / "ann.py").write_text("from peaslab.agents import GoalBasedAgent as agent")
+    world, seen = Timed(ParkingLot("*#@\n..."), per_node=0.5), []
+    spy = Criterion("spy", 1, lambda episodes, case: Verdict(not seen.extend(episodes)))
+    grade(Assignment("Hurry", world, [spy], seeds=1, rules=True), tmp_path)
+    assert seen[0].last_state == simulate(world, GoalBasedAgent()).last_state
+    assert seen[0].last_state.time > seen[0].length
+
+
+def test_a_file_that_draws_lots_as_it_loads_gets_the_same_marks_each_time(tmp_path):
+    (tmp_path / "ann.py").write_text("import random\nprint(random.random())")
+    assignment = Assignment("Luck", GridWorld(), [finishes(points=1)])
+    first, second = (grade(assignment, tmp_path)["ann"].printed for _ in range(2))
+    assert first == second != ""
+
+
 def test_a_crash_in_one_world_spares_the_others_and_is_replayed(tmp_path):
     (tmp_path / "bob.py").write_text(
         "import os\ndef agent(percept):\n"
@@ -122,6 +141,12 @@ def test_a_variant_follows_the_name_however_it_is_typed():
     parking = load_assignment(SHIPPED / "parking" / "assignment.py")
     zoe, again, bob = (parking.cases(name)[0].world.rows for name in ("Zoë", "zoe\u0308 ", "Bob"))
     assert zoe == again != bob
+
+
+def test_a_variant_is_not_guessed_from_the_usual_file_name(tmp_path):
+    shutil.copy(SHIPPED / "parking" / "solution.py", tmp_path / "agent.py")
+    with pytest.raises(InputError, match="--student"):
+        grade(SHIPPED / "parking" / "assignment.py", tmp_path / "agent.py")
 
 
 @pytest.mark.parametrize("name", ["corridor", "parking", "slippery"])
@@ -151,6 +176,8 @@ def test_two_submissions_from_one_student_are_refused(tmp_path):
         (lambda: finishes(points=-1), "points must be"),
         (lambda: Assignment("A", GridWorld(), []), "criteria must be a list"),
         (lambda: Assignment("A", GridWorld(), [finishes(points=1)], seeds=0), "a seed or more"),
+        (lambda: Assignment("A", GridWorld(), [finishes(points=1)], seeds=2.5), "seeds must be"),
+        (lambda: Assignment("A", "grid", [finishes(points=1)]).cases(), "'grid' is not a world"),
         (lambda: Assignment("A", GridWorld, [finishes(points=1)]).cases(), "is a class"),
         (
             lambda: Assignment(
