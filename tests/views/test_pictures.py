@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,7 +10,7 @@ from peaslab.agents.games.players import AlphaBetaAgent
 from peaslab.agents.knowledge.deducing import KnowledgeBasedAgent
 from peaslab.agents.mdp import solve
 from peaslab.common import InputError
-from peaslab.environments import Cells, GridWorld, ParkingLot, RouteWorld, VacuumWorld
+from peaslab.environments import Cells, GridWorld, Network, ParkingLot, RouteWorld, VacuumWorld
 from peaslab.environments.games import TicTacToe
 from peaslab.environments.multi import VacuumTeam
 from peaslab.environments.timed import Timed
@@ -25,6 +26,8 @@ from peaslab.views import (
     replay,
     replay_trace,
 )
+from peaslab.views.drawing.labels import Label
+from peaslab.views.drawing.scenes import layout
 from peaslab.views.drawing.theme import COLOURS, KNOWN
 from peaslab.views.replays.notes import note
 
@@ -76,8 +79,29 @@ def test_states_that_share_a_square_must_be_chosen_among():
 def test_the_state_graph_has_the_textbooks_eight_states():
     words = [text.get_text() for text in plot_states(VacuumWorld()).texts]
     assert sum("location" in word for word in words) == 8 and words.count("Suck") == 4
+    moves = [line for word in words if "location" not in word for line in word.split("\n")]
+    assert sorted(moves) == sorted(VacuumWorld().actions * 8)  # those that change nothing too
     with pytest.raises(InputError, match="400 states"):
         plot_states(ParkingLot.generate(rows=30, columns=30))
+
+
+def test_roads_show_their_lengths_and_no_name_covers_another_word():
+    places = layout(RouteWorld().picture("Arad"))
+    lengths = [text for *_, text in places["lengths"]]
+    assert len(lengths) == 23 and {"75", "140", "211"} <= set(lengths)
+    words = [Label(*label) for label in places["names"] + places["lengths"]]
+    for a, b in combinations(words, 2):
+        assert abs(a.x - b.x) > a.reach + b.reach or abs(a.y - b.y) > 0.4
+    assert all(word.reach <= word.x <= places["width"] - word.reach for word in words)
+
+
+def test_lengths_on_one_line_share_a_label_and_all_ones_are_left_off():
+    def labels(*edges):
+        return [text for *_, text in layout(Network({"a": "", "b": ""}, edges))["lengths"]]
+
+    assert labels(("a", "b", 2.0), ("b", "a", 3), ("a", "a", 9)) == ["2 / 3"]
+    assert labels(("a", "b", 1.0)) == labels(("a", "b")) == []
+    assert layout(Network({}, []))["names"] == []
 
 
 def test_a_proof_is_a_tree_in_a_figure_and_in_a_replay():

@@ -65,6 +65,13 @@ def test_keys_buttons_and_the_scrubber_move_through_the_episode(show):
     assert page.get_attribute("#play", "aria-pressed") == "false"
 
 
+def test_a_loss_is_drawn_left_of_zero_and_a_gain_right(show):
+    page = show(simulate(LOT, lambda percept: because("east", {"a": -1.0, "b": 4.0}), steps=1))
+    loss, gain = (bar.bounding_box() for bar in page.locator(".bars i").all())
+    assert loss["x"] + loss["width"] == pytest.approx(gain["x"], abs=1)
+    assert gain["width"] == pytest.approx(4 * loss["width"], abs=1)
+
+
 def test_side_by_side_fits_a_phone_and_follows_the_theme(show):
     episodes = [simulate(LOT, agent) for agent in (UtilityBasedAgent(), lambda percept: "east")]
     page = show(replay(*episodes), width=360, scheme="dark")

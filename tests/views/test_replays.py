@@ -66,9 +66,25 @@ def test_a_belief_names_only_what_is_in_doubt():
     world = VacuumWorld()
     step = simulate(world, UtilityBasedAgent(), 5, start=world.state("A")).steps[0]
     assert sorted(note(Thought(step.belief))["bars"]) == [
-        ("dirt {B}", "0.5", 1),
-        ("dirt {}", "0.5", 1),
+        ("dirt {B}", "0.5", 1, True),
+        ("dirt {}", "0.5", 1, True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("values", "lengths", "best"),
+    [
+        ([0.671, 0.745], [0.9, 1], [1]),
+        ([-500.0, 250.0], [-1, 0.5], [1]),
+        ([-2.0, -4.0, float("-inf")], [-0.5, -1, -1], [0]),
+        ([0.3, 0.1 + 0.2, float("nan")], [1, 1, 0], [0, 1]),
+        ([0.0, 0.0], [0, 0], [0, 1]),
+    ],
+)
+def test_bars_are_in_proportion_from_zero(values, lengths, best):
+    bars = note(Thought(dict(enumerate(values))))["bars"]
+    assert [bar[2] for bar in bars] == lengths
+    assert [i for i, bar in enumerate(bars) if bar[3]] == best
 
 
 def test_a_note_is_small_however_large_its_value():

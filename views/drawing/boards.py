@@ -109,7 +109,8 @@ def _queens(columns: Sequence[Sequence[int]], focus: tuple[int, int] | None = No
         [("Q" if len(left) == 1 else "?") if c in left else "." for c in range(side)]
         for left in columns
     ]
-    return Board(rows, {"Q": "queen", "?": "possible", ".": "empty"}, focus=focus, box=(side, side))
+    legend = {"Q": "queen", "?": "candidate", ".": "empty"}
+    return Board(rows, legend, focus=focus, box=(side, side), chequered=True)
 
 
 def _as_graph(graph: Any) -> Any:

@@ -1,5 +1,6 @@
 """Drawings made of boxes and arrows: a world's state graph, and a proof tree."""
 
+import cmath
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -30,41 +31,51 @@ def plot_states(
     """The reachable states of a world, or a graph from `Tables.to_networkx`, with the actions.
 
     Starts are shaded, and terminal states have a heavy border.
-    Steps that change nothing are left out.
     """
     graph = _state_graph(world)
     index = {state: i for i, state in enumerate(graph)}
     moves: dict[tuple[int, int], list[str]] = {}
     for state, after, data in graph.edges(data=True):
-        if state != after:
-            p = data.get("probability", 1)
-            words = text(data.get("action", ""), 14) + f" {p:.2g}" * (p < 1)
-            moves.setdefault((index[state], index[after]), []).append(words)
-    places, colours = arrange(len(index), list(moves)), palette(dark)
+        p = data.get("probability", 1)
+        chance = "" if p == 1 else f" {p:.2g}" if isinstance(p, float) else f" {text(p, 14)}"
+        words = text(data.get("action", ""), 14) + chance
+        moves.setdefault((index[state], index[after]), []).append(words)
+    between = [(a, b) for a, b in moves if a != b]
+    places, colours = arrange(len(index), between), palette(dark)
     named, side = len(index) <= MAX_NAMED, 2.4 * len(index) ** 0.5 + 1
     wide, tall = (max(values) - min(values) + 0.3 for values in zip(*places, strict=True))
     ax = ax or new_axes(side * 1.3, side * 1.3 * tall / wide, dark, inches=1)
+    inch = 1.3 * max(wide / min(side * 1.3, 11), tall / 8)  # roughly, in the units of `places`
     kinds = [_kind(data, colours) for _, data in graph.nodes(data=True)]
 
     if named:
-        label = label or telling_apart(graph)
+        label = label or telling_apart(graph, "\n")
         boxes = [
             _box(ax, place, _wrap(label(state)), colours, **kind)
             for state, place, kind in zip(graph, places, kinds, strict=True)
         ]
         for (a, b), actions in moves.items():
-            bend = 0.18 * ((b, a) in moves)
-            arrow = FancyArrowPatch(places[a], places[b], connectionstyle=f"arc3,rad={bend}")
-            arrow.set(arrowstyle="-|>", mutation_scale=13, color=colours["faint"], zorder=4)
-            arrow.set(patchA=boxes[a].get_bbox_patch(), patchB=boxes[b].get_bbox_patch())
-            ax.add_artist(arrow)  # above the boxes, which have no size until they are drawn
-            (x, y), (u, v) = places[a], places[b]
+            (x, y), (u, v), bend = places[a], places[b], 0.18 * ((b, a) in moves)
             middle = (x + u + bend * (v - y)) / 2, (y + v - bend * (u - x)) / 2
-            words = "\n".join(actions[:3] + ["…"] * (len(actions) > 3))
+            if a == b:
+                neighbours = [places[c + d - a] for c, d in between if a in (c, d)]
+                middle = _beside(places[a], neighbours, inch)
+                ax.update_datalim([middle])
+            words = "\n".join(actions if len(actions) <= 4 else [*actions[:3], "…"])
             plain = {"facecolor": colours["page"], "linewidth": 0, "boxstyle": "round,pad=0.1"}
-            _box(ax, middle, words, colours, **plain).set(size=7.5, color=colours["blue"], zorder=5)
+            tag = _box(ax, middle, words, colours, **plain)
+            tag.set(size=8, color=colours["blue"], zorder=3.5 if bend else 5)
+            if bend and a != b:  # outside its own arrow, so that the two directions stay apart
+                out = cmath.rect(1.5, cmath.phase(complex(v - y, x - u)))
+                across, up = (1 + (part > 0.4) - (part < -0.4) for part in (out.real, out.imag))
+                tag.set(ha=("right", "center", "left")[across], va=("top", "center", "bottom")[up])
+            if a == b:  # out to its words, and back
+                _arrow(ax, boxes[a], tag, 0.6, colours["faint"], head="-")
+                _arrow(ax, tag, boxes[a], 0.6, colours["faint"])
+            else:
+                _arrow(ax, boxes[a], boxes[b], bend, colours["faint"])
     else:
-        lines = [(places[a], places[b]) for a, b in moves]
+        lines = [(places[a], places[b]) for a, b in between]
         ax.add_collection(LineCollection(lines, colors=colours["line"], zorder=0))
         styles: dict[str, Any] = {f"{key}s": [kind[key] for kind in kinds] for key in kinds[0]}
         ax.scatter([x for x, _ in places], [y for _, y in places], s=60, **styles)
@@ -115,6 +126,27 @@ def plot_proof(proof: Any, *, dark: bool = False, ax: Axes | None = None) -> Axe
     ax.set(xlim=(-0.15, lefts[-1]), ylim=(rows, -0.5))
     ax.set_axis_off()
     return ax
+
+
+def _beside(place: Any, neighbours: Any, reach: float) -> tuple[float, float]:
+    """A point near a state, on the side that is farthest from its arrows."""
+    here = complex(*place)
+    taken = [cmath.rect(1, cmath.phase(complex(*other) - here)) for other in neighbours]
+    ways = [1j * cmath.rect(1, turn * cmath.tau / 16) for turn in range(16)]
+    way = max(ways, key=lambda way: min((abs(way - other) for other in taken), default=0))
+    far = here + way * reach * (0.7 + 0.4 * abs(way.real))  # a box is wider than it is tall
+    return far.real, far.imag
+
+
+def _arrow(ax: Axes, start: Any, end: Any, bend: float, colour: str, head: str = "-|>") -> None:
+    """From the edge of one box to the edge of another."""
+    arrow = FancyArrowPatch(
+        start.get_position(), end.get_position(), connectionstyle=f"arc3,rad={bend}"
+    )
+    arrow.set(arrowstyle=head, mutation_scale=13, color=colour)
+    arrow.set(patchA=start.get_bbox_patch(), patchB=end.get_bbox_patch())
+    arrow.set(zorder=4)  # above the boxes, which have no size until they are drawn
+    ax.add_artist(arrow)
 
 
 def _state_graph(world: Any) -> Any:

@@ -162,6 +162,9 @@ def _mark(ax: Axes, look: Look, where: Any, colours: Mapping[str, str], round_: 
 def _grid(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> None:
     width, height = places["width"], places["height"]
     ax.add_artist(Rectangle((0, 0), width, height, color=colours["floor"], zorder=0))
+    if places["chequered"]:
+        dark = [(x, y) for x in range(width) for y in range(height) if (x + y) % 2]
+        stamp(ax, [polygon(SHAPES["fill"][0])], dark, colours["line"], zorder=1)
     for box, colour, thickness in (((1, 1), "line", 0.8), (places["box"], "ink", 1.8)):
         if box:
             lines = [[(x, 0), (x, height)] for x in range(0, width + 1, box[1])]
@@ -173,17 +176,16 @@ def _grid(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> No
 def _graph(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> None:
     corners = np.array(places["places"]).reshape(-1, 2)
     lines = [(corners[a] + 0.5, corners[b] + 0.5) for a, b in places["edges"]]
-    ax.add_collection(LineCollection(lines, colors=colours["line"], zorder=0), autolim=False)
+    roads = LineCollection(lines, colors=colours["faint"], alpha=0.5, zorder=0)
+    ax.add_collection(roads, autolim=False)
     disc = Path.circle((0.5, 0.5), 0.5)
     stamp(ax, [disc], corners, colours["floor"], edgecolors=colours["faint"], lw=0.6, zorder=1)
-    if places["names"]:
-        stamp(
-            ax,
-            [lettering(name, 0.4, 1.3) for name in places["names"]],
-            corners,
-            colours["ink"],
-            zorder=5,
-        )
+    for kind, height, colour in (("lengths", 0.36, "faint"), ("names", 0.42, "ink")):
+        if words := places[kind]:  # with a halo, so that a line does not strike them out
+            where = [(x - 0.5, y - 0.5) for x, y, _ in words]
+            paths = [lettering(text, height) for *_, text in words]
+            stamp(ax, paths, where, colours["page"], edgecolors=colours["page"], lw=3, zorder=2)
+            stamp(ax, paths, where, colours[colour], zorder=5)
 
 
 def _pixels(

@@ -19,6 +19,7 @@ class Board(Cells):
 
     box: tuple[int, int] | None = None  # rows and columns
     meanings: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    chequered: bool = False
 
 
 def mark_rows(picture: Picture) -> Sequence[Sequence[Any]]:
@@ -45,7 +46,8 @@ def outline(picture: Picture) -> tuple[Any, ...]:
         positions = [(node, *point) for node, point in (picture.positions or {}).items()]
         return list(picture.nodes), list(picture.edges), positions
     width = max(map(len, picture.rows), default=0)
-    return max(width, 1), max(len(picture.rows), 1), getattr(picture, "box", None)
+    rules = (picture.box, picture.chequered) if isinstance(picture, Board) else (None, False)
+    return max(width, 1), max(len(picture.rows), 1), *rules
 
 
 def focus_of(picture: Picture, width: int) -> int:
@@ -56,28 +58,40 @@ def focus_of(picture: Picture, width: int) -> int:
 
 
 def layout(picture: Picture) -> dict[str, Any]:
-    """The size in cells and, for a graph, each node's top left corner and name, and the edges."""
+    """The size in cells and, for a graph, each node's top left corner, the edges and the words."""
     if isinstance(picture, Cells):
-        return dict(zip(("width", "height", "box"), outline(picture), strict=True))
-    number = {node: i for i, node in enumerate(picture.nodes)}
-    edges = [(number[a], number[b]) for a, b, *_ in picture.edges if a in number and b in number]
-    known = picture.positions
-    if known and all(node in known for node in number):
-        points = [(float(known[node][0]), float(known[node][1])) for node in number]
+        return dict(zip(("width", "height", "box", "chequered"), outline(picture), strict=True))
+    from peaslab.views.drawing.labels import edge_labels, node_labels
+
+    index = {node: i for i, node in enumerate(picture.nodes)}
+    edges = [(index[a], index[b], *c) for a, b, *c in picture.edges if a in index and b in index]
+    ends, known = [(a, b) for a, b, *_ in edges], picture.positions
+    if known and all(node in known for node in index):
+        points = [(float(known[node][0]), float(known[node][1])) for node in index]
     else:
-        points = arrange(len(number), edges)
+        points = arrange(len(index), ends)
     xs, ys = zip(*points or [(0.0, 0.0)], strict=True)
-    span = max(max(xs) - min(xs), max(ys) - min(ys)) or 1
-    scale = (3.6 if len(number) <= MAX_LABELS else 2) * math.sqrt(len(number)) / span
+    span, named = max(max(xs) - min(xs), max(ys) - min(ys)) or 1, len(index) <= MAX_LABELS
+    scale = (4 if named else 2) * math.sqrt(len(index)) / span
+    centres = [(x * scale, -y * scale) for x, y in points]
+    lengths = edge_labels(centres, edges) if named else []
+    names = [printable(node)[:24] for node in index] if named else []
+    labels = node_labels(centres, edges, names, lengths) if named else []
+
+    spots = [(x, y, 0.7) for x, y in centres] + [(w.x, w.y, w.reach + 0.3) for w in labels]
+    spots = spots or [(0, 0, 0.7)]
+    left, top = min(x - reach for x, _, reach in spots), min(y for _, y, _ in spots) - 0.7
+
+    def moved(x: float, y: float, *rest: Any) -> tuple[Any, ...]:
+        return round(x - left, 2), round(y - top, 2), *rest
+
     return {
-        "width": (max(xs) - min(xs)) * scale + 3,
-        "height": (max(ys) - min(ys)) * scale + 2,
-        "places": [
-            (round((x - min(xs)) * scale + 1, 2), round((max(ys) - y) * scale + 0.3, 2))
-            for x, y in points
-        ],
-        "names": [printable(node)[:24] for node in number] if len(number) <= MAX_LABELS else [],
-        "edges": edges,
+        "width": max(x + reach for x, _, reach in spots) - left,
+        "height": max(y for _, y, _ in spots) + 0.7 - top,
+        "places": [moved(x - 0.5, y - 0.5) for x, y in centres],
+        "edges": ends,
+        "names": [moved(*label) for label in labels],
+        "lengths": [moved(*label) for label in lengths],
     }
 
 

@@ -96,6 +96,7 @@ KNOWN = {
     "path": ("dot", "blue"),
     "given": ("fill", "haze"),
     "possible": ("fill", "haze"),
+    "candidate": ("dot", "green"),
     "chosen": ("fill", "blue"),
     "safe": ("fill", "haze"),
 }

@@ -56,6 +56,7 @@ def plot_values(
     at = _by_place(world, [state for state in worth if where is None or where(state)])
     picture = backdrop(world, next(iter(at.values())), at.values())
     places, colours = layout(picture), palette(dark)
+    places["lengths"] = []  # the arrows take their room
     ax = ax or new_axes(places["width"] * 1.2, places["height"], dark, inches=0.95)
     styles = looks(marks_of(picture))
     paint(ax, picture, places, styles, colours)

@@ -147,8 +147,9 @@ def _lines(frame: Frame) -> list[tuple[str, str]]:
         match note(value):
             case [str(heading), {"bars": bars}]:
                 lines.append((label, text(heading, LETTERS)))
-                for name, worth, share in sorted(bars, key=lambda bar: -bar[2])[:4]:
-                    lines.append((f"  {text(name, 8)}", f"{'▬' * round(1 + 15 * share)} {worth}"))
+                for name, worth, length, _ in sorted(bars, key=lambda bar: (-bar[3], -bar[2]))[:4]:
+                    bar = ("▬" if length > 0 else "▭") * round(16 * abs(length))  # a loss is hollow
+                    lines.append((f"  {text(name, 8)}", f"{bar} {worth}".strip()))
             case _:
                 most = 4 if not picture else 1 if label in ("Percept", "Belief") else 3
                 wrapped = textwrap.wrap(text(value, 400), LETTERS, max_lines=most, placeholder=" …")

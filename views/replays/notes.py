@@ -38,8 +38,8 @@ class Thought(Text):
 
 def note(value: Any) -> Any:
     """
-    >>> note(Thought({"north": -1.0, "east": 3.0}))
-    {'bars': [('north', '-1', 0.0), ('east', '3', 1.0)]}
+    >>> note(Thought({"north": -1.0, "east": 4.0}))
+    {'bars': [('north', '-1', -0.25, False), ('east', '4', 1.0, True)]}
     """
     if type(value) is str:
         return text(value)
@@ -57,9 +57,9 @@ def _thought(value: Any) -> Any:
     if isinstance(value, Belief):
         if len(value) == 1:
             return f"sure of {text(next(iter(value)), 300)}"
-        return _bars(value.items(), floor=0, name=telling_apart(value))
+        return _bars(value.items(), name=telling_apart(value))
     if isinstance(value, Distribution) and is_listed(value):
-        return _bars(value.outcomes, floor=0)
+        return _bars(value.outcomes)
     if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
         return _bars(value.items())
     if isinstance(worths := getattr(value, "values", None), Mapping) and worths:
@@ -75,7 +75,7 @@ def _thought(value: Any) -> Any:
     return proof_tree(value, text) if is_proof(value) else None
 
 
-def telling_apart(states: Iterable[Any]) -> Callable[[Any], Any]:
+def telling_apart(states: Iterable[Any], between: str = ", ") -> Callable[[Any], Any]:
     """A way to name a state by only those of its fields in which the states differ."""
     first, *others = states
     if not hasattr(first, "_fields") or any(type(state) is not type(first) for state in others):
@@ -83,7 +83,7 @@ def telling_apart(states: Iterable[Any]) -> Callable[[Any], Any]:
     varied = [i for i in range(len(first)) if any(state[i] != first[i] for state in others)]
     if not varied:
         return Text
-    return lambda state: ", ".join(f"{first._fields[i]} {text(state[i], 120)}" for i in varied)
+    return lambda state: between.join(f"{first._fields[i]} {text(state[i], 120)}" for i in varied)
 
 
 def _has(value: Any, *names: str) -> bool:
@@ -156,19 +156,17 @@ def _parts(value: Any) -> Any:
     return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
 
 
-def _bars(
-    pairs: Iterable[tuple[Any, Any]], floor: float | None = None, name: Callable[[Any], Any] = Text
-) -> Any:
-    """The greatest few, each with its share of the way from the least, or `floor`, to the best."""
+def _bars(pairs: Iterable[tuple[Any, Any]], name: Callable[[Any], Any] = Text) -> Any:
+    """The greatest few, as (name, value, length from -1 to 1, whether it is the best)."""
     every = [(key, float(value)) for key, value in pairs if isinstance(value, Real)]
     shown = every if len(every) <= MAX_BARS else heapq.nlargest(MAX_BARS, every, lambda x: x[1])
-    finite = [value for _, value in shown if math.isfinite(value)] or [0.0]
-    low, high = min(finite) if floor is None else floor, max(finite)
+    values = [value for _, value in shown if not math.isnan(value)]
+    best = number(max(values, default=0))
+    longest = max((abs(value) for value in values if math.isfinite(value)), default=0) or 1
 
-    def share(value: float) -> float:
-        if value >= high or not math.isfinite(value):
-            return float(value >= high)
-        return min(round((value - low) / (high - low), 2), 0.99)
+    def bar(key: Any, value: float) -> tuple[str, str, float, bool]:
+        length = 0.0 if math.isnan(value) else max(-1.0, min(round(value / longest, 2), 1.0))
+        return text(name(key), 120), number(value), length, number(value) == best
 
-    bars = {"bars": [(text(name(key), 120), number(value), share(value)) for key, value in shown]}
+    bars = {"bars": [bar(key, value) for key, value in shown]}
     return bars if shown is every else [bars, f"… and {len(every) - MAX_BARS:,} more"]

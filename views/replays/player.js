@@ -21,10 +21,14 @@ function render(note) {
     return make("table", "", ...rows);
   }
   if (note.bars) {
-    return make("div", "bars", ...note.bars.flatMap(([name, value, share]) => {
-      const best = share === 1 ? "best" : "", bar = make("i", best);
-      bar.style.width = `${100 * share}%`;
-      return [make("span", best, name), bar, make("span", `value ${best}`, value)];
+    // Bars grow from a line at zero: losses to the left, and gains to the right.
+    const lengths = note.bars.map((bar) => bar[2]), low = Math.min(0, ...lengths);
+    const share = (length) => `${(100 * length) / (Math.max(0, ...lengths) - low || 1)}%`;
+    return make("div", "bars", ...note.bars.flatMap(([name, value, length, isBest]) => {
+      const best = isBest ? "best" : "", bar = make("i", best), zero = make("b");
+      Object.assign(bar.style, { left: share(Math.min(length, 0) - low), width: share(Math.abs(length)) });
+      zero.style.left = share(-low);
+      return [make("span", best, name), make("div", "", bar, zero), make("span", `value ${best}`, value)];
     }));
   }
   const line = [note.claim, make("small", "", note.by)];

@@ -124,6 +124,10 @@ class Painter {
   grid(pen, layout, cells, size, [left, top, columns, rows], trail) {
     pen.fillStyle = this.colours.floor;
     pen.fillRect(0, 0, columns * size, rows * size);
+    pen.fillStyle = this.colours.line;
+    for (let y = 0; layout.chequered && y < rows; y++) {
+      for (let x = (y + 1) % 2; x < columns; x += 2) pen.fillRect(x * size, y * size, size, size);
+    }
     trail?.();
     for (let y = 0; y < rows; y++) {
       for (let x = 0; x < columns; x++) {
@@ -184,7 +188,7 @@ class Painter {
       pen.moveTo(...centre(from));
       pen.lineTo(...centre(to));
     }
-    pen.strokeStyle = this.colours.line;
+    pen.strokeStyle = this.colours.faint + "80";
     pen.lineWidth = Math.max(1, size / 14);
     pen.stroke();
     trail();
@@ -199,12 +203,14 @@ class Painter {
       pen.stroke();
       this.mark(pen, { ...look, layers }, x * size, y * size, size);
     });
-    const height = Math.max(10, Math.min(size * 0.45, 22));
-    pen.font = `${height}px system-ui, sans-serif`;
-    pen.fillStyle = this.colours.ink;
-    layout.names.forEach((name, node) => {
-      const [x, y] = centre(node);
-      pen.fillText(name, x, y + size / 2 + height * 0.7);
-    });
+    const height = Math.max(9, Math.min(size * 0.45, 28));
+    const write = (words, x, y, tall, colour) => { // with a halo, so that a line does not strike it out
+      pen.font = `${tall}px system-ui, sans-serif`;
+      Object.assign(pen, { fillStyle: this.colours[colour], strokeStyle: this.colours.page, lineWidth: tall / 3 });
+      pen.strokeText(words, x, y);
+      pen.fillText(words, x, y);
+    };
+    for (const [x, y, length] of layout.lengths) write(length, x * size, y * size, height * 0.85, "faint");
+    for (const [x, y, name] of layout.names) write(name, x * size, y * size, height, "ink");
   }
 }
