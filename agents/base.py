@@ -103,7 +103,7 @@ class ObjectAgent(Agent):
 
     reason = property(lambda self: getattr(self.inner, "reason", None))
     belief = property(lambda self: getattr(self.inner, "belief", None))
-    expanded = property(lambda self: getattr(self.inner, "expanded", 0))  # type: ignore[assignment]
+    expanded = property(lambda self: getattr(self.inner, "expanded", 0))
 
 
 def as_agent(agent: Any) -> Agent:
@@ -133,7 +133,7 @@ def enter(
     agent: Agent, world: Any, steps: int | None, rng: Stream, legal: Callable[[], Sequence[Any]]
 ) -> None:
     """Start an agent on an episode. `legal` tells it which actions are allowed at each step."""
-    agent._legal = legal
+    vars(agent)["_legal"] = legal  # it may be a frozen dataclass
     agent.begin(world, steps, rng)
 
 

@@ -4,8 +4,8 @@ An agent can keep state in its attributes, but also in a closure, a default argu
 class attribute. Copying the object misses those four, so a snapshot notes each such *slot* that
 the agent's code can reach, refills them all before an episode, and puts the originals back after.
 
-Never copied: functions, classes and modules, read-only arrays, open files and the like, and objects
-whose class sets `__shared__ = True`, as worlds and tables do. A `Cache` is shared within one run.
+Never copied: functions, classes and modules, read-only arrays, open files and the like, and what
+sets `__shared__ = True`, as worlds and tables do. A `Cache` is shared within one run.
 """
 
 import io
@@ -15,12 +15,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
-from peaslab.agents.slots import Slot, slots_of
+from peaslab.agents.slots import MEMOISED, Slot, is_users, slots_of
 from peaslab.common import AgentError
 from peaslab.environments.streams import GLOBAL, bits, global_generators
+from peaslab.environments.worlds import World
 
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _CONTAINERS = frozenset({tuple, frozenset, list, set, dict})
@@ -39,7 +41,7 @@ class Cache(dict[Any, Any]):
 
 
 class Snapshot:
-    """An agent as it is now. Objects in `shared`, such as a world's actions, keep their identity.
+    """An agent as it is now. `shared` is its world, or the objects that must keep their identity.
 
     >>> seen = []
     >>> def counter(percept):
@@ -50,21 +52,37 @@ class Snapshot:
     (1, 1)
     """
 
-    def __init__(self, agent: Any, shared: Iterable[Any] = ()) -> None:
-        self._slots: dict[tuple[int, str], Slot] = {}
+    def __init__(self, agent: Any, shared: World | Iterable[Any] = ()) -> None:
+        self.slots: list[Slot] = []
+        self.functions: list[FunctionType] = []  # all that the agent can reach
+        self._world = shared if isinstance(shared, World) else None
+        self._parts: dict[int, Any] = {}  # the world's own objects, by id
+        self._seen: set[tuple[int, str]] = set()
         self._unsaved: list[Slot] = []
-        self._order: list[Slot] = []
         self._makers: list[Callable[[int], Any]] = []  # each makes one object, given a seed
         self._numbers: dict[int, tuple[int, Any]] = {}  # an object's id, to its maker's number
         self._outside: list[Any] = []  # state that is held by makers, not in the pickle
-        self._shared = {id(thing): thing for thing in (*shared, random.random.__self__)}  # type: ignore[attr-defined]
+        kept = shared.actions if isinstance(shared, World) else shared
+        self._shared = {id(thing): thing for thing in (*kept, random.random.__self__)}  # type: ignore[attr-defined]
         buffer = io.BytesIO()
         pickler = _Pickler(buffer, self._number)
-        pickler.dump(agent)
-        while self._unsaved:  # saving one slot may bring more code, and so more slots, to light
-            self._order.append(self._unsaved.pop())
-            pickler.dump(self._order[-1].get())
+        try:
+            pickler.dump(agent)
+            while self._unsaved:  # saving one slot may bring more code, and so more slots, to light
+                self.slots.append(self._unsaved.pop())
+                pickler.dump(self.slots[-1].get())
+        except RecursionError:
+            raise AgentError(
+                "The agent holds a chain of objects too long to copy for each episode; if they "
+                "never change, set __shared__ = True on their class, or else build them in begin."
+            ) from None
         self._pickled = buffer.getvalue()
+
+    def load(self, seed: int) -> Iterator[Any]:
+        """A new copy of the agent, and then a value for each of `slots`, which are left alone."""
+        unpickler = _Unpickler(self._pickled, self._makers, seed)
+        for _ in range(1 + len(self.slots)):
+            yield unpickler.load()
 
     def fingerprint(self) -> bytes:
         """Equal for two snapshots of an agent if nothing that it can remember has changed."""
@@ -80,22 +98,21 @@ class Snapshot:
         with _TURN:
             generators = global_generators()
             states = [get() for get, _, _ in generators]
-            originals = [slot.get() for slot in self._order]
+            originals = [slot.get() for slot in self.slots]
 
             def fresh(key: int) -> Any:
                 seed = bits(key, GLOBAL)
                 for number, (_, _, reseed) in enumerate(generators):
                     reseed(seed >> 32 * number)
-                unpickler = _Unpickler(self._pickled, self._makers, seed)
-                agent = unpickler.load()
-                for slot in self._order:
-                    slot.set(unpickler.load())
+                agent, *values = self.load(seed)
+                for slot, value in zip(self.slots, values, strict=True):
+                    slot.set(value)
                 return agent
 
             try:
                 yield fresh
             finally:
-                for slot, original in zip(self._order, originals, strict=True):
+                for slot, original in zip(self.slots, originals, strict=True):
                     slot.set(original)
                 for (_, restore, _), state in zip(generators, states, strict=True):
                     restore(state)
@@ -115,10 +132,15 @@ class Snapshot:
     def _maker(self, thing: Any) -> Callable[[int], Any] | None:
         kind = type(thing)
         if isinstance(thing, FunctionType | type):
+            if isinstance(thing, FunctionType):
+                self.functions.append(thing)
             for slot in slots_of(thing):
-                if self._slots.setdefault((id(slot.owner), slot.name), slot) is slot:
+                if (place := (id(slot.owner), slot.name)) not in self._seen:
+                    self._seen.add(place)
                     self._unsaved.append(slot)
             return lambda seed: thing
+        if _is_users_memo(thing) or kind is staticmethod or kind is classmethod:
+            return None  # `_Pickler` makes these anew
         if kind is Cache:
             cache = Cache()
             return lambda seed: cache
@@ -127,6 +149,14 @@ class Snapshot:
                 return None
             self._outside.append(frozen := kind(thing))
             return lambda seed: kind(frozen)
+        if self._world is not None and _is_unique(thing):
+            # A copy of one of the world's rooms, say, would not equal the room in a percept.
+            world, self._world = self._world, None
+            self._parts = {id(part): part for part in _unique_parts(world)}
+        if id(thing) in self._parts:
+            if hasattr(thing, "__dict__") and not _is_shared(thing):
+                self._unsaved.append(Slot(thing, "__dict__"))  # in case the agent marks it
+            return lambda seed: thing
         if id(thing) in self._shared or _is_shared(thing):
             return lambda seed: thing
         if maker := _generator_maker(thing):
@@ -142,6 +172,13 @@ class _Pickler(pickle.Pickler):
     def persistent_id(self, thing: Any) -> int | None:
         return self.number(thing)
 
+    def reducer_override(self, thing: Any) -> Any:
+        if type(thing) is MEMOISED:
+            return _memoised, (thing.__wrapped__, thing.cache_parameters())
+        if type(thing) is staticmethod or type(thing) is classmethod:
+            return type(thing), (thing.__func__,)
+        return NotImplemented
+
 
 class _Unpickler(pickle.Unpickler):
     def __init__(self, pickled: bytes, makers: list[Callable[[int], Any]], seed: int) -> None:
@@ -153,6 +190,43 @@ class _Unpickler(pickle.Unpickler):
         if number not in self.made:
             self.made[number] = self.makers[number](self.seed + number + 1)
         return self.made[number]
+
+
+def _memoised(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    return lru_cache(**options)(function)
+
+
+def _is_users_memo(thing: Any) -> bool:
+    """A function's cache is a memory like any other, so each episode begins with an empty one."""
+    return (
+        type(thing) is MEMOISED and is_users(thing.__module__) and not hasattr(thing, "__shared__")
+    )
+
+
+def _is_unique(thing: Any) -> bool:
+    """Whether this is an object of the user's that equals only itself, and is not an agent."""
+    kind: Any = type(thing)
+    return kind.__eq__ is object.__eq__ and not hasattr(kind, "act") and is_users(kind.__module__)
+
+
+def _unique_parts(world: World) -> Iterator[Any]:
+    """Those objects, wherever the world or its code holds them."""
+    classes = [kind for kind in type(world).__mro__ if is_users(kind.__module__)]
+    waiting = [vars(world), *(dict(vars(kind)) for kind in classes)]
+    seen: dict[int, Any] = {}
+    while waiting:
+        thing: Any = waiting.pop()
+        if type(thing) in _ATOMS or id(thing) in seen or isinstance(thing, type):
+            continue
+        seen[id(thing)] = thing
+        if isinstance(thing, FunctionType):
+            waiting += [slot.get() for slot in slots_of(thing)]
+        elif isinstance(thing, dict | list | tuple | set | frozenset):
+            waiting += [*thing, *thing.values()] if isinstance(thing, dict) else thing
+        elif is_users(type(thing).__module__) and not hasattr(type(thing), "act"):
+            waiting.append(getattr(thing, "__dict__", None))
+            if _is_unique(thing):
+                yield thing
 
 
 def _generator_maker(thing: Any) -> Callable[[int], Any] | None:

@@ -8,9 +8,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from peaslab.common import BudgetError, brief
+from peaslab.common import AgentError, BudgetError, WorldError, brief
 from peaslab.environments.contract import Environment, defines, require_rules, require_state
-from peaslab.environments.distributions import Distribution, is_listed, outcomes, some_outcomes
+from peaslab.environments.distributions import (
+    Distribution,
+    hashable,
+    is_formula,
+    is_listed,
+    needs_numbers,
+    outcomes,
+    some_outcomes,
+)
 from peaslab.environments.streams import bits, draw
 from peaslab.environments.worlds import name_of
 
@@ -77,6 +85,8 @@ class Belief(Mapping[Any, float]):
         return Belief(weights, salt)
 
     def __repr__(self) -> str:
+        if len(self) == 1:
+            return brief(next(iter(self)), 120)
         shown = [f"{self[state]:.0%} {brief(state, 120)}" for state in self.ranked()[:4]]
         return "; ".join(shown) + (f"; and {len(self) - 4:,} more" if len(self) > 4 else "")
 
@@ -103,7 +113,7 @@ class Tracker:
         """The belief after an action and the percept that followed. The first belief is None."""
         if self.sees_all:
             return Belief({percept: 1})
-        weights, salt, _, _ = self._predict(belief, action)
+        weights, salt, _, _ = self.predict(belief, action)
         fitting = self._weigh(weights.items(), percept, salt)
         if salt or not fitting:
             # A sample soon runs out of states that fit, so mend the others rather than drop them.
@@ -113,6 +123,12 @@ class Tracker:
                 fitting[state] = fitting.get(state, 0) + p
         if not fitting and not salt:  # the run began somewhere that the rules do not start
             fitting = self._weigh(((state, 1.0) for state in self._reachable()), percept, salt)
+            if not fitting and belief is None:
+                raise AgentError(
+                    f"No state that {name_of(self.world)} can reach from its start gives the first "
+                    f"percept, {brief(percept)}, so the agent cannot tell where it is; "
+                    "have the world's start() give that state."
+                )
         if not (fitting or weights):
             fitting = dict(belief or {})
         updated = Belief(fitting or weights, salt)
@@ -120,32 +136,32 @@ class Tracker:
 
     def forecast(self, belief: Belief | None, action: Any) -> Forecast:
         """Every belief that may follow an action, or with None, every first belief."""
-        weights, salt, reward, ending = self._predict(belief, action, rewarded=True)
+        weights, salt, reward, ending = self.predict(belief, action, rewarded=True)
         by_percept: dict[Any, Weights] = {}
         for state, p in weights.items():
             for percept, q in self._outcomes(self.world.percept(state), 4, salt):
-                require_state((percept,), f"{name_of(self.world)}.percept")
-                group = by_percept.setdefault(percept, {})
+                group = by_percept.setdefault(hashable(percept), {})
                 group[state] = group.get(state, 0) + p * q
         beliefs = [(Belief(group, salt), sum(group.values())) for group in by_percept.values()]
         work = len(belief or ()) + sum(map(len, by_percept.values()))
         return Forecast(reward, tuple(beliefs), ending, work)
 
-    def _predict(
+    def predict(
         self, belief: Belief | None, action: Any, rewarded: bool = False
     ) -> tuple[Weights, int, float, float]:
         """The next live states' chances, their salt, the mean reward, the chance of ending."""
         world, weights, reward, ending = self.world, Weights(), 0.0, 0.0
         salt = belief.salt if belief else 0
+        source = f"{name_of(world)}.{'transition' if belief else 'start'}"
         key, sampled = bits(salt, 1) | 1, bool(salt)
         draws = max(1, (PARTICLES // 10 if rewarded else PARTICLES) // len(belief or "1"))
         for number, (state, p) in enumerate(belief.items() if belief else [(None, 1.0)]):
             result = world.transition(state, action) if belief else world.start()
             sampled = sampled or not is_listed(result)
             for after, q in self._outcomes(result, draws, key + 2 * number):
-                require_state(after, f"{name_of(world)}.transition")
+                require_state(after, source)
                 if belief and rewarded:
-                    reward += p * q * world.reward(state, action, after)
+                    reward += p * q * _number(world.reward(state, action, after), world)
                 if world.terminal(after):
                     ending += p * q
                 elif p * q > 0:
@@ -155,16 +171,23 @@ class Tracker:
     def _weigh(self, states: Iterable[tuple[Any, float]], percept: Any, salt: int) -> Weights:
         """Each state's weight, times its chance of giving the percept."""
         fitting: Weights = {}
+        key = hashable(percept)
         for state, p in states:
             for possible, q in (
                 () if state is None else self._outcomes(self.world.percept(state), 20, salt)
             ):
-                if possible == percept and p * q > 0:
+                if (possible if key is percept else hashable(possible)) == key and p * q > 0:
                     fitting[state] = fitting.get(state, 0) + p * q
         return fitting
 
     def _outcomes(self, result: Any, draws: int, key: int) -> Sequence[tuple[Any, float]]:
-        return outcomes(result) if self.exact else some_outcomes(result, draws, key)
+        if not isinstance(result, Distribution):
+            return ((result, 1.0),)
+        listed = outcomes(result) if self.exact else some_outcomes(result, draws, key)
+        for _, p in listed:
+            if type(p) is not float and is_formula(p):
+                raise needs_numbers("Tracking a belief", p)
+        return listed
 
     def _reachable(self) -> Iterator[Any]:
         world = self.world
@@ -178,6 +201,17 @@ class Tracker:
                         if after not in seen:
                             seen.add(after)
                             queue.append(after)
+
+
+def _number(reward: Any, world: Environment) -> float:
+    try:
+        return float(reward + 0)
+    except TypeError:
+        if is_formula(reward):
+            raise needs_numbers("Weighing rewards", reward) from None
+        raise WorldError(
+            f"{name_of(world)}.reward gave {brief(reward)}; it must return a number."
+        ) from None
 
 
 ENDED = "ended"

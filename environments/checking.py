@@ -1,6 +1,7 @@
 """`check(world)`: finds the mistakes that people make when they write a world."""
 
 import copy
+import inspect
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -9,13 +10,38 @@ from numbers import Real
 from typing import Any
 
 from peaslab.common import WorldError, brief
-from peaslab.environments.contract import Environment, require_rules, require_state
-from peaslab.environments.distributions import Distribution, is_formula, is_listed, some_outcomes
+from peaslab.environments.contract import Environment, defines, require_rules, require_state, takes
+from peaslab.environments.distributions import (
+    Distribution,
+    hashable,
+    is_formula,
+    is_listed,
+    some_outcomes,
+)
 from peaslab.environments.pictures import picture_of
 from peaslab.environments.tables_audit import Luck
 from peaslab.environments.worlds import name_of
 
 _SAMPLES = 3
+_RULES = (
+    "start",
+    "transition",
+    "percept",
+    "reward",
+    "terminal",
+    "legal",
+    "goal",
+    "cost",
+    "heuristic",
+)
+# Names that other frameworks use, or that are easily typed, for a rule that would then be ignored.
+_MISNAMED = {
+    "terminal": ("is_terminal", "terminated", "done", "is_done"),
+    "goal": ("is_goal", "goal_test"),
+    "reward": ("rewards", "get_reward"),
+    "percept": ("percepts", "observe", "observation"),
+    "legal": ("legal_actions",),
+}
 
 
 @dataclass(frozen=True)
@@ -55,10 +81,24 @@ class _Checker:
         self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
         self.luck = Luck(*vars(world).values())
+        self.require_methods()
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
         if len(self.actions) < len(world.actions):
             raise WorldError(f"{self.name}.actions has an action twice; list each once.")
+
+    def require_methods(self) -> None:
+        """Each rule has the contract's name and takes its arguments."""
+        for method in _RULES:
+            wanted = inspect.getfullargspec(getattr(Environment, method)).args
+            if not takes(getattr(self.world, method), len(wanted) - 1):
+                raise WorldError(f"{self.name}.{method} must be def {method}({', '.join(wanted)}).")
+        methods = [value for kind in type(self.world).__mro__ for value in vars(kind).values()]
+        called = {name for f in methods if inspect.isfunction(f) for name in f.__code__.co_names}
+        for method, others in _MISNAMED.items():
+            for other in () if defines(self.world, method) else others:
+                if callable(getattr(self.world, other, None)) and other not in called:
+                    raise WorldError(f"{self.name}.{other} is never called; name it {method}.")
 
     def visit(self, state: Any) -> Iterator[Any]:
         """Check every rule at one state, and yield the states that can follow."""
@@ -74,7 +114,7 @@ class _Checker:
                 "legal", (state,), legal, "return a tuple or list of one or more of its actions"
             )
         for percept in percepts:
-            other, allowed = self.legal_at.setdefault(percept, (state, legal))
+            other, allowed = self.legal_at.setdefault(hashable(percept), (state, legal))
             if set(allowed) != set(legal):
                 mend = f"{brief(other)} gives the same percept, so it must allow the same actions"
                 self.fail("legal", (state,), legal, mend)
@@ -93,10 +133,9 @@ class _Checker:
                 f"{self.name}.{method} changed the state that it was given, to "
                 f"{brief(arguments[0])}; build a new state instead."
             )
-        if method in ("start", "transition", "percept"):
+        if method in ("start", "transition"):
             for value, _ in some_outcomes(answer, _SAMPLES):
-                if not (value is None and method == "percept"):
-                    require_state(value, f"{self.name}.{method}")
+                require_state(value, f"{self.name}.{method}")
         self.require_same(method, arguments, answer)
         self.answers.append((method, arguments, answer))
         return answer
@@ -109,8 +148,10 @@ class _Checker:
     def require_same(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
         again = getattr(self.world, method)(*arguments)
         first, second = (some_outcomes(result, _SAMPLES) for result in (answer, again))
-        if first != second and answer == answer:
-            if type(first[0][0]).__eq__ is object.__eq__:
+        is_nan = isinstance(answer, float) and math.isnan(answer)  # which `number` reports
+        if hashable(first) != hashable(second) and not is_nan:
+            kind: Any = type(first[0][0])
+            if kind.__eq__ is object.__eq__:
                 mend = "its class has no ==, so make it a NamedTuple or a frozen dataclass"
             else:
                 mend = (

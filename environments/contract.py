@@ -17,6 +17,7 @@ from peaslab.environments.streams import SENSOR, START, WORLD, Stream
 from peaslab.environments.worlds import Simulator, World, name_of, require_world, summary
 
 Reward = Callable[[Any, Any, Any], Any]
+_HINTS = {"heuristic": {"goal", "cost"}, "hopeless": {"goal", "transition", "legal"}}
 
 
 class Environment(World):
@@ -26,6 +27,17 @@ class Environment(World):
     """
 
     secret = ""  # why an agent may not plan from these rules, if they give the answers away
+
+    def __init_subclass__(cls) -> None:
+        """Drop a built-in world's hints for search, if a subclass changes what they rest on."""
+        super().__init_subclass__()
+
+        def built_in(method: str) -> bool:
+            return str(getattr(getattr(cls, method), "__module__", "")).startswith("peaslab.")
+
+        for hint, rules in _HINTS.items():
+            if built_in(hint) and not all(map(built_in, rules)):
+                setattr(cls, hint, getattr(Environment, hint))
 
     @abstractmethod
     def start(self) -> Any:
@@ -63,8 +75,8 @@ class Environment(World):
         """A guess at the cost of reaching the goal. A* is optimal if it is never too high."""
         return 0
 
-    def hopeless(self, state: Any) -> bool:
-        """True if the goal is known to be out of reach, which spares a search that cannot end."""
+    def hopeless(self, state: Any) -> bool | str:
+        """True, or the reason, if the goal is known to be out of reach. It spares a search."""
         return False
 
     # For agents that track what they cannot see.
@@ -126,7 +138,7 @@ class Run(Simulator):
         return percept, world.reward(before, action, state), world.terminal(state)
 
     def legal_actions(self) -> Sequence[Any]:
-        return self.world.legal(self.state)
+        return self.world.legal(self.state) or no_actions(self.world, self.state)
 
     def host(self, agent: Any) -> World:
         return self.world
@@ -156,6 +168,16 @@ def require_state(state: Any, source: str) -> None:
             f"{source} gave {brief(state)}, which is not hashable; build states from tuples, "
             "NamedTuples, frozensets and frozen dataclasses, and chance with weighted({...})."
         ) from None
+
+
+def no_actions(world: Environment, state: Any) -> Sequence[Any]:
+    """What is legal where `legal` gave nothing, which only a terminal state may do."""
+    if world.terminal(state):
+        return ()
+    raise WorldError(
+        f"{name_of(world)}.legal gave no actions for {brief(state)}; "
+        "give at least one, or make that state terminal."
+    )
 
 
 def defines(world: Environment, method: str) -> bool:

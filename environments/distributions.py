@@ -5,7 +5,9 @@ weigh every outcome, and an analysis can give a probability as a sympy symbol an
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from operator import itemgetter
 from typing import Any
 
 from peaslab.common import InputError, NotExactError, WorldError, brief
@@ -32,10 +34,13 @@ class Distribution:
     def pick(self, stream: Stream, position: int) -> Any:
         """The outcome that the number at one position of a stream selects."""
         luck = stream.at(position)
-        for value, probability in self.outcomes:
-            luck -= probability
-            if luck < 0:
-                return value
+        try:
+            for value, probability in self.outcomes:
+                luck -= probability
+                if luck < 0:
+                    return value
+        except TypeError:
+            raise needs_numbers("Drawing an outcome", probability) from None
         return value
 
     def sample(self, stream: Stream) -> Any:
@@ -51,8 +56,10 @@ class Distribution:
 
     def likeliest(self) -> Any:
         """The most probable outcome, or the first of several."""
-        totals = _merged(self.outcomes)
-        return max(totals, key=totals.__getitem__)
+        try:
+            return max(_merged(self.outcomes), key=itemgetter(1))[0]
+        except TypeError:
+            raise needs_numbers("Finding the likeliest outcome", self.outcomes[0][1]) from None
 
     def probability(self, value: Any) -> Any:
         return sum(p for outcome, p in self.outcomes if outcome == value)
@@ -60,13 +67,15 @@ class Distribution:
     def __eq__(self, other: object) -> bool:
         if not (isinstance(other, Distribution) and is_listed(self) and is_listed(other)):
             return self is other
-        return _merged(self.outcomes) == _merged(other.outcomes)
+        mine, theirs = ({hashable(v): p for v, p in _merged(d.outcomes)} for d in (self, other))
+        return mine == theirs
 
     def __hash__(self) -> int:
-        return hash(frozenset(value for value, _ in self.outcomes)) if is_listed(self) else id(self)
+        return hash(frozenset(hashable(v) for v, _ in self.outcomes)) if is_listed(self) else 0
 
     def __repr__(self) -> str:
-        return f"weighted({_merged(self.outcomes)})"
+        shown = ", ".join(f"{value!r}: {p!r}" for value, p in _merged(self.outcomes))
+        return f"weighted({{{shown}}})"
 
 
 class Sampled(Distribution):
@@ -194,6 +203,30 @@ def is_formula(p: Any) -> bool:
     return bool(getattr(p, "free_symbols", None))
 
 
+def needs_numbers(job: str, formula: Any) -> InputError:
+    return InputError(
+        f"{job} needs numbers, but the world gave the formula {brief(formula)}; give the symbol a "
+        "number, or use evaluate with a reflex or model-based agent."
+    )
+
+
+def hashable(percept: Any) -> Any:
+    """A percept as a key, even if it is a list, a dict, a set or an array."""
+    try:
+        hash(percept)
+    except TypeError:
+        if isinstance(percept, Mapping):
+            return frozenset((key, hashable(value)) for key, value in percept.items())
+        if isinstance(percept, set):
+            return frozenset(percept)
+        if isinstance(percept, Iterable):
+            return tuple(map(hashable, percept))
+        if is_dataclass(percept):
+            return tuple(hashable(getattr(percept, field.name)) for field in fields(percept))
+        return hashable(vars(percept))
+    return percept
+
+
 def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:
     """Drop what cannot happen, open distributions inside this one, and join equal values."""
     possible = tuple((value, p) for value, p in pairs if is_formula(p) or p > 0)
@@ -206,20 +239,19 @@ def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:
         for value, p in possible
         for inner, q in (value.outcomes if isinstance(value, Distribution) else ((value, 1),))
     ]
-    try:
-        return Distribution(tuple(_merged(flat).items()))
-    except TypeError:
-        raise WorldError(
-            f"{_caller()} gave an outcome that is not hashable, in {brief([v for v, _ in flat])}; "
-            "use tuples for lists and frozensets for sets."
-        ) from None
+    return Distribution(_merged(flat))
 
 
-def _merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+def _merged(pairs: Sequence[tuple[Any, Any]]) -> Outcomes:
     totals: dict[Any, Any] = {}
-    for value, p in pairs:
-        totals[value] = totals.get(value, 0) + p
-    return totals
+    try:
+        for value, p in pairs:
+            totals[value] = totals.get(value, 0) + p
+    except TypeError:  # a percept may be a dict or a list
+        values = {hashable(value): value for value, _ in pairs}
+        keyed = _merged([(hashable(value), p) for value, p in pairs])
+        return tuple((values[key], p) for key, p in keyed)
+    return tuple(totals.items())
 
 
 def _caller() -> str:

@@ -39,7 +39,7 @@ class Network:
     """
 
     nodes: Mapping[Any, str]
-    edges: Sequence[tuple[Any, Any]]
+    edges: Sequence[tuple[Any, ...]]  # (a, b), or (a, b, label) to write a length on it
     legend: Mapping[str, str] = field(default_factory=dict)
     caption: str = ""
     focus: Any = None  # the node that this state is "at", if any

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from peaslab.agents.classic.believing import PlanningAgent
-from peaslab.agents.search.plans import MAX_NODES, Plan, method_named, require_goal, search
-from peaslab.common import BudgetError, NoPlanError, brief
+from peaslab.agents.search.plans import MAX_NODES, Plan, method_named, no_plan, require_goal, search
+from peaslab.common import BudgetError, NoPlanError
 from peaslab.environments.beliefs import Belief
 from peaslab.environments.distributions import some_outcomes
 from peaslab.environments.peas import PEAS, listing
@@ -15,6 +15,7 @@ GUESSES = 5  # how many of the likeliest states it tries to plan from
 # If no search was chosen, A* gets this many nodes before greedy takes over. A plan made from a
 # guess at the state will probably be dropped, so it is worth fewer.
 PATIENCE, PATIENCE_FOR_A_GUESS = 250_000, 2_000
+RESUMED = "surprised, so from "
 
 
 class Intention(NamedTuple):
@@ -27,14 +28,14 @@ class Intention(NamedTuple):
 
     @property
     def expanded(self) -> int:
-        return self.plan.expanded if self.plan and not self.done else 0
+        return self.plan.expanded if self.plan and not self.done and self.note != RESUMED else 0
 
     def __str__(self) -> str:
         if self.plan is None:
             return self.note
         ahead = listing(self.plan.actions[self.done :], str, most=6)
-        if self.done:
-            return f"step {self.done + 1} of {len(self.plan)} of the plan: {ahead}"
+        if self.done or self.note == RESUMED:
+            return f"{self.note}step {self.done + 1} of {len(self.plan)} of the plan: {ahead}"
         work = f"cost {self.plan.cost:g}, {self.plan.method} expanded {self.plan.expanded:,}"
         return f"{self.note}: {ahead} ({work})"
 
@@ -76,6 +77,8 @@ class GoalBasedAgent(PlanningAgent):
             on_course = belief.get(plan.states[done], 0) >= belief[guesses[0]] / 2
             if on_course and done < len(plan):
                 return Intention(belief, plan, done)
+            if len(belief) == 1 and guesses[0] in plan.states[:-1]:  # a slip, but along the plan
+                return Intention(belief, plan, plan.states.index(guesses[0]), RESUMED)
             note = note if on_course else "surprised, so a new plan"
             patience = 0 if plan.method == "greedy" else patience
 
@@ -83,7 +86,7 @@ class GoalBasedAgent(PlanningAgent):
             if found := self.recall(self._plan, state, patience):
                 return Intention(belief, found, note=note)
         if memory is None and len(belief) == 1:
-            raise NoPlanError(f"There is no plan: the goal cannot be reached from {brief(state)}.")
+            raise no_plan(self.world, state, self.goal)
         return Intention(belief, None, note="no plan: the goal cannot be reached from here")
 
     def decide(self, memory: Intention, legal: Sequence[Any]) -> tuple[Any, Any]:

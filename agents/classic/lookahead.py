@@ -1,11 +1,11 @@
 """Looking a little way ahead, for worlds with too many states or beliefs to solve whole."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from peaslab.environments.beliefs import Belief, BeliefWorld, Forecast, Tracker
-from peaslab.environments.contract import Environment
+from peaslab.environments.contract import Environment, no_actions
 
 NEAR_BELIEFS, NEAR_WORK = 100, 30_000  # how far `Neighbourhood` goes, whichever comes first
 
@@ -18,23 +18,22 @@ def expectimax(
     `estimate(state)` stands for all that lies beyond. With nothing hidden, a belief is one state.
     """
     world = tracker.world
-    forecast = lru_cache(maxsize=None)(tracker.forecast)
+    forecast, estimate = cache(tracker.forecast), cache(estimate)
 
     @cache  # many orders of the same actions lead to the same place
-    def value(belief: Belief, depth: int) -> float:
-        if depth == 0:
-            return sum(p * estimate(state) for state, p in belief.items())  # type: ignore[no-any-return]
-        return max(utilities(belief, depth).values())
-
     def utilities(belief: Belief, depth: int) -> dict[Any, float]:
-        found = {}
-        for action in world.legal(next(iter(belief))):
-            reward, futures, _, _ = forecast(belief, action)
-            later = sum(p * value(future, depth - 1) for future, p in futures)
+        found, state = {}, next(iter(belief))
+        for action in world.legal(state) or no_actions(world, state):
+            if depth == 1:  # no choice follows, so it does not matter what is perceived
+                weights, _, reward, _ = tracker.predict(belief, action, rewarded=True)
+                later = sum(p * estimate(after) for after, p in weights.items())
+            else:
+                reward, futures, _, _ = forecast(belief, action)
+                later = sum(p * max(utilities(b, depth - 1).values()) for b, p in futures)
             found[action] = reward + world.discount * later
         return found
 
-    return utilities(belief, depth), value.cache_info().currsize
+    return utilities(belief, depth), utilities.cache_info().currsize
 
 
 class Neighbourhood(BeliefWorld):

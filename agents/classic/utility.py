@@ -1,5 +1,6 @@
 """The utility-based agent: takes the action with the highest expected utility."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
@@ -44,6 +45,7 @@ class Utilities:
     method: str
     compute: Callable[[], dict[Any, float]] = field(repr=False, compare=False)
     expanded: int = 0
+    exact: bool = False  # solved, rather than estimated by looking ahead
 
     @cached_property
     def values(self) -> dict[Any, float]:
@@ -80,7 +82,7 @@ class UtilityBasedAgent(PlanningAgent):
         belief = self.believe(memory, last_action, percept)
         left = self.steps if memory is None else memory.steps_left and memory.steps_left - 1
         root = memory.root if memory else None
-        return Outlook(belief, left, root if self._planner(root).covers(belief) else belief)
+        return Outlook(belief, left, root if self._planner(root).covers(belief, left) else belief)
 
     def decide(self, memory: Outlook, legal: Sequence[Any]) -> tuple[Any, Utilities]:
         return self._planner(memory.root).choose(memory.belief, memory.steps_left, legal)
@@ -120,7 +122,8 @@ class _Planner:
         self.look = lru_cache(maxsize=5000)(self._look)
 
         start = root and Distribution(tuple(root.items()))
-        tables = None if depth else _try_tabulate(world, start, max_states)
+        horizon = max(steps, 1) if steps is not None else None  # nothing beyond it matters
+        tables = None if depth else _try_tabulate(world, start, horizon, max_states)
         if tables is None:
             return
         self.hidden = not observable(tables)
@@ -128,17 +131,38 @@ class _Planner:
             self.solution = solve(tables, steps)
             return
         beliefs = BeliefWorld(world, BELIEF_WORK + 3 * len(tables.next_state))
-        if not (root and root.salt) and (listed := _try_tabulate(beliefs, root, max_states)):
+        listed = None if root and root.salt else _try_tabulate(beliefs, root, horizon, max_states)
+        if listed:
             self.solution = solve(listed, steps)
-        else:
+            return
+        if tables.depth is not None:
+            tables = _try_tabulate(world, start, None, max_states)
+        if tables:
             # A chance of stopping stands in for the step limit, so one plan serves throughout.
             discount = world.discount * (1 - 1 / (steps + 1) if steps else 1)
             self.revealed = solve(tables, discount=discount)
 
-    def covers(self, belief: Belief) -> bool:
-        if self.solution is not None:
-            return (belief if self.hidden else next(iter(belief))) in self.solution
-        return self.revealed is None or next(iter(belief)) in self.revealed
+    def covers(self, belief: Belief, left: int | None) -> bool:
+        """Whether all that can follow this belief in the steps left has been worked out."""
+        if self.solution is None:
+            return self.revealed is None or next(iter(belief)) in self.revealed
+        tables = self.solution.tables
+        number = tables.index.get(belief if self.hidden else next(iter(belief)))
+        if number is None or tables.depth is None:
+            return number is not None
+        return bisect_right(self._levels, number) + (left or 1) <= tables.depth
+
+    @cached_property
+    def _levels(self) -> list[int]:
+        """How many of the listed states lie within 0, 1, 2... steps of the first ones."""
+        assert self.solution is not None
+        tables = self.solution.tables
+        ends, done = [int(tables.start.max()) + 1], 0
+        while ends[-1] < len(tables.states):
+            first, last = tables.first_outcome[tables.first_choice[[done, ends[-1]]]]
+            done = ends[-1]
+            ends.append(int(tables.next_state[first:last].max()) + 1)
+        return ends
 
     def choose(
         self, belief: Belief, left: int | None, legal: Sequence[Any]
@@ -146,11 +170,11 @@ class _Planner:
         if self.solution is not None:
             here = belief if self.hidden else next(iter(belief))
             method = f"solved over {'beliefs' if self.hidden else 'states'}"
-            reason = Utilities(method, partial(self.solution.q_values, here, left))
+            reason = Utilities(method, partial(self.solution.q_values, here, left), exact=True)
             action = self.cheapest(belief, self.solution.action(here, left))
             return (action if action in legal else best(reason.values, legal)), reason
         near_end = left is not None and left <= (self.depth or DEPTH)
-        reason = self.look(coarse(belief), left if near_end else None)
+        reason = self.look(belief if self.depth else coarse(belief), left if near_end else None)
         return best(reason.values, legal), reason
 
     def _cheapest(self, belief: Belief, action: Any) -> Any:
@@ -198,10 +222,12 @@ class _Planner:
         return dict(zip(self.revealed.tables.states, self.revealed.values.tolist(), strict=True))
 
 
-def _try_tabulate(world: Environment, start: Any, max_states: int) -> "Tables | None":
+def _try_tabulate(
+    world: Environment, start: Any, depth: int | None, max_states: int
+) -> "Tables | None":
     from peaslab.environments.tables import tabulate
 
     try:
-        return tabulate(world, start=start, max_states=max_states)
+        return tabulate(world, start=start, depth=depth, max_states=max_states)
     except (BudgetError, NotExactError):
         return None

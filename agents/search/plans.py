@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from peaslab.agents.search import algorithms
 from peaslab.agents.search.algorithms import Node, Problem
-from peaslab.common import BudgetError, InputError, NoPlanError, WorldError, brief, suggest
+from peaslab.common import (
+    BudgetError,
+    InputError,
+    NoPlanError,
+    WorldError,
+    brief,
+    progress,
+    suggest,
+)
 from peaslab.environments.contract import Environment, defines, require_rules, require_state
 from peaslab.environments.distributions import Distribution, some_outcomes
 from peaslab.environments.worlds import name_of
@@ -89,6 +98,8 @@ def search(
             raise BudgetError(
                 "The search", max_nodes, "nodes", "max_nodes", "use a better heuristic"
             )
+        if not expanded % 4096:
+            advance(4096)
         children = expand(state)
         if trace:
             steps.append((state, tuple(child for _, child, _ in children)))
@@ -96,17 +107,28 @@ def search(
 
     node = None
     if goal is not None or not world.hopeless(start):
+        if not isinstance(guess := heuristic(start), Real):
+            raise WorldError(f"The heuristic gave {brief(guess)}; it must return a number.")
         try:
-            node = METHODS[method](Problem(start, goal or world.goal, counted, heuristic))
+            with progress("Searching") as advance:
+                node = METHODS[method](Problem(start, goal or world.goal, counted, heuristic))
         except TypeError:  # an unhashable state fails deep in an algorithm, so say who made it
             for _, child, _ in children:
                 require_state(child, f"{name_of(world)}.transition")
             raise
     if node is None:
-        error = NoPlanError(f"There is no plan: the goal cannot be reached from {brief(start)}.")
+        error = no_plan(world, start, goal)
         error.expanded = expanded
         raise error
     return _plan(node, method, expanded, steps)
+
+
+def no_plan(world: Environment, start: Any, goal: Any) -> NoPlanError:
+    why = world.hopeless(start) if goal is None else ""
+    because = f", because {why}" if why and isinstance(why, str) else ""
+    return NoPlanError(
+        f"There is no plan: the goal cannot be reached from {brief(start)}{because}."
+    )
 
 
 def method_named(name: str) -> str:

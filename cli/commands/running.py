@@ -16,7 +16,9 @@ def run(
     name: WorldName,
     agent: AgentName = "utility",
     settings: Settings = None,
-    steps: Annotated[int | None, typer.Option(min=0, help="The step limit, usually 100.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=0, help="Step limit (100, or the world's).")
+    ] = None,
     seed: Seed = 0,
     episode: Annotated[int, typer.Option(min=0, help="Which of the seed's episodes.")] = 0,
     watch: Annotated[bool, typer.Option("--watch", help="Animate it in the terminal.")] = False,
@@ -31,10 +33,11 @@ def run(
     from dataclasses import replace
 
     from peaslab.experiments import catalog, simulate
+    from peaslab.experiments.running import step_limit
     from peaslab.views import terminal
 
     world, agents = catalog.make_all(name, [agent], settings or [])
-    steps = getattr(world, "enough_steps", 100) if steps is None else steps
+    steps = step_limit(world, "auto" if steps is None else steps)
     result = simulate(world, agents[agent], steps, seed, episode=episode)
     if world.single_agent:  # among several, the episode's own label says who else played
         result = replace(result, agent=agent)

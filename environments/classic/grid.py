@@ -12,10 +12,12 @@ from peaslab.environments.classic.layouts import (
     COMPASS,
     HEADINGS,
     SIDES,
+    Fixed,
     Layout,
     Square,
     read_layout,
     require_numbers,
+    steps_to_cross,
     veer,
 )
 from peaslab.environments.classic.movingai import read_map
@@ -44,6 +46,7 @@ class GridWorld(Environment):
     """
 
     sensors = ("position",)
+    layout = Fixed()
 
     def __init__(
         self,
@@ -67,6 +70,7 @@ class GridWorld(Environment):
         self.rows, self.origin, self.diagonal = drawing.rows, origin, diagonal
         self.slip, self.step, self.win, self.lose, self.discount = slip, step, win, lose, discount
         self.actions = tuple(COMPASS) if diagonal else HEADINGS
+        self.enough_steps = steps_to_cross(self.rows)
         north = -1 if origin == "top" else 1
         self._moves = {h: (right, -down * north) for h, (down, right) in COMPASS.items()}
         self.free = frozenset(map(self._state, drawing.find("*+-.")))

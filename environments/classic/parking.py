@@ -11,11 +11,13 @@ from peaslab.environments.classic.layouts import (
     COMPASS,
     HEADINGS,
     SIDES,
+    Fixed,
     Layout,
     Square,
     read_layout,
     require_numbers,
     require_size,
+    steps_to_cross,
     veer,
 )
 from peaslab.environments.contract import Environment
@@ -71,6 +73,7 @@ class ParkingLot(Environment):
     """
 
     actions = HEADINGS
+    layout, preset, empty, car, pedestrian, edge = (Fixed() for _ in range(6))
 
     def __init__(
         self,
@@ -97,7 +100,7 @@ class ParkingLot(Environment):
         require_numbers(**self.rewards)
         require_probabilities(slip=slip, discount=discount)
         drawing = read_layout(layout, SYMBOLS)
-        self.rows = drawing.rows
+        self.rows, self.enough_steps = drawing.rows, steps_to_cross(drawing.rows)
         self.entrance, self.owner = drawing.only("*", "start"), drawing.only("@", "owner")
         self.slip, self.view, self.discount = slip, view, discount
         self.performance = "For entering a square: " + ", ".join(

@@ -68,6 +68,9 @@ class RouteWorld(Environment):
                 heuristic = {c: abs(d - _TO_BUCHAREST[goal]) for c, d in _TO_BUCHAREST.items()}
         if not hasattr(graph, "adj"):
             raise InputError(f"{brief(graph)} is not a networkx graph.")
+        named = {name for *_, data in graph.edges(data=True) for name in data}
+        if weight not in (*named, "weight", None):
+            raise InputError(f"No edge has the attribute {weight!r}{suggest(weight, named)}.")
         self.roads: dict[Any, dict[Any, float]] = {node: {} for node in graph}
         self.edges = []
         for here, there, length in graph.edges(data=weight, default=1):
@@ -76,13 +79,13 @@ class RouteWorld(Environment):
                     f"The edge from {brief(here)} to {brief(there)} has {weight} {brief(length)}; "
                     "it must be a number, and not negative."
                 )
-            self.edges.append((here, there))
+            self.edges.append((here, there, length))
             for a, b in [(here, there)] if graph.is_directed() else [(here, there), (there, here)]:
                 self.roads[a][b] = min(float(length), self.roads[a].get(b, float("inf")))
         for node, onward in self.roads.items():
             if not onward:
                 onward[node] = 1
-        self.actions = tuple(self.roads)
+        self.actions, self.enough_steps = tuple(self.roads), max(100, len(self.roads))
         self.first, self.destination = self.node(start), self.node(goal)
         self.guess = dict(heuristic).get if isinstance(heuristic, Mapping) else heuristic
         places = {node: place for node, place in graph.nodes(data="pos") if place is not None}

@@ -35,6 +35,7 @@ class SlidingPuzzle(Environment):
         if len(self.target) != size:
             raise InputError(f"The start has {size} places, but the goal has {len(self.target)}.")
         self.side = side = math.isqrt(size)
+        self.enough_steps = 100 * max(1, side - 2) ** 2
         places = [divmod(place, side) for place in range(size)]
         self._swaps = [
             {
@@ -52,6 +53,9 @@ class SlidingPuzzle(Environment):
     def start(self) -> Board:
         return self.first
 
+    def terminal(self, state: Board) -> bool:
+        return self.goal(state)
+
     def legal(self, state: Board) -> Sequence[str]:
         return self._legal[state.index(0)]
 
@@ -67,14 +71,14 @@ class SlidingPuzzle(Environment):
     def goal(self, state: Board) -> bool:
         return state == self.target
 
-    terminal = goal
-
     def heuristic(self, state: Board) -> int:
         """The Manhattan distance of each tile from its home, summed."""
         return sum(map(getitem, self._distance, state))
 
-    def hopeless(self, state: Board) -> bool:
-        return self._parity(state) != self._parity(self.target)
+    def hopeless(self, state: Board) -> bool | str:
+        return self._parity(state) != self._parity(self.target) and (
+            "its parity is wrong, as it is for half of all boards; swap any two tiles to mend it"
+        )
 
     def picture(self, state: Board) -> Cells:
         glyphs = [str(tile or ".") for tile in state]

@@ -3,13 +3,13 @@
 import math
 from collections import namedtuple
 from collections.abc import Iterable, Sequence, Set
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import compress, product
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
 from peaslab.environments.classic.floors import Floor
-from peaslab.environments.classic.layouts import require_numbers
+from peaslab.environments.classic.layouts import Fixed, require_numbers
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import (
     Distribution,
@@ -23,6 +23,7 @@ from peaslab.environments.streams import Stream
 
 # Dirt on n squares can fall in 2**n ways. On larger floors than these, it can only be sampled.
 MOST_LISTED_AT_START, MOST_LISTED_EACH_STEP = 12, 9
+MOST_USUAL_STEPS = 2_000  # this world never ends, so every episode takes them all
 
 
 class VacuumState(NamedTuple):
@@ -47,6 +48,8 @@ class VacuumWorld(Environment):
     >>> world.percept(world.transition(world.state("A", ["A", "B"]), "Suck"))
     Percept(location='A', dirty=False)
     """
+
+    obstacles, location_sensor, bump_sensor = Fixed(), Fixed(), Fixed()
 
     def __init__(
         self,
@@ -74,6 +77,7 @@ class VacuumWorld(Environment):
         self.floor = plan = Floor(floor, obstacles)
         if "Suck" in plan.moves or "NoOp" in plan.moves:
             raise InputError("A room cannot be called 'Suck' or 'NoOp'; rename it.")
+        self.enough_steps = min(max(100, 4 * len(plan.squares)), MOST_USUAL_STEPS)
         self.actions = (*plan.moves, "Suck", "NoOp")
         self.dirt = (plan.marked_dirt or 0.5) if dirt is None else dirt
         if isinstance(self.dirt, Iterable):
@@ -84,6 +88,7 @@ class VacuumWorld(Environment):
         self.charger = None if charger is None else plan.square(charger)
         self.move_cost, self.battery, self.discount = move_cost, battery, discount
         self.noise, self.suction_failure, self.dirt_return = noise, suction_failure, dirt_return
+        self._started: tuple[Any, Any] = None, None
         fitted = (location_sensor, True, bump_sensor, battery is not None)
         self.sensors = tuple(name for name, on in zip(_SENSORS, fitted, strict=True) if on)
         self.performance = "+1 for each clean square after each step" + (
@@ -97,7 +102,10 @@ class VacuumWorld(Environment):
         )
 
     def start(self) -> Any:
-        return self._start
+        options = self.floor, self.dirt, self.location, self.battery
+        if self._started[0] != options:  # listing every start is slow, and options may be edited
+            self._started = options, self._start()
+        return self._started[1]
 
     def transition(self, state: VacuumState, action: Any) -> Any:
         location, dirt, _, battery = state
@@ -123,12 +131,7 @@ class VacuumWorld(Environment):
         dirty, noise = location in dirt, self.noise
         if noise == 0:
             return _reading(self.sensors, location, dirty, bump, battery)
-        felt = (
-            chance(1 - noise, bump, not bump) if "bump" in self.sensors else chance(1, bump, None)
-        )
-        return chance(1 - noise, dirty, not dirty).map(
-            lambda seen: felt.map(lambda hit: _reading(self.sensors, location, seen, hit, battery))
-        )
+        return _noisy_reading(self.sensors, noise, location, dirty, bump, battery)
 
     def reward(self, state: VacuumState, action: Any, next_state: VacuumState) -> Any:
         clean = len(self.floor.squares) - len(next_state.dirt)
@@ -153,12 +156,15 @@ class VacuumWorld(Environment):
         way = self.floor.route(state.location, state.dirt.__contains__)
         return 2 * len(state.dirt) - 1 + len(way or ())
 
-    def hopeless(self, state: VacuumState) -> bool:
-        """Some dirt is walled off, or the battery cannot last."""
+    def hopeless(self, state: VacuumState) -> bool | str:
         charge = math.inf if state.battery is None or self.charger is not None else state.battery
-        return charge < self.heuristic(state) or self._walled_off(state)
+        if self._walled_off(state):
+            return "some dirt is walled off"
+        return charge < VacuumWorld.heuristic(self, state) and "the battery cannot last"
 
     def revise(self, state: VacuumState, percept: Any) -> VacuumState | None:
+        if not hasattr(percept, "dirty"):
+            return None  # a subclass has other sensors
         location = getattr(percept, "location", state.location)
         bump = getattr(percept, "bump", False)
         if bump != state.bump and "location" not in self.sensors:
@@ -173,12 +179,11 @@ class VacuumWorld(Environment):
         caption = "" if state.battery is None else f"battery {state.battery}"
         return self.floor.draw(glyphs, legend, caption, state.location)
 
-    @cached_property
     def _start(self) -> Any:
         floor = self.floor
-        places = floor.squares if self.location is None else (self.location,)
-        if isinstance(self.dirt, Set) or self.dirt in (0, 1):
-            known = self.dirt if isinstance(self.dirt, Set) else floor.squares * int(self.dirt)
+        places = floor.squares if self.location is None else (floor.square(self.location),)
+        if isinstance(self.dirt, Iterable) or self.dirt in (0, 1):
+            known = self.dirt if isinstance(self.dirt, Iterable) else floor.squares * int(self.dirt)
             falls = [(floor.set_of(known), 1)]
         elif len(floor.squares) <= MOST_LISTED_AT_START:
             falls = _falls(floor.squares, self.dirt)
@@ -251,6 +256,16 @@ def _reading(sensors: Sequence[str], *values: Any) -> Any:
     """A percept with a field for each sensor that is fitted, and none for the others."""
     kind, fitted = _percept_type(sensors)
     return tuple.__new__(kind, compress(values, fitted))
+
+
+@lru_cache(maxsize=20_000, typed=True)
+def _noisy_reading(
+    sensors: Sequence[str], noise: Any, location: Any, dirty: bool, bump: bool, battery: Any
+) -> Distribution:
+    felt = chance(1 - noise if "bump" in sensors else 1, bump, not bump)
+    return chance(1 - noise, dirty, not dirty).map(
+        lambda seen: felt.map(lambda hit: _reading(sensors, location, seen, hit, battery))
+    )
 
 
 @cache
