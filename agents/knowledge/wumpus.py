@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from math import inf
 from typing import Any, NamedTuple
 
 from peaslab.agents.base import Agent
@@ -72,6 +73,7 @@ class WumpusAgent(Agent):
             )
         self.size = world.size
         self.kb = PropositionalKB(vocabulary=_vocabulary(world.size, threading.get_ident()))
+        self.steps_used, self.steps = 0, inf if steps is None else steps
         self.pose: Pose = ENTRANCE, "east"
         self.visited: dict[Square, WumpusPercept] = {}
         self.suspects: set[Square] = set()  # the squares next to a stench
@@ -83,7 +85,11 @@ class WumpusAgent(Agent):
         action = next(self._plan, None)
         if action is None:  # a plan ends wherever there is something new to perceive
             self.perceive(percept)
-            actions, self.pose, self.reason = self.choose(percept)
+            plan = self.choose(percept)
+            if plan.actions[-1] != "Climb" and not self.in_time(plan):
+                plan = self.leave("go home, since there is no time to fetch gold from further in")
+            actions, self.pose, self.reason = plan
+            self.steps_used += len(actions)
             self._plan = iter(actions)
             action = next(self._plan)
         self._action = action
@@ -112,11 +118,18 @@ class WumpusAgent(Agent):
         if percept.glitter:
             return self.leave("take the gold home, by squares already visited", "Grab")
         frontier = []
-        for pose, route in self.routes():
+        for pose, route in self.routes(self.pose):
             if proof := self.kb.why(safe(pose[0])):
                 return Plan(route, pose, Argument(f"{pose[0]} is safe", proof))
             frontier.append((pose, route))
         return self.hunt(frontier) or self.give_up(frontier)
+
+    def in_time(self, plan: Plan) -> bool:
+        """Whether it could follow the plan, grab gold, get home and climb out within the limit."""
+        used = self.steps_used + len(plan.actions)
+        if 2 * used + 4 <= self.steps:  # enough to turn round and retrace every step
+            return True
+        return used + len(self.way_home(plan.end)[1]) + 2 <= self.steps
 
     def hunt(self, frontier: list[tuple[Pose, Route]]) -> Plan | None:
         """Shoot into a square that has no pit. Hit or miss, it is then safe."""
@@ -136,24 +149,27 @@ class WumpusAgent(Agent):
         return Plan((*route[:-1], "Shoot"), (behind, facing), reason)
 
     def leave(self, aim: str, *first: str) -> Plan:
-        pose, route = (self.pose, ()) if self.pose[0] == ENTRANCE else next(self.routes(home=True))
+        pose, route = self.way_home(self.pose)
         return Plan((*first, *route, "Climb"), pose, Argument(aim))
 
-    def routes(self, home: bool = False) -> Iterator[tuple[Pose, Route]]:
+    def way_home(self, start: Pose) -> tuple[Pose, Route]:
+        return (start, ()) if start[0] == ENTRANCE else next(self.routes(start, home=True))
+
+    def routes(self, start: Pose, home: bool = False) -> Iterator[tuple[Pose, Route]]:
         """The way to the entrance, or else into each square of the frontier, nearest first.
 
         This is breadth-first search over the visited squares, in which a turn counts as a step.
         """
         visited, size = self.visited, self.size
-        queue: list[tuple[Pose, Route]] = [(self.pose, ())]
-        reached, met = {self.pose}, set()
+        queue: list[tuple[Pose, Route]] = [(start, ())]
+        reached, met = {start}, set()
         for pose, route in queue:
             for action, after in _steps(pose, size):
                 if after in reached:
                     continue
                 reached.add(after)
                 square, way = after[0], (after, (*route, action))
-                if square in visited:
+                if square in visited or (home and square == start[0]):  # it may turn there
                     queue.append(way)
                     if home and square == ENTRANCE:
                         yield way

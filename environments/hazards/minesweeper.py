@@ -58,6 +58,7 @@ class Minesweeper(Environment):
             raise InputError(
                 f"This board takes 0 to {rows * columns - 1} mines, not {brief(mines)}."
             )
+        self.enough_steps = rows * columns - self.mines  # each move opens at least one square
 
     def start(self) -> Minefield:
         rows, columns = self.size

@@ -109,6 +109,11 @@ class WumpusWorld(Environment):
         world.cave = random_cave(world.size, world.pit_chance, Stream(episode_key(seed)))
         return world
 
+    @property
+    def enough_steps(self) -> int:
+        """The default step limit, in which a cave can be explored and left."""
+        return max(100, 6 * self.size[0] * self.size[1])
+
     def start(self) -> Any:
         return WumpusState(self.cave) if self.cave else self._random_start
 

@@ -7,6 +7,7 @@ from statistics import mean
 import pytest
 
 from peaslab.agents.knowledge.gambling import UtilityWumpusAgent
+from peaslab.agents.knowledge.minesweeper import MinesweeperAgent
 from peaslab.agents.knowledge.wumpus import WumpusAgent
 from peaslab.common import AgentError
 from peaslab.environments import outcomes
@@ -141,3 +142,24 @@ def test_an_episode_and_its_proofs_do_not_import_sympy():
         assert "sympy" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("agent", [WumpusAgent(), UtilityWumpusAgent()])
+@pytest.mark.parametrize("steps", [1, 2, 5, 9, 14, 25, 40])
+def test_it_is_out_of_the_cave_within_the_step_limit(agent, steps):
+    world = WumpusWorld.random(6, pit_chance=0.05)
+    assert all(simulate(world, agent, steps, seed=seed).terminated for seed in range(25))
+
+
+def test_a_limit_with_just_enough_time_costs_no_gold():
+    world = WumpusWorld("W . . . .\n. . . . G")
+    unhurried = simulate(world, WumpusAgent(), None)
+    assert unhurried.score > 0
+    assert simulate(world, WumpusAgent(), len(unhurried.steps)).score == unhurried.score
+
+
+def test_the_default_limit_is_enough_for_a_large_cave_or_board():
+    cave = simulate(WumpusWorld(Cave((60, 2), frozenset(), (60, 2), (59, 1))), WumpusAgent())
+    game = simulate(Minesweeper(16, 30, 99), MinesweeperAgent(), seed=2)
+    assert (cave.score > 0, game.score) == (True, 1)
+    assert min(len(cave.steps), len(game.steps)) > 100
