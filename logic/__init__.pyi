@@ -64,6 +64,7 @@ from .search.foreign import (
     seteq as seteq,
     unifiable as unifiable,
     unify as unify,
+    variables as variables,
 )
 from .search.goals import (
     Goal as Goal,
@@ -79,4 +80,11 @@ from .search.goals import (
 )
 from .search.machine import run as run
 from .search.tabling import relation as relation
-from .search.terms import Term as Term, cons as cons, isvar as isvar, var as var, vars as vars
+from .search.terms import (
+    Term as Term,
+    Var as Var,
+    cons as cons,
+    isvar as isvar,
+    var as var,
+    vars as vars,
+)

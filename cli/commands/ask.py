@@ -57,7 +57,8 @@ def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> No
             say(f"... and more; this is the first {limit}.")
             break
         names: dict[Any, str] = {}  # so that a variable in two values has one name
-        shown = (f"{name} = {write(value, 699, names=names)}" for name, value in answer.items())
+        shown = [f"{name} = {write(value, 699, names=names)}" for name, value in answer.items()]
+        shown += _conditions(answer, names)
         say(", ".join(shown) or "yes")
         if why:
             say(f"{kb.why(query, answer)}\n")
@@ -65,14 +66,28 @@ def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> No
         say(f"no\n{kb.why_not(query)}" if why else "no")
 
 
+def _conditions(answer: dict[str, Any], names: dict[Any, str]) -> list[str]:
+    from peaslab.logic.search.constrained import conditions
+    from peaslab.logic.syntax.writing import write
+
+    return [write(goal, names=names) for goal in conditions(tuple(answer.values()))]
+
+
 def _report(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> dict[str, Any]:
     found = list(islice(kb.ask(query), limit and limit + 1))
     answers = found[:limit]
     report: dict[str, Any] = {
         "query": query,
-        "answers": [{name: _plain(value) for name, value in each.items()} for each in answers],
+        "answers": [],
         "complete": len(answers) == len(found),
     }
+    conditions = []
+    for answer in answers:
+        names: dict[Any, str] = {}
+        report["answers"].append({name: _plain(value, names) for name, value in answer.items()})
+        conditions.append(_conditions(answer, names))
+    if any(conditions):
+        report["conditions"] = conditions
     if why and answers:
         report["proofs"] = [_steps(kb.why(query, answer)) for answer in answers]
     elif why:
@@ -85,17 +100,17 @@ def _steps(proof: "Proof | None") -> list[dict[str, Any]]:
     return [dict(zip(fields, row, strict=True)) for row in proof.rows()] if proof else []
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def _plain(value: Any, names: dict[Any, str], depth: int = 0) -> Any:
     from peaslab.logic import Term
     from peaslab.logic.syntax.writing import write
 
     if isinstance(value, tuple) and depth < MAX_JSON_DEPTH:
-        return [_plain(item, depth + 1) for item in value]
+        return [_plain(item, names, depth + 1) for item in value]
     if isinstance(value, Term) and depth < MAX_JSON_DEPTH:
-        return {"name": value.name, "args": _plain(value.args, depth)}
+        return {"name": value.name, "args": _plain(value.args, names, depth)}
     if isinstance(value, int):
         return value if value.bit_length() < 14_000 else write(value)  # json stops at 4,300 digits
-    return value if value is None or isinstance(value, str | float) else write(value)
+    return value if value is None or isinstance(value, str | float) else write(value, names=names)
 
 
 def _converse(kb: "KnowledgeBase", why: bool, limit: int) -> None:

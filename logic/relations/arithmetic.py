@@ -5,13 +5,13 @@ An expression is a number or a `Term` such as Term("+", (x, 1)). The operators a
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count, repeat
 from typing import Any
 
 from peaslab.common import BudgetError, InputError, suggest
 from peaslab.logic.search.goals import FINITE, PASSIVE, Eq, Goal, Outcome
-from peaslab.logic.search.state import State
+from peaslab.logic.search.state import State, endless
 from peaslab.logic.search.terms import Bindings, Term, is_number, isvar, show, walk
 
 MAX_BITS = 1_000_000  # about 300,000 digits
@@ -79,6 +79,7 @@ FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
     ("ceiling", 1): math.ceil,
     **{(name, 1): getattr(math, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan")},
 }
+_ON_WHOLES = {name: FUNCTIONS[name, 2] for name in "+-*"}  # these raise no error of Python's
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     ">": operator.gt,
@@ -91,10 +92,8 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def evaluate(expression: Any, bindings: Bindings) -> Any:
     """The value of an expression, or None if a variable in it has no value yet."""
-    if type(expression) is Term and expression.name in ("+", "-") and len(expression.args) == 2:
-        a, b = walk(expression.args[0], bindings), walk(expression.args[1], bindings)
-        if type(a) is int is type(b):  # counting, which is most of the arithmetic in rules
-            return a + b if expression.name == "+" else a - b
+    if (whole := _whole(expression, bindings, 12)) is not None:
+        return whole
     values: list[Any] = []
     stack, visits = [expression], 0
     while stack:
@@ -117,6 +116,19 @@ def evaluate(expression: Any, bindings: Bindings) -> Any:
                 f"Arithmetic needs a number, not {show(term)}; to compare terms, use =."
             )
     return values[0]
+
+
+def _whole(term: Any, bindings: Bindings, depth: int) -> int | None:
+    """Shallow sums and products of whole numbers, which are most arithmetic, need no stack."""
+    if type(term) is not Term:
+        term = walk(term, bindings)
+        return term if type(term) is int else None
+    function = _ON_WHOLES.get(term.name)
+    if not (function and depth and len(term.args) == 2):
+        return None
+    a = _whole(term.args[0], bindings, depth - 1)
+    b = None if a is None else _whole(term.args[1], bindings, depth - 1)
+    return None if b is None else function(a, b)
 
 
 def _check_size(operations: int) -> None:
@@ -267,8 +279,8 @@ class Between(Arithmetic):
         number = state.walk(self.args[2])
         if not isvar(number):
             return bool(is_number(number) and number % 1 == 0 and low <= number <= high)
-        numbers: Iterator[int] = (
-            count(int(low)) if high == math.inf else iter(range(int(low), int(high) + 1))
+        numbers = (
+            endless(count(int(low)), state) if high == math.inf else range(int(low), int(high) + 1)
         )
         return map(Eq, repeat(number), numbers)
 

@@ -4,12 +4,12 @@ Each works on whole tuples when it can, which is quick. When a list is still ope
 nothing else fills the list in, it tries longer and longer ones, as the textbook definition would.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, permutations, repeat
 from typing import Any
 
 from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
-from peaslab.logic.search.state import State
+from peaslab.logic.search.state import State, endless
 from peaslab.logic.search.store import in_order
 from peaslab.logic.search.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
 
@@ -49,15 +49,15 @@ class ListGoal(Goal):
 
     def force(self, state: State) -> Outcome:
         _, end = unroll(self.args[self.lists[0]], state.bindings)
-        return (And((Eq(end, blanks), self)) for blanks in _longer_and_longer(state.spend))
+        return (And((Eq(end, blanks), self)) for blanks in _longer_and_longer(state))
 
     def terms(self) -> Sequence[Any]:
         return self.args
 
 
-def _longer_and_longer(spend: Callable[[int], None]) -> Iterator[tuple[Any, ...]]:
-    for length in count():
-        spend(length)
+def _longer_and_longer(state: State) -> Iterator[tuple[Any, ...]]:
+    for length in endless(count(), state):
+        state.spend(length)
         yield tuple(vars(length))
 
 
@@ -72,11 +72,10 @@ class ListMember(ListGoal):
     def force(self, state: State) -> Outcome:
         item, whole = self.args
         items, end = unroll(whole, state.bindings)
-        spend = state.spend
 
         def places() -> Iterator[Goal]:
             yield from map(Eq, repeat(item), items)
-            for blanks in _longer_and_longer(spend):
+            for blanks in _longer_and_longer(state):
                 yield Eq(end, cons(*blanks, item, var()))
 
         return places()
@@ -126,6 +125,8 @@ def _landmarks(pattern: Items, path: tuple[int, ...], depth: int) -> list[Any]:
     """The constants near the top of a pattern, each with the positions that lead to it."""
     found = []
     for position, part in enumerate(pattern[:FEW_ITEMS]):
+        if type(part) is Variable:
+            continue
         if type(part) in PLAIN:
             found.append(((*path, position), part))
         elif type(part) is tuple and depth > 1:
@@ -142,6 +143,7 @@ class Append(ListGoal):
         last, end = unroll(back, state.bindings)
         closed = isinstance(end, tuple | list)
         if position == 0:
+            state.spend((len(items) + len(last)) // 4)
             return state.unify(whole, cons(*items, *last, end) if closed else cons(*items, back))
         items, spend = cons(*items, empty), state.spend
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from peaslab.common import InputError
 from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, Outcome
-from peaslab.logic.search.state import State
+from peaslab.logic.search.state import State, endless
 from peaslab.logic.search.terms import isvar
 
 MAX_BITS = 20_000  # testing a number this long takes many seconds
@@ -82,7 +82,7 @@ class NextPrime(NumberGoal):
         return (Eq(number, n) for n in range(prevprime(following), int(following)))
 
     def force(self, state: State) -> Outcome:
-        numbers = range(2) if state.walk(self.args[1]) == 2 else count()
+        numbers = range(2) if state.walk(self.args[1]) == 2 else endless(count(), state)
         return (And((Eq(self.args[0], n), self)) for n in numbers)
 
 
@@ -100,7 +100,7 @@ class Factors(NumberGoal):
         return sorted(factors) == list(factors) and state.unify(number, prod(factors))
 
     def force(self, state: State) -> Outcome:
-        return (And((Eq(self.args[0], n), self)) for n in count(1))
+        return (And((Eq(self.args[0], n), self)) for n in endless(count(1), state))
 
 
 def _factorise(number: int) -> tuple[int, ...]:

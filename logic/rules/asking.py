@@ -13,7 +13,8 @@ from peaslab.logic.rules.solving import Solver
 from peaslab.logic.search.control import Do
 from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.goals import Goal
-from peaslab.logic.search.machine import Query, answers
+from peaslab.logic.search.machine import answers
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.store import Facts, Row, in_order, others
 from peaslab.logic.search.terms import Term, Var, unknowns
 from peaslab.logic.syntax.clauses import Clause, is_a, parts

@@ -19,7 +19,7 @@ from peaslab.logic.rules.proofs import Proof
 from peaslab.logic.rules.solving import Solver
 from peaslab.logic.search.freezing import thaw
 from peaslab.logic.search.goals import Goal, GoalLike
-from peaslab.logic.search.machine import MAX_STEPS, Query
+from peaslab.logic.search.query import MAX_STEPS, Query
 from peaslab.logic.search.store import Facts, Row
 from peaslab.logic.search.terms import Term
 from peaslab.logic.syntax.clauses import REFUSED, Clause, Predicate, check_head

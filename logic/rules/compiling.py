@@ -1,7 +1,8 @@
 """A clause turned into functions that build its goals, so that using it needs no interpreting.
 
 Each use of a clause has a frame: a list with a term for each of its variables. To explain an
-answer, every goal of the body gets one more slot in the frame, which is bound to its proof.
+answer, every goal of the body gets one more slot in the frame, which is bound to its proof. The
+last slot says how many calls deep the clause is.
 """
 
 from collections import Counter
@@ -62,10 +63,13 @@ class Compiled:
         self.head = self.term(clause.head)
         self.blanks = range(self.size - len(self.direct))
 
-    def use(self, args: Sequence[Any], proof: Any, solver: "Solver", state: State) -> Outcome:
+    def use(
+        self, args: Sequence[Any], proof: Any, solver: "Solver", state: State, depth: int = 0
+    ) -> Outcome:
         """Match the head with the caller's arguments, and give the goals of the body."""
         frame = [args[position] for position in self.direct]
         frame += [var() for _ in self.blanks]
+        frame.append(depth)
         for position, make in self.matched:
             if not state.unify(make(frame), args[position]):
                 return False
@@ -98,6 +102,9 @@ class Compiled:
         if len(terms) > 1 and all(map(isvar, terms)):
             return itemgetter(*(self.slots[term] for term in terms))
         makers = [self.term(term) for term in terms]
+        if len(makers) == 2:  # an operator's arguments, the usual case, need no loop
+            left, right = makers
+            return lambda frame: (left(frame), right(frame))
         return lambda frame: tuple([make(frame) for make in makers])
 
     def goal(self, goal: Any) -> Maker:
@@ -129,9 +136,9 @@ class Compiled:
         if template := self.clause.python.get(predicate):
             return self.noted(goal, lambda frame, solver: _with_args(template, made(frame)))
         if not self.explaining:
-            return lambda frame, solver: solver.call(predicate, made(frame))
+            return lambda frame, solver: solver.call(predicate, made(frame), None, frame[-1])
         slot = self.premise()
-        return lambda frame, solver: solver.call(predicate, made(frame), frame[slot])
+        return lambda frame, solver: solver.call(predicate, made(frame), frame[slot], frame[-1])
 
     def backwards(self, goals: list[Any]) -> list[int]:
         """An order for working back from a known conclusion: first the goals that lead from its

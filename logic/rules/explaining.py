@@ -11,7 +11,8 @@ from peaslab.logic.rules.retracing import Explainer
 from peaslab.logic.rules.solving import Solver
 from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.goals import And, Eq
-from peaslab.logic.search.machine import Query, answers, first
+from peaslab.logic.search.machine import answers, first
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.terms import Term, unknowns, var
 from peaslab.logic.syntax.clauses import FIXED, Clause, chain, is_a, join, parts
 from peaslab.logic.syntax.writing import write

@@ -10,7 +10,8 @@ from peaslab.logic.rules.solving import Solver
 from peaslab.logic.search.control import Do
 from peaslab.logic.search.freezing import thaw
 from peaslab.logic.search.goals import And, Eq, Goal
-from peaslab.logic.search.machine import Query, first
+from peaslab.logic.search.machine import first
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.state import State
 from peaslab.logic.search.store import Row
 from peaslab.logic.search.terms import var
@@ -24,9 +25,11 @@ class Explainer(Solver):
         super().__init__(plain.program, plain)
         self.retracers: dict[Predicate, _Retracer] = {}
 
-    def call(self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None) -> Goal:
+    def call(
+        self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None, depth: int = 0
+    ) -> Goal:
         if predicate not in self.program.recursive or predicate not in self.program.under:
-            return super().call(predicate, args, proof)
+            return super().call(predicate, args, proof, depth)
         if predicate not in self.retracers:
             self.retracers[predicate] = _Retracer(self, predicate)
 
@@ -70,9 +73,11 @@ class _Retracer(Solver):
                 stack += step.premises
         return top
 
-    def call(self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None) -> Goal:
+    def call(
+        self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None, depth: int = 0
+    ) -> Goal:
         if predicate not in self.late:
-            return self.outer.call(predicate, args, proof)
+            return self.outer.call(predicate, args, proof, depth)
 
         def earlier(state: State) -> Iterator[Goal]:
             rows = self.history.earlier(predicate, *known_columns(state, args)[:2], self.time)

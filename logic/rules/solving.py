@@ -13,7 +13,7 @@ from peaslab.logic.rules.proofs import Step
 from peaslab.logic.search.control import Do
 from peaslab.logic.search.freezing import freeze
 from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome
-from peaslab.logic.search.machine import Query
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.state import State
 from peaslab.logic.search.store import Columns, Facts, Row
 from peaslab.logic.search.tabling import Tabled
@@ -29,9 +29,11 @@ class Solver:
     def __init__(self, program: Program, plain: "Solver | None" = None) -> None:
         self.program, self.explaining, self.plain = program, plain is not None, plain or self
 
-    def call(self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None) -> Goal:
+    def call(
+        self, predicate: Predicate, args: tuple[Any, ...], proof: Any = None, depth: int = 0
+    ) -> Goal:
         if predicate in self.program.parts:
-            return _Call(self, predicate, args, proof)
+            return _Call(self, predicate, args, proof, depth + 1)
         function = self.program.functions.get(predicate)
         goal = (function or LIBRARY[predicate])(*args)
         return self._noted(goal, predicate, args, proof, "Python" if function else None)
@@ -49,11 +51,13 @@ class Solver:
             return goal
         return And((Eq(proof, Step(Term(predicate.name, args), basis, premises)), goal))
 
-    def by_part(self, predicate: Predicate, part: Part, args: Any, proof: Any) -> Goal:
+    def by_part(
+        self, predicate: Predicate, part: Part, args: Any, proof: Any, depth: int = 0
+    ) -> Goal:
         if isinstance(part, Facts):
             return self._noted(Lookup(part, args), predicate, args, proof, "fact")
         if part not in self.program.transitive:
-            return _Use(self, part, args, proof)
+            return _Use(self, part, args, proof, depth)
         # p(X, Z) :- p(X, Y), p(Y, Z) would prove a path of n steps in n ways. One is enough: that
         # in which the first premise is a single step.
         middle, first, rest = vars(3)
@@ -62,19 +66,20 @@ class Solver:
         goal = And((step, self.call(predicate, (middle, args[1]), rest)))
         return self._noted(goal, predicate, args, proof, part, (first, rest))
 
-    def by_parts(self, predicate: Predicate, args: Any, proof: Any = None) -> Goal:
+    def by_parts(self, predicate: Predicate, args: Any, proof: Any = None, depth: int = 0) -> Goal:
         goals = [
-            self.by_part(predicate, part, args, proof) for part in self.program.parts[predicate]
+            self.by_part(predicate, part, args, proof, depth)
+            for part in self.program.parts[predicate]
         ]
         return goals[0] if len(goals) == 1 else Or(goals)
 
-    def fill_table(self, predicate: Predicate, *args: Any) -> Goal:
+    def fill_table(self, predicate: Predicate, depth: int, *args: Any) -> Goal:
         """When explaining, a table has one more column, for the proof."""
         if not self.explaining:
-            return self.by_parts(predicate, args)
+            return self.by_parts(predicate, args, None, depth)
         proof = var()
         keep = Do(lambda state: state.unify(args[-1], state.walk(proof).fix(state)))
-        return And((self.by_parts(predicate, args[:-1], proof), keep))
+        return And((self.by_parts(predicate, args[:-1], proof, depth), keep))
 
     def bottom_up(self, predicate: Predicate, query: Query) -> bool:
         """Whether to use the evaluator, which knows the facts only as they are now."""
@@ -90,37 +95,44 @@ class Solver:
 
 
 class _Call(Goal):
-    __slots__ = ("args", "predicate", "proof", "solver")
+    __slots__ = ("args", "depth", "predicate", "proof", "solver")
 
-    def __init__(self, solver: Solver, predicate: Predicate, args: Any, proof: Any) -> None:
+    def __init__(
+        self, solver: Solver, predicate: Predicate, args: Any, proof: Any, depth: int
+    ) -> None:
         self.solver, self.predicate, self.args, self.proof = solver, predicate, args, proof
+        self.depth = depth
 
     def step(self, state: State) -> Outcome:
         solver, predicate, args = self.solver, self.predicate, self.args
         method = solver.program.methods[predicate]
+        query, depth = state.search.query, self.depth
+        if depth > query.records["calls"] and predicate not in solver.program.under:
+            query.reach("calls", depth, predicate)  # Datalog always ends, however deep it goes
         if method is Method.SEARCH:
-            return solver.by_parts(predicate, args, self.proof)
-        if solver.bottom_up(predicate, state.search.query):
+            return solver.by_parts(predicate, args, self.proof, depth)
+        if solver.bottom_up(predicate, query):
             columns, values, unknown = known_columns(state, args)
             state.spend(4)
             return each_of(unknown, solver.rests(predicate, columns, values))
         if method is Method.DISTINCT:
             once = _Distinct(state.unknowns(args), len(state.log))
-            return And((solver.by_parts(predicate, args, self.proof), once))
+            return And((solver.by_parts(predicate, args, self.proof, depth), once))
         args = (*args, self.proof) if solver.explaining else args
-        fill = partial(solver.fill_table, predicate)
+        fill = partial(solver.fill_table, predicate, depth)
         return Tabled((solver, predicate), str(predicate), fill, args)
 
 
 class _Use(Goal):
-    __slots__ = ("args", "clause", "proof", "solver")
+    __slots__ = ("args", "clause", "depth", "proof", "solver")
 
-    def __init__(self, solver: Solver, clause: Clause, args: Any, proof: Any) -> None:
+    def __init__(self, solver: Solver, clause: Clause, args: Any, proof: Any, depth: int) -> None:
         self.solver, self.clause, self.args, self.proof = solver, clause, args, proof
+        self.depth = depth
 
     def step(self, state: State) -> Outcome:
         code = compiled(self.clause, self.solver.explaining, self.solver.late)
-        return code.use(self.args, self.proof, self.solver, state)
+        return code.use(self.args, self.proof, self.solver, state, self.depth)
 
 
 class _Distinct(Goal):

@@ -5,6 +5,7 @@ run the goal above it, in the same branch: the search comes back to it when all 
 """
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 from peaslab.logic.search.freezing import freeze, size, thaw
@@ -45,6 +46,15 @@ class Neq(Goal):
             return not possible
         # They can become equal only if every binding just tried is made, so watching one will do.
         return state.wait(self, filter(isvar, last))
+
+    def difference(self, state: State) -> tuple[Any, Any]:
+        """Only the part that is not yet settled: (x, 2) and (1, 2) come down to x and 1."""
+        mark = state.mark()
+        state.unify(self.left, self.right)
+        needed = list(islice(reversed(state.bindings.items()), len(state.bindings) - mark[0]))
+        state.undo(mark)
+        pair = needed[0] if len(needed) == 1 else tuple(zip(*reversed(needed), strict=True))
+        return state.resolve(pair)  # type: ignore[no-any-return]
 
     def terms(self) -> Sequence[Any]:
         return self.left, self.right

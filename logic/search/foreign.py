@@ -12,7 +12,7 @@ from itertools import tee
 from typing import Any
 
 import kanren.arith
-from kanren import goalify, permuteq, seteq
+from kanren import goalify, permuteq, seteq, variables
 from kanren.core import EarlyGoalError
 from unification import reify, unifiable, unify
 from unification.core import _reify, _unify
@@ -20,13 +20,15 @@ from unification.core import _reify, _unify
 from peaslab.common import InputError, brief
 from peaslab.logic.search import goals
 from peaslab.logic.search.goals import ENDLESS, STUCK, Eq, Goal, LazyOr, Outcome, as_goal
-from peaslab.logic.search.machine import Query, Search
+from peaslab.logic.search.machine import Search
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.state import State
+from peaslab.logic.search.tabling import DEPTH
 from peaslab.logic.search.terms import Cons, Term, resolve, split, unknowns
 
 # These of kanren's names serve as they are.
 __all__ = ["EarlyGoalError", "goalify", "permuteq", "reify", "seteq", "unifiable", "unify"]
-__all__ += ["adopt", "goaleval", "substitutions"]
+__all__ += ["adopt", "goaleval", "substitutions", "variables"]
 
 
 @cache
@@ -68,9 +70,11 @@ def adopt(goal: Any) -> Goal:
         return goals.lanyseq(branches)
     if callable(goal):
         return Stream(goal)
+    if isinstance(goal, list) and any(isinstance(each, Goal) for each in goal):
+        raise InputError("A list of goals is not a goal; write lall(*goals) or lany(*goals).")
     raise InputError(
         f"{brief(goal)} is not a goal; build one with eq, membero or another relation "
-        "(== and < compare at once, before any variable has a value)."
+        "(== compares at once, unless its variables are made with unknown())."
     )
 
 
@@ -83,17 +87,22 @@ class Deferred(Goal):
     """A goal in tuple form."""
 
     def __init__(self, function: Callable[..., Any], args: tuple[Any, ...]) -> None:
-        self.function, self.args = function, args
+        self.function, self.args, self.depth = function, args, DEPTH.get()
         self.name = getattr(function, "__name__", "goal")
 
     def step(self, state: State) -> Outcome:
+        state.search.query.reach("calls", self.depth, self.name)
+        state.spend(8)
         args = state.resolve(self.args)
+        outer = DEPTH.set(self.depth + 1)
         try:
             goal = as_goal(self.function(*args))
         except (EarlyGoalError, TypeError) as error:
             if not (unknown := state.unknowns(args)):
                 raise
             return state.wait(Postponed(self, error), unknown)
+        finally:
+            DEPTH.reset(outer)
         # A relation that lists values from an iterator may list for ever, as the usual prime test
         # does. Once another goal has bound its argument it will only need to test it.
         lazy = type(goal) is LazyOr and not self.function.__module__.startswith("kanren")

@@ -53,6 +53,10 @@ class Goal:
         """The terms that it talks about, if known. A negation waits for their variables."""
         return None
 
+    def difference(self, state: State) -> tuple[Any, Any] | None:
+        """For a goal that is still waiting at an answer: two terms that it keeps unequal."""
+        return None
+
     def __call__(self, substitution: dict[Any, Any]) -> Iterator[dict[Any, Any]]:
         """Act as a goal of kanren's, so that `kanren.run` can use it."""
         from peaslab.logic.search.foreign import substitutions

@@ -14,7 +14,8 @@ from typing import Any, overload
 
 from unification.variable import _global_logic_variables
 
-from peaslab.common import BudgetError, InputError, brief
+from peaslab.common import InputError, brief
+from peaslab.logic.search.constrained import constrained
 from peaslab.logic.search.freezing import freeze, size
 from peaslab.logic.search.goals import (
     PASSIVE,
@@ -27,27 +28,11 @@ from peaslab.logic.search.goals import (
     fail,
     lall,
 )
+from peaslab.logic.search.query import MAX_STEPS, Query
 from peaslab.logic.search.state import BRANCHES, OTHERWISE, VALUES, State
-from peaslab.logic.search.store import Snapshot
 
-MAX_STEPS = 10_000_000
 TURN = 500
 ANSWER_COST = 8  # in steps, so that a flood of answers runs out of budget in good time
-
-
-class Query:
-    """What the searches for one question share: a budget, finished tables, a view of the facts."""
-
-    def __init__(self, max_steps: int = MAX_STEPS, *, fair: bool = True, mend: str = "") -> None:
-        self.max_steps, self.steps, self.fair, self.mend = max_steps, 0, fair, mend
-        self.snapshot = Snapshot()
-        self.tables: dict[Any, Any] = {}
-        self.embedded: dict[int, Any] = {}  # see State.embed
-
-    def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > self.max_steps:
-            raise BudgetError("The query", self.max_steps, "steps", "max_steps", self.mend)
 
 
 class Settle(Goal):
@@ -197,13 +182,15 @@ def answers(query: Query, term: Any, goal: Goal) -> Iterator[Any]:
     """Each different value that a goal gives to a term."""
     search = Search(query)
     search.start(goal)
-    seen = set()
+    seen: set[Any] = set()
     try:
         for state in search.turns():
             if state is not None:
                 value = state.resolve(term)
-                key = freeze(value)
+                value, key = constrained(value, state) if state.waiting else (value, freeze(value))
                 query.spend(ANSWER_COST + size(key) // 4)
+                if seen:
+                    query.reach("size", size(key))
                 if key not in seen:
                     seen.add(key)
                     yield value
@@ -230,15 +217,18 @@ def run(n: int | None, x: Any, *goals: GoalLike, max_steps: int = MAX_STEPS) -> 
         raise InputError(
             f"run takes the number of answers first (0 for all, None for lazy), not {brief(n)}."
         )
+    whole = lall(*goals)
     if _global_logic_variables:
-        raise InputError("kanren's `with variables(...)` is not supported; make each with var().")
+        from peaslab.logic.relations.marked import unmark
+
+        x, whole = unmark(x, whole, _global_logic_variables)
     mend = "ask for fewer answers, or table a relation that recurses for ever"
 
     def solve(term: Any, parts: Iterable[GoalLike]) -> Iterator[Any]:
         return answers(Query(max_steps, mend=mend), term, lall(*parts))
 
     # An objective is about all the answers at once, so it is handed the rest of the question.
-    parts = conjuncts(lall(*goals))
+    parts = conjuncts(whole)
     for objective in [goal for goal in parts if hasattr(goal, "optimise")]:
         parts = list(objective.optimise([goal for goal in parts if goal is not objective], solve))
     found = solve(x, parts)

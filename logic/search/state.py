@@ -4,7 +4,7 @@ Bindings are only ever added, and a dict remembers their order, so going back is
 popping the newest until the dict has its old length. Waiting goals are undone from a log.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -210,6 +210,26 @@ class State:
         self.log.append(wait)
         del self.waiting[wait.place]
 
+    def company(self, alike: Callable[["Goal"], bool]) -> list[Wait]:
+        """For a goal being forced: the other waits of its kind that should be settled with it.
+
+        They are the later ones, and any earlier one linked to those by a variable. The rest
+        belong outside the negation or findall that is now being finished.
+        """
+        own = self.log[-1]  # the wait that was ended in order to force the goal
+        found = {p: w for p, w in self.waiting.items() if p > own.place and alike(w.goal)}
+        linked, seen = [own, *found.values()], set()
+        for wait in linked:  # grows as it goes
+            for variable in wait.variables:
+                if variable not in seen:
+                    seen.add(variable)
+                    for other in self.watchers[variable]:
+                        new = other.place in self.waiting and other.place not in found
+                        if new and alike(other.goal):
+                            found[other.place] = other
+                            linked.append(other)
+        return linked[1:]
+
     def mark(self) -> Mark:
         return len(self.bindings), len(self.log), self.store
 
@@ -239,3 +259,12 @@ class State:
         for place, wait in enumerate(islice(self.log, logged)):
             (twin._begin if wait.place == place else twin.end)(wait)
         return twin
+
+
+def endless(values: Iterable[Any], state: State) -> Iterator[Any]:
+    """Values from a source that never runs dry. Going further into it is like going deeper."""
+    query = state.search.query
+    for taken, value in enumerate(values):
+        query.spend(1)
+        query.reach("values", taken)
+        yield value

@@ -7,32 +7,50 @@ is another answer. When every branch is asleep, no more can come, and the tables
 
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any, overload
 
 from peaslab.common import InputError
 from peaslab.logic.search.freezing import freeze, size, thaw
 from peaslab.logic.search.goals import Eq, Goal, GoalLike, Outcome, as_goal
 from peaslab.logic.search.machine import PAUSE, Search
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import Cons
+from peaslab.logic.search.terms import KINDS, VARIABLE, Cons
 
 MAX_NESTING = 100  # tables that wait, through negation, for other tables to be complete
-TABLE_COST = 20  # in steps
+TABLE_COST = 40  # in steps
+
+# How deep the calls are that a relation's body is now building. It cannot be passed as an
+# argument, since the body is the user's own function.
+DEPTH = ContextVar("depth", default=0)
 
 
 class Call(Goal):
     """A relation applied to arguments. Its body is not built until the search reaches it."""
 
-    __slots__ = ("args", "body")
+    __slots__ = ("args", "body", "depth")
 
-    def __init__(self, body: Callable[..., GoalLike], args: tuple[Any, ...]) -> None:
-        self.body, self.args = body, args
+    def __init__(self, body: Callable[..., GoalLike], args: tuple[Any, ...], depth: int) -> None:
+        self.body, self.args, self.depth = body, args, depth
 
     def step(self, state: State) -> Outcome:
-        state.search.query.steps += 4  # building a body is the work of several steps
+        query, depth = state.search.query, self.depth
+        query.steps += 4  # building a body is the work of several steps
+        if depth > query.records["calls"]:
+            query.reach("calls", depth, getattr(self.body, "__name__", None))
         # A cell of a list stays behind its variable, so that a body sees only ordinary values.
-        values = [a if isinstance(v := state.walk(a), Cons) else v for a in self.args]
-        return as_goal(self.body(*values))
+        values, bindings = [], state.bindings
+        for value in self.args:
+            arg = value
+            while KINDS[type(value)] == VARIABLE and value in bindings:
+                value = bindings[value]
+            values.append(arg if isinstance(value, Cons) else value)
+        outer = DEPTH.set(depth + 1)
+        try:
+            return as_goal(self.body(*values))
+        finally:
+            DEPTH.reset(outer)
 
     def terms(self) -> Sequence[Any]:
         return self.args
@@ -70,6 +88,7 @@ class Tabled(Goal):
         self, relation: Hashable, name: str, body: Callable[..., GoalLike], args: tuple[Any, ...]
     ) -> None:
         self.relation, self.name, self.body, self.args = relation, name, body, args
+        self.depth = DEPTH.get()
 
     def step(self, state: State) -> Outcome:
         search = state.search
@@ -84,7 +103,7 @@ class Tabled(Goal):
     def _open(self, search: Search, key: Any) -> Table:
         search.query.spend(TABLE_COST)
         table = search.tables[key] = Table(self.name, thaw(key[1]))
-        search.start(Call(self.body, table.args), last=table)
+        search.start(Call(self.body, table.args, self.depth), last=table)
         return table
 
     def _fill_apart(self, outer: Search, key: Any) -> Iterator[Goal]:
@@ -122,16 +141,18 @@ class _Read(Goal):
 
     def step(self, state: State) -> Outcome:
         if self.start < len(self.table.answers):
-            return self._answers()
+            return self._answers(state.search.query)
         state.spend(4 + len(state.bindings) // 4)
         self.table.sleepers.append(state.fork(state.mark(), (self, state.todo)))
         return False
 
-    def _answers(self) -> Iterator[Goal]:
-        answers, given = self.table.answers, self.start
-        while given < len(answers):
-            yield Eq(self.args, thaw(answers[given]))
-            given += 1
+    def _answers(self, query: Query) -> Iterator[Goal]:
+        answers, given, rounds = self.table.answers, self.start, 0
+        while given < len(answers):  # each round has the answers that the last one led to
+            query.reach("rounds", rounds := rounds + 1, self.table.name)
+            for answer in answers[given:]:
+                yield Eq(self.args, thaw(answer))
+                given += 1
         yield _Read(self.table, self.args, given)
 
 
@@ -160,6 +181,6 @@ def relation(body: Body | None = None, /, *, tabled: bool = False) -> Any:
 
     @functools.wraps(body)
     def goal(*args: Any) -> Goal:
-        return Tabled(body, body.__name__, body, args) if tabled else Call(body, args)
+        return Tabled(body, body.__name__, body, args) if tabled else Call(body, args, DEPTH.get())
 
     return goal

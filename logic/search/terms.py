@@ -38,6 +38,18 @@ class Variable(Var):  # type: ignore[misc]
     def token(self) -> str:
         return f"_v{next(_serial)}"
 
+    def _no_arithmetic(self, other: Any) -> Any:
+        if not isinstance(other, Number | Var) or hasattr(other, "variables"):
+            return NotImplemented  # the other side may know how, as a constraint's does
+        raise TypeError(  # which is also how a goal in tuple form says that it must wait
+            "var() has no arithmetic; use a goal such as addo or lto, "
+            "or make this variable with unknown()."
+        )
+
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _no_arithmetic
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = _no_arithmetic
+    __rpow__ = __lt__ = __le__ = __gt__ = __ge__ = _no_arithmetic
+
 
 def var(*name: Hashable) -> Any:
     """A logic variable. Two with the same name are the same variable."""
@@ -279,16 +291,22 @@ def resolve(term: Any, bindings: Bindings, spend: Spend | None = None) -> Any:
             done.append(value)
 
 
-def _flat(items: tuple[Any, ...], bindings: Bindings) -> tuple[Any, ...] | None:
-    """A tuple of atoms and variables, resolved. None if it has a compound in it."""
-    if len(items) > 16:
-        return items if PLAIN.issuperset(map(type, items)) else None
+def _flat(items: tuple[Any, ...], bindings: Bindings, nest: int = 2) -> tuple[Any, ...] | None:
+    """A small row or table of atoms and variables, resolved. None for anything more."""
+    if len(items) > 16:  # a long one is worth sharing, which only the caller does
+        return items if nest == 2 and PLAIN.issuperset(map(type, items)) else None
     values = []
     for item in items:
-        while (kind := KINDS[type(item)]) == VARIABLE and item in bindings:
+        while type(item) is Variable and item in bindings:
             item = bindings[item]
-        if kind > VARIABLE:
-            return None
+        cls = type(item)
+        if cls is tuple:
+            if not nest or (item := _flat(item, bindings, nest - 1)) is None:
+                return None
+        elif cls is not Variable and cls not in PLAIN:
+            item = walk(item, bindings)
+            if KINDS[type(item)] > VARIABLE:
+                return None
         values.append(item)
     return tuple(values)
 

@@ -2,6 +2,7 @@
 
 The text is cut into clauses at full stops, and each goes through grammar.lark. Most of a large
 file is plain facts such as edge(a, 7), so one regular expression reads those, far faster.
+Other facts mostly share a few shapes, such as at(_, [_, _]), and each shape is parsed only once.
 """
 
 import math
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
+from peaslab.logic.search.freezing import freeze, thaw
 from peaslab.logic.search.terms import Term, cons, var
 
 MAX_DIGITS = 310_000
@@ -31,6 +33,15 @@ _CLAUSE = re.compile(
 _SIMPLE = r"(?:[a-z]\w*+|-?[0-9]{1,18}+|'[^'\\\n,]*+')"
 _FACT = re.compile(rf"(?!not\b)([a-z]\w*+)\(({_SIMPLE}(?:, ?{_SIMPLE})*+)\)(?:\.\s*+|\Z)")
 
+# A constant that is a whole argument or list item, so that any other could stand in its place.
+_CONSTANT = re.compile(
+    r"""(?<=[(\[,])\s*+([a-z]\w*+|-?[0-9]{1,18}+(?:\.[0-9]++)?|'[^'\\\n]*+'|"[^"\\\n]*+")
+        (?=\s*+[,)\]])""",
+    re.VERBOSE,
+)
+_HOLE = "\0"  # the atom that stands for a constant in a shape
+_NOT_CODE = re.compile(r"""['"%]|/\*""")
+
 _EXPECTED = (
     ({"NAME"}, "a term"),
     ({"COMMA"}, "','"),
@@ -41,6 +52,11 @@ _EXPECTED = (
 )
 _HABITS = {"<=": "=<", "!=": "\\=", "&": ",", "|": ";", "#": "% for a comment", "<-": ":-"}
 _HABITS |= dict.fromkeys("‘’“”`", "a straight quote") | {"and ": ",", "or ": ";", "=>": ">="}
+
+_UNSUPPORTED = {
+    "-->": "Grammar rules (-->) are not supported; pass the words along, as in s(Words, Rest).",
+    "=..": "=.. is not supported; match the term with a pattern, such as f(A, B).",
+}
 
 
 class Place(NamedTuple):
@@ -92,8 +108,12 @@ def read(text: str, file: str | None = None) -> Iterator[tuple[Any, Place | None
                 what = f"quote never ends; close it with {text[end]} on the same line"
             raise place.error(f"This {what}.", end - start)
         try:
-            term = _parse(place.text)
+            term = _by_shape(place.text)
         except _Mistake as mistake:
+            near = start + mistake.args[1]
+            for operator, message in _UNSUPPORTED.items():
+                if operator in text[max(start, near - 2) : near + 3]:
+                    raise place.error(message, mistake.args[1]) from None
             raise place.error(*mistake.args) from None
         yield term, place
         at = end + 1
@@ -108,7 +128,35 @@ def _simple(word: str) -> Any:
     word = word.lstrip(" ")
     if word[0] >= "a":
         return sys.intern(word)
-    return sys.intern(word[1:-1]) if word[0] == "'" else int(word)
+    if word[0] in "'\"":
+        return sys.intern(word[1:-1])
+    return float(word) if "." in word else int(word)
+
+
+def _by_shape(text: str) -> Any:
+    """Parse a clause by filling its constants into the shape that is left without them."""
+    pieces = _CONSTANT.split(text)
+    between, constants = tuple(pieces[::2]), pieces[1::2]
+    if not constants or not (shape := _shape(between)):
+        return _parse(text)
+    key, holes, variables = shape
+    symbols = list(key)
+    for hole, constant in zip(holes, constants, strict=True):
+        symbols[hole] = _simple(constant)
+    return thaw(tuple(symbols), variables)
+
+
+@lru_cache(maxsize=1024)
+def _shape(between: tuple[str, ...]) -> tuple[Any, list[int], list[Any]] | None:
+    """The frozen term, its holes and its variables. None if the text must be parsed as it is."""
+    if _NOT_CODE.search("".join(between)):  # what looked like a constant may be inside a quote
+        return None
+    variables: dict[Any, int] = {}
+    try:
+        key = freeze(_parse(f"'{_HOLE}'".join(between)), variables)
+    except _Mistake:  # to be reported at its place in the real text
+        return None
+    return key, [at for at, symbol in enumerate(key) if symbol == _HOLE], list(variables)
 
 
 class _Mistake(Exception):

@@ -1,5 +1,6 @@
 """The language of rule files: what it means, and what it says about mistakes."""
 
+import json
 import random
 import re
 
@@ -8,6 +9,8 @@ from hypothesis import given, strategies as st
 
 from peaslab.common import BudgetError, InputError, PeaslabError
 from peaslab.logic import KnowledgeBase, Term
+from peaslab.logic.search.freezing import freeze
+from peaslab.logic.syntax import reading
 from peaslab.logic.syntax.writing import INFIX, write
 
 COURSE = r"""
@@ -213,3 +216,49 @@ def test_damaged_text_is_read_or_refused():
         else:
             assert KnowledgeBase.from_text(kb.to_text()) == kb
     assert 50 < refused < 250
+
+
+@pytest.mark.parametrize("query", ["down(5)", "fib(5, F)", "more(N)"])
+def test_runaway_recursion_is_named(query):
+    rules = """
+        down(N) :- M is N - 1, down(M).
+        fib(N, F) :- A is N - 1, B is N - 2, fib(A, X), fib(B, Y), F is X + Y.
+        more(0). more(N) :- more(M), N is M + 1.
+    """
+    with pytest.raises(BudgetError, match=query.split("(")[0] + r"/\d recurses for ever"):
+        list(KnowledgeBase.from_text(rules, max_steps=100_000).ask(query))
+
+
+def test_a_long_search_that_stays_shallow_has_the_whole_budget():
+    assert KnowledgeBase(max_steps=50_000).holds("between(1, 20000, X), X >= 20000")
+    with pytest.raises(BudgetError, match="put a bound"):
+        KnowledgeBase(max_steps=50_000).holds("between(1, inf, X), X >= 20000")
+
+
+def test_clauses_of_one_shape_read_as_the_grammar_reads_them():
+    def outcome(parse, text):
+        try:
+            return repr(freeze(parse(text)))
+        except reading._Mistake as mistake:
+            return mistake.args
+
+    words = [*"((,,,))[]|-' X", "f(", "a", "not", "mod", "7", "-2.50", "'b,c'", '"d"', "/*", "*/"]
+    words += [", a,", "g(1, [x])", "%", "\n", ":-", "table", "'it''s'", "1e3"]
+    rng = random.Random(0)
+    for _ in range(3000):
+        text = f"p({''.join(rng.choices(words, k=rng.randint(1, 4)))}, 1.5, q(z))"
+        assert outcome(reading._by_shape, text) == outcome(reading._parse, text), text
+
+
+@pytest.mark.parametrize("text", ["s --> np, vp.", "p(T, L) :- T =.. L."])
+def test_operators_that_are_left_out_are_named(text):
+    with pytest.raises(InputError, match="not supported"):
+        KnowledgeBase.from_text(text)
+
+
+def test_the_command_shows_what_an_unbound_variable_must_differ_from(peaslab, tmp_path):
+    (path := tmp_path / "rules.pl").write_text("p(X, Y) :- dif(X, Y).")
+    assert "X = _1, Y = _2, dif(_1, _2)" in peaslab("ask", str(path), "p(X, Y)").out
+    report = json.loads(peaslab("ask", str(path), "p(X, Y)", "--json").out)
+    assert report["answers"] == [{"X": "_1", "Y": "_2"}]
+    assert report["conditions"] == [["dif(_1, _2)"]]

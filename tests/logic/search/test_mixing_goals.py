@@ -174,3 +174,40 @@ def test_random_goals_in_any_order_match_brute_force(turn, monkeypatch):
         everything = product(range(3), repeat=3)
         right = [v for v in everything if test(dict(zip((x, y, z), v, strict=True)))]
         assert sorted(run(0, (x, y, z), *goals)) == right, seed
+
+
+def test_a_disequality_on_an_unbound_variable_is_in_the_answer():
+    one, two, anything = run(0, x, conde([neq(x, 1)], [neq(x, 2)], [neq(x, 1)], []))
+    assert (one.differs, two.differs) == (((one, 1),), ((two, 2),))
+    assert "!= 1" in repr(one)
+    assert "!=" not in repr(anything)
+    ((left, _),) = run(0, (x, y), neq((x, y), (1, 2)), eq(y, 2))
+    assert left.differs == ((left, 1),)
+
+
+def test_marked_values_are_variables():
+    with logic.variables("x", "y"):
+        goals = membero(("x", 2), ((1, 2), (3, 4))), addo("x", 1, "y"), (eq, z, "y")
+        assert run(0, ("x", z), *goals) == ((1, 2),)
+        with pytest.raises(InputError, match="var"):
+            run(0, "x", counting("x", 0))
+    assert run(0, x, eq("x", 1)) == ()
+
+
+@pytest.mark.parametrize("form", ["decorated", "tuple"])
+def test_runaway_recursion_is_named_and_stopped_early(form):
+    calls = []
+
+    def upwards(n):
+        calls.append(n)
+        return relation(upwards)(n + 1) if form == "decorated" else (upwards, n + 1)
+
+    with pytest.raises(BudgetError, match="upwards recurses for ever"):
+        run(0, x, upwards(0), max_steps=200_000)
+    assert len(calls) < 10_000
+
+
+def test_arithmetic_on_a_variable_waits_or_says_what_to_write():
+    assert run(0, y, (lambda n: eq(y, 1 + n), x), membero(x, (1, 2))) == (2, 3)
+    with pytest.raises(TypeError, match="unknown"):
+        run(0, y, eq(y, x + 1))
