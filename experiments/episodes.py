@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from peaslab import views
+from peaslab.environments.distributions import is_formula
 from peaslab.environments.worlds import name_of
 from peaslab.views.text import number, printable
 
@@ -42,8 +43,11 @@ class Episode:
     def __str__(self) -> str:
         steps = f"{self.length:,} step{'s' * (self.length != 1)}"
         ending = "which ended" if self.terminated else "stopped"
-        scored = f"{self.agent} scored {number(self.score)}"
+        score = self.score if is_formula(self.score) else number(self.score)
+        scored = f"{self.agent} scored {score}"
         return printable(f"{scored} in {name_of(self.world)}, {ending} after {steps}.")
 
     def _repr_html_(self) -> str | None:
-        return views.replay(self)._repr_html_() if self.steps or not self.length else None
+        if is_formula(self.score) or (self.length and not self.steps):
+            return None  # there is no replay, so a notebook shows it as text
+        return views.replay(self)._repr_html_()

@@ -58,7 +58,7 @@ class Player:
         self.world, self.steps = pickle.loads(briefing), steps
         admit(self.original, self.world)
         self.scope.close()
-        snapshot = Snapshot(self.original, shared=self.world.actions)
+        snapshot = Snapshot(self.original, shared=self.world)
         self.fresh = self.scope.enter_context(snapshot.copies())
 
     def begin(self, key: int, legal: Sequence[Any]) -> None:

@@ -3,6 +3,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import pytest
+import sympy
 from PIL import Image
 
 from peaslab.agents import GoalBasedAgent, RandomAgent, UtilityBasedAgent
@@ -60,6 +61,13 @@ def test_a_world_without_a_picture_gets_a_table_and_a_discounted_score(tmp_path)
     assert [frame.score for frame in shown] == [0, 8, 12, episode.score]
     assert str(episode) == "RandomAgent scored 14 in Garden, stopped after 3 steps."
     assert Image.open(episode.save(tmp_path / "garden.gif")).n_frames == 4
+
+
+def test_a_score_that_is_a_formula_prints_and_is_refused_a_replay():
+    episode = simulate(GridWorld(step=sympy.Symbol("p")), lambda percept: "west", steps=2)
+    assert "scored 2.0*p in" in str(episode) and episode._repr_html_() is None
+    with pytest.raises(InputError, match="formula"):
+        replay(episode)
 
 
 def test_a_belief_names_only_what_is_in_doubt():

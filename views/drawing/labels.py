@@ -8,7 +8,7 @@ import numpy as np
 from peaslab.views.text import number, printable
 
 MAX_LENGTHS = 120  # a graph with more lines than this has no room for their labels
-LETTER, LINE = 0.25, 0.5  # the width of a letter and the height of a line, where a node is 1 across
+LETTER, LINE = 0.24, 0.5  # the width of a letter and the height of a line, where a node is 1 across
 SIDES = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)]  # best first
 
 Points = Sequence[tuple[float, float]]
@@ -22,7 +22,7 @@ class Label(NamedTuple):
     @property
     def reach(self) -> float:
         """Half of its width, roughly."""
-        return LETTER * len(self.text) / 2
+        return LETTER * (len(self.text) + 0.4 * sum(map(str.isupper, self.text))) / 2
 
 
 def edge_labels(centres: Points, edges: Sequence[tuple[Any, ...]]) -> list[Label]:
@@ -47,11 +47,11 @@ def node_labels(
     """Each name in turn takes the side of its node on which it covers the fewest marked points."""
     nodes = np.array(centres).reshape(-1, 2)
     marked = [np.linspace(nodes[a], nodes[b], 24) for a, b, *_ in edges[:MAX_LENGTHS]]
-    marked += [nodes + (0.35 * x, 0.35 * y) for x, y in SIDES] + [_points(one) for one in others]
+    marked += [nodes + 0.35 * side for side in np.array(SIDES)] + [_points(one) for one in others]
     points, labels = np.vstack(marked), []
     for (x, y), name in zip(centres, names, strict=True):
         half = np.array([Label(x, y, name).reach, LINE / 2])
-        spots = (x, y) + np.array([(half + (0.4 if all(s) else 0.58)) * s for s in SIDES])
+        spots = np.add((x, y), [(half + (0.4 if all(s) else 0.58)) * s for s in SIDES])
         covered = (abs(points - spots[:, None]) < half + 0.1).all(axis=2).sum(axis=1)
         labels.append(Label(*spots[covered.argmin()].tolist(), name))  # type: ignore[call-arg]
         points = np.vstack([points, _points(labels[-1])])

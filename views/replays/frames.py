@@ -5,6 +5,7 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
+from peaslab.environments.distributions import is_formula
 from peaslab.environments.pictures import Cells, Network, picture_of
 from peaslab.views.replays.notes import Text, Thought, text
 from peaslab.views.text import number
@@ -34,6 +35,8 @@ def episode_track(episode: Any, name: str = "") -> Track:
         raise InputError(f"{brief(episode)} is not an episode; pass what simulate returned.")
     if episode.length and not episode.steps:
         raise InputError("This episode kept no steps to replay; simulate it with record=True.")
+    if is_formula(episode.score):
+        raise InputError("A score that is a formula cannot be replayed; give its symbols numbers.")
     if hasattr(episode, "scores"):
         return _team_track(episode, name)
     world, steps = episode.world, episode.steps

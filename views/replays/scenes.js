@@ -72,7 +72,7 @@ class Painter {
     pen.font = lines.length > 1 ? `${height}px monospace` : `600 ${height}px system-ui, sans-serif`;
     pen.fillStyle = this.colours[lines.length > 1 ? "faint" : look.ink];
     lines.forEach((line, i) => {
-      pen.fillText(line, x + size / 2, y + size / 2 + height * (i + 0.56 - lines.length / 2));
+      pen.fillText(line, x + size / 2, y + size / 2 + height * (i + 0.56 - lines.length / 2), size * 0.88);
     });
   }
 
@@ -203,7 +203,7 @@ class Painter {
       pen.stroke();
       this.mark(pen, { ...look, layers }, x * size, y * size, size);
     });
-    const height = Math.max(9, Math.min(size * 0.45, 28));
+    const height = Math.max(7, Math.min(size * 0.45, 28));
     const write = (words, x, y, tall, colour) => { // with a halo, so that a line does not strike it out
       pen.font = `${tall}px system-ui, sans-serif`;
       Object.assign(pen, { fillStyle: this.colours[colour], strokeStyle: this.colours.page, lineWidth: tall / 3 });
