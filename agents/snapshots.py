@@ -212,7 +212,7 @@ def _is_unique(thing: Any) -> bool:
 def _unique_parts(world: World) -> Iterator[Any]:
     """Those objects, wherever the world or its code holds them."""
     classes = [kind for kind in type(world).__mro__ if is_users(kind.__module__)]
-    waiting = [vars(world), *(dict(vars(kind)) for kind in classes)]
+    waiting: list[Any] = [vars(world), *(dict(vars(kind)) for kind in classes)]
     seen: dict[int, Any] = {}
     while waiting:
         thing: Any = waiting.pop()

@@ -16,6 +16,7 @@ class World(ABC):
 
     actions: Sequence[Any]
     discount: Any = 1.0
+    enough_steps: Any = 100  # the step limit of a run that names none; it may be a property
     performance: str = ""  # the performance measure in words
     sensors: Sequence[str] = ("percept",)  # used only if the percept has no named fields
 

@@ -45,7 +45,7 @@ class GoalBasedAgent(PlanningAgent):
 
     Where the state is hidden it plans from the likeliest state in which work remains. The default
     search is A*, giving way to greedy search in a world too large for it. Raises `NoPlanError` if
-    it knows at the start that the goal is out of reach; later on it waits, and says so.
+    the goal is out of reach from a world's only start; otherwise it waits, and says so.
     """
 
     def __init__(
@@ -85,7 +85,7 @@ class GoalBasedAgent(PlanningAgent):
         for state in guesses:
             if found := self.recall(self._plan, state, patience):
                 return Intention(belief, found, note=note)
-        if memory is None and len(belief) == 1:
+        if memory is None and len(belief) == 1 and self._start_is_certain():
             raise no_plan(self.world, state, self.goal)
         return Intention(belief, None, note="no plan: the goal cannot be reached from here")
 
@@ -93,6 +93,11 @@ class GoalBasedAgent(PlanningAgent):
         if memory.plan and memory.plan.actions[memory.done] in legal:
             return memory.plan.actions[memory.done], memory
         return self.recall(self._wait, memory.belief, tuple(legal)), memory
+
+    def _start_is_certain(self) -> bool:
+        """If luck or a rival chooses the start, one bad start must not end a whole comparison."""
+        starts = {state for state, _ in some_outcomes(self.world.start(), 8)}
+        return len(starts) == 1 and not getattr(self.world, "contested", False)
 
     def _is_goal(self, state: Any) -> bool:
         return (self.goal or self.world.goal)(state)

@@ -88,7 +88,8 @@ def search(
     if heuristic is None:  # the world's heuristic is a guess about the world's goal, not another
         heuristic = world.heuristic if goal is None else lambda state: 0
 
-    expand, expanded, steps = _successors(world, lucky), 0, []
+    expand, expanded, steps = _successors(world, lucky), 0, list[Any]()
+    advance: Callable[[int], None]
     children: Sequence[tuple[Any, Any, float]] = ()
 
     def counted(state: Any) -> Sequence[tuple[Any, Any, float]]:

@@ -12,7 +12,6 @@ from peaslab.environments.classic.layouts import (
     COMPASS,
     HEADINGS,
     SIDES,
-    Fixed,
     Layout,
     Square,
     read_layout,
@@ -21,6 +20,7 @@ from peaslab.environments.classic.layouts import (
     veer,
 )
 from peaslab.environments.classic.movingai import read_map
+from peaslab.environments.classic.options import Fixed, furnish
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import require_probabilities
 from peaslab.environments.pictures import Cells
@@ -60,17 +60,17 @@ class GridWorld(Environment):
         lose: Any = -1,
         diagonal: bool = False,
         origin: str = "bottom",
-        discount: Any = 1.0,
+        discount: Any = None,
     ) -> None:
-        require_probabilities(slip=slip, discount=discount)
+        require_probabilities(slip=slip)
         require_numbers(step=step, win=0 if win is None else win, lose=lose)
         if origin not in ("bottom", "top"):
             raise InputError(f"origin is 'bottom' or 'top', not {brief(origin)}.")
         drawing = read_layout(layout, SYMBOLS)
         self.rows, self.origin, self.diagonal = drawing.rows, origin, diagonal
-        self.slip, self.step, self.win, self.lose, self.discount = slip, step, win, lose, discount
-        self.actions = tuple(COMPASS) if diagonal else HEADINGS
-        self.enough_steps = steps_to_cross(self.rows)
+        self.slip, self.step, self.win, self.lose = slip, step, win, lose
+        actions = tuple(COMPASS) if diagonal else HEADINGS
+        furnish(self, discount, actions=actions, enough_steps=steps_to_cross(self.rows))
         north = -1 if origin == "top" else 1
         self._moves = {h: (right, -down * north) for h, (down, right) in COMPASS.items()}
         self.free = frozenset(map(self._state, drawing.find("*+-.")))
@@ -92,8 +92,14 @@ class GridWorld(Environment):
         free = [(y, row) for y, row in enumerate(layout.rows) if "." in row]
         (top, first), (bottom, last) = free[0], free[-1]
         ends = {"start": (first.index("."), top), "goal": (last.rindex("."), bottom)}
-        rules = {"slip": 0, "step": -1, "win": None, "diagonal": True, "origin": "top"}
-        return cls(layout, **(ends | rules | options))
+        rules: dict[str, Any] = {
+            "slip": 0,
+            "step": -1,
+            "win": None,
+            "diagonal": True,
+            "origin": "top",
+        }
+        return cls(layout, **{**ends, **rules, **options})
 
     def between(self, start: Square, goal: Square) -> Self:
         """The same grid with another start and goal, without reading it again."""
@@ -164,9 +170,10 @@ class GridWorld(Environment):
         self.first, self.goals = self.square(start), frozenset(map(self.square, goals))
         goal = self.square(goals[0]) if len(goals) == 1 else self.first
         self._far = self.focus(goal) if self._open_distance(self.first, goal) >= FAR else None
-        self.performance = f"{self.step} for each unit moved" + (
+        performance = f"{self.step} for each unit moved" + (
             "" if self.win is None else f", but {self.win} for a goal and {self.lose} for a pit"
         )
+        furnish(self, performance=performance)
 
     def _move(self, square: Square, heading: str) -> Square:
         (x, y), (dx, dy), free = square, self._moves[heading], self.free

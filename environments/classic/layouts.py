@@ -105,26 +105,6 @@ def steps_to_cross(rows: Sequence[str]) -> int:
     return max(100, min(height * width, 30 * (height + width)) * 3 // 2)
 
 
-class Fixed:
-    """An option that is used up in making a world, so that setting it later would do nothing."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.owner, self.name = owner, name
-
-    def __get__(self, world: Any, kind: type) -> Any:
-        if world is None or self.name not in vars(world):
-            raise AttributeError(self.name)
-        return vars(world)[self.name]
-
-    def __set__(self, world: Any, value: Any) -> None:
-        if type(world) is self.owner:  # a subclass may have its own use for the name
-            raise InputError(
-                f"{self.name} cannot be changed once the world is made; make another, "
-                f"with {self.owner.__name__}({self.name}=...)."
-            )
-        vars(world)[self.name] = value
-
-
 def require_size(rows: Any, columns: Any) -> None:
     if not all(isinstance(side, int) and side > 0 for side in (rows, columns)):
         raise InputError(

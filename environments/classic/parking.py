@@ -11,7 +11,6 @@ from peaslab.environments.classic.layouts import (
     COMPASS,
     HEADINGS,
     SIDES,
-    Fixed,
     Layout,
     Square,
     read_layout,
@@ -20,6 +19,7 @@ from peaslab.environments.classic.layouts import (
     steps_to_cross,
     veer,
 )
+from peaslab.environments.classic.options import Fixed, furnish
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import is_formula, require_probabilities
 from peaslab.environments.pictures import Cells
@@ -87,7 +87,7 @@ class ParkingLot(Environment):
         edge: Any = None,
         slip: Any = 0,
         view: int | None = None,
-        discount: Any = 1.0,
+        discount: Any = None,
     ) -> None:
         if preset not in PRESETS:
             raise InputError(
@@ -98,14 +98,15 @@ class ParkingLot(Environment):
         given = {"empty": empty, "car": car, "pedestrian": pedestrian, "owner": owner, "edge": edge}
         self.rewards = PRESETS[preset] | {k: v for k, v in given.items() if v is not None}
         require_numbers(**self.rewards)
-        require_probabilities(slip=slip, discount=discount)
+        require_probabilities(slip=slip)
         drawing = read_layout(layout, SYMBOLS)
-        self.rows, self.enough_steps = drawing.rows, steps_to_cross(drawing.rows)
+        self.rows = drawing.rows
         self.entrance, self.owner = drawing.only("*", "start"), drawing.only("@", "owner")
-        self.slip, self.view, self.discount = slip, view, discount
-        self.performance = "For entering a square: " + ", ".join(
+        self.slip, self.view = slip, view
+        performance = "For entering a square: " + ", ".join(
             f"{kind} {reward}" for kind, reward in self.rewards.items()
         )
+        furnish(self, discount, performance=performance, enough_steps=steps_to_cross(self.rows))
 
     @classmethod
     def from_text(cls, text: str | Sequence[Sequence[str]], **options: Any) -> Self:

@@ -7,6 +7,7 @@ from operator import getitem
 from typing import Any
 
 from peaslab.common import InputError, brief
+from peaslab.environments.classic.options import furnish
 from peaslab.environments.contract import Environment
 from peaslab.environments.pictures import Cells
 
@@ -35,7 +36,7 @@ class SlidingPuzzle(Environment):
         if len(self.target) != size:
             raise InputError(f"The start has {size} places, but the goal has {len(self.target)}.")
         self.side = side = math.isqrt(size)
-        self.enough_steps = 100 * max(1, side - 2) ** 2
+        furnish(self, enough_steps=100 * max(1, side - 2) ** 2)
         places = [divmod(place, side) for place in range(size)]
         self._swaps = [
             {

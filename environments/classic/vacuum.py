@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
 from peaslab.environments.classic.floors import Floor
-from peaslab.environments.classic.layouts import Fixed, require_numbers
+from peaslab.environments.classic.layouts import require_numbers
+from peaslab.environments.classic.options import Fixed, furnish
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import (
     Distribution,
@@ -66,19 +67,15 @@ class VacuumWorld(Environment):
         dirt_return: Any = 0,
         battery: int | None = None,
         charger: Any = None,
-        discount: Any = 1.0,
+        discount: Any = None,
     ) -> None:
         require_numbers(move_cost=move_cost)
-        require_probabilities(
-            noise=noise, suction_failure=suction_failure, dirt_return=dirt_return, discount=discount
-        )
+        require_probabilities(noise=noise, suction_failure=suction_failure, dirt_return=dirt_return)
         if battery is not None and not (isinstance(battery, int) and battery >= 0):
             raise InputError(f"battery is a whole number of actions, not {brief(battery)}.")
         self.floor = plan = Floor(floor, obstacles)
         if "Suck" in plan.moves or "NoOp" in plan.moves:
             raise InputError("A room cannot be called 'Suck' or 'NoOp'; rename it.")
-        self.enough_steps = min(max(100, 4 * len(plan.squares)), MOST_USUAL_STEPS)
-        self.actions = (*plan.moves, "Suck", "NoOp")
         self.dirt = (plan.marked_dirt or 0.5) if dirt is None else dirt
         if isinstance(self.dirt, Iterable):
             self.dirt = plan.set_of(self.dirt)
@@ -86,14 +83,17 @@ class VacuumWorld(Environment):
             require_probabilities(dirt=self.dirt)
         self.location = plan.marked_start if location is None else plan.square(location)
         self.charger = None if charger is None else plan.square(charger)
-        self.move_cost, self.battery, self.discount = move_cost, battery, discount
+        self.move_cost, self.battery = move_cost, battery
         self.noise, self.suction_failure, self.dirt_return = noise, suction_failure, dirt_return
         self._started: tuple[Any, Any] = None, None
         fitted = (location_sensor, True, bump_sensor, battery is not None)
         self.sensors = tuple(name for name, on in zip(_SENSORS, fitted, strict=True) if on)
-        self.performance = "+1 for each clean square after each step" + (
+        performance = "+1 for each clean square after each step" + (
             f", less {move_cost} for a move" if move_cost != 0 else ""
         )
+        steps = min(max(100, 4 * len(plan.squares)), MOST_USUAL_STEPS)
+        actions = (*plan.moves, "Suck", "NoOp")
+        furnish(self, discount, actions=actions, performance=performance, enough_steps=steps)
 
     def state(self, location: Any, dirt: Iterable[Any] = ()) -> VacuumState:
         """The state with the robot here and these squares dirty, to pass as `start=`."""
@@ -141,7 +141,7 @@ class VacuumWorld(Environment):
     def legal(self, state: VacuumState) -> Sequence[Any]:
         if self.floor.grid or "location" not in self.sensors:
             return self.actions
-        return (*self.floor.exits(state.location), "Suck", "NoOp")
+        return (*self.floor.exits(state.location), *self.actions[len(self.floor.moves) :])
 
     def goal(self, state: VacuumState) -> bool:
         return not state.dirt
@@ -181,6 +181,7 @@ class VacuumWorld(Environment):
 
     def _start(self) -> Any:
         floor = self.floor
+        falls: Sequence[tuple[Set[Any], Any]]
         places = floor.squares if self.location is None else (floor.square(self.location),)
         if isinstance(self.dirt, Iterable) or self.dirt in (0, 1):
             known = self.dirt if isinstance(self.dirt, Iterable) else floor.squares * int(self.dirt)
@@ -233,7 +234,7 @@ def _one_return(
     state: VacuumState, squares: Sequence[Any], rate: float, rng: Stream
 ) -> VacuumState:
     """Jump from one newly dirty square to the next, so that the others cost nothing."""
-    fallen, number = set(), -1
+    fallen, number = set[Any](), -1
     while True:
         gap = math.log1p(-rng.random()) / math.log1p(-rate) if rate < 1 else 0
         number += 1 + int(min(gap, len(squares)))

@@ -162,3 +162,17 @@ def test_a_state_with_no_legal_action_is_explained(agent):
 
     with pytest.raises(WorldError, match="no actions for 1"):
         simulate(Stuck(), agent)
+
+
+def test_one_hopeless_start_among_several_is_played_out():
+    class Ditch(Savings):
+        def start(self):
+            return chance(0.5, 0, 3)
+
+        def transition(self, state, action):
+            return min(super().transition(state, action), 3)
+
+        def goal(self, state):
+            return state == 1
+
+    assert "no plan" in str(simulate(Ditch(), GoalBasedAgent(), 2, start=3).steps[0].reason)

@@ -47,3 +47,17 @@ def test_a_misspelt_weight_is_not_taken_for_roads_of_length_one():
 def test_check_finds_a_rule_with_the_wrong_name_or_arguments(members, message):
     with pytest.raises(WorldError, match=message):
         check(type("Mine", (VacuumWorld,), members)())
+
+
+@pytest.mark.parametrize("kind", [VacuumWorld, GridWorld, ParkingLot])
+def test_what_a_subclass_says_in_its_body_is_kept(kind):
+    class Mine(kind):
+        discount, enough_steps = 0.5, 2
+
+        def reward(self, state, action, next_state):
+            """One a step."""
+            return 1
+
+    assert simulate(Mine(), GoalBasedAgent()).score == 1.5
+    assert Mine().peas.performance == "One a step."
+    assert Mine(discount=1).discount == 1
