@@ -67,7 +67,6 @@ from .mdp import (
 from .networks.activations import activation as activation
 from .networks.classifiers import ClassifierAgent as ClassifierAgent
 from .networks.deepq import DeepQAgent as DeepQAgent
-from .networks.features import Features as Features
 from .networks.imitation import ImitationAgent as ImitationAgent
 from .networks.keeper import reflex_keeper as reflex_keeper
 from .networks.multilayer import DivergedError as DivergedError, NeuralNetwork as NeuralNetwork

@@ -36,7 +36,6 @@ from .life.queens import QueensWorld as QueensWorld
 from .multi import (
     ManyAgentEnvironment as ManyAgentEnvironment,
     ManyAgentSimulator as ManyAgentSimulator,
-    ManyAgentWorld as ManyAgentWorld,
     Message as Message,
     Round as Round,
     VacuumTeam as VacuumTeam,
