@@ -6,7 +6,7 @@ import mesa
 from mesa.space import MultiGrid
 
 from benchmarks.harness import race
-from peaslab.agents.games.drivers import guided_parker
+from peaslab.agents import RandomAgent, SimpleReflexAgent, guided_parker
 from peaslab.environments.multi import Walkers
 from peaslab.environments.multi.walkers import MOVES
 from peaslab.environments.streams import GLOBAL, bits, episode_key
@@ -32,11 +32,12 @@ class MesaWalker(mesa.Agent):
         self.grid.move_agent(self, (x + dx, y + dy))
 
 
-def walkers(count):
+def walkers(count, agent=wander, kind="functions"):
     """Both draw the same moves, and keep track of where each walker is and of each square's crowd.
 
     Mesa gets MultiGrid, which is quicker at this than its newer cell grids. Its agents are built
-    before the clock starts, and it is spared shuffling them.
+    before the clock starts, and it is spared shuffling them. A RandomAgent draws from its own
+    stream, so then only the number of walkers can be checked.
     """
     rng = random.Random(count)
     start = [(rng.randrange(SIDE), rng.randrange(SIDE)) for _ in range(count)]
@@ -47,7 +48,7 @@ def walkers(count):
         grid.place_agent(walker, square)
 
     def ours():
-        return list(simulate(world, wander, ROUNDS, start=start, record=False).last_state)
+        return list(simulate(world, agent, ROUNDS, start=start, record=False).last_state)
 
     def theirs():
         random.seed(bits(episode_key(0), GLOBAL))  # as simulate seeds it
@@ -57,7 +58,11 @@ def walkers(count):
             model.agents.do("step")
         return [walker.pos for walker in crowd]
 
-    return race(f"{count:,} walkers, {ROUNDS} rounds", "Mesa", ours, theirs, 2)
+    def same(our_places, their_places):
+        unlike = isinstance(agent, RandomAgent)
+        return len(our_places) == len(their_places) if unlike else our_places == their_places
+
+    return race(f"{count:,} walkers as {kind}, {ROUNDS} rounds", "Mesa", ours, theirs, 2, same=same)
 
 
 def car_park():
@@ -82,4 +87,6 @@ def car_park():
 def rows():
     yield walkers(1_000)
     yield walkers(10_000)
+    yield walkers(10_000, SimpleReflexAgent(wander), "reflex agents")
+    yield walkers(10_000, RandomAgent(), "random agents")
     yield car_park()

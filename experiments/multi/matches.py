@@ -73,7 +73,8 @@ class Match:
         self.history: list[Played] = []
         self.scores: dict[Any, float] = {}
         self.members: dict[Any, Member] = {}
-        self.rounds = self.seated = 0
+        self.rounds = self.seated = self.taken = 0
+        self.luck = Stream(self.key, -1)  # position n settles the nth action, if it is chance
         self.air, self.chatty = Broadcast(), False
         self.tracked = world.discount != 1  # whether it matters which action a reward follows
         self.acting: Sequence[Any] | None = None
@@ -108,21 +109,19 @@ class Match:
         actions = self._ask(percepts)
         reasons = [agent.reason for agent in self.agents] if self.record else []
         sent: dict[Any, Any] = {}
-        if not (self.always_fine and frozenset() < _as_set(actions) <= self.always_fine):
-            if any(isinstance(action, _UNSETTLED) for action in actions):
-                reasons = reasons or [None] * len(actions)
-                sent = self._settle(actions, reasons)
-            for player, agent, action in zip(acting, self.agents, actions, strict=True):
-                if action not in run.legal_actions(player):
-                    who = f"{name_of(agent)}, as {player},"
-                    raise illegal_action(who, action, run.legal_actions(player))
+        if isinstance(actions[0], _UNSETTLED) or not self._plainly_legal(actions):
+            reasons = reasons or [None] * len(actions)
+            self._settle(actions, reasons)
+            if not self._plainly_legal(actions):
+                sent = self._post(actions, reasons)
+                self._require_legal(actions)
         if self.tracked:
             for member, percept, action in zip(self.team, percepts, actions, strict=True):
                 member.latest = percept, action
 
         time, state = self.time, run.state if self.record else None
         news = run.step(actions)
-        self.rounds += 1
+        self.rounds, self.taken = self.rounds + 1, self.taken + len(actions)
         self._take_in(news)
         if self.record:
             reasons = list(map(_explained, self.agents, reasons))
@@ -145,13 +144,30 @@ class Match:
                     raise no_such_sensor(agent, self.world, percept, error) from error
             raise
 
-    def _settle(self, actions: list[Any], reasons: list[Any]) -> dict[Any, Any]:
-        """Turn choices into plain actions and reasons, and post the messages."""
+    def _plainly_legal(self, actions: list[Any]) -> bool:
+        return bool(self.always_fine) and frozenset() < _as_set(actions) <= self.always_fine
+
+    def _require_legal(self, actions: list[Any]) -> None:
+        for player, agent, action in zip(self.run.acting, self.agents, actions, strict=True):
+            if action not in (legal := self.run.legal_actions(player)):
+                raise illegal_action(f"{name_of(agent)}, as {player},", action, legal)
+
+    def _settle(self, actions: list[Any], reasons: list[Any]) -> None:
+        """Take out the reasons, and draw the chances: from one stream, so a crowd needs no more."""
+        luck, first = self.luck, self.taken
+        for i, choice in enumerate(actions):
+            if type(choice) is Decision:
+                choice, reasons[i] = choice
+            actions[i] = (
+                choice.pick(luck, first + i) if isinstance(choice, Distribution) else choice
+            )
+
+    def _post(self, actions: list[Any], reasons: list[Any]) -> dict[Any, Any]:
+        """Post the messages, and leave the actions that they went with."""
         sent, to_all = {}, []
-        for i, (player, member) in enumerate(zip(self.run.acting, self.team, strict=True)):
-            if isinstance(actions[i], Decision | Distribution):
-                actions[i], reasons[i] = settle(actions[i], reasons[i], member.stream())
-            if isinstance(sending := actions[i], Sending):
+        for i, sending in enumerate(actions):
+            if isinstance(sending, Sending):
+                player, member = self.run.acting[i], self.team[i]
                 actions[i], reasons[i] = settle(sending.action, reasons[i], member.stream())
                 sent[player], self.chatty = sending.content, True
                 message = Message(player, sending.content)

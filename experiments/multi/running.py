@@ -18,6 +18,7 @@ from peaslab.environments.worlds import World, name_of
 from peaslab.experiments.multi.copies import Copies
 from peaslab.experiments.multi.matches import Match
 from peaslab.experiments.multi.records import TeamEpisode, Turns
+from peaslab.experiments.multi.sharing import shared_form
 from peaslab.experiments.running import MAX_STEPS
 
 
@@ -40,10 +41,11 @@ class Lineup:
         for agent in {id(agent.peas): agent for agent in self.agents}.values():
             admit(agent, world)
         self.copies = {
-            number: Copies(self.agents[number], world.actions, apart)
+            number: Copies(self.agents[number], world, apart)
             for number, seats in Counter(self.order).items()
             if apart or seats > 1 or not listed
         }
+        self.shared = {n: shared_form(self.agents[n], world, apart) for n in self.copies}
         # A planner keeps its work from episode to episode only if it is told of the same world.
         self.model = lru_cache(maxsize=len(world.players))(world.model)
 
@@ -57,9 +59,9 @@ class Lineup:
     ) -> tuple[Agent, World | None]:
         """A player's agent, and the world to tell it of. One with a single seat is in `fresh`."""
         number = self.seats.get(player, self.order[arrival % len(self.order)])
+        if (shared := self.shared.get(number)) is not None:
+            return shared, None
         copies = self.copies.get(number)
-        if copies is not None and copies.stateless is not None:
-            return copies.stateless, None
         return fresh[number] if copies is None else copies.make(seed), self.model(player)
 
 
@@ -70,7 +72,7 @@ def team_runner(
     """Like `runner`, which hands such worlds over. `watch` is called before each round."""
     lineup = Lineup(world, agents)
     limit = MAX_STEPS if steps is None else steps
-    with Snapshot(lineup.agents, shared=world.actions).copies() as fresh:
+    with Snapshot(lineup.agents, shared=world).copies() as fresh:
 
         def run(
             seed: int,

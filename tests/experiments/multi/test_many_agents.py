@@ -260,7 +260,10 @@ def test_reading_the_peas_does_not_disturb_a_run():
         def first_memory(self, world, steps):
             assert world.peas.sensors == ("x", "y")
 
-    assert simulate(Walkers(3), Curious(), 3).steps == simulate(Walkers(3), RandomAgent(), 3).steps
+    class Incurious(RandomAgent):
+        pass
+
+    assert simulate(Walkers(3), Curious(), 3).steps == simulate(Walkers(3), Incurious(), 3).steps
 
 
 def test_a_lone_agent_in_a_game_meets_random_play():
@@ -304,3 +307,27 @@ def test_mistakes_are_named(world, agents, error, words):
 def test_one_player_methods_point_to_against():
     with pytest.raises(WorldError, match=r"against\(TicTacToe"):
         evaluate(TicTacToe(), RandomAgent())
+
+
+def test_a_crowd_of_random_agents_draws_each_move_apart():
+    episode = simulate(Walkers(1000), RandomAgent(), steps=2)
+    first, second = ([turn.action for turn in episode.steps if turn.time == t] for t in (0, 1))
+    pairs = Counter(zip(first, second, strict=True))
+    assert len(pairs) == 25 and 20 < min(pairs.values()) <= max(pairs.values()) < 65
+    assert episode.steps[0].reason == "chosen at random"
+
+
+def test_a_crowd_of_reflex_agents_keeps_its_reasons():
+    rules = [("edge", lambda at: at.x == 0, "east"), ("rest", lambda at: True, "stay")]
+    episode = simulate(Walkers(2), SimpleReflexAgent(rules), steps=1, start=[(0, 0), (5, 5)])
+    assert [(turn.action, str(turn.reason)) for turn in episode.steps] == [
+        ("east", "rule: edge"),
+        ("stay", "rule: rest"),
+    ]
+
+
+def test_reflex_agents_whose_rules_keep_notes_do_not_share_them():
+    met = []
+    rules = [("first", lambda at: met.append(at) or len(met) == 1, "east"), ("later", bool, "stay")]
+    episode = simulate(Walkers(3), SimpleReflexAgent(rules), steps=2)
+    assert [turn.action for turn in episode.steps] == ["east"] * 3 + ["stay"] * 3
