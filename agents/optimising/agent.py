@@ -59,9 +59,10 @@ class OptimisingAgent(PureAgent):
         if (world, steps) not in self._found:
             if require_rules(world, type(self).__name__).secret:
                 raise AgentError(world.secret)
-            ahead = min(self.horizon, steps or self.horizon, getattr(world, "enough_steps", 10**9))
+            ahead = min(self.horizon, steps or self.horizon)
+            length = self.length or min(LENGTH, ahead, getattr(world, "enough_steps", LENGTH))
             keys = [episode_key(self.seed, -1 - i) for i in range(self.trials)]  # not the real luck
-            routines = Routines(world, self.length or min(ahead, LENGTH), ahead, keys)
+            routines = Routines(world, length, ahead, keys)
             self._found[world, steps] = optimise(
                 routines, self.name, seed=self.seed, **self.options
             )

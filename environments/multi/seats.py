@@ -4,7 +4,7 @@ environment: one step is this player's action, and all that happens until it mus
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from peaslab.environments.distributions import (
     outcomes,
     sample,
     sampled,
+    some_outcomes,
     uniform,
 )
 from peaslab.environments.multi.contract import ManyAgentEnvironment, acting_in, numbered
@@ -25,6 +26,8 @@ from peaslab.environments.worlds import name_of, summary
 
 MOST_LISTED = 10_000  # a step with more outcomes than this can only be sampled
 MOST_ROUNDS = 10_000  # between two turns of the seated player
+LOSS = 20  # the steps that a goal-based agent would take to avoid a defeat
+MOST_KEPT = 20_000  # positions from which the others' play has been worked out
 
 # From a mind (None at first), a percept and the legal actions to (action, next mind), or chance.
 Policy = Callable[[Any, Any, Sequence[Any]], Any]
@@ -47,15 +50,18 @@ def at_random(mind: None, percept: Any, legal: Sequence[Any]) -> Distribution:
 class Seat(Environment):
     """A many-agent world as one player meets it, with the others' ways fixed."""
 
+    contested = True  # the others may have put the goal out of reach before the first move
+
     def __init__(
         self, world: ManyAgentEnvironment, player: Any, others: Mapping[Any, Policy] | None = None
     ) -> None:
         self.inner, self.player, self.others = world, player, others or {}
         self.actions, self.discount, self.sensors = world.actions, world.discount, world.sensors
         self.name = f"{name_of(world)} as {player}"
+        self.enough_steps = getattr(world, "enough_steps", 100)
         self.performance = world.performance or summary(world.rewards)
         if hasattr(world, "goal"):  # and otherwise a goal-based agent is told that there is none
-            vars(self)["goal"] = self._goal
+            vars(self).update(goal=self._goal, cost=self._cost)
 
     @cached_property
     def numbers(self) -> dict[Any, int]:
@@ -86,8 +92,16 @@ class Seat(Environment):
     def picture(self, state: Joint) -> Any:
         return self.inner.picture(state.state)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kept"}
+
     def _goal(self, joint: Joint) -> Any:
         return self.inner.goal(joint.state, self.player)  # type: ignore[attr-defined]
+
+    def _cost(self, joint: Joint, action: Any, after: Joint) -> float:
+        """A plan counts on one guess at the replies, so it is charged for the others that lose."""
+        results = some_outcomes(self.transition(joint, action), 8)
+        return 1 + LOSS * sum(p for j, p in results if self.terminal(j) and not self._goal(j))
 
     def _my_turn(self, joint: Joint) -> bool:
         return self.player in acting_in(self.inner, joint.state)
@@ -139,13 +153,41 @@ class Seat(Environment):
         return bool(acting and joint.minds) and self.player not in acting
 
     def _until_my_turn(self, result: Any) -> Any:
+        if is_listed(result) and not any(self._waiting(joint) for joint, _ in outcomes(result)):
+            return result
+        return then(result, lambda joint: self._kept[0](joint) if self._waiting(joint) else joint)
+
+    @cached_property
+    def _kept(self) -> tuple[Any, Any]:
+        """Many positions hand over to the others in the same way, so their play is kept."""
+        return lru_cache(MOST_KEPT)(self._others_play), lru_cache(MOST_KEPT)(self._others_round)
+
+    def _others_round(self, joint: Joint) -> list[tuple[Joint, Any, bool]] | None:
+        """Each outcome, its chance, and whether the wait goes on; None if they cannot be listed."""
+        result = self._round(joint)
+        listed = is_listed(result)
+        return (
+            [(after, p, self._waiting(after)) for after, p in outcomes(result)] if listed else None
+        )
+
+    def _others_play(self, joint: Joint) -> Any:
+        """Follow every way that the others can go, a round at a time, until each way has ended."""
+        ended: dict[Joint, Any] = {}
+        going: dict[Joint, Any] = {joint: 1}
         for _ in range(MOST_ROUNDS):
-            if not is_listed(result) or len(outcomes(result)) > MOST_LISTED:
+            rounds = [(self._kept[1](before), p) for before, p in going.items()]
+            if any(results is None for results, _ in rounds):
                 break
-            if not any(self._waiting(joint) for joint, _ in outcomes(result)):
-                return result
-            result = then(result, lambda j: self._round(j) if self._waiting(j) else j)
-        return sampled(lambda rng: self._sample_until_my_turn(sample(result, rng), rng))
+            going = {}
+            for results, p in rounds:
+                for after, q, waiting in results:
+                    ways = going if waiting else ended
+                    ways[after] = ways.get(after, 0) + p * q
+            if len(going) + len(ended) > MOST_LISTED:
+                break
+            if not going:
+                return Distribution(tuple(ended.items())) if len(ended) > 1 else next(iter(ended))
+        return sampled(lambda rng: self._sample_until_my_turn(joint, rng))
 
     def _sample_until_my_turn(self, joint: Joint, rng: Stream) -> Joint:
         for _ in range(MOST_ROUNDS):

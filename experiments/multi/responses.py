@@ -1,5 +1,6 @@
 """Fix the agents of all the players but one, and what is left is an ordinary world for that one."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -9,13 +10,12 @@ from peaslab.agents.base import Agent, admit, as_agent
 from peaslab.agents.classic.baselines import RandomAgent
 from peaslab.agents.snapshots import Snapshot
 from peaslab.common import InputError, NotExactError, brief
-from peaslab.environments.distributions import weighted
+from peaslab.environments.distributions import hashable, weighted
 from peaslab.environments.multi.contract import ManyAgentEnvironment, ManyAgentWorld
 from peaslab.environments.multi.messages import Sending
 from peaslab.environments.multi.seats import MOST_ROUNDS, Seat, at_random, starved
 from peaslab.environments.peas import PEAS
 from peaslab.environments.streams import Stream
-from peaslab.environments.tables import hashable
 from peaslab.environments.tables_audit import Luck
 from peaslab.environments.worlds import Simulator, World, name_of, require_world
 from peaslab.experiments.exact.purity import Mind, as_pure
@@ -59,7 +59,7 @@ def against(
 
     if isinstance(world, ManyAgentEnvironment) and not sample:
         with suppress(NotExactError):
-            with Snapshot(agents, shared=world.actions).copies() as fresh:
+            with Snapshot(agents, shared=world).copies() as fresh:
                 _try_out(_seat(world, player, fresh(0), steps))
             return _seat(world, player, agents, steps)
     return SampledSeat(world, player, agents, steps)
@@ -72,7 +72,7 @@ def _seat(
         other: at_random if type(agent) is RandomAgent else Fixed(agent, world, other, steps)
         for other, agent in agents.items()
     }
-    return Seat(world, player, policies)
+    return Seat(copy.copy(world), player, policies)  # it keeps what it works out from these rules
 
 
 def _try_out(seat: Seat) -> None:
@@ -91,10 +91,10 @@ class Fixed:
 
     @cached_property
     def _mind(self) -> Mind:
-        with Snapshot(self.agent, shared=self.world.actions).copies() as fresh:
-            copy = fresh(0)
+        with Snapshot(self.agent, shared=self.world).copies() as fresh:
+            agent = fresh(0)
         self._answers: dict[Any, Any] = {}
-        return Mind(copy, self.world.model(self.player), self.steps)
+        return Mind(agent, self.world.model(self.player), self.steps)
 
     def __call__(self, held: Any, percept: Any, legal: Sequence[Any]) -> Any:
         mind, question = self._mind, (held, hashable(percept), tuple(legal))
@@ -140,6 +140,7 @@ class SampledSeat(World):
         self.inner, self.player, self.others, self.steps = world, player, others, steps
         self.actions, self.discount = world.actions, world.discount
         self.name = f"{name_of(world)} as {player} (sampled)"
+        self.enough_steps = getattr(world, "enough_steps", 100)
 
     @cached_property
     def _lineup(self) -> Lineup:

@@ -86,12 +86,13 @@ class Tournament:
     def _table(self) -> tuple[list[str], list[list[Any]]]:
         names = [standing.agent for standing in self.standings]
         names = names if len(names) <= 8 else []  # more would not fit across a page
-        header = ["agent", "mean", "95% interval", "won", "drawn", "lost"]
+        sure = all(each.low <= each.high for each in self.standings)  # one game gives no interval
+        header = ["agent", "mean", *["95% interval"] * sure, "won", "drawn", "lost"]
         rows = []
         for agent, mean, low, high, *tally in self.standings:
-            span = f"{number(round(low, 3))} to {number(round(high, 3))}" if low <= high else ""
+            span = [f"{number(round(low, 3))} to {number(round(high, 3))}"] if sure else []
             met = ["" if other == agent else round(self.versus(agent, other), 3) for other in names]
-            rows.append([agent, round(mean, 3), span, *tally, *met])
+            rows.append([agent, round(mean, 3), *span, *tally, *met])
         return [*header, *(f"v {name}" for name in names)], rows
 
     def _note(self) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from peaslab.agents import (
     AlphaBetaAgent,
+    GoalBasedAgent,
     MCTSAgent,
     QLearningAgent,
     RandomAgent,
@@ -161,3 +162,20 @@ def test_a_tournament_with_a_broken_agent_gives_no_table():
         tournament(TicTacToe(), [RandomAgent(), lambda board: 5])
     with pytest.raises(InputError, match="no seats"):
         tournament(VacuumWorld(), [RandomAgent(), RandomAgent()])
+
+
+@pytest.mark.parametrize("sample", [False, True])
+def test_a_seat_lasts_as_long_as_its_game(sample):
+    seat = against(PrisonersDilemma(150), tit_for_tat(), sample=sample)
+    assert simulate(seat, always_cooperate()).score == 3 * 150
+
+
+def test_the_others_whole_turn_has_the_right_chances():
+    # The opponent's first roll wins unless it is a 1, and so does ours.
+    seat = against(Pig(2), RandomAgent(), "second")
+    assert evaluate(seat, lambda points: "roll").score == pytest.approx(-5 / 7)
+
+
+def test_a_goal_based_agent_does_not_plan_on_the_opponent_missing_a_win():
+    seat = against(Nim((1, 2)), RandomAgent())
+    assert evaluate(seat, GoalBasedAgent()).score == 1
