@@ -30,24 +30,36 @@ def guided_parker() -> SimpleReflexAgent:
 
 class Tour(NamedTuple):
     sight: Any
-    passed: tuple[Any, ...]  # the junctions, the one passed longest ago first
+    passed: tuple[tuple[Any, Any], ...]  # each junction and its exits, the longest ago first
 
 
 def model_based_parker() -> ModelBasedAgent:
-    """Remembers where it has looked, and turns to where it has not been for longest."""
+    """Maps the lanes as it goes, and heads for somewhere new, or else the longest unvisited."""
 
     def update(tour: Tour, last_action: Any, sight: Any) -> Tour:
-        return Tour(sight, (*(place for place in tour.passed if place != sight.at), sight.at))
+        others = [place for place in tour.passed if place[0] != sight.at]
+        return Tour(sight, (*others, (sight.at, sight.exits)))
 
     def untried(tour: Tour) -> list[Any]:
-        return [way for way in tour.sight.exits if way not in tour.passed]
+        known = dict(tour.passed)
+        return [way for way in tour.sight.exits if way not in known]
 
-    def stalest(tour: Tour) -> Any:
-        return min(tour.sight.exits, key=tour.passed.index)
+    def onward(tour: Tour) -> Any:
+        known, first_turn = dict(tour.passed), {way: way for way in tour.sight.exits}
+        nearest_first = list(first_turn)
+        for place in nearest_first:  # a breadth-first search of the map
+            if place not in known:
+                return first_turn[place]
+            for beyond in known[place]:
+                if beyond not in first_turn:
+                    first_turn[beyond] = first_turn[place]
+                    nearest_first.append(beyond)
+        return next(first_turn[place] for place in known if place in first_turn)
 
     rules = [
         Rule("a bay is free, so park", lambda tour: tour.sight.vacant, "park"),
+        Rule("only one way", lambda tour: len(tour.sight.exits) == 1, lambda t: t.sight.exits[0]),
         Rule("try a new way", untried, lambda tour: uniform(untried(tour))),
-        Rule("all tried, so the one tried longest ago", lambda tour: True, stalest),
+        Rule("head for a new way, or the one tried longest ago", lambda tour: True, onward),
     ]
     return ModelBasedAgent(Tour(None, ()), update, rules, peas=_NEEDS, name="model")

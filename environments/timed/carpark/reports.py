@@ -78,7 +78,10 @@ class Report:
         end = max(self.minutes, self.warm_up)
         count = int((end - self.warm_up) / (BATCH_LENGTH * self.memory))
         edges = np.linspace(self.warm_up, end, min(max(count, 1), MOST_BATCHES) + 1)
-        return {name: _ratio(*parts) for name, parts in self._measure(edges).items()}
+        return {
+            name: batch_means(*parts, 1 if UNITS[name].startswith("share") else math.inf)
+            for name, parts in self._measure(edges).items()
+        }
 
     @property
     def census(self) -> Counter[str]:
@@ -154,7 +157,8 @@ def _time_since(times: Any, edges: Any) -> Any:
     return past * edges - np.append(0, np.cumsum(times))[past]
 
 
-def _ratio(tops: Any, bottoms: Any) -> Estimate:
+def batch_means(tops: Any, bottoms: Any, most: float = math.inf) -> Estimate:
+    """The ratio of two totals, and its interval, from their parts in each batch."""
     from scipy.special import stdtrit
 
     batches = len(tops)
@@ -163,4 +167,7 @@ def _ratio(tops: Any, bottoms: Any) -> Estimate:
         return Estimate(mean, math.nan, math.nan)
     error = np.std(tops - mean * bottoms, ddof=1) / bottoms.mean() / math.sqrt(batches)
     reach = float(stdtrit(batches - 1, 0.975) * error)
-    return Estimate(mean, max(mean - reach, 0.0), mean + reach)
+    # Waits and mishaps come in rare bursts, and a run that met none sees too little spread as well
+    # as too low a mean. So the upper end uses the spread scaled up to a mean of `mean + reach`.
+    high = mean + reach * (mean + reach) / mean if mean else 0.0
+    return Estimate(mean, max(mean - reach, 0.0), min(high, most))

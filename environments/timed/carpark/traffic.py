@@ -211,22 +211,35 @@ class Traffic(ManyAgentSimulator):
     def _drive(self, number: int, at: Any, to: Any) -> Activity:
         lane, env = self.lanes[at, to], self.env
         if self.holding.get(number) is not lane:
-            yield from self._take_lane(number, lane)
+            lane = yield from self._take_lane(number, lane)
         yield env.timeout(self.park.drive_time * lane.length)
-        self.moving[number] = to
+        self.moving[number] = to = lane.ends[1]
         if self.park.drive_time and self.pedestrians.crossing(to, env.now):
             self.near_misses.append(env.now)
             yield env.timeout(CROSSING)
         return to
 
     def _take_lane(self, number: int, lane: Lane) -> Activity:
-        if turn := lane.enter(number, self.env):
-            if isinstance(held := self.holding.get(number), Lane):
+        held = self.holding.get(number)
+        if turn := lane.enter(number, self.env, joining=not isinstance(held, Lane)):
+            if isinstance(held, Lane):
                 held.cars[number] = lane
-                self.jam = self.jam or lane.jam()
-            yield turn
+                if (jam := lane.jam()) and not self._unlock(jam):
+                    self.jam = self.jam or jam
+            lane = (yield turn) or lane
         self._make_way(number)
         self.holding[number], self.moving[number] = lane, lane.ends[0]
+        return lane
+
+    def _unlock(self, jam: list[Lane]) -> bool:
+        """Break a jam, if a car in it is at a junction with a clear way out."""
+        for lane in jam:
+            at, (car, wanted) = lane.ends[1], next(iter(lane.cars.items()))
+            for other in (self.lanes[at, to] for to in self.site.exits[at]):
+                if wanted and len(other.cars) < other.room:
+                    wanted.divert(car, other)
+                    return True
+        return False
 
     def _make_way(self, number: int) -> None:
         held = self.holding.pop(number, None)

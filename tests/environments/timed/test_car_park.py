@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from peaslab.agents import (
@@ -16,6 +17,8 @@ from peaslab.agents import (
 )
 from peaslab.common import InputError
 from peaslab.environments import CarPark, GridlockError, erlang_b, mmc_wait
+from peaslab.environments.timed.carpark.reports import batch_means
+from peaslab.environments.timed.carpark.sites import aisles
 from peaslab.experiments import simulate
 from peaslab.logic import KnowledgeBase
 
@@ -202,3 +205,27 @@ def dead_end():
 def test_bad_options_are_named(options, words):
     with pytest.raises(InputError, match=words):
         CarPark(**options)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_drivers_do_not_lock_a_busy_park(seed):
+    park = CarPark(500, arrivals=500, stay=90, hours=0.7, gates=4, lane_room=2)
+    assert report(park, reflex_parker(), seed).minutes == pytest.approx(42)
+
+
+def test_a_driver_with_a_map_reaches_the_far_aisles():
+    site = aisles(320)
+    for (row, _), junction in site.nodes(data=True):
+        junction["bays"] = junction.get("bays", 0) * (row > 6)
+    park = CarPark(site, arrivals=30, hours=1, warm_up=0, rules=None)
+    assert report(park, model_based_parker()).give_ups.mean == 0
+
+
+def test_intervals_cover_the_true_wait_in_short_runs():
+    """Five batches of an M/M/1 queue, whose waits come in bursts."""
+    rng = np.random.default_rng(0)
+    gaps = rng.exponential(1, (300, 500)) - rng.exponential(2, (300, 500))
+    climb = gaps.cumsum(axis=0)
+    waits = (climb - np.minimum.accumulate(np.minimum(climb, 0)))[50:]  # Lindley's recursion
+    found = [batch_means(run.reshape(5, 50).sum(axis=1), np.full(5, 50)) for run in waits.T]
+    assert np.mean([low < mmc_wait(1, 0.5, 1) < high for _, low, high in found]) > 0.92
