@@ -27,6 +27,7 @@ class NeatAgent(Trainee):
     """
 
     default_episodes, curve_unit = 100, "generation"
+    curve_meaning = "best fitness"
 
     def __init__(
         self,

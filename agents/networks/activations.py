@@ -63,6 +63,7 @@ ACTIVATIONS = {
         Activation("softmax", _softmax, lambda z, a, p: np.ones_like(z)),
     )
 }
+BOUNDS = {"sigmoid": (0, 1), "gaussian": (0, 1), "tanh": (-1, 1), "relu": (0, np.inf)}
 
 
 def activation(name: str | Activation, parameter: float | None = None) -> Activation:

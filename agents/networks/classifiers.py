@@ -34,6 +34,7 @@ class ClassifierAgent(PureAgent):
     """
 
     default_episodes, curve_unit = ROUNDS, "round"
+    curve_meaning = "score on the training rows"
 
     def __init__(
         self,

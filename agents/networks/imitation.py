@@ -24,6 +24,7 @@ class ImitationAgent(Trainee):
     """
 
     default_episodes, curve_unit = 300, "round"
+    curve_meaning = "agreement with the teacher"
 
     def __init__(
         self,

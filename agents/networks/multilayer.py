@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from peaslab.agents.networks import activations
-from peaslab.agents.networks.activations import Activation
+from peaslab.agents.networks.activations import BOUNDS, Activation
 from peaslab.agents.networks.worked import worked_example
 from peaslab.common import AgentError, InputError, brief, progress
 from peaslab.common.checks import require_counts, require_positive
@@ -173,6 +173,13 @@ class NeuralNetwork:
         If it diverges, the weights go back to what they were and `DivergedError` is raised.
         """
         rows, wanted = self.examples(inputs, targets)
+        name = self.layers[-1].activation.name
+        low, high = BOUNDS.get(name, (-np.inf, np.inf))
+        if len(beyond := wanted[(wanted < low) | (wanted > high)]):
+            raise InputError(
+                f"A {name} output stays between {low} and {high}, so it cannot learn the target "
+                f'{beyond[0]:g}; scale the targets with MinMax, or use output="linear".'
+            )
         size = len(rows) if batch is None else batch
         require_counts(epochs=epochs, batch=size)
         descent, rng = Descent(self, rate, momentum), np.random.default_rng(episode_key(seed))

@@ -23,6 +23,7 @@ MAX_WORDS = 50  # in a column of text, each of which becomes a column of 0s and 
 GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—"})
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}", re.ASCII)
+_ROW_NAME = re.compile(r"(.+[ _])?id|index|row|rownames|no\.?|#|unnamed: 0", re.IGNORECASE)
 
 Found = tuple[Any, Any, dict[str, Any]]  # inputs, labels, and the options that the file implies
 
@@ -58,7 +59,7 @@ def read_table(text: str, label: str | int = -1, ignore: Any = (), gaps: bool = 
     skipped = {target, *(_find_column(column, header) for column in unwanted)}
     columns: list[tuple[str, list[float]]] = []
     for i, name in enumerate(header):
-        if i not in skipped:
+        if i not in skipped and not _is_row_number(name, i, lines):
             columns += _input_columns(name, i, lines, gaps)
     if not 1 <= len(columns) <= MAX_COLUMNS:
         raise InputError(f"it needs 1 to {MAX_COLUMNS:,} columns of inputs beside the label.")
@@ -91,6 +92,8 @@ def _lines(text: str) -> list[Line]:
     width = Counter(len(line.cells) for line in lines).most_common(1)[0][0]
     while len(lines[0].cells) < width - 1 and not any(map(_NUMBER.fullmatch, lines[0].cells)):
         del lines[0]  # a title with a separator in it
+    if len(lines[0].cells) == width - 1 and not any(map(_NUMBER.fullmatch, lines[0].cells)):
+        lines[0].cells.insert(0, "")  # R's write.table puts no name over its row names
     used = sorted({i for line in lines for i, cell in enumerate(line.cells) if cell})
     for line in lines:
         if len(line.cells) <= min(used[-1], width - 1) or any(line.cells[width:]):
@@ -131,6 +134,16 @@ def _find_column(column: Any, header: list[str]) -> int:
         f"there is no single column {brief(column)}{suggest(column, header)}; give a number from 0 "
         f"to {len(header) - 1}, or one of {listing(header)}."
     )
+
+
+def _is_row_number(name: str, i: int, lines: list[Line]) -> bool:
+    """Tables are often sorted by label, and then a column of row numbers gives the answers away."""
+    cells = [line.cells[i] for line in lines]
+    if _ROW_NAME.fullmatch(name):
+        return len(set(cells)) == len(cells)
+    unnamed_and_first = (name, i) == ("x1", 0) and len(lines[0].cells) > 2 and len(cells) > 10
+    counts = (cells == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))
+    return unnamed_and_first and any(counts)
 
 
 def _input_columns(

@@ -4,11 +4,11 @@ from random import Random
 
 import pytest
 
-from peaslab.agents import Features, NeatAgent, NetworkAgent, evolve, reflex_keeper
+from peaslab.agents import NeatAgent, NetworkAgent, evolve, reflex_keeper
 from peaslab.agents.evolution import genome as genes, trials
 from peaslab.agents.evolution.genome import Genome, Innovations
 from peaslab.agents.evolution.neat import Population, Settings
-from peaslab.agents.networks.features import survey
+from peaslab.agents.networks.features import Features, survey
 from peaslab.common import InputError
 from peaslab.environments import Environment, GridWorld, Pet, Simulator, chance, sampled, uniform
 from peaslab.environments.streams import episode_key

@@ -143,3 +143,9 @@ def test_scaling_can_be_undone_and_spares_a_constant_column():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake(NeuralNetwork([2, 2, 1]))
+
+
+@pytest.mark.parametrize(("output", "target"), [("sigmoid", 100), ("sigmoid", -1), ("tanh", 2)])
+def test_a_target_that_the_output_cannot_reach_is_refused(output, target):
+    with pytest.raises(InputError, match=f"cannot learn the target {target}"):
+        NeuralNetwork([1, 2, 1], output).fit([[0], [1]], [0, target])

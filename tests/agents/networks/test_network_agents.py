@@ -7,7 +7,6 @@ from sklearn.tree import DecisionTreeClassifier
 from peaslab.agents import (
     DeepQAgent,
     DivergedError,
-    Features,
     GoalBasedAgent,
     ImitationAgent,
     NeatAgent,
@@ -16,6 +15,7 @@ from peaslab.agents import (
     reflex_keeper,
     reflex_vacuum,
 )
+from peaslab.agents.networks.features import Features
 from peaslab.common import AgentError, InputError, PeaslabError
 from peaslab.environments import Environment, ParkingLot, ParkingLots, Pet, VacuumWorld
 from peaslab.experiments import evaluate, simulate, train

@@ -143,3 +143,17 @@ def test_a_mixture_scores_the_mean_of_its_worlds():
     lots = [ParkingLot.from_text("*#@\n..."), ParkingLot.from_text("*#@\n.!.")]
     assert optimum(Mixture(lots)).bound == (497 + 400) / 2
     check(ParkingLots(training=3, test=3, slip=0.1))
+
+
+@pytest.mark.parametrize(
+    "header", ["Id,a,b,y", "patient_id,a,b,y", "Unnamed: 0,a,b,y", "a,b,y", ""]
+)
+def test_row_numbers_are_not_inputs_since_a_sorted_table_would_give_the_answers_away(header):
+    body = [f"{n + 1},{n % 3},{n % 5},{'ill' if n < 6 else 'well'}" for n in range(12)]
+    inputs, labels, _ = read_table("\n".join([header, *body]))
+    assert inputs.tolist() == [[n % 3, n % 5] for n in range(12)] and len(labels) == 12
+
+
+def test_a_named_column_that_happens_to_count_is_an_input():
+    body = [f"{n},{n % 3},{n % 2}" for n in range(12)]
+    assert read_table("\n".join(["age,group_id,y", *body]))[2]["names"] == ["age", "group_id"]
