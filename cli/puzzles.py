@@ -12,6 +12,9 @@ from peaslab.common import BudgetError, InputError, brief
 from peaslab.logic import puzzles
 from peaslab.logic.constraints import Solutions
 
+# It has an extension, or it is one short word with a letter that no small sudoku has.
+FILE_NAME = re.compile(r"[^:=\n]*\w\.[A-Za-z]{2,4}|(?=.*[a-wyz])[\w./\\-]{1,60}")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -25,7 +28,7 @@ class Request:
             raise InputError(f"This kind of puzzle needs an INPUT: a file, or text like {example}.")
         if self.given == "-":
             return sys.stdin.read(), None
-        if os.path.exists(self.given) or re.fullmatch(r"[^:=\n]*\w\.[A-Za-z]{2,4}", self.given):
+        if os.path.exists(self.given) or FILE_NAME.fullmatch(self.given):
             return Path(self.given).read_text(encoding="utf-8-sig"), self.given
         return self.given, None
 

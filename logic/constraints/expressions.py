@@ -333,6 +333,8 @@ def as_sum(term: Expression) -> Sum:
 
 
 def _add(left: Expression, right: Expression, sign: int) -> Sum:
+    if type(left) is Unknown and type(right) is Unknown:  # common enough for a short cut
+        return Sum((1, sign), (left, right), 0)
     a, b = as_sum(left), as_sum(right)
     weights = b.weights if sign == 1 else tuple(-weight for weight in b.weights)
     return Sum(a.weights + weights, a.parts + b.parts, a.constant + sign * b.constant)

@@ -21,7 +21,7 @@ from peaslab.logic.constraints.vocabulary import (
     flatten,
 )
 from peaslab.logic.search.goals import FINITE, STUCK, And, Eq, Goal, Outcome
-from peaslab.logic.search.machine import Query
+from peaslab.logic.search.query import Query
 from peaslab.logic.search.state import State
 from peaslab.logic.search.terms import isvar
 
@@ -77,37 +77,22 @@ class Waiting(Goal):
         unbound = state.unknowns(self.rule.variables)
         if self.rank == STUCK:
             raise NoDomainError(unbound[0])
-        rules = self._company(state)
+        company: list[Any] = state.company(_is_ready)
+        rules = dict.fromkeys([self.rule, *(wait.goal.rule for wait in company)])
         problem = Problem([*rules, *_bindings(rules, state)], partial=True)
         if problem.impossible or state.unknowns(tuple(problem.domains)):
             state.wait(self, unbound)
             return _labellings(problem, state.search.query)
         # Nothing here has a domain, but a goal such as primeo may yet supply the values.
-        for wait in list(state.waiting.values()):
-            if isinstance(wait.goal, Waiting) and wait.goal.rule in rules:
-                state.end(wait)
-                state.wait(Waiting(wait.goal.rule, STUCK), wait.variables)
+        for wait in company:
+            state.end(wait)
+            state.wait(Waiting(wait.goal.rule, STUCK), wait.variables)
         return state.wait(Waiting(self.rule, STUCK), unbound)
 
-    def _company(self, state: State) -> dict[Constraint, None]:
-        """This rule and the later ones, with any earlier one that shares a variable with them.
 
-        Earlier ones that share none belong outside the negation or findall now being finished.
-        """
-        own = state.log[-1]  # the wait that was ended in order to force this goal
-        waits = [own, *(wait for wait in state.waiting.values() if wait.place > own.place)]
-        rules: dict[Constraint, None] = {}
-        seen = set()
-        for wait in waits:  # grows as it goes
-            goal = wait.goal
-            if isinstance(goal, Waiting) and not isinstance(goal.rule, Pending):
-                rules[goal.rule] = None
-                for x in wait.variables:
-                    if x not in seen:
-                        seen.add(x)
-                        earlier = (w for w in state.watchers[x] if w.place < own.place)
-                        waits += [w for w in earlier if w.place in state.waiting]
-        return rules
+def _is_ready(goal: Goal) -> bool:
+    """Whether it is a constraint that can go to the solver."""
+    return isinstance(goal, Waiting) and not isinstance(goal.rule, Pending)
 
 
 def _bindings(rules: dict[Constraint, None], state: State) -> Iterator[Constraint]:

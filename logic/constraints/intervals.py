@@ -111,7 +111,7 @@ def _undo(term: Expression, low: int, high: int, parts: list[Interval]) -> Seque
                 else [(c + strict, b), (c, b - strict)]
             )
         case Operation(symbol="*"):
-            return [_quotient(low, high, *parts[1 - i]) or parts[i] for i in (0, 1)]
+            return [quotient(low, high, *parts[1 - i]) or parts[i] for i in (0, 1)]
         case Operation(symbol="abs"):
             return [(low if parts[0][0] > -low else -high, high if parts[0][1] >= low else -low)]
         case Operation(symbol="**") if parts[1] == (2, 2):
@@ -138,7 +138,7 @@ def _each_end(choose: Callable[[Iterable[int]], int], parts: list[Interval]) -> 
     return choose(low for low, _ in parts), choose(high for _, high in parts)
 
 
-def _quotient(a: int, b: int, c: int, d: int) -> Interval | None:
+def quotient(a: int, b: int, c: int, d: int) -> Interval | None:
     """The whole numbers that, times one in [c, d], can give one in [a, b]."""
     if c == 0 < d and not a <= 0 <= b:
         c = 1

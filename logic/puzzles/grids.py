@@ -14,14 +14,14 @@ from peaslab.logic.puzzles.grid_text import Claim, key, read_claims, read_grid
 
 MAX_ITEMS = 100  # in a category
 
-# Each kind of clue about two positions: how it reads, and what it means.
-RELATIONS: dict[str, tuple[str, Callable[[Any, Any, int], fd.Constraint]]] = {
-    "same": ("is", lambda a, b, n: a == b),
-    "left": ("is left of", lambda a, b, n: a < b),
-    "right": ("is right of", lambda a, b, n: a > b),
-    "steps left": ("is {} left of", lambda a, b, n: a + n == b),
-    "steps right": ("is {} right of", lambda a, b, n: a - n == b),
-    "apart": ("is {} apart from", lambda a, b, n: abs(a - b) == n),
+# What each kind of clue about two positions means.
+RELATIONS: dict[str, Callable[[Any, Any, int], fd.Constraint]] = {
+    "same": lambda a, b, n: a == b,
+    "left": lambda a, b, n: a < b,
+    "right": lambda a, b, n: a > b,
+    "steps left": lambda a, b, n: a + n == b,
+    "steps right": lambda a, b, n: a - n == b,
+    "apart": lambda a, b, n: abs(a - b) == n,
 }
 
 
@@ -79,7 +79,7 @@ class LogicGrid:
         """Add a category. One called "position" names the positions, from the left."""
         listed = items.replace(",", " ").split() if isinstance(items, str) else list(items)
         keys, self.size = [key(item) for item in listed], self.size or len(listed)
-        if key(name) in map(key, self.categories):
+        if (prefix := key(name)) in map(key, self.categories):
             raise InputError(f"there are two categories called {brief(name)}; rename one.")
         if len(listed) != self.size or not 1 <= self.size <= MAX_ITEMS:
             wanted = f"{self.size}, like the first" if self.categories else f"1 to {MAX_ITEMS}"
@@ -89,14 +89,13 @@ class LogicGrid:
             raise InputError(f"{brief(name)} lists {twice} twice; remove or rename one.")
         self.categories[name] = {item: fd.unknown(str(item)) for item in listed}
         for item, position in zip(keys, self.categories[name].values(), strict=True):
-            for spelling in (item, f"{key(name)} {item}"):
+            for spelling in (item, f"{prefix} {item}"):
                 self._names.setdefault(spelling, []).append(position)
         return self
 
     def __getitem__(self, item: Any) -> fd.Unknown:
         """An item's position, as an unknown. "colour orange" tells one orange from another."""
-        name = key(item)
-        found = self._names.get(name) or self._names.get(name.removeprefix("the "))
+        found = self._places(item)
         if not found:
             items = (item for category in self.categories.values() for item in category)
             raise InputError(f"{brief(item)} is not in any category{suggest(item, items)}.")
@@ -110,28 +109,28 @@ class LogicGrid:
         return found[0]
 
     def same(self, a: Any, b: Any) -> Self:
-        return self._state(Claim("same", a, b))
+        return self._state(Claim("same", a, b), "")
 
     def different(self, a: Any, b: Any) -> Self:
-        return self._state(Claim("same", a, b, denied=True))
+        return self._state(Claim("same", a, b, denied=True), "not ")
 
     def at(self, a: Any, position: int) -> Self:
         """Positions count from 1, at the left."""
-        return self._state(Claim("at", a, position))
+        return self._state(Claim("at", a, position), "at ")
 
     def left_of(self, a: Any, b: Any) -> Self:
         """Somewhere to the left."""
-        return self._state(Claim("left", a, b))
+        return self._state(Claim("left", a, b), "left of ")
 
     def directly_left_of(self, a: Any, b: Any) -> Self:
-        return self._state(Claim("steps left", a, b, 1))
+        return self._state(Claim("steps left", a, b, 1), "directly left of ")
 
     def next_to(self, a: Any, b: Any) -> Self:
-        return self._state(Claim("apart", a, b, 1))
+        return self._state(Claim("apart", a, b, 1), "next to ")
 
     def apart(self, a: Any, b: Any, distance: int) -> Self:
         """Their positions differ by this much, either way round."""
-        return self._state(Claim("apart", a, b, distance))
+        return self._state(Claim("apart", a, b, distance), f"{distance} apart from ")
 
     def either(self, a: Any, b: Any, c: Any) -> Self:
         """a is b or c, and not both."""
@@ -180,12 +179,17 @@ class LogicGrid:
         return next((name for name in self.categories if key(name) == "position"), first)
 
     def _knows(self, name: str) -> bool:
-        return key(name) in self._names or key(name).removeprefix("the ") in self._names
+        return bool(self._places(name))
 
-    def _state(self, claim: Claim) -> Self:
-        wording = "is at" if claim.kind == "at" else RELATIONS[claim.kind][0].format(claim.n)
-        wording = wording.replace("1 left", "directly left").replace("1 apart from", "next to")
-        return self._keep(f"{claim.a} {wording}{' not' * claim.denied} {claim.b}", [claim])
+    def _places(self, item: Any) -> list[fd.Unknown]:
+        name = key(item)
+        return self._names.get(name) or self._names.get(name.removeprefix("the "), [])
+
+    def _state(self, claim: Claim, wording: str) -> Self:
+        text = f"{claim.a} is {wording}{claim.b}"
+        self.clues.append(fd.clue(text, self._meaning(claim)))
+        self._ordered |= claim.kind != "same"
+        return self
 
     def _keep(self, text: str, claims: list[Claim], exclusive: bool = False) -> Self:
         """Add a clue which says that one of these claims is true."""
@@ -204,7 +208,7 @@ class LogicGrid:
         if claim.kind == "same" and claim.denied:
             return self[claim.a] != self[claim.b]
         if claim.kind != "at":
-            rule = RELATIONS[claim.kind][1](self[claim.a], self[claim.b], claim.n)
+            rule = RELATIONS[claim.kind](self[claim.a], self[claim.b], claim.n)
         else:
             places = {"first": 1, "last": self.size, "middle": (self.size + 1) / 2}
             place = places.get(claim.b, claim.b)

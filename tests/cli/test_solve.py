@@ -77,6 +77,7 @@ def test_names_stay_text(peaslab):
         (["queens", "0"], "from 1 to"),
         (["queens", "--generate"], "--generate is for sudoku"),
         (["queens", "--strategy", "min-conflicts", "--count"], "finds one solution"),
+        (["grid", "my_clues"], "my_clues"),
         (["river", "--strategy", "arc"], "not a constraint model"),
         (["magic", "7", "--max-steps", "100"], "budget of 100 steps"),
     ],

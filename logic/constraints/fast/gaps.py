@@ -50,12 +50,12 @@ class Apart(Gap):
 
 def as_gap(rule: Constraint) -> tuple[type[Gap], Unknown, Unknown, int] | None:
     """The propagator and its arguments, if the rule is like `x + 2 <= y` or `abs(x - y) == 1`."""
-    if type(rule) is not Comparison:
+    if type(rule) is not Comparison or rule.symbol == "!=":
         return None
     (x, y), symbol, n = rule.parts, rule.symbol, 0
     kind: type[Gap]
     if type(x) is Sum and x.weights == (1,):
-        x, n = x.parts[0], x.constant
+        n, x = x.constant, x.parts[0]
     if type(x) is Operation and x.symbol == "abs" and symbol == "==" and not n and is_whole(y):
         gap = x.parts[0]
         if type(gap) is not Sum or gap.weights != (1, -1) or gap.constant:
@@ -65,10 +65,8 @@ def as_gap(rule: Constraint) -> tuple[type[Gap], Unknown, Unknown, int] | None:
         kind, x, y, n = (Shift, y, x, n) if n >= 0 else (Shift, x, y, -n)
     elif "<" in symbol:
         kind, n = Before, n + (symbol == "<")
-    elif ">" in symbol:
-        kind, x, y, n = Before, y, x, (symbol == ">") - n
     else:
-        return None
+        kind, x, y, n = Before, y, x, (symbol == ">") - n
     if type(x) is Unknown and type(y) is Unknown and x is not y and 0 <= n <= FEW_VALUES:
         return kind, x, y, n
     return None

@@ -28,8 +28,9 @@ from peaslab.logic.constraints.expressions import (
 from peaslab.logic.constraints.fast import propagators
 from peaslab.logic.constraints.fast.gaps import Apart, Gap, Shift, as_gap
 from peaslab.logic.constraints.fast.masks import Universe, bits
+from peaslab.logic.constraints.fast.products import Product, as_product
 from peaslab.logic.constraints.fast.propagators import Propagator
-from peaslab.logic.constraints.intervals import Interval, bounds
+from peaslab.logic.constraints.intervals import Interval, bounds, can_squeeze
 from peaslab.logic.constraints.problem import FEW_VALUES, Problem
 from peaslab.logic.constraints.vocabulary import AllDifferent, Clue, Table
 
@@ -113,18 +114,20 @@ class Network:
 
     def _post(self, rule: Constraint) -> None:
         parts = rule.parts
-        if isinstance(rule, Comparison) and rule.symbol in ("==", "!=") and self._are_bare(rule):
+        if (gap := as_gap(rule)) and gap[1] in self.box and gap[2] in self.box:
+            self._add(partial(self._gap, rule, *gap))
+        elif isinstance(rule, Comparison) and rule.symbol in ("==", "!=") and self._are_bare(rule):
             x, y = self._scope(rule)
             if rule.symbol == "!=":
                 self.groups.append(Group((x, y), None, self.source))
             else:
                 self._add(partial(Shift, x, y, 0))
-        elif (gap := as_gap(rule)) and gap[1] in self.box and gap[2] in self.box:
-            self._add(partial(self._gap, rule, *gap))
         elif isinstance(rule, AllDifferent):
             self._post_all_different(rule)
         elif isinstance(rule, Table) and self._are_bare(rule):
             self._add(partial(self._rows, rule))
+        elif not can_squeeze(rule):  # then helpers would tell nothing either
+            self._add(partial(self._trial, rule))
         else:
             # Trying a few combinations prunes more than reasoning through helpers would.
             terms = [
@@ -282,7 +285,7 @@ class Network:
         return propagators.Reified(flag, claim, denial, self.universe.between(0, 0))
 
     def _gap(self, rule: Constraint, kind: type[Gap], x: Var, y: Var, distance: int) -> Propagator:
-        if self.universe.dense:
+        if self.universe.dense or not distance:  # bits are in order even where they have gaps
             return kind(self.number[x], self.number[y], distance)
         form = None if kind is Apart else self._linearise(rule)
         return self._trial(rule) if form is None else self._linear(form)
@@ -296,4 +299,6 @@ class Network:
         if not rule.variables:  # such as a pair of constants from an all-different
             return propagators.Member(0, -1 if rule.holds({}) else 0)
         numeric = [(i, x) for i, x in enumerate(rule.variables) if x in self.box]
+        if len(numeric) == len(rule.variables) > 3 and (sums := as_product(rule)):
+            return Product(rule, sums, self._scope(rule), self.universe)
         return propagators.Trial(rule, self._scope(rule), self.spell, numeric, self.universe)

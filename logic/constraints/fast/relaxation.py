@@ -19,7 +19,7 @@ SCALE = 1 << 16  # prices are whole numbers of these parts, so that the arithmet
 
 
 def relaxation(network: Network, domains: Sequence[int]) -> Linear | None:
-    """The longest inequality, which is the objective if there is one, plus the others at a price."""
+    """The longest inequality, which is usually the objective, plus the others at a price."""
     sums = [rule for rule, _ in network.propagators if isinstance(rule, Linear)]
     sums = [rule for rule in sums if not isinstance(rule, Avoid)]
     if len(sums) < 2 or max(len(rule.scope) for rule in sums) < LONG:

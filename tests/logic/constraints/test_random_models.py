@@ -137,6 +137,7 @@ def random_sums(luck, size):
             lambda v: abs(v[i] - v[j]) == n,
             lambda v: v[i] + v[j] + n == v[k],
             lambda v: v[i] - v[j] == v[k] + n,
+            lambda v: (v[i] + n * v[j]) * (v[k] - v[j] + 1) == sum(map(operator.mul, weights, v)),
             lambda v: (v[i] - v[j] - v[k] == n) | (v[j] > v[k]),
             *[lambda v: compare(sum(map(operator.mul, weights, v)), 3 * n)] * 4,
         ]

@@ -183,6 +183,14 @@ def test_mistakes_are_named(mistake, message):
         mistake()
 
 
+def test_the_shortest_golomb_ruler_of_seven_marks():
+    marks = fd.unknowns(7)
+    model = fd.Model(fd.domain(marks, range(49)), marks[0] == 0, fd.minimise(marks[-1]))
+    model.add(a < b for a, b in combinations(marks, 2))
+    model.add(fd.all_different(b - a for a, b in combinations(marks, 2)))
+    assert [ruler[-1] for ruler in model.solve(marks)] == [25] * 10  # five, and their reflections
+
+
 def test_an_error_in_a_predicate_is_the_users_own():
     with pytest.raises(TypeError, match="has no len"):
         solutions(fd.domain([x, y], range(3)), fd.predicate(lambda a, b: len(a), x, y))
