@@ -192,6 +192,15 @@ class Painter {
     pen.lineWidth = Math.max(1, size / 14);
     pen.stroke();
     trail();
+    const height = Math.max(7, Math.min(size * 0.45, 28));
+    const write = (words, x, y, tall, colour) => { // with a halo, so that a line does not strike it out
+      pen.font = `${tall}px system-ui, sans-serif`;
+      Object.assign(pen, { fillStyle: this.colours[colour], strokeStyle: this.colours.page, lineWidth: tall / 3 });
+      pen.strokeText(words, x, y);
+      pen.fillText(words, x, y);
+    };
+    for (const [x, y, length] of layout.lengths) write(length, x * size, y * size, height * 0.85, "faint");
+    for (const [x, y, name] of layout.names) write(name, x * size, y * size, height, "ink");
     layout.places.forEach(([x, y], node) => {
       const look = this.data.looks[cells[node] ?? 0], layers = look.layers.filter(([shape]) => shape !== "fill");
       pen.beginPath();
@@ -203,14 +212,5 @@ class Painter {
       pen.stroke();
       this.mark(pen, { ...look, layers }, x * size, y * size, size);
     });
-    const height = Math.max(7, Math.min(size * 0.45, 28));
-    const write = (words, x, y, tall, colour) => { // with a halo, so that a line does not strike it out
-      pen.font = `${tall}px system-ui, sans-serif`;
-      Object.assign(pen, { fillStyle: this.colours[colour], strokeStyle: this.colours.page, lineWidth: tall / 3 });
-      pen.strokeText(words, x, y);
-      pen.fillText(words, x, y);
-    };
-    for (const [x, y, length] of layout.lengths) write(length, x * size, y * size, height * 0.85, "faint");
-    for (const [x, y, name] of layout.names) write(name, x * size, y * size, height, "ink");
   }
 }
