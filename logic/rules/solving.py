@@ -108,7 +108,7 @@ class _Call(Goal):
         method = solver.program.methods[predicate]
         query, depth = state.search.query, self.depth
         if depth > query.records["calls"] and predicate not in solver.program.under:
-            query.reach("calls", depth, predicate)  # Datalog always ends, however deep it goes
+            state.descend(depth, predicate, args)  # Datalog always ends, however deep it goes
         if method is Method.SEARCH:
             return solver.by_parts(predicate, args, self.proof, depth)
         if solver.bottom_up(predicate, query):

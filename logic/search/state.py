@@ -83,6 +83,13 @@ class State:
         """Charge the budget for work that took much longer than one step."""
         self.search.query.spend(steps)
 
+    def descend(self, depth: int, relation: Any, args: Iterable[Any]) -> None:
+        """Note a call deeper than any before. On its way down a finite list, it is no runaway."""
+        query = self.search.query
+        if any(type(arg) is Slice and 4 * arg.start >= depth for arg in map(self.walk, args)):
+            query.billed = query.steps
+        query.reach("calls", depth, relation)
+
     def unify(self, left: Any, right: Any) -> bool:
         """Bind variables to make two terms equal. After False, the branch must fail."""
         bindings, kinds = self.bindings, KINDS

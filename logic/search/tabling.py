@@ -38,7 +38,7 @@ class Call(Goal):
         query, depth = state.search.query, self.depth
         query.steps += 4  # building a body is the work of several steps
         if depth > query.records["calls"]:
-            query.reach("calls", depth, getattr(self.body, "__name__", None))
+            state.descend(depth, getattr(self.body, "__name__", None), self.args)
         # A cell of a list stays behind its variable, so that a body sees only ordinary values.
         values, bindings = [], state.bindings
         for value in self.args:

@@ -262,3 +262,8 @@ def test_the_command_shows_what_an_unbound_variable_must_differ_from(peaslab, tm
     report = json.loads(peaslab("ask", str(path), "p(X, Y)", "--json").out)
     assert report["answers"] == [{"X": "_1", "Y": "_2"}]
     assert report["conditions"] == [["dif(_1, _2)"]]
+
+
+def test_recursion_down_a_list_is_not_taken_for_a_runaway():
+    kb = KnowledgeBase.from_text(COURSE, max_steps=100_000)
+    assert list(kb.ask("numlist(1, 5000, _L), size(_L, N)")) == [{"N": 5000}]
