@@ -48,7 +48,7 @@ class Training:
         from peaslab.views.plots import lines
 
         panel = {name_of(self.learner): curve_series([self.curve])}
-        return lines({"": panel}, self.unit, "score, exploration included", path)
+        return lines({"": panel}, self.unit, meaning_of_curve(self.learner), path)
 
     def __repr__(self) -> str:
         text = f"{name_of(self.learner)} trained for {len(self.curve):,} {self.unit}s"
@@ -57,7 +57,8 @@ class Training:
         tenth = max(1, len(self.curve) // 10)
         first, last = number(self.curve[:tenth].mean()), number(self.curve[-tenth:].mean())
         scores = f"{first} in the first tenth and {last} in the last"
-        return f"{text}: its mean score, exploration included, was {scores}"
+        meaning = meaning_of_curve(self.learner)
+        return f"{text}: its mean {meaning}{',' * (',' in meaning)} was {scores}"
 
 
 def train(
@@ -80,6 +81,10 @@ def train(
 
 def is_learner(agent: Any) -> bool:
     return any(callable(getattr(agent, method, None)) for method in ("learn", "fit"))
+
+
+def meaning_of_curve(learner: Any) -> str:
+    return getattr(learner, "curve_meaning", "score, exploration included")
 
 
 def train_watched(
@@ -105,15 +110,17 @@ def train_watched(
             "it a method learn(percept, action, reward, next_percept, terminated)."
         )
     admit(agent, practice)
-    key = episode_key(seed, FIRST_EPISODE - 1)
-    with Snapshot(agent, shared=practice.actions).copies() as fresh:
+    # A learner that is trained further goes on to new episodes, or it would only see its luck again.
+    earlier = vars(agent).get("_trained_for", 0)
+    first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
+    with Snapshot(agent, shared=practice).copies() as fresh:
         learner = fresh(key)
-    taken = 0
+    taken, used = 0, episodes
 
     def run(player: Any, number: int) -> Episode:
-        nonlocal taken
-        episode = play(practice, as_agent(player), steps, seed, FIRST_EPISODE + number)
-        taken += episode.length
+        nonlocal taken, used
+        episode = play(practice, as_agent(player), steps, seed, first + number)
+        taken, used = taken + episode.length, max(used, number + 1)
         advance(0)
         return episode
 
@@ -130,9 +137,7 @@ def train_watched(
                 learner.prepare(episodes)
             curve = np.empty(episodes)
             gearbox = Gearbox(
-                lambda budget: compiled_training(
-                    practice, learner, steps, seed, FIRST_EPISODE, budget
-                ),
+                lambda budget: compiled_training(practice, learner, steps, seed, first, budget),
                 compiled,
             )
             done = 0
@@ -144,6 +149,7 @@ def train_watched(
                 done += 1
                 advance(1)
             trained = _frozen(learner)
+    vars(learner)["_trained_for"] = earlier + used  # it may be a frozen dataclass
     unit = getattr(learner, "curve_unit", "episode")
     return Training(trained, np.asarray(curve, dtype=float), world, learner, unit, taken)
 

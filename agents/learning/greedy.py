@@ -39,10 +39,11 @@ class GreedyAgent(PureAgent):
 
     def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
         # A table that came from a file knows a percept by its plain form.
-        row = self.q.get(memory) or self.q.get(plain(memory))
-        if row:
-            top = max(row.values())
-            legal = [action for action, value in row.items() if value == top]
+        row = self.q.get(memory) or self.q.get(plain(memory)) or ActionValues()
+        # In another world than it trained in, some of its actions may not be allowed.
+        if known := [action for action in row if not legal or action in legal]:
+            top = max(row[action] for action in known)
+            legal = [action for action in known if row[action] == top]
         reason = row or "it never met this percept in training, so it guessed"
         if len(legal) == 1:
             return legal[0], reason

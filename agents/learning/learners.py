@@ -157,7 +157,7 @@ class QLearningAgent(TabularLearner):
 
     method = rules.Q_LEARNING
     default_alpha = ByReversals()
-    default_epsilon = 0.6  # exploring lowers its score in training, but not what it learns
+    default_epsilon = LinearDecay(0.8, 0.2)  # never low, since exploring does not bias its values
 
 
 class SarsaAgent(TabularLearner):

@@ -28,6 +28,11 @@ class LinearDecay:
         ):
             raise InputError(f"A decay lasts 1 episode or more, not {brief(self.episodes)}.")
 
+    def __repr__(self) -> str:
+        """Short, because it labels the rows and the lines of a sweep."""
+        length = "" if self.episodes is None else f", {self.episodes}"
+        return f"{type(self).__name__}({self.start}, {self.end}{length})"
+
     def at(self, fraction: Any) -> Any:
         return self.start * (1 - fraction) + self.end * fraction
 
@@ -74,7 +79,7 @@ def parsed(setting: Any) -> Any:
     """A schedule from its text, as on a command line. Anything else is left as it is.
 
     >>> parsed("LinearDecay(1, 0.1)")
-    LinearDecay(start=1.0, end=0.1, episodes=None)
+    LinearDecay(1.0, 0.1)
     """
     found = isinstance(setting, str) and re.fullmatch(r"(\w+)\((.*)\)", setting.strip())
     kinds: tuple[Any, ...] = LinearDecay, ExponentialDecay, ByVisits, ByReversals

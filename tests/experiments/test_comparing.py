@@ -7,7 +7,7 @@ from scipy import stats
 from peaslab.agents import Agent, QLearningAgent, RandomAgent, SimpleReflexAgent
 from peaslab.common import AgentError, InputError
 from peaslab.environments import Bandit, GridWorld, VacuumWorld
-from peaslab.experiments import compare, simulate, train
+from peaslab.experiments import compare, simulate, sweep, train
 
 
 def cleaner(percept):
@@ -83,3 +83,27 @@ def test_only_a_learner_can_be_trained_and_it_can_be_trained_further():
     assert train(GridWorld(), first.learner, 5).learner.episodes == 15
     with pytest.raises(AgentError, match="does not learn"):
         train(GridWorld(), first.agent)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_training_in_stages_is_one_long_training(compiled):
+    staged = learner = QLearningAgent(0.1, 0.5)
+    for _ in range(5):
+        staged = train(GridWorld(), staged, 4, compiled=compiled).learner
+    assert staged.q == train(GridWorld(), learner, 20).learner.q
+
+
+def test_a_curve_is_described_as_its_learner_says():
+    learner = Tally()
+    assert "mean score, exploration included, was" in repr(train(Bandit(), learner, 1, 1))
+    learner = QLearningAgent()
+    learner.curve_unit, learner.curve_meaning = "round", "agreement"
+    trained = train(Bandit(), learner, 2, 1)
+    assert "mean agreement was" in repr(trained)
+    for figure in trained.plot(), sweep(Bandit, learner, train=2, episodes=1).plot_curves():
+        assert (figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()) == ("round", "agreement")
+
+
+def test_the_default_curve_of_q_learning_rises():
+    fifths = train(GridWorld(), QLearningAgent(), 500).curve.reshape(5, -1).mean(axis=1)
+    assert fifths[-1] > max(0.4, fifths[1] + 0.2)

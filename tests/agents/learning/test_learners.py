@@ -14,6 +14,7 @@ from peaslab.agents import (
     SarsaAgent,
 )
 from peaslab.agents.learning import rules
+from peaslab.agents.learning.greedy import GreedyAgent
 from peaslab.common import InputError
 from peaslab.environments import Bandit, CliffWalking, Environment, GridWorld, ParkingLot
 from peaslab.experiments import compare, evaluate, optimum, train
@@ -151,3 +152,9 @@ def test_schedules_span_the_training(schedule, expected):
 def test_bad_settings_are_refused_by_name(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         QLearningAgent(**bad)
+
+
+def test_a_frozen_agent_takes_the_best_of_the_actions_that_are_legal():
+    agent = GreedyAgent({"here": {"fly": 9, "run": 5, "walk": 1}})
+    assert agent.decide("here", ("walk", "run"))[0] == "run"
+    assert agent.decide("here", ("swim",))[0] == "swim"
