@@ -37,6 +37,11 @@ class Series(NamedTuple):
 
 
 class Plot(Figure):
+    def savefig(self, *args: Any, **options: Any) -> None:
+        """Fonts and tick labels are settled only now, so the style must hold here too."""
+        with matplotlib.rc_context(STYLE):
+            super().savefig(*args, **options)
+
     def _repr_png_(self) -> bytes:
         """Show in a notebook without pyplot, which would keep every figure for ever."""
         self.savefig(image := io.BytesIO(), format="png", dpi=120)

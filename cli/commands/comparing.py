@@ -101,18 +101,24 @@ def sweep(
     from peaslab.experiments.catalog import parse_setting
     from peaslab.experiments.sweeps import files, store, sweeping
 
-    _require_outputs([plot, curves], [csv], file)
+    suffix = Path(worlds[0]).suffix.lower() if len(worlds) == 1 else ""
+    stored = suffix in (".db", ".sqlite", ".sqlite3")
+    _require_outputs([plot, curves], [csv], Path(worlds[0]) if stored else file)
     given = _given(
         agents=agent, seeds=seeds, episodes=episodes, steps=steps, train=train, jobs=jobs,
         cluster=cluster, file=file, timeout=timeout, starts="all" if every_start else None,
         parameters=dict(map(_parameter, vary or ())), metrics=_metrics(metric),
         settings=dict(map(parse_setting, settings or ())),
     )  # fmt: skip
-    suffix = Path(worlds[0]).suffix.lower() if len(worlds) == 1 else ""
+    if stored and any(value != {} for value in given.values()):
+        raise InputError(
+            f"{worlds[0]} holds results, which can only be shown; to run more, give the worlds or "
+            f"the .toml file, and --file {worlds[0]}."
+        )
     with warnings.catch_warnings(record=True) as heard:
         if suffix == ".toml":
             results = files.sweep_file(worlds[0], **given)
-        elif suffix in (".db", ".sqlite", ".sqlite3"):
+        elif stored:
             results = store.load_results(worlds[0])
         else:
             results = sweeping.sweep(worlds, given.pop("agents", []), **given)

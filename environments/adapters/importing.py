@@ -4,12 +4,14 @@ import copy
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.envs.registration import load_env_creator
 
 from peaslab.common import InputError, WorldError, brief
 from peaslab.environments.adapters.discretising import Discretiser
@@ -40,9 +42,11 @@ def from_gymnasium(
     if isinstance(env, str):
         try:
             env = gymnasium.make(env, **options)
-        except (gymnasium.error.Error, TypeError) as error:
+        except (gymnasium.error.Error, TypeError, ImportError) as error:
             raise InputError(f"Gymnasium cannot make {env!r}: {error}") from None
         recipe = env.spec
+        if isinstance(recipe.entry_point, str):  # with the code in hand, a sweep sees an edit to it
+            recipe = replace(recipe, entry_point=load_env_creator(recipe.entry_point))
     elif not isinstance(env, gymnasium.Env) or options:
         raise InputError(
             f"Give a Gymnasium environment, or its name and options, not {brief(env)}"

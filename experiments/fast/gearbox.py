@@ -16,10 +16,12 @@ import numpy as np
 from peaslab.common import BudgetError
 from peaslab.environments.streams import bits
 from peaslab.experiments.running import MAX_STEPS
+from peaslab.experiments.sweeps.watchdog import allow
 
 COLD_START, WARM_START = 1.0, 0.004  # seconds to load numba and the loops, and once that is done
 STEPS_A_ROW = 10  # a row of a table repays its making if it saves about this many steps
 MAX_ROWS = 3_000_000
+SET_UP = 60.0  # seconds for building tables and compiling, which are no sign of a hung agent
 CALL = 0.05  # seconds for one call of a loop, since Ctrl-C is heard only between calls
 
 Loop = TypeVar("Loop")
@@ -28,13 +30,11 @@ Loop = TypeVar("Loop")
 class Gearbox(Generic[Loop]):
     """`build(max_rows)` gives the loop, or raises if the job cannot be put in tables."""
 
-    passed_up = (
-        0.0  # seconds of jobs that were each too small, for many of them add up to a big one
-    )
+    passed_up = 0.0  # seconds of jobs that were each too small, but add up to a big one
 
     def __init__(self, build: Callable[[int], Loop], compiled: bool | None) -> None:
         self.build = build
-        self.loop = build(MAX_ROWS) if compiled else None
+        self.loop = self._set_up(MAX_ROWS) if compiled else None
         self.decided = compiled is not None
         self.began = self.spent = 0.0
 
@@ -53,8 +53,12 @@ class Gearbox(Generic[Loop]):
             self.decided = True
             # Whatever stops the tables, Python carries on, and meets the fault if the run does.
             with suppress(Exception):
-                self.loop = self.build(min(MAX_ROWS, steps * left // done // STEPS_A_ROW + 1))
+                self.loop = self._set_up(steps * left // done // STEPS_A_ROW + 1)
         return self.loop
+
+    def _set_up(self, rows: int) -> Loop:
+        allow(SET_UP)
+        return self.build(min(MAX_ROWS, rows))
 
 
 class Run(NamedTuple):

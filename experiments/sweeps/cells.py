@@ -84,7 +84,7 @@ def run_batch(cell: Cell, first: int, end: int, expendable: bool = False) -> Bat
         with ExitStack() as stack:
             beat, agent = stack.enter_context(watchdog(cell.timeout, expendable)), cell.agent
             if cell.trains:  # what a learner keeps in globals must not reach the next seed
-                agent = stack.enter_context(Snapshot(agent, cell.world.actions).copies())(cell.seed)
+                agent = stack.enter_context(Snapshot(agent, cell.world).copies())(cell.seed)
                 training = train_watched(
                     cell.world, agent, cell.train, cell.steps, cell.seed, cell.compiled,
                     lambda episodes: beat(),

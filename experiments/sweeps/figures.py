@@ -1,6 +1,6 @@
 """Arranging an experiment's results as the plain series that the plots take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,10 @@ def score_figure(outcomes: Sequence[Outcome], x: str, y: str, path: str | Path |
     return plots.lines(panel_lines, x, label, path)
 
 
-def curves_figure(outcomes: Sequence[Outcome], path: str | Path | None) -> Any:
+def curves_figure(
+    outcomes: Sequence[Outcome], axes: Mapping[str, Sequence[str]], path: str | Path | None
+) -> Any:
+    """`axes` says, for each learner, what its curve counts and what it measures."""
     failed = {repr(cell.labels) for cell in outcomes if cell.failure}
     learners = {cell.labels["agent"] for cell in outcomes if cell.curve is not None}
     trained = [cell for cell in outcomes if cell.labels["agent"] in learners]
@@ -59,7 +62,8 @@ def curves_figure(outcomes: Sequence[Outcome], path: str | Path | None) -> Any:
         }
         for panel in grouped(trained, within)
     }
-    return plots.lines(panels, "episode", "score, exploration included", path)
+    x, y = (" or ".join(dict.fromkeys(words)) for words in zip(*axes.values(), strict=True))
+    return plots.lines(panels, x, y, path)
 
 
 def curve_series(curves: Sequence[Any]) -> plots.Series:

@@ -1,6 +1,7 @@
 """An experiment written as a TOML file, whose keys are the arguments of `sweep`."""
 
 import inspect
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import chdir
@@ -10,6 +11,7 @@ from typing import Any
 from peaslab.common import InputError, brief, suggest
 from peaslab.environments.peas import listing
 from peaslab.experiments import catalog
+from peaslab.experiments.sweeps.designs import named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.sweeping import sweep
 
@@ -30,6 +32,9 @@ def sweep_file(path: str | Path, **overrides: Any) -> Results:
     arguments = _read(Path(path))
     if overrides.get("file"):
         overrides["file"] = Path(overrides["file"]).absolute()
+    if overrides.get("agents"):
+        given = named(overrides["agents"], "agent")
+        overrides["agents"] = {name: _from_here(agent) for name, agent in given.items()}
     for key in ("parameters", "settings", "metrics"):
         overrides[key] = arguments.get(key, {}) | overrides.get(key, {})
     # A parameter that is fixed by hand no longer varies, and the other way round.
@@ -53,6 +58,12 @@ def load_metric(metric: Any) -> Any:
     if function is None:
         raise InputError(f"There is no metric {metric!r}; name a function as file.py:name.")
     return function
+
+
+def _from_here(agent: Any) -> Any:
+    """A file that the caller names is in the caller's folder, not in the experiment's."""
+    is_file = isinstance(agent, str) and re.search(r"\.(json|py)(:\w+)?$", agent, re.IGNORECASE)
+    return str(Path(agent).absolute()) if is_file else agent
 
 
 def _read(path: Path) -> dict[str, Any]:

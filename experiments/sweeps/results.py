@@ -107,7 +107,7 @@ class Results:
         """Learning curves, as means over the seeds with their intervals."""
         from peaslab.experiments.sweeps.figures import curves_figure
 
-        return curves_figure(self.outcomes, path)
+        return curves_figure(self.outcomes, self.about.get("curves", {}), path)
 
     def __repr__(self) -> str:
         return "\n".join([table(*self._table()), *map(printable, self._notes())])
@@ -173,6 +173,10 @@ class Results:
         size = f"Episodes a row: {listing(counts, '{:,}'.format)}."
         limit = "" if steps == [None] else f" Step limit: {listing(steps, str)}."
         training = f" Training: {train:,} episodes a seed." if train else ""
+        if untrained := self.about.get("untrained"):
+            training = (
+                f" With no `train`, each episode starts untrained for {listing(untrained, str)}."
+            )
         return [size + limit + training, *notes]
 
 

@@ -1,5 +1,6 @@
 """Getting every episode of every cell run: what is missing, who runs it, and where it is kept."""
 
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -69,15 +70,21 @@ def _elsewhere(
 ) -> Iterator[tuple[Task, Batch]]:
     from peaslab.experiments.sweeps.workers import packer, run_apart, workers
 
-    pack = packer()
+    pack, sweep = packer(), uuid.uuid4().hex
     running: dict[Future[Batch | None], Task] = {}
     with workers(jobs, cluster) as (executor, capacity):
+        shared_out = False
         while queue or running:
-            free = capacity() - len(running)
+            places = capacity()
+            if len(queue) < places and not shared_out:  # so that the workers finish together
+                _spread(queue, places, cells)
+                shared_out = True
+            free = places - len(running)
             _spread(queue, free, cells)
             for _ in range(min(free, len(queue))):
                 task = queue.popleft()
-                running[executor.submit(run_apart, pack(cells[task.cell]), *task[1:])] = task
+                packed = pack(cells[task.cell])
+                running[executor.submit(run_apart, sweep, packed, task.first, task.end)] = task
             # The timeout lets new workers be noticed, and Ctrl-C be heard on Windows.
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 task = running.pop(future)

@@ -1,4 +1,4 @@
-"""The results file: an SQLite database to which each batch is committed as it finishes.
+"""The results file: an SQLite database to which batches are committed as they finish.
 
 Batches are filed under their cell's fingerprint. So a rerun finds just the work that still holds,
 and work from other code or other settings stays in the file without ever being used.
@@ -7,6 +7,7 @@ and work from other code or other settings stays in the file without ever being 
 import json
 import sqlite3
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -23,6 +24,9 @@ from peaslab.experiments.sweeps.results import Results
 
 APPLICATION, VERSION = int.from_bytes(b"PEAS"), 1
 FLOATS = "<f8"
+# A commit can take longer than a quick cell. Once commits have had a second, and this share of the
+# whole time, batches wait and share one.
+COMMIT_SHARE = 0.1
 SCHEMA = f"""
 BEGIN IMMEDIATE;
 PRAGMA application_id = {APPLICATION};
@@ -44,7 +48,13 @@ def resume(
 ) -> Iterator[Callable[[int, Batch], None]]:
     """Fill the outcomes with what the file has, and give a function that adds a cell's batch."""
     digest, code = Fingerprinter(), (source_digest(), sys.version_info[:2])
-    prints = [digest((code, _what_matters(cell))) for cell in cells]
+    try:
+        prints = [digest((code, _what_matters(cell))) for cell in cells]
+    except RecursionError:
+        raise InputError(
+            "A world or agent holds objects that are linked too deeply to check for changes; "
+            "link them by name through a dict, or leave out file."
+        ) from None
     about["versions"] |= digest.libraries
     rows: list[tuple[Any, ...]] = [
         (i, prints[i], *_describe(outcome)) for i, outcome in enumerate(outcomes)
@@ -70,23 +80,26 @@ def resume(
             insert = "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
             database.executemany(insert, [(sweep, *row) for row in rows])
 
-        def keep(cell: int, batch: Batch) -> None:
-            with database:
-                if batch.end > batch.first:
-                    curve = None if batch.curve is None else batch.curve.astype(FLOATS).tobytes()
-                    row = (
-                        prints[cell],
-                        batch.first,
-                        sweep,
-                        batch.table.astype(FLOATS).tobytes(),
-                        curve,
-                    )
-                    database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?)", row)
-                if batch.failure:
-                    update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
-                    database.execute(update, (json.dumps(batch.failure), sweep, cell))
+        waiting: list[tuple[int, Batch]] = []
+        began, spent = time.monotonic(), 0.0
 
-        yield keep
+        def commit() -> None:
+            with database:
+                for cell, batch in waiting:
+                    _write_batch(database, sweep, cell, prints[cell], batch)
+            waiting.clear()
+
+        def keep(cell: int, batch: Batch) -> None:
+            nonlocal spent
+            waiting.append((cell, batch))
+            if spent < 1 + COMMIT_SHARE * ((now := time.monotonic()) - began):
+                commit()
+                spent += time.monotonic() - now
+
+        try:
+            yield keep
+        finally:
+            commit()
 
 
 def load_results(path: str | Path) -> Results:
@@ -154,6 +167,18 @@ def _describe(outcome: Outcome) -> Iterator[str]:
     return map(
         json.dumps, (outcome.labels, outcome.seed, list(outcome.columns), len(outcome.done), starts)
     )
+
+
+def _write_batch(
+    database: sqlite3.Connection, sweep: int | None, cell: int, fingerprint: str, batch: Batch
+) -> None:
+    if batch.end > batch.first:
+        curve = None if batch.curve is None else batch.curve.astype(FLOATS).tobytes()
+        row = fingerprint, batch.first, sweep, batch.table.astype(FLOATS).tobytes(), curve
+        database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?)", row)
+    if batch.failure:
+        update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
+        database.execute(update, (json.dumps(batch.failure), sweep, cell))
 
 
 def _read_batches(database: sqlite3.Connection, fingerprint: str, outcome: Outcome) -> None:

@@ -18,7 +18,7 @@ from peaslab.experiments.sweeps.cells import MEASURES, Cell
 from peaslab.experiments.sweeps.designs import combinations, first_states, named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
-from peaslab.experiments.training import MAX_EPISODES
+from peaslab.experiments.training import MAX_EPISODES, meaning_of_curve
 
 TIMEOUT = 300.0  # seconds for one episode, with the planning that an agent does before its first
 MAX_CELLS = 1_000_000
@@ -81,6 +81,17 @@ def sweep(
     about = {
         "parameters": list(parameters),
         "settings": {k: brief(v, 1000) for k, v in settings.items()},
+        "curves": {
+            c.labels["agent"]: [
+                getattr(c.agent, "curve_unit", "episode"),
+                meaning_of_curve(c.agent),
+            ]
+            for c in cells
+            if c.trains
+        },
+        "untrained": sorted(
+            {c.labels["agent"] for c in cells if not train and getattr(c.agent, "learn", None)}
+        ),
     }
     return warn_of_failures(run(cells, jobs, cluster, file, about))
 
@@ -94,6 +105,8 @@ def run(
     seeds = list(dict.fromkeys(cell.seed for cell in cells))
     for seed in seeds:
         episode_key(seed)
+    if first.compiled and first.metrics:
+        raise InputError("A metric needs each episode's steps, in Python; leave out compiled.")
     if first.timeout is not None:
         require_positive(timeout=first.timeout)
     if sum(cell.episodes + cell.train for cell in cells) > MAX_EPISODES:
@@ -104,7 +117,8 @@ def run(
         jobs = joblib.cpu_count()
     require_counts(jobs=jobs)
     steps = list(dict.fromkeys(None if c.steps is None else int(c.steps) for c in cells))
-    about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": int(first.train)}
+    train = int(first.train) if any(cell.trains for cell in cells) else 0
+    about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": train}
     about["versions"] = dict(_versions())
     return Results(run_cells(cells, jobs, cluster, file, about), about)
 

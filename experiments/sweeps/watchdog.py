@@ -8,8 +8,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 GRACE = 3.0  # seconds for an interrupted episode to give way, before its process is ended
+
+_beat: ContextVar[Callable[[float], None]] = ContextVar("beat", default=lambda extra: None)
 
 
 class Hung(BaseException):
@@ -27,24 +30,33 @@ def watchdog(seconds: float | None, expendable: bool) -> Iterator[Callable[[], N
         return
     last, tick = time.monotonic(), min(1.0, seconds / 4)
 
-    def beat() -> None:
+    def beat(extra: float = 0) -> None:
         nonlocal last
-        last = time.monotonic()
+        last = time.monotonic() + extra
+        if extra:
+            overdue()
 
     def overdue() -> bool:
         left = last + seconds - time.monotonic()
         if expendable and left > 0:
-            faulthandler.dump_traceback_later(seconds + tick + GRACE, exit=True)
+            faulthandler.dump_traceback_later(max(seconds, left) + tick + GRACE, exit=True)
         return left <= 0
 
     has_alarm = sys.platform != "win32" and threading.current_thread() is threading.main_thread()
     overdue()
+    token = _beat.set(beat)
     try:
         with (_alarm if has_alarm else _sentry)(tick, overdue):
             yield beat
     finally:
+        _beat.reset(token)
         if expendable:
             faulthandler.cancel_dump_traceback_later()
+
+
+def allow(seconds: float) -> None:
+    """Give the watched code this much longer for its next sign of life."""
+    _beat.get()(seconds)
 
 
 @contextmanager

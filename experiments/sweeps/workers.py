@@ -13,8 +13,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
+from types import ModuleType
 from typing import Any
 
 from peaslab.agents.slots import is_users
@@ -22,8 +23,9 @@ from peaslab.common import InputError
 from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
 
 IDLE = 60  # seconds that a helper waits for more work, which spares the next sweep its start-up
-_idle: list[Any] = []
+_idle: list[tuple[Any, str]] = []  # each with the sweep that it last worked for
 _busy: set[Any] = set()
+_BORN = time.time()
 
 
 @contextmanager
@@ -41,7 +43,7 @@ def workers(jobs: int, cluster: Any) -> Iterator[tuple[Executor, Callable[[], in
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A cluster needs Dask; pip install "peaslab[dask]".') from None
+        raise InputError("A cluster needs Dask; install peaslab's dask extra.") from None
     with ExitStack() as stack:
         client: Any = cluster
         if not isinstance(client, Client):
@@ -58,14 +60,8 @@ def packer() -> Callable[[Cell], bytes]:
     """A function that pickles a cell with the user's code inside, as that code is right now."""
     import cloudpickle
 
-    modules = [
-        module
-        for name, module in list(sys.modules.items())
-        if str(getattr(module, "__dict__", {}).get("__file__")).endswith(".py")
-        and is_users(name)
-        and module.__name__ == name
-        and name not in cloudpickle.list_registry_pickle_by_value()
-    ]
+    registered = cloudpickle.list_registry_pickle_by_value()
+    modules = [module for module in _users_modules() if module.__name__ not in registered]
 
     def pack(cell: Cell) -> bytes:
         for carried in (modules, []):  # a module that holds a lock, say, must be imported there
@@ -85,10 +81,10 @@ def packer() -> Callable[[Cell], bytes]:
     return pack
 
 
-def run_apart(packed: bytes, first: int, end: int) -> Batch | None:
+def run_apart(sweep: str, packed: bytes, first: int, end: int) -> Batch | None:
     """Run a batch in a helper. None means that it died twice, so it was no accident."""
     for _ in range(2):
-        helper = _helper()
+        helper = _helper(sweep)
         _busy.add(helper)
         try:
             batch: Batch = helper.submit(
@@ -98,22 +94,39 @@ def run_apart(packed: bytes, first: int, end: int) -> Batch | None:
             continue
         finally:
             _busy.discard(helper)
-        _idle.append(helper)
+        _idle.append((helper, sweep))
         return batch
     return None
 
 
-def _helper() -> Any:
+def _helper(sweep: str) -> Any:
     from joblib.externals.loky import ProcessPoolExecutor
 
-    try:
-        return _idle.pop()
-    except IndexError:
-        if multiprocessing.current_process().daemon:  # as a Dask worker is, which bars children
-            multiprocessing.current_process().daemon = False
-        # Each helper has one core's worth of work, so its libraries need no threads of their own.
-        quiet = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-        return ProcessPoolExecutor(1, timeout=IDLE, initializer=_settle_in, env=quiet)
+    with suppress(IndexError, BrokenExecutor, OSError):
+        helper, last = _idle.pop()
+        if last == sweep or not helper.submit(_has_old_code).result():
+            return helper
+        helper.shutdown(wait=False)
+    if multiprocessing.current_process().daemon:  # as a Dask worker is, which bars children
+        multiprocessing.current_process().daemon = False
+    # Each helper has one core's worth of work, so its libraries need no threads of their own.
+    quiet = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+    return ProcessPoolExecutor(1, timeout=IDLE, initializer=_settle_in, env=quiet)
+
+
+def _users_modules() -> list[ModuleType]:
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if str(getattr(module, "__dict__", {}).get("__file__")).endswith(".py")
+        and is_users(name)
+        and module.__name__ == name
+    ]
+
+
+def _has_old_code() -> bool:
+    """Whether a module that this helper imported for an earlier sweep has been edited since."""
+    return any(os.path.getmtime(str(module.__file__)) > _BORN for module in _users_modules())
 
 
 def _settle_in() -> None:

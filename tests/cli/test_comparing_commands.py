@@ -83,3 +83,24 @@ def test_a_damaged_experiment_reads_or_gives_a_message(tmp_path_factory, place, 
         assert _read(path)["worlds"]
     except InputError as error:
         assert error.file == path
+
+
+def test_an_agent_named_beside_an_experiment_is_found_from_here(peaslab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "there").mkdir()
+    (tmp_path / "there/e.toml").write_text(
+        'worlds = "bandit"\nagents = "random"\nsettings.arms = [0, 1]\nsteps = 1'
+    )
+    for path, arm in (("mine.py", 1), ("there/mine.py", 0)):
+        (tmp_path / path).write_text(f"def pull(percept): return {arm}")
+    (row,) = json.loads(peaslab("sweep", "there/e.toml", "-a", "mine.py:pull", "--json").out)[
+        "summary"
+    ]
+    assert (row["agent"], row["mean"]) == ("mine.py:pull", 1)
+
+
+def test_a_results_file_is_only_shown(peaslab, tmp_path):
+    sweep("bandit", "random", episodes=1, file=(path := tmp_path / "r.db"))
+    assert "can only be shown" in peaslab("sweep", path, "--episodes", 5).err
+    assert "named twice" in peaslab("sweep", path, "--csv", path).err
+    assert "random" in peaslab("sweep", path).out

@@ -3,6 +3,7 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 
 from peaslab.agents import QLearningAgent, RandomAgent, UtilityBasedAgent
@@ -94,3 +95,20 @@ def test_what_cannot_be_adapted_is_explained():
         from_gymnasium("CartPol-v1")
     with pytest.raises(InputError, match="4 real numbers"):
         from_gymnasium("CartPole-v1", bins=[3, 3])
+
+
+@pytest.mark.filterwarnings("ignore:.*other code")
+def test_an_edit_to_a_registered_environment_is_run_again(tmp_path, monkeypatch):
+    (tmp_path / "paying.py").write_text(
+        "from gymnasium import Env, spaces\n"
+        "class Paying(Env):\n"
+        "    action_space = observation_space = spaces.Discrete(1)\n"
+        "    def reset(self, *, seed=None, options=None): return super().reset(seed=seed) or 0, {}\n"
+        "    def step(self, action): return 0, PAY, True, False, {}\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(gymnasium.registry, "Paying-v0", EnvSpec("Paying-v0", "paying:Paying"))
+    for pay in (1.0, 2.0):
+        monkeypatch.setattr("paying.PAY", pay, raising=False)
+        results = compare(from_gymnasium("Paying-v0"), [RandomAgent()], 1, file=tmp_path / "r.db")
+        assert results.summary[0]["mean"] == pay

@@ -3,14 +3,16 @@
 import random
 import subprocess
 import sys
+import time
 
 import pytest
 
 from peaslab import agents
-from peaslab.common import BudgetError, NotExactError
+from peaslab.common import BudgetError, InputError, NotExactError
 from peaslab.environments import Environment, GridWorld, chance, uniform, weighted
 from peaslab.experiments import compare, train
 from peaslab.experiments.fast.gearbox import Gearbox
+from peaslab.experiments.sweeps import cells
 
 
 class Foggy(Environment):
@@ -118,3 +120,15 @@ agent = experiments.train(world, agents.QLearningAgent(), 5).agent
 print(experiments.compare(world, [agent], 2, 5), {"numba", "pandas"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+def test_a_slow_start_of_the_compiled_path_is_not_taken_for_a_hang(monkeypatch):
+    build = cells.compiled_rollouts
+    monkeypatch.setattr(cells, "compiled_rollouts", lambda *given: time.sleep(0.5) or build(*given))
+    results = compare(Foggy(), [agents.RandomAgent()], 1, timeout=0.2, compiled=True, exact=False)
+    assert not results.failures
+
+
+def test_insisting_on_the_compiled_path_with_a_metric_is_refused():
+    with pytest.raises(InputError, match="leave out compiled"):
+        compare(Foggy(), [agents.RandomAgent()], metrics={"one": lambda _: 1}, compiled=True)

@@ -115,3 +115,17 @@ def test_another_file_is_left_alone(text, tmp_path):
     with pytest.raises(InputError, match="not a results file"):
         sweep(Bandit(), "random", file=path)
     assert path.read_text() == text
+
+
+def test_batches_that_share_a_commit_are_all_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "COMMIT_SHARE", -1e9)
+    results = sweep("bandit", "random", seeds=5, episodes=2, file=tmp_path / "r.db")
+    assert load_results(tmp_path / "r.db").summary == results.summary
+
+
+def test_a_world_too_deep_to_fingerprint_is_refused(tmp_path):
+    world = Bandit()
+    for _ in range(5000):
+        world.chain = [getattr(world, "chain", None)]
+    with pytest.raises(InputError, match="too deeply"):
+        sweep(world, "random", file=tmp_path / "r.db")

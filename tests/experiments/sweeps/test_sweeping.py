@@ -119,3 +119,8 @@ def test_a_million_episodes_take_no_more_memory_each_than_a_hundred_thousand():
 
     sweep(GridWorld(), RandomAgent(), compiled=True).frame.head()
     assert peak(1_000_000) <= peak(100_000) < 200
+
+
+def test_the_table_says_who_was_not_trained():
+    assert "untrained for sarsa" in repr(sweep("bandit", ["sarsa", "random"], episodes=1))
+    assert "rain" not in repr(sweep("bandit", "random", episodes=1, train=5))

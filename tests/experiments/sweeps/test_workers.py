@@ -60,3 +60,16 @@ def test_a_dask_cluster_gives_the_same_though_a_worker_is_killed(tmp_path):
         by_address = experiment(cluster=cluster.scheduler_address, metrics={"steps": length})
     here = experiment(metrics={"steps": length})
     assert there.frame.equals(here.frame) and by_address.frame.equals(here.frame)
+
+
+def test_a_helper_does_not_keep_a_module_that_has_been_edited(tmp_path, monkeypatch):
+    def agent(percept):
+        import chosen_arm
+
+        return chosen_arm.ARM
+
+    monkeypatch.syspath_prepend(tmp_path)
+    for arm, text in enumerate(["ARM = 0", "ARM = 1  # edited"]):
+        (tmp_path / "chosen_arm.py").write_text(text)
+        results = sweep("bandit", agent, settings={"arms": (0, 1)}, episodes=2, steps=1, jobs=2)
+        assert results.summary[0]["mean"] == arm
