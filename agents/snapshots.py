@@ -43,11 +43,9 @@ class Cache(dict[Any, Any]):
 class Snapshot:
     """An agent as it is now. `shared` is its world, or the objects that must keep their identity.
 
-    >>> seen = []
-    >>> def counter(percept):
-    ...     seen.append(percept)
-    ...     return len(seen)
-    >>> with Snapshot(counter).copies() as fresh:
+    >>> def counter(seen):
+    ...     return lambda percept: seen.append(percept) or len(seen)
+    >>> with Snapshot(counter([])).copies() as fresh:
     ...     fresh(0)("a"), fresh(1)("b")
     (1, 1)
     """

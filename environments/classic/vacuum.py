@@ -3,7 +3,7 @@
 import math
 from collections import namedtuple
 from collections.abc import Iterable, Sequence, Set
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import compress, product
 from typing import Any, NamedTuple
 
@@ -85,7 +85,6 @@ class VacuumWorld(Environment):
         self.charger = None if charger is None else plan.square(charger)
         self.move_cost, self.battery = move_cost, battery
         self.noise, self.suction_failure, self.dirt_return = noise, suction_failure, dirt_return
-        self._started: tuple[Any, Any] = None, None
         fitted = (location_sensor, True, bump_sensor, battery is not None)
         self.sensors = tuple(name for name, on in zip(_SENSORS, fitted, strict=True) if on)
         performance = "+1 for each clean square after each step" + (
@@ -104,7 +103,7 @@ class VacuumWorld(Environment):
     def start(self) -> Any:
         options = self.floor, self.dirt, self.location, self.battery
         if self._started[0] != options:  # listing every start is slow, and options may be edited
-            self._started = options, self._start()
+            self._started[:] = options, self._start()
         return self._started[1]
 
     def transition(self, state: VacuumState, action: Any) -> Any:
@@ -178,6 +177,11 @@ class VacuumWorld(Environment):
         legend = {"*": "agent", "&": "agent on dirt", "d": "dirt"}
         caption = "" if state.battery is None else f"battery {state.battery}"
         return self.floor.draw(glyphs, legend, caption, state.location)
+
+    @cached_property
+    def _started(self) -> list[Any]:
+        """The options that the start was last listed for, and that start."""
+        return [None, None]
 
     def _start(self) -> Any:
         floor = self.floor
