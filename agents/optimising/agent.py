@@ -60,7 +60,7 @@ class OptimisingAgent(PureAgent):
             if require_rules(world, type(self).__name__).secret:
                 raise AgentError(world.secret)
             ahead = min(self.horizon, steps or self.horizon)
-            length = self.length or min(LENGTH, ahead, getattr(world, "enough_steps", LENGTH))
+            length = self.length or min(LENGTH, ahead, world.enough_steps)
             keys = [episode_key(self.seed, -1 - i) for i in range(self.trials)]  # not the real luck
             routines = Routines(world, length, ahead, keys)
             self._found[world, steps] = optimise(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from peaslab.cli.options import AgentName, AgentNames, Seed, Settings, Steps
+from peaslab.cli.options import AgentName, AgentNames, Seed, Settings
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError, suggest
 from peaslab.views.text import printable
@@ -16,6 +16,7 @@ GameName = Annotated[
     str,
     typer.Argument(metavar="GAME", help="tictactoe, connect4, nim, pig, dilemma, or file.py:Name."),
 ]
+Steps = Annotated[int | None, typer.Option(min=0, help="The most rounds. By default, the game's.")]
 OPPONENTS = ("alphabeta", "tit-for-tat", "team", "random")  # the first that suits is the default
 
 
@@ -28,7 +29,7 @@ def play(
     ] = None,
     settings: Settings = None,
     why: Annotated[bool, typer.Option("--why", help="Give each agent's reasons.")] = False,
-    steps: Steps = 1000,
+    steps: Steps = None,
     seed: Annotated[
         int | None, typer.Option(help="Fixes the dice and the agents. By default, they vary.")
     ] = None,
@@ -61,8 +62,9 @@ def play(
         agents = (agents * len(players))[: len(players) - 1]
         agents.insert(mine, Person(world, players[mine], _ask, say))
     say(f"{world.peas.environment}\n{world.peas.performance}")
+    limit = world.enough_steps if steps is None else steps
     episode = play_aloud(
-        world, agents, steps, secrets.randbits(32) if seed is None else seed, say, why
+        world, agents, limit, secrets.randbits(32) if seed is None else seed, say, why
     )
     if save:
         say(f"Saved {episode.save(save)}.")
@@ -74,7 +76,7 @@ def tournament(
     agent: AgentNames = None,
     settings: Settings = None,
     games: Annotated[int, typer.Option(min=1, help="Games in each order of seats.")] = 10,
-    steps: Steps = 1000,
+    steps: Steps = None,
     seed: Seed = 0,
     jobs: Annotated[int, typer.Option("--jobs", "-j", help="Processes to use.")] = 1,
     as_json: Json = False,
@@ -89,7 +91,9 @@ def tournament(
     known = _suited(game, settings)
     usual = [n for n in known if n not in catalog.agent_names() and "minimax" not in n]
     world, team = catalog.make_all(game, agent or [*usual, "random"], settings or ())
-    result = tournaments.tournament(world, team, games, steps, seed, jobs=jobs)
+    result = tournaments.tournament(
+        world, team, games, "auto" if steps is None else steps, seed, jobs=jobs
+    )
     if as_json:
         say_json({"standings": result.standings, "unfinished": result.unfinished})
     else:

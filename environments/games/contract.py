@@ -16,7 +16,7 @@ class Game(ManyAgentEnvironment):
     performance = "The player's utility when the game ends."
     rivals = True
     declared = {"single_agent": False, "observable": True, "static": True, "discrete": True}
-    enough_steps = 1000  # the step limit that commands use by default
+    enough_steps = 1000
     top_utility: float = inf  # if no utility is further from 0, a search can stop on reaching it
 
     @abstractmethod

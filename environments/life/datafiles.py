@@ -23,6 +23,7 @@ MAX_WORDS = 50  # in a column of text, each of which becomes a column of 0s and 
 GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—"})
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}", re.ASCII)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _ROW_NAME = re.compile(r"(.+[ _])?id|index|row|rownames|no\.?|#|unnamed: 0", re.IGNORECASE)
 
 Found = tuple[Any, Any, dict[str, Any]]  # inputs, labels, and the options that the file implies
@@ -99,6 +100,10 @@ def _lines(text: str) -> list[Line]:
         if len(line.cells) <= min(used[-1], width - 1) or any(line.cells[width:]):
             message = f"this row has {len(line.cells)} cells, and most have {width}; mend it."
             raise InputError(message, line=line.number)
+    *others, last = (line.cells[used[0]] for line in lines)
+    if _SUMMARY.fullmatch(last) and last not in others:
+        message = f"the row {brief(last)} sums up the others, and is no example; delete it."
+        raise InputError(message, line=lines[-1].number)
     return [Line(line.number, [line.cells[i] for i in used]) for line in lines]
 
 

@@ -36,7 +36,7 @@ class Mixture(Environment):
                 )
         self.actions, self.discount = first.actions, first.discount
         self.performance, self.sensors = first.peas.performance, first.sensors
-        self.enough_steps = max(getattr(world, "enough_steps", 100) for world in self.worlds)
+        self.enough_steps = max(world.enough_steps for world in self.worlds)
         self.secret = next((world.secret for world in self.worlds if world.secret), "")
         self._start: Distribution | None = None
 

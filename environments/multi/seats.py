@@ -58,7 +58,7 @@ class Seat(Environment):
         self.inner, self.player, self.others = world, player, others or {}
         self.actions, self.discount, self.sensors = world.actions, world.discount, world.sensors
         self.name = f"{name_of(world)} as {player}"
-        self.enough_steps = getattr(world, "enough_steps", 100)
+        self.enough_steps = world.enough_steps
         self.performance = world.performance or summary(world.rewards)
         if hasattr(world, "goal"):  # and otherwise a goal-based agent is told that there is none
             vars(self).update(goal=self._goal, cost=self._cost)

@@ -140,7 +140,7 @@ class SampledSeat(World):
         self.inner, self.player, self.others, self.steps = world, player, others, steps
         self.actions, self.discount = world.actions, world.discount
         self.name = f"{name_of(world)} as {player} (sampled)"
-        self.enough_steps = getattr(world, "enough_steps", 100)
+        self.enough_steps = world.enough_steps
 
     @cached_property
     def _lineup(self) -> Lineup:

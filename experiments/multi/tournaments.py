@@ -12,6 +12,7 @@ import numpy as np
 from peaslab.common import AgentError, InputError
 from peaslab.common.checks import require_counts
 from peaslab.environments.worlds import name_of, require_world
+from peaslab.experiments.running import StepLimit, step_limit
 from peaslab.experiments.sweeps import sweeping
 from peaslab.experiments.sweeps.cells import Cell
 from peaslab.experiments.sweeps.designs import named
@@ -105,7 +106,7 @@ def tournament(
     world: Any,
     agents: Any,
     games: int = 10,
-    steps: int | None = 1000,
+    steps: StepLimit = "auto",
     seed: int = 0,
     *,
     jobs: int = 1,
@@ -128,7 +129,7 @@ def tournament(
     cells = [
         Cell(
             {"agent": " v ".join(seating)}, world, [agents[name] for name in seating],
-            seed, games, steps, 0, [], seats, sweeping.TIMEOUT, None,
+            seed, games, step_limit(world, steps), 0, [], seats, sweeping.TIMEOUT, None,
         )
         for seating in seatings
     ]  # fmt: skip

@@ -157,3 +157,9 @@ def test_row_numbers_are_not_inputs_since_a_sorted_table_would_give_the_answers_
 def test_a_named_column_that_happens_to_count_is_an_input():
     body = [f"{n},{n % 3},{n % 2}" for n in range(12)]
     assert read_table("\n".join(["age,group_id,y", *body]))[2]["names"] == ["age", "group_id"]
+
+
+@pytest.mark.parametrize("first", ["id", ""])
+def test_a_row_of_totals_is_refused_even_where_its_name_would_be_dropped(first):
+    with pytest.raises(InputError, match="'Total' sums up the others"):
+        read_table(f"{first},dose,ill\n1,2,0\n2,3,1\n3,4,1\nTotal,9,2")

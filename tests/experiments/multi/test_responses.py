@@ -179,3 +179,17 @@ def test_the_others_whole_turn_has_the_right_chances():
 def test_a_goal_based_agent_does_not_plan_on_the_opponent_missing_a_win():
     seat = against(Nim((1, 2)), RandomAgent())
     assert evaluate(seat, GoalBasedAgent()).score == 1
+
+
+def test_a_goal_based_agent_plays_on_in_a_game_that_is_already_lost():
+    assert (
+        evaluate(
+            against(Nim((2,), misere=True), lambda heaps: (1, 1), "second"), GoalBasedAgent()
+        ).score
+        == -1
+    )
+
+
+def test_a_tournament_lets_a_long_game_finish():
+    played = tournament(PrisonersDilemma(1001), [tit_for_tat(), always_cooperate()], games=1)
+    assert played.standings[0].mean == 3003 and "interval" not in str(played)
