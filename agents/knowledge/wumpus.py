@@ -5,7 +5,7 @@ that needs no reasoning. It knows the size of the cave, and never looks at what 
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import islice
 from math import inf
@@ -24,6 +24,7 @@ from peaslab.logic.propositional import PropositionalKB, Vocabulary
 
 Pose = tuple[Square, str]  # where the agent is, and which way it faces
 Route = tuple[str, ...]
+FEW_SQUARES = 10  # episodes often start alike, so routes among this many are worth remembering
 
 
 class Plan(NamedTuple):
@@ -156,26 +157,38 @@ class WumpusAgent(Agent):
         return (start, ()) if start[0] == ENTRANCE else next(self.routes(start, home=True))
 
     def routes(self, start: Pose, home: bool = False) -> Iterator[tuple[Pose, Route]]:
-        """The way to the entrance, or else into each square of the frontier, nearest first.
+        if len(self.visited) > FEW_SQUARES:
+            return _search(start, self.visited, self.size, home)
+        return iter(_remembered(start, frozenset(self.visited), self.size, home))
 
-        This is breadth-first search over the visited squares, in which a turn counts as a step.
-        """
-        visited, size = self.visited, self.size
-        queue: list[tuple[Pose, Route]] = [(start, ())]
-        reached, met = {start}, set()
-        for pose, route in queue:
-            for action, after in _steps(pose, size):
-                if after in reached:
-                    continue
-                reached.add(after)
-                square, way = after[0], (after, (*route, action))
-                if square in visited or (home and square == start[0]):  # it may turn there
-                    queue.append(way)
-                    if home and square == ENTRANCE:
-                        yield way
-                elif not home and square not in met:
-                    met.add(square)
+
+@lru_cache(maxsize=16_384)
+def _remembered(*question: Any) -> list[tuple[Pose, Route]]:
+    return list(_search(*question))
+
+
+def _search(
+    start: Pose, visited: Container[Square], size: Size, home: bool
+) -> Iterator[tuple[Pose, Route]]:
+    """The way to the entrance, or else into each square of the frontier, nearest first.
+
+    This is breadth-first search over the visited squares, in which a turn counts as a step.
+    """
+    queue: list[tuple[Pose, Route]] = [(start, ())]
+    reached, met = {start}, set()
+    for pose, route in queue:
+        for action, after in _steps(pose, size):
+            if after in reached:
+                continue
+            reached.add(after)
+            square, way = after[0], (after, (*route, action))
+            if square in visited or (home and square == start[0]):  # it may turn there
+                queue.append(way)
+                if home and square == ENTRANCE:
                     yield way
+            elif not home and square not in met:
+                met.add(square)
+                yield way
 
 
 @lru_cache(maxsize=65_536)
