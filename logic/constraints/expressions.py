@@ -9,20 +9,18 @@ from __future__ import annotations
 import operator
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
 from unification import Var
 
 from peaslab.common import InputError, brief
+from peaslab.logic.constraints.arithmetic import OPERATORS, as_typed
 from peaslab.logic.search.goals import Goal, Outcome
 from peaslab.logic.search.state import State
 
 Assignment = Mapping[Var, Any]
-
-MAX_POWER_BITS = 1_000_000
 
 
 class Expression:
@@ -180,6 +178,9 @@ class Sum(Expression):
         total = self.constant
         for weight, part in zip(self.weights, self.parts, strict=True):
             total += weight * part.value(assignment)
+        if isinstance(total, float):
+            values = (as_typed(part.value(assignment)) for part in self.parts)
+            return float(sum(map(operator.mul, self.weights, values), self.constant))
         return total
 
     def __repr__(self) -> str:
@@ -197,7 +198,10 @@ class Operation(Expression):
         self.symbol, self.parts = symbol, tuple(map(expression, operands))
 
     def value(self, assignment: Assignment) -> Any:
-        return OPERATORS[self.symbol](*[part.value(assignment) for part in self.parts])
+        values = [part.value(assignment) for part in self.parts]
+        if isinstance(result := OPERATORS[self.symbol](*values), float) and self.symbol != "**":
+            return float(OPERATORS[self.symbol](*map(as_typed, values)))
+        return result
 
     def __repr__(self) -> str:
         if self.symbol.isalpha():
@@ -240,11 +244,13 @@ class Comparison(Constraint):
         self.symbol, self.parts = symbol, (left, expression(right))
 
     def value(self, assignment: Assignment) -> Any:
-        left, right = self.parts
         try:
-            return OPERATORS[self.symbol](left.value(assignment), right.value(assignment))
+            left, right = self.parts[0].value(assignment), self.parts[1].value(assignment)
         except ZeroDivisionError:
             return False
+        if type(left) is not type(right):
+            left, right = as_typed(left), as_typed(right)
+        return OPERATORS[self.symbol](left, right)
 
     def __bool__(self) -> bool:
         # Unification asks `u == v` of every term it meets, and means "are they one object?".
@@ -348,34 +354,3 @@ def _raised_by_user(error: TypeError) -> bool:
     """Whether the error came from inside a user's predicate, whose traceback they will want."""
     frames = traceback.walk_tb(error.__traceback__)
     return any(not frame.f_globals["__name__"].startswith("peaslab.") for frame, _ in frames)
-
-
-def _divide(a: Any, b: Any) -> Any:
-    """Exact for whole numbers, so that 1/3 + 2/3 == 1."""
-    return Fraction(a, b) if isinstance(a, int) and isinstance(b, int) else a / b
-
-
-def _power(a: Any, b: Any) -> Any:
-    if not (isinstance(a, int) and isinstance(b, int)):
-        return a**b
-    if (abs(a).bit_length() - 1) * abs(b) > MAX_POWER_BITS:
-        raise InputError(f"{brief(a)} ** {b} is too large to compute; narrow the domains.")
-    return a**b if b >= 0 else Fraction(1, a**-b)
-
-
-OPERATORS: dict[str, Callable[..., Any]] = {
-    "*": operator.mul,
-    "/": _divide,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": _power,
-    "abs": abs,
-    "min": lambda *values: min(values),
-    "max": lambda *values: max(values),
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}

@@ -6,9 +6,8 @@ from typing import Any
 
 from unification import Var
 
+from peaslab.logic.constraints.arithmetic import MAX_POWER_BITS, OPERATORS
 from peaslab.logic.constraints.expressions import (
-    MAX_POWER_BITS,
-    OPERATORS,
     AllOf,
     AnyOf,
     Comparison,

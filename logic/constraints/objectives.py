@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.logic.constraints.decimals import in_whole_units
 from peaslab.logic.constraints.expressions import AnyOf, Expression, Operation, expression
 from peaslab.logic.search.goals import Goal, Outcome
 from peaslab.logic.search.state import State
@@ -23,7 +24,7 @@ def maximise(gain: Any) -> "Objective":
 
 class Objective(Goal):
     def __init__(self, cost: Expression) -> None:
-        self.cost = cost
+        self.cost = in_whole_units(cost)
 
     def optimise(self, goals: list[Any], solve: Callable[[Any, Any], Iterator[Any]]) -> list[Any]:
         """The goals, and one more that only their best solutions meet.

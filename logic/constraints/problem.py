@@ -9,6 +9,7 @@ from typing import Any
 from unification import Var
 
 from peaslab.common import InputError
+from peaslab.logic.constraints.decimals import without_decimals
 from peaslab.logic.constraints.expressions import (
     AllOf,
     Comparison,
@@ -147,7 +148,7 @@ class Problem:
             if not rule.variables:
                 self.impossible |= not rule.holds({})
             elif len(rule.variables) > 1 or len(self.domains[x := rule.variables[0]]) > FEW_VALUES:
-                rest.append((rule, source))
+                rest.append((without_decimals(rule), source))
             else:
                 self.domains[x] = _satisfying(rule, x, self.domains[x])
                 self.givens.append(source)
