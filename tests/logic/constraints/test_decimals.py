@@ -41,9 +41,11 @@ def test_a_basket_priced_in_decimals_equals_one_in_pence():
         def total(figures):
             return sum(unit(n) * x for n, x in zip(figures, xs, strict=True))
 
-        found = Model(
-            domain(xs, (0, 1)), total(pence) <= unit(4000), maximise(total(worth))
-        ).solve()
+        found = (
+            Model(domain(xs, (0, 1)), total(pence) <= unit(4000), maximise(total(worth)))
+            .solve()
+            .first()
+        )
         return sum(n * found[x] for n, x in zip(worth, xs, strict=True))
 
     assert best(lambda n: n / 100) == best(int)
