@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any, Self
 
 from peaslab.common import InputError, WorldError, brief
-from peaslab.environments.distributions import Distribution
+from peaslab.environments.distributions import CHANCE, Distribution
 from peaslab.environments.streams import SENSOR, START, WORLD, Stream
 from peaslab.environments.worlds import Simulator, World, name_of, require_world, summary
 
@@ -123,7 +123,7 @@ class Run(Simulator):
     def step(self, action: Any) -> tuple[Any, float, bool]:
         world, before, time = self.world, self.state, self.time
         state = world.transition(before, action)
-        if isinstance(state, Distribution):
+        if type(state) in CHANCE:
             state = state.pick(self.luck, time)
         try:
             hash(state)
@@ -133,7 +133,7 @@ class Run(Simulator):
             require_state(state, f"{name_of(world)}.transition")
         self.state, self.time = state, time + 1
         percept = world.percept(state)
-        if isinstance(percept, Distribution):
+        if type(percept) in CHANCE:
             percept = percept.pick(self.noise, time + 1)
         return percept, world.reward(before, action, state), world.terminal(state)
 

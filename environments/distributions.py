@@ -110,7 +110,8 @@ class Sampled(Distribution):
         return "sampled(...)"
 
 
-_CHANCE, _new = frozenset({Distribution, Sampled}), object.__new__
+CHANCE = frozenset({Distribution, Sampled})  # `type(x) in CHANCE` is quicker than isinstance
+_new = object.__new__
 
 
 def chance(probability: Any, value: Any, otherwise: Any) -> Distribution:
@@ -120,7 +121,7 @@ def chance(probability: Any, value: Any, otherwise: Any) -> Distribution:
     weighted({'ahead': 0.75, 'slip': 0.25})
     """
     usual = type(probability) is float and 0.0 < probability < 1.0
-    if usual and type(value) not in _CHANCE and type(otherwise) not in _CHANCE:
+    if usual and type(value) not in CHANCE and type(otherwise) not in CHANCE:
         made = _new(Distribution)  # this runs at every step, so it skips the checks and __init__
         made.outcomes = (value, probability), (otherwise, 1.0 - probability)
         return made

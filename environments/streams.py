@@ -54,22 +54,23 @@ class Stream(random.Random):
     True
     """
 
+    __slots__ = ("_drawn", "key", "position")  # read at every step, and quicker than a dict
+
     def __init__(self, key: int = 0, number: int = 0) -> None:
         self.key: int = bits(key, number)
         self.position = 0
         self.gauss_next = None
-        self._ahead: list[float] = []
-        self._first = self._end = 0  # the positions that _ahead covers
+        self._drawn: tuple[int, int, list[float]] = 0, 0, []  # from where, to where, the numbers
 
     def at(self, position: int) -> float:
         """The number at a position, without moving the stream."""
-        if self._first <= position < self._end:
-            return self._ahead[position - self._first]
+        first, end, ahead = self._drawn
+        if first <= position < end:
+            return ahead[position - first]
         if position < _FEW:
             return draw(self.key, position)  # type: ignore[no-any-return]
         # An episode that has come this far is a long one, and NumPy draws ten times faster.
-        self._ahead = self._block(position, _BLOCK).tolist()
-        self._first, self._end = position, position + _BLOCK
+        self._drawn = position, position + _BLOCK, self._block(position, _BLOCK).tolist()
         return self.at(position)
 
     def random(self) -> float:
@@ -95,7 +96,7 @@ class Stream(random.Random):
 
     def setstate(self, state: tuple[Any, ...]) -> None:
         self.key, self.position, self.gauss_next = state
-        self._end = 0
+        self._drawn = 0, 0, []
 
     def _block(self, first: int, count: int) -> Any:
         import numpy as np
@@ -111,5 +112,9 @@ def global_generators() -> list[tuple[Callable[..., Any], ...]]:
     if "numpy" in sys.modules:
         from numpy import random as legacy
 
-        generators.append((legacy.get_state, legacy.set_state, legacy.seed))
+        def restore(state: Any) -> None:  # NumPy reads a list three times faster than an array
+            is_usual = isinstance(state, tuple)
+            legacy.set_state((state[0], state[1].tolist(), *state[2:]) if is_usual else state)
+
+        generators.append((legacy.get_state, restore, legacy.seed))
     return generators

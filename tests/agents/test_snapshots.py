@@ -9,7 +9,7 @@ import pytest
 from peaslab.agents import Agent, TableDrivenAgent
 from peaslab.common import AgentError
 from peaslab.environments import Environment
-from peaslab.experiments import simulate
+from peaslab.experiments import evaluate, simulate
 
 
 class Tally(Environment):
@@ -115,6 +115,8 @@ class House(Tally):
 
 def test_a_table_keyed_by_the_worlds_own_objects_still_finds_them():
     assert simulate(House(), TableDrivenAgent({(HALL,): 1}, default=0), 3).score == 1
+    table = {HALL: 1}
+    assert evaluate(House(), lambda room: table.get(room, 0), steps=3).score == 3
 
 
 def test_marks_on_the_worlds_own_objects_last_one_episode():
