@@ -58,7 +58,8 @@ class Training:
         first, last = number(self.curve[:tenth].mean()), number(self.curve[-tenth:].mean())
         scores = f"{first} in the first tenth and {last} in the last"
         meaning = meaning_of_curve(self.learner)
-        return f"{text}: its mean {meaning}{',' * (',' in meaning)} was {scores}"
+        comma = "," if "," in meaning else ""  # which closes an aside
+        return f"{text}: its mean {meaning}{comma} was {scores}"
 
 
 def train(
@@ -110,7 +111,7 @@ def train_watched(
             "it a method learn(percept, action, reward, next_percept, terminated)."
         )
     admit(agent, practice)
-    # A learner that is trained further goes on to new episodes, or it would only see its luck again.
+    # A learner that is trained further goes on to new episodes, or it would meet the same luck.
     earlier = vars(agent).get("_trained_for", 0)
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
     with Snapshot(agent, shared=practice).copies() as fresh:

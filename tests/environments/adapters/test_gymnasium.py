@@ -103,7 +103,7 @@ def test_an_edit_to_a_registered_environment_is_run_again(tmp_path, monkeypatch)
         "from gymnasium import Env, spaces\n"
         "class Paying(Env):\n"
         "    action_space = observation_space = spaces.Discrete(1)\n"
-        "    def reset(self, *, seed=None, options=None): return super().reset(seed=seed) or 0, {}\n"
+        "    def reset(self, *, seed=None, **kwargs): return super().reset(seed=seed) or 0, {}\n"
         "    def step(self, action): return 0, PAY, True, False, {}\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
