@@ -112,6 +112,8 @@ def readings(value: Any, name: str = "") -> Iterator[tuple[str, float]]:
         if not math.isfinite(value):
             raise AgentError(f"The percept's {name or 'value'} is {value}; it must be a number.")
         yield name or "percept", float(value)
+    elif callable(getattr(value, "features", None)):  # its own parts would make poor inputs
+        yield from readings(value.features(), name)
     elif isinstance(value, Mapping):
         for key, part in value.items():
             yield from readings(part, f"{name}.{key}" if name else str(key))

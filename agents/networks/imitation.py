@@ -49,7 +49,7 @@ class ImitationAgent(Trainee):
         def watch(percept: Any, action: Any, *outcome: Any) -> None:
             shown.append((percept, action))
 
-        with Snapshot(self.teacher, shared=actions).copies() as fresh:
+        with Snapshot(self.teacher, shared=world).copies() as fresh:
             for number in counted("Watching", episodes):
                 teacher = fresh(episode_key(seed, number))
                 teacher.learn = watch

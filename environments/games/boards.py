@@ -68,6 +68,20 @@ class Discs(NamedTuple):
     o: int = 0
     turn: str = "X"
     winner: str | None = None
+    rows: int = 6
+
+    def features(self) -> frozenset[str]:
+        """Each disc as its owner, its column and its height, for people and for networks."""
+        return frozenset(
+            f"{owner} {bit // (self.rows + 1) + 1},{bit % (self.rows + 1) + 1}"
+            for owner, discs in (("X", self.x), ("O", self.o))
+            for bit in range(discs.bit_length())
+            if discs >> bit & 1
+        )
+
+    def __repr__(self) -> str:
+        status = f"{self.winner} has won" if self.winner else f"{self.turn} to move"
+        return f"<{'; '.join([*sorted(self.features()), status])}>"
 
 
 class ConnectFour(WinLoseGame):
@@ -88,7 +102,7 @@ class ConnectFour(WinLoseGame):
         self.worth = self._squares_by_lines()
 
     def start(self) -> Discs:
-        return Discs()
+        return Discs(rows=self.rows)
 
     def to_move(self, state: Discs) -> str:
         return state.turn
@@ -98,11 +112,11 @@ class ConnectFour(WinLoseGame):
         return [column for column, top in self.tops if not filled & top]
 
     def result(self, state: Discs, move: int) -> Discs:
-        x, o, turn, _ = state
+        x, o, turn, _, rows = state
         disc = ((x | o) + self.bottom[move]) & ~(x | o)  # the carry stops on the first free square
         if turn == "X":
-            return Discs(x | disc, o, "O", "X" if self._has_four(x | disc) else None)
-        return Discs(x, o | disc, "X", "O" if self._has_four(o | disc) else None)
+            return Discs(x | disc, o, "O", "X" if self._has_four(x | disc) else None, rows)
+        return Discs(x, o | disc, "X", "O" if self._has_four(o | disc) else None, rows)
 
     def winner(self, state: Discs) -> str | None:
         return state.winner

@@ -17,7 +17,7 @@ from peaslab.agents import (
 )
 from peaslab.agents.networks.features import Features
 from peaslab.common import AgentError, InputError, PeaslabError
-from peaslab.environments import Environment, ParkingLot, ParkingLots, Pet, VacuumWorld
+from peaslab.environments import ConnectFour, Environment, ParkingLot, ParkingLots, Pet, VacuumWorld
 from peaslab.experiments import evaluate, simulate, train
 
 
@@ -137,3 +137,10 @@ def test_code_is_not_saved(tmp_path):
     learner = NeatAgent(population=10, features=lambda needs: max(needs))
     with pytest.raises(InputError, match="features are a function"):
         train(Pet(20), learner, 1).save(tmp_path / "agent.json")
+
+
+def test_a_connect_four_position_is_read_disc_by_disc():
+    game = ConnectFour(5, 4)
+    position = game.result(game.result(game.start(), 5), 5)
+    assert Features.fit([position]).names == ["has O 5,2", "has X 5,1"]
+    assert repr(position) == "<O 5,2; X 5,1; X to move>"
