@@ -41,7 +41,7 @@ class Cache(dict[Any, Any]):
 
 
 class Snapshot:
-    """An agent as it is now. `shared` is its world, or the objects that must keep their identity.
+    """An agent as it is now. `shared` is its world, whose own objects keep their identity.
 
     >>> def counter(seen):
     ...     return lambda percept: seen.append(percept) or len(seen)
@@ -50,17 +50,17 @@ class Snapshot:
     (1, 1)
     """
 
-    def __init__(self, agent: Any, shared: World | Iterable[Any] = ()) -> None:
+    def __init__(self, agent: Any, shared: World | None = None) -> None:
         self.slots: list[Slot] = []
         self.functions: list[FunctionType] = []  # all that the agent can reach
-        self._world = shared if isinstance(shared, World) else None
+        self._world = shared
         self._parts: dict[int, Any] = {}  # the world's own objects, by id
         self._seen: set[tuple[int, str]] = set()
         self._unsaved: list[Slot] = []
         self._makers: list[Callable[[int], Any]] = []  # each makes one object, given a seed
         self._numbers: dict[int, tuple[int, Any]] = {}  # an object's id, to its maker's number
         self._outside: list[Any] = []  # state that is held by makers, not in the pickle
-        kept = shared.actions if isinstance(shared, World) else shared
+        kept = () if shared is None else shared.actions
         self._shared = {id(thing): thing for thing in (*kept, random.random.__self__)}  # type: ignore[attr-defined]
         buffer = io.BytesIO()
         pickler = _Pickler(buffer, self._number)

@@ -4,7 +4,7 @@ Copying the object is not enough, for a function keeps state in its closure and 
 copy has its own values for these, which are swapped in around every call to it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -17,10 +17,8 @@ from peaslab.environments.worlds import World
 class Copies:
     """Globals and class attributes stay common to the copies, unless they must be `apart`."""
 
-    def __init__(
-        self, agent: Agent, shared: World | Iterable[Any] = (), apart: bool = False
-    ) -> None:
-        self.snapshot = snapshot = Snapshot(agent, shared)
+    def __init__(self, agent: Agent, world: World, apart: bool = False) -> None:
+        self.snapshot = snapshot = Snapshot(agent, world)
         rebinds = any(uses(function.__code__).rebinds for function in snapshot.functions)
         self._own = {
             number: slot
