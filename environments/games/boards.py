@@ -79,9 +79,11 @@ class Discs(NamedTuple):
             if discs >> bit & 1
         )
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         status = f"{self.winner} has won" if self.winner else f"{self.turn} to move"
         return f"<{'; '.join([*sorted(self.features()), status])}>"
+
+    __repr__ = __str__
 
 
 class ConnectFour(WinLoseGame):
