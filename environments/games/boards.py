@@ -83,7 +83,8 @@ class Discs(NamedTuple):
         status = f"{self.winner} has won" if self.winner else f"{self.turn} to move"
         return f"<{'; '.join([*sorted(self.features()), status])}>"
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class ConnectFour(WinLoseGame):
