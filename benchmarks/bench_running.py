@@ -2,64 +2,36 @@
 
 import subprocess
 import sys
-from typing import NamedTuple
+from functools import partial
 
 from benchmarks.harness import race
-from peaslab.environments import Environment, VacuumWorld, chance, uniform
+from benchmarks.toy_text import GAMES
+from peaslab.environments import VacuumWorld
 from peaslab.experiments import simulate
 
 EPISODES, STEPS = 100, 1000
 
 
-class Plant(NamedTuple):
-    water: int
-    height: int
-
-
-class Garden(Environment):
-    """A world as a user writes one, with named states and chance. It never ends."""
-
-    actions = ("water", "wait")
-
-    def start(self):
-        return uniform(Plant(w, 0) for w in (1, 2, 3))
-
-    def transition(self, state, action):
-        water, height = state
-        if action == "water":
-            return Plant(min(water + 2, 4), height)
-        return chance(0.8, Plant(water - 1, height + 1), Plant(water - 1, height))
-
-    def percept(self, state):
-        return "dry" if state.water <= 1 else "moist"
-
-    def reward(self, state, action, next_state):
-        return next_state.height - state.height - 0.1
-
-    def terminal(self, state):
-        return state.water == 0
-
-
-def gardener(percept):
-    return "water" if percept == "dry" else "wait"
-
-
-def steps_in(world, agent):
+def play(world, agent):
+    """The steps taken and the score, with every step recorded."""
     episodes = (simulate(world, agent, STEPS, seed) for seed in range(EPISODES))
-    return sum(episode.length for episode in episodes)
+    lengths, scores = zip(*((episode.length, episode.score) for episode in episodes), strict=True)
+    return sum(lengths), sum(scores)
 
 
-def gymnasium_steps(name):
+def play_gymnasium(game, world, agent):
     import gymnasium
 
-    env = gymnasium.make(name, max_episode_steps=STEPS)
-    count = int(env.action_space.n)
-    observation, _ = env.reset(seed=0)
-    for step in range(EPISODES * STEPS):
-        observation, _, terminated, truncated, _ = env.step((observation + step) % count)
-        if terminated or truncated:
-            observation, _ = env.reset()
-    return step + 1
+    name = max(spec.id for spec in gymnasium.registry.values() if spec.id.startswith(game + "-"))
+    env, taken, score = gymnasium.make(name, max_episode_steps=STEPS), 0, 0
+    for seed in range(EPISODES):
+        env.reset(seed=seed)
+        observation = env.unwrapped.s = world.percept(world.start())
+        terminated = truncated = False
+        while not (terminated or truncated):
+            observation, reward, terminated, truncated, _ = env.step(agent(observation))
+            taken, score = taken + 1, score + reward
+    return taken, score
 
 
 def sweeper(percept):
@@ -79,24 +51,15 @@ def importing(modules):
 
 
 def rows():
-    from gymnasium.envs import registry
-
-    for game in ("FrozenLake", "Taxi", "CliffWalking"):
-        name = max(spec.id for spec in registry.values() if spec.id.startswith(game + "-"))
-        yield race(
-            "100,000 recorded steps of a user's world and agent",
-            f"Gymnasium {game}",
-            lambda: steps_in(Garden(), gardener),
-            lambda name=name: gymnasium_steps(name),
-            3,
-            repeat=5,
-        )
+    for game, how, world, agent in GAMES:
+        ours, theirs = partial(play, world, agent), partial(play_gymnasium, game, world, agent)
+        yield race(f"100,000 steps of {game}, {how}", "Gymnasium", ours, theirs, 3, repeat=5)
     large, small = VacuumWorld((200, 200)), VacuumWorld()
     yield race(
         "100,000 steps of a 200×200 vacuum world",
         "the two-square world",
-        lambda: steps_in(large, sweeper),
-        lambda: steps_in(small, sweeper),
+        lambda: play(large, sweeper)[0],
+        lambda: play(small, sweeper)[0],
         1 / 3,
     )
     for job, ours in (

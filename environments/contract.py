@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, Self
 
-from peaslab.common import InputError, WorldError, brief
-from peaslab.environments.distributions import CHANCE, Distribution
+from peaslab.common import InputError, PeaslabError, WorldError, brief
+from peaslab.environments.distributions import CHANCE, Distribution, sample
 from peaslab.environments.streams import SENSOR, START, WORLD, Stream
 from peaslab.environments.worlds import Simulator, World, name_of, require_world, summary
 
@@ -114,6 +114,8 @@ class Run(Simulator):
         if isinstance(state, Distribution):
             state = state.pick(Stream(key, START), 0)
         require_state(state, f"{name_of(world)}.start" if start is None else "start=")
+        if start is not None:
+            _require_shape(state, world)
         self.state = state
         percept = world.percept(state)
         if isinstance(percept, Distribution):
@@ -142,6 +144,22 @@ class Run(Simulator):
 
     def host(self, agent: Any) -> World:
         return self.world
+
+
+def _require_shape(start: Any, world: Environment) -> None:
+    """Refuse a `start=` that the rules choke on, and show what the world's own states are like."""
+    try:
+        world.percept(start)
+        if not world.terminal(start):
+            world.legal(start)
+    except (TypeError, ValueError, AttributeError, LookupError) as error:
+        own = sample(world.start(), Stream())
+        if isinstance(error, PeaslabError) or type(own) is type(start):
+            raise
+        raise InputError(
+            f"start={brief(start)} is not a state of {name_of(world)}; "
+            f"give one like {brief(own, 160)}."
+        ) from error
 
 
 def require_rules(world: Any, user: str) -> Environment:

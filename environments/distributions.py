@@ -130,15 +130,19 @@ def chance(probability: Any, value: Any, otherwise: Any) -> Distribution:
 
 def uniform(values: Iterable[Any]) -> Distribution:
     """Each of the values, equally likely. A set is sorted, so that a seed always means the same."""
-    listed = sorted(values, key=repr) if isinstance(values, set | frozenset) else list(values)
+    listed = sorted(values, key=repr) if isinstance(values, (set, frozenset)) else list(values)
     if not listed:
         raise WorldError(f"{_caller()} gave uniform() no values; it needs at least one.")
-    return _mixture([(value, 1 / len(listed)) for value in listed])
+    share = 1 / len(listed)
+    pairs = [(value, share) for value in listed]
+    return _plain(pairs) or _mixture(pairs)
 
 
 def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distribution:
     """A dict from value to probability, or (value, probability) pairs, where a value may repeat."""
-    pairs = list(outcomes.items() if isinstance(outcomes, Mapping) else outcomes)
+    pairs = list(outcomes.items() if hasattr(outcomes, "items") else outcomes)
+    if plain := _plain(pairs):
+        return plain
     for value, p in pairs:
         if not is_probability(p):
             raise WorldError(
@@ -226,6 +230,23 @@ def hashable(percept: Any) -> Any:
             return tuple(hashable(getattr(percept, field.name)) for field in fields(percept))
         return hashable(vars(percept))
     return percept
+
+
+def _plain(pairs: list[tuple[Any, Any]]) -> Distribution | None:
+    """The usual case in one pass, as it runs at every step: plain values whose floats sum to 1."""
+    totals: dict[Any, float] = {}
+    total = 0.0
+    try:
+        for value, p in pairs:
+            if type(p) is not float or p <= 0.0 or type(value) in CHANCE:
+                return None
+            totals[value] = totals[value] + p if value in totals else p
+            total += p
+    except TypeError:
+        return None
+    made = _new(Distribution)
+    made.outcomes = tuple(totals.items())
+    return made if -TOLERANCE <= total - 1.0 <= TOLERANCE else None
 
 
 def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:

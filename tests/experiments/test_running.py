@@ -17,7 +17,15 @@ from peaslab.agents import (
     reflex_vacuum,
 )
 from peaslab.common import AgentError, BudgetError, InputError
-from peaslab.environments import Environment, GridWorld, ParkingLot, VacuumWorld, chance, uniform
+from peaslab.environments import (
+    Environment,
+    GridWorld,
+    ParkingLot,
+    SlidingPuzzle,
+    VacuumWorld,
+    chance,
+    uniform,
+)
 from peaslab.experiments import running, simulate
 from peaslab.experiments.running import runner
 
@@ -240,6 +248,12 @@ def test_an_agent_from_another_world_is_refused():
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(InputError):
         simulate(*arguments)
+
+
+@pytest.mark.parametrize(("world", "start"), [(VacuumWorld(), "A"), (SlidingPuzzle(), "123456708")])
+def test_a_start_of_the_wrong_shape_gets_an_example(world, start):
+    with pytest.raises(InputError, match=r"is not a state of .* give one like"):
+        simulate(world, RandomAgent(), start=start)
 
 
 def test_an_endless_episode_spends_a_budget(monkeypatch):
