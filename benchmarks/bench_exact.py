@@ -152,7 +152,7 @@ def _row(
     ]
     if not right:
         raise AssertionError(f"{job}: we got {values[0]}, {peer} {[got[0] for _, got in runs]}")
-    best = min(first, *(timed(ours)[0] for _ in range(3)))
+    best = min(first, *(timed(ours)[0] for _ in range(5)))
     return Row(job, peer, best, min(right), target, first)
 
 

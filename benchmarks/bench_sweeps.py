@@ -30,7 +30,7 @@ def cost_of_an_episode(episodes):
         results = sweep(GridWorld(), RandomAgent(), seeds=4, episodes=episodes // 4)
         return results.summary, results.frame
 
-    seconds = min(timed(work)[0] for _ in range(3))
+    seconds = min(timed(work)[0] for _ in range(7))
     tracemalloc.start()
     work()
     _, peak = tracemalloc.get_traced_memory()
@@ -45,7 +45,7 @@ def rows():
         lambda: wander(2),
         lambda: wander(1),
         1.7,
-        repeat=2,
+        repeat=4,
     )
     large, small = cost_of_an_episode(1_000_000), cost_of_an_episode(100_000)
     for what, unit, ours, theirs in zip(("Time", "Memory"), ("µs", "B"), large, small, strict=True):

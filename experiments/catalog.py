@@ -70,6 +70,8 @@ AGENTS = {
     "classifier": "peaslab.agents:ClassifierAgent",
     "optimising": "peaslab.agents:OptimisingAgent",
 }
+# These try thousands of episodes before they act, so they are compared only when named.
+SLOW_AGENTS = frozenset({"optimising"})
 # Agents written for the percepts of one class of world.
 SPECIALISTS = {
     "VacuumWorld": {

@@ -130,9 +130,13 @@ def arrivals(
 def maxima(first_choice: Any, amount: Any, best: Any, policy: Any) -> None:
     """Each state's largest amount, and the first choice that has it."""
     for state in range(len(best)):
-        for choice in range(first_choice[state], first_choice[state + 1]):
-            if choice == first_choice[state] or amount[choice] > best[state]:
-                best[state], policy[state] = amount[choice], choice
+        first, end = first_choice[state], first_choice[state + 1]
+        if first < end:
+            top, chosen = amount[first], first
+            for choice in range(first, end):
+                if amount[choice] > top:
+                    top, chosen = amount[choice], choice
+            best[state], policy[state] = top, chosen
 
 
 @Kernel

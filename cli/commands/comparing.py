@@ -168,7 +168,7 @@ def _suited(world: str, settings: list[str]) -> list[str]:
         text for text in settings if catalog.parse_setting(text)[0].removeprefix("world.") in own
     ]
     made, suited = catalog.make_all(world, [], mine)[0], []
-    for name in catalog.agent_names(made):
+    for name in (name for name in catalog.agent_names(made) if name not in catalog.SLOW_AGENTS):
         try:
             if not training.is_learner(agent := catalog.make_agent(name, made)):
                 with running.runner(made, agent, 1) as run:
