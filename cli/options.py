@@ -21,5 +21,7 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", "-s", metavar="NAME=VALUE", help="An option of the world or an agent."),
 ]
-Steps = Annotated[int, typer.Option(min=0, help="The most steps in an episode.")]
+Steps = Annotated[
+    int | None, typer.Option(min=0, help="The most steps in an episode. Default: the world's own.")
+]
 Seed = Annotated[int, typer.Option(help="One seed fixes everything.")]

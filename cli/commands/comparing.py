@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from peaslab.cli.options import AgentName, AgentNames, Seed, Settings, WorldName
+from peaslab.cli.options import AgentName, AgentNames, Seed, Settings, Steps, WorldName
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError, PeaslabError
 from peaslab.views.text import printable
@@ -18,9 +18,6 @@ def option(help: str, *names: str, **details: Any) -> Any:
     return typer.Option(*names, help=help, show_default=False, **details)
 
 
-Steps = Annotated[
-    int | None, option("The most steps in an episode. Default: the world's, or 100.", min=0)
-]
 Jobs = Annotated[int | None, option("Processes to use, or -1 for one a core.", "--jobs", "-j")]
 Cluster = Annotated[str | None, option("The address of a Dask scheduler.", metavar="ADDRESS")]
 File = Annotated[Path | None, option("Keep results here; a rerun does only what is missing.")]

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from peaslab.cli.options import AgentName, Seed, Settings, WorldName
+from peaslab.cli.options import AgentName, Seed, Settings, Steps, WorldName
 from peaslab.cli.output import Json, heading, say, say_json, say_table
 
 app = typer.Typer()
@@ -16,9 +16,7 @@ def run(
     name: WorldName,
     agent: AgentName = "utility",
     settings: Settings = None,
-    steps: Annotated[
-        int | None, typer.Option(min=0, help="Step limit (100, or the world's).")
-    ] = None,
+    steps: Steps = None,
     seed: Seed = 0,
     episode: Annotated[int, typer.Option(min=0, help="Which of the seed's episodes.")] = 0,
     watch: Annotated[bool, typer.Option("--watch", help="Animate it in the terminal.")] = False,

@@ -1,5 +1,6 @@
 """Everything that can be said exactly about a world and some agents, as one short report."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -87,7 +88,8 @@ def analyze(
         try:
             return work(*arguments, **options)
         except (BudgetError, NotExactError, RewardLoopError) as error:
-            report.skipped[what] = str(error)
+            # Here every budget is a multiple of max_states, so that is the one to raise.
+            report.skipped[what] = re.sub(r"raise max_\w+", "raise max_states", str(error))
             return None
 
     best = None
