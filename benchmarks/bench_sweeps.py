@@ -1,6 +1,7 @@
 """A sweep on two cores beside one, and a million episodes beside a hundred thousand."""
 
 import tracemalloc
+from functools import partial
 
 from benchmarks.harness import Row, race, timed
 from peaslab.agents import RandomAgent
@@ -18,9 +19,9 @@ class Wanderer:
         return self.rng.choice(self.actions)
 
 
-def wander(jobs):
+def wander(jobs, episodes):
     slips = {"slip": [0, 0.1, 0.2]}
-    return sweep(ParkingLot, Wanderer(), slips, seeds=3, episodes=1200, jobs=jobs).summary
+    return sweep(ParkingLot, Wanderer(), slips, seeds=3, episodes=episodes, jobs=jobs).summary
 
 
 def cost_of_an_episode(episodes):
@@ -39,14 +40,10 @@ def cost_of_an_episode(episodes):
 
 
 def rows():
-    yield race(
-        "A sweep on two cores",
-        "the same on one",
-        lambda: wander(2),
-        lambda: wander(1),
-        1.7,
-        repeat=4,
-    )
+    for episodes in (1200, 3600):
+        two, one = partial(wander, 2, episodes), partial(wander, 1, episodes)
+        job = f"A sweep of {9 * episodes:,} episodes on two cores"
+        yield race(job, "the same on one", two, one, 1.7, repeat=2)
     large, small = cost_of_an_episode(1_000_000), cost_of_an_episode(100_000)
     for what, unit, ours, theirs in zip(("Time", "Memory"), ("µs", "B"), large, small, strict=True):
         yield Row(

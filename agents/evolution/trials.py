@@ -52,8 +52,10 @@ class Trials:
         here = self._number(self._settle(world.start(), START, 0))
         score, weight, discount, width = 0.0, 1.0, world.discount, len(self._untried)
         for time in range(self.steps):
-            if (choice := choices.get(sight_at[here])) is None:
-                if (sight := sight_at[here]) == OVER:
+            if (sight := sight_at[here]) in choices:
+                choice = choices[sight]
+            else:
+                if sight == OVER:
                     break
                 if sight == VARIES:
                     sight = self._glimpse(self.states[here], time)
@@ -75,7 +77,9 @@ class Trials:
                 else:
                     there = after[step] = self._number(result)
                 rewards[step] = world.reward(state, action, result)
-            here, score, weight = there, score + weight * rewards[step], weight * discount
+            here = there
+            score += weight * rewards[step]
+            weight *= discount
         return score
 
     def _number(self, state: Any) -> int:

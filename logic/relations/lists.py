@@ -117,7 +117,8 @@ class Member(ListMember):
                         part = bindings[part]
                 if type(part) not in PLAIN or part == value:
                     kept.append(item)
-            items = kept
+            if not (items := kept):
+                break
         return items
 
 

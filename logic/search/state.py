@@ -99,6 +99,12 @@ class State:
         rounds = 0
         while True:
             for a, b in pairs:
+                if type(a) is Variable and a not in bindings and not self.waiting:
+                    # A fresh variable and an atom, the commonest pair, need none of bind's checks.
+                    value = bindings.get(b, b) if type(b) is Variable else b
+                    if type(value) in PLAIN:
+                        bindings[a] = value
+                        continue
                 while (kind := kinds[type(a)]) == VARIABLE and a in bindings:
                     a = bindings[a]
                 while (other := kinds[type(b)]) == VARIABLE and b in bindings:

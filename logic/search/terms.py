@@ -297,9 +297,8 @@ def _flat(items: tuple[Any, ...], bindings: Bindings, nest: int = 2) -> tuple[An
         return items if nest == 2 and PLAIN.issuperset(map(type, items)) else None
     values = []
     for item in items:
-        while type(item) is Variable and item in bindings:
+        while (cls := type(item)) is Variable and item in bindings:
             item = bindings[item]
-        cls = type(item)
         if cls is tuple:
             if not nest or (item := _flat(item, bindings, nest - 1)) is None:
                 return None
