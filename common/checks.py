@@ -13,6 +13,11 @@ def require_counts(least: int = 1, /, **options: Any) -> None:
             raise InputError(f"{name} must be a whole number from {least} up, not {brief(value)}.")
 
 
+def require_steps(steps: int | None) -> None:
+    if steps is not None and (not isinstance(steps, Integral) or steps < 0):
+        raise InputError(f"steps must be a whole number from 0 up, or None, not {brief(steps)}.")
+
+
 def require_positive(**options: Any) -> None:
     for name, value in options.items():
         if not isinstance(value, Real) or not 0 < float(value) < math.inf:

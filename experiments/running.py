@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any, Literal
 
 from peaslab.agents.base import Agent, Decision, admit, as_agent, enter, settle
 from peaslab.agents.snapshots import Snapshot
-from peaslab.common import AgentError, BudgetError, InputError, WorldError, brief
+from peaslab.common import AgentError, BudgetError, WorldError, brief
+from peaslab.common.checks import require_steps
 from peaslab.environments.peas import field_names, listing
 from peaslab.environments.streams import AGENT, Stream, episode_key
 from peaslab.environments.worlds import World, illegal_action, name_of, require_world
@@ -15,7 +15,6 @@ from peaslab.experiments.episodes import Episode
 from peaslab.experiments.steps import Steps, as_it_is_now
 
 MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
-USUAL_STEPS = 100
 
 StepLimit = int | Literal["auto"] | None
 
@@ -123,14 +122,9 @@ def play(
 
 def step_limit(world: World, steps: StepLimit) -> int | None:
     """The limit that is meant: "auto" is the world's `enough_steps` if it has one, or else 100."""
-    limit = getattr(world, "enough_steps", USUAL_STEPS) if steps == "auto" else steps
+    limit = getattr(world, "enough_steps", World.enough_steps) if steps == "auto" else steps
     require_steps(limit)
     return None if limit is None else int(limit)
-
-
-def require_steps(steps: int | None) -> None:
-    if steps is not None and (not isinstance(steps, Integral) or steps < 0):
-        raise InputError(f"steps must be a whole number from 0 up, or None, not {brief(steps)}.")
 
 
 def no_such_sensor(agent: Agent, world: World, percept: Any, error: AttributeError) -> AgentError:

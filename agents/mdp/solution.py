@@ -1,7 +1,7 @@
 """The best that can be done in a world: each state's value, and an action that gets it."""
 
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from peaslab.agents.mdp.graphs import end_components, longest_path, ways_to
 from peaslab.agents.mdp.horizon import Horizon
 from peaslab.agents.mdp.process import Floats, Numbers, Process
 from peaslab.common import InputError, WorldError, brief
+from peaslab.common.checks import require_steps
 from peaslab.environments.contract import Environment
 from peaslab.environments.distributions import is_probability
 from peaslab.environments.peas import listing
@@ -56,10 +57,7 @@ class Solution:
         tolerance: float = TOLERANCE,
         method: Method = sweep_and_solve,
     ) -> None:
-        if steps is not None and (not isinstance(steps, Integral) or steps < 0):
-            raise InputError(
-                f"steps must be a whole number from 0 up, or None, not {brief(steps)}."
-            )
+        require_steps(steps)
         if not (isinstance(tolerance, Real) and 0 < tolerance < 1):
             raise InputError(f"tolerance must be above 0 and below 1, not {brief(tolerance)}.")
         self.tables = tables = problem if isinstance(problem, Tables) else tabulate(problem)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from peaslab.agents.mdp.process import Mask, Process
 from peaslab.common import NotExactError, progress
+from peaslab.common.checks import require_steps
 from peaslab.environments.contract import Environment, require_rules, require_state
 from peaslab.environments.distributions import Distribution, hashable, outcomes
 from peaslab.environments.tables import (
@@ -31,7 +32,7 @@ from peaslab.environments.tables_audit import Audit
 from peaslab.environments.worlds import name_of
 from peaslab.experiments.episodes import Episode, Step
 from peaslab.experiments.exact.purity import Mind, examine
-from peaslab.experiments.running import no_such_sensor, require_steps
+from peaslab.experiments.running import no_such_sensor
 
 MAX_MEMORY = 1_000_000_000  # bytes, in all the memories of one agent
 

@@ -13,6 +13,7 @@ from peaslab.agents.classic.utility import Utilities
 from peaslab.agents.mdp import Solution, solve
 from peaslab.agents.mdp.bellman import TOLERANCE
 from peaslab.common import AgentError, BudgetError, NotExactError, PeaslabError, brief
+from peaslab.common.checks import require_steps
 from peaslab.environments.beliefs import BeliefWorld
 from peaslab.environments.contract import Environment, defines, require_rules
 from peaslab.environments.distributions import hashable, outcomes
@@ -25,7 +26,6 @@ from peaslab.environments.tables import (
     tabulate,
 )
 from peaslab.experiments.exact.evaluating import evaluate, shown, within
-from peaslab.experiments.running import require_steps
 
 MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
 CHEAP = 20_000  # transitions

@@ -9,6 +9,7 @@ import numpy as np
 
 from peaslab.agents.mdp import RewardLoopError
 from peaslab.common import BudgetError, NotExactError
+from peaslab.common.checks import require_steps
 from peaslab.environments.contract import Environment, defines
 from peaslab.environments.peas import listing
 from peaslab.environments.tables import Tables
@@ -17,7 +18,6 @@ from peaslab.experiments.exact import classifying, diagnosing, optima
 from peaslab.experiments.exact.evaluating import chance_of, evaluate, within
 from peaslab.experiments.exact.reflexes import best_reflex
 from peaslab.experiments.exact.verifying import verify
-from peaslab.experiments.running import require_steps
 from peaslab.views.text import printable, table
 
 MAX_STATES = 100_000
