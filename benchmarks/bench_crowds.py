@@ -7,11 +7,10 @@ from mesa.space import MultiGrid
 
 from benchmarks.harness import race
 from peaslab.agents import RandomAgent, SimpleReflexAgent, guided_parker
-from peaslab.environments.multi import Walkers
-from peaslab.environments.multi.walkers import MOVES
-from peaslab.environments.streams import GLOBAL, bits, episode_key
-from peaslab.environments.timed import CarPark
+from peaslab.environments.builtin.carpark.world import CarPark
+from peaslab.environments.builtin.grids.walkers import MOVES, Walkers
 from peaslab.experiments import simulate
+from peaslab.probability.streams import GLOBAL, bits, episode_key
 
 SIDE, ROUNDS = 100, 100
 WAYS = ("north", "south", "east", "west")

@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.harness import Row, race, timed
 from peaslab.agents import RandomAgent
 from peaslab.agents.mdp import solve
-from peaslab.agents.mdp.process import Process
+from peaslab.agents.mdp.tuned.process import Process
 from peaslab.environments import Distribution, Environment, GridWorld, Tables, outcomes, tabulate
 from peaslab.experiments.exact import optimum
 from peaslab.experiments.exact.chains import Chain, closed_loop

@@ -11,9 +11,9 @@ from unittest.mock import patch
 from pysat.solvers import Minisat22, Solver
 
 from benchmarks.harness import Row, race
-from peaslab.agents.knowledge.wumpus import WumpusAgent
-from peaslab.environments.hazards import WumpusWorld
-from peaslab.experiments.running import runner
+from peaslab.agents.builtin.wumpus import WumpusAgent
+from peaslab.environments.builtin.hazards.wumpus import WumpusWorld
+from peaslab.experiments.running.loop import runner
 
 Call = tuple[list[Any], list[int], bool]  # clauses added, then assumptions, then the answer
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from peaslab.views.text import printable, table
+from peaslab.common.text import printable, table
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

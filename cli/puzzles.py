@@ -172,7 +172,7 @@ def sat(request: Request) -> Iterator[Case]:
 
 
 def river(request: Request) -> Iterator[Case]:
-    from peaslab.environments.riddles import RiverCrossing
+    from peaslab.environments.builtin.puzzles.river import RiverCrossing
 
     names = re.split(r"[\s,;]+", (request.given or "wolf goat cabbage").strip())
     seats = int(names.pop()) if names[-1].isdecimal() and len(names[-1]) < 9 else 1
@@ -180,21 +180,21 @@ def river(request: Request) -> Iterator[Case]:
 
 
 def missionaries(request: Request) -> Iterator[Case]:
-    from peaslab.environments.riddles import Missionaries
+    from peaslab.environments.builtin.puzzles.river import Missionaries
 
     numbers = request.numbers("3 3 2", 3, "the numbers of missionaries, cannibals and seats")
     yield _planned(Missionaries(*(numbers * 2 if len(numbers) == 1 else numbers)), request)
 
 
 def jugs(request: Request) -> Iterator[Case]:
-    from peaslab.environments.riddles import WaterJugs
+    from peaslab.environments.builtin.puzzles.jugs import WaterJugs
 
     *capacities, target = request.numbers("4 3 2", 9, "each jug's capacity and then the target")
     yield _planned(WaterJugs(capacities, target), request)
 
 
 def valet(request: Request) -> Iterator[Case]:
-    from peaslab.environments.riddles.valet import Valet, seating
+    from peaslab.environments.builtin.puzzles.valet import Valet, seating
 
     (cars,) = request.numbers("5", 1, "the number of cars")
     day = Valet(cars, days=1, seed=request.options["seed"] or 0).start().likeliest()
@@ -204,7 +204,7 @@ def valet(request: Request) -> Iterator[Case]:
 
 def _planned(world: Any, request: Request) -> Case:
     """The shortest plans in a world, each as its actions."""
-    from peaslab.environments.riddles.plans import shortest_plans
+    from peaslab.environments.derived.shortest_plans import shortest_plans
 
     def explain(actions: Any) -> str:
         if actions is None:

@@ -27,3 +27,16 @@ def require_positive(**options: Any) -> None:
 def require_number(value: Any, what: str, least: int, most: int) -> None:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         raise InputError(f"{what} is a whole number from {least} to {most:,}, not {brief(value)}.")
+
+
+def require_sizes(most: int, /, **options: Any) -> None:
+    require_counts(**options)
+    for name, value in options.items():
+        if value > most:
+            raise InputError(f"{name} is {value:,}, over the limit of {most:,}; use fewer.")
+
+
+def require_not_negative(**options: Any) -> None:
+    for name, value in options.items():
+        if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+            raise InputError(f"{name} must be a number from 0 up, not {brief(value)}.")

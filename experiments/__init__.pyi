@@ -1,5 +1,3 @@
-from .comparing import compare as compare
-from .episodes import Episode as Episode, Step as Step
 from .exact import (
     Classification as Classification,
     Evaluation as Evaluation,
@@ -15,12 +13,14 @@ from .exact import (
     regret as regret,
     verify as verify,
 )
-from .labels import Confusion as Confusion, confusion as confusion
-from .multi.responses import against as against
-from .multi.tournaments import tournament as tournament
-from .running import simulate as simulate
+from .exact.responses import against as against
+from .running.confusion import Confusion as Confusion, confusion as confusion
+from .running.episodes import Episode as Episode, Step as Step
+from .running.loop import simulate as simulate
+from .sweeps.comparing import compare as compare
 from .sweeps.files import sweep_file as sweep_file
 from .sweeps.results import Results as Results
 from .sweeps.store import load_results as load_results
 from .sweeps.sweeping import sweep as sweep
+from .sweeps.tournaments import tournament as tournament
 from .training import Training as Training, train as train

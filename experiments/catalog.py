@@ -16,9 +16,9 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from peaslab.common import InputError, suggest
-from peaslab.environments.contract import takes
-from peaslab.environments.peas import listing
-from peaslab.environments.worlds import name_of
+from peaslab.common.text import listing
+from peaslab.environments.core.contract import takes
+from peaslab.environments.core.worlds import name_of
 
 WORLDS = {
     "vacuum": "peaslab.environments:VacuumWorld",
@@ -40,7 +40,7 @@ WORLDS = {
     "vacuum-team": "peaslab.environments:VacuumTeam",
     "walkers": "peaslab.environments:Walkers",
     "carpark": "peaslab.environments:CarPark",
-    "timed": "peaslab.experiments.multi.named:timed",
+    "timed": "peaslab.experiments.catalog:timed",
     "pet": "peaslab.environments:Pet",
     "parking-lots": "peaslab.environments:ParkingLots",
     "queens-board": "peaslab.environments:QueensWorld",
@@ -240,7 +240,7 @@ def world_maker(name: str) -> Any:
 
 def agent_maker(name: str, world: Any) -> Any:
     if name.lower().endswith(".json"):
-        from peaslab.agents.storage import load_agent
+        from peaslab.agents.learning.storage import load_agent
 
         return partial(load_agent, name, world)
     return _find(name, agent_names(world), "agent")
@@ -312,3 +312,24 @@ def _plugins(group: str) -> dict[str, str]:
     from importlib.metadata import entry_points
 
     return {point.name: point.value for point in entry_points(group=group)}
+
+
+def timed(
+    inner: str = "vacuum",
+    options: dict[str, Any] | None = None,
+    duration: Any = 1,
+    think: float = 0,
+    per_node: float = 0,
+    idle: Any = None,
+    until: float | None = 100,
+    pace: float | None = None,
+) -> Any:
+    """Any named world, with a dict of its own options, on a clock."""
+    from peaslab.environments.timed.clocked import Timed
+
+    if not isinstance(options, dict | None):
+        raise InputError("Give the inner world's options as a dict: options=\"{'slip': 0.2}\".")
+    world = make_world(str(inner), options)
+    return Timed(
+        world, duration=duration, think=think, per_node=per_node, idle=idle, until=until, pace=pace
+    )

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.agents.base import admit, as_agent
-from peaslab.agents.snapshots import Snapshot
-from peaslab.agents.storage import save_agent
+from peaslab.agents.core.contract import admit, as_agent
+from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.storage import save_agent
 from peaslab.common import AgentError, InputError, progress
 from peaslab.common.checks import require_counts
-from peaslab.environments.streams import episode_key
-from peaslab.environments.worlds import name_of, require_world
-from peaslab.experiments.episodes import Episode
-from peaslab.experiments.fast.gearbox import Gearbox
-from peaslab.experiments.fast.learning import compiled_training
-from peaslab.experiments.running import StepLimit, play, step_limit
-from peaslab.views.text import number
+from peaslab.common.text import number
+from peaslab.environments.core.worlds import name_of, require_world
+from peaslab.experiments.compiled.learning import compiled_training
+from peaslab.experiments.compiled.switch import Gearbox
+from peaslab.experiments.running.episodes import Episode
+from peaslab.experiments.running.loop import StepLimit, play, step_limit
+from peaslab.probability.streams import episode_key
 
 EPISODES, MAX_EPISODES = 5000, 200_000_000
 # Training takes its episodes from here up, so an agent is never scored on luck that it trained on.

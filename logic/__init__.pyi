@@ -15,6 +15,32 @@ from .constraints import (
     unknown as unknown,
     unknowns as unknowns,
 )
+from .goals.control import findallo as findallo, neq as neq, noto as noto
+from .goals.goals import (
+    Goal as Goal,
+    conde as conde,
+    condeseq as condeseq,
+    eq as eq,
+    everyg as everyg,
+    fail as fail,
+    lall as lall,
+    lany as lany,
+    lanyseq as lanyseq,
+    success as success,
+)
+from .goals.interop import (
+    EarlyGoalError as EarlyGoalError,
+    goaleval as goaleval,
+    goalify as goalify,
+    permuteq as permuteq,
+    reify as reify,
+    seteq as seteq,
+    unifiable as unifiable,
+    unify as unify,
+    variables as variables,
+)
+from .goals.machine import run as run
+from .goals.tabling import relation as relation
 from .propositional import (
     Cnf as Cnf,
     Formula as Formula,
@@ -54,33 +80,7 @@ from .relations.lists import (
 from .relations.primes import factorso as factorso, next_primeo as next_primeo, primeo as primeo
 from .rules.base import KnowledgeBase as KnowledgeBase
 from .rules.proofs import Proof as Proof
-from .search.control import findallo as findallo, neq as neq, noto as noto
-from .search.foreign import (
-    EarlyGoalError as EarlyGoalError,
-    goaleval as goaleval,
-    goalify as goalify,
-    permuteq as permuteq,
-    reify as reify,
-    seteq as seteq,
-    unifiable as unifiable,
-    unify as unify,
-    variables as variables,
-)
-from .search.goals import (
-    Goal as Goal,
-    conde as conde,
-    condeseq as condeseq,
-    eq as eq,
-    everyg as everyg,
-    fail as fail,
-    lall as lall,
-    lany as lany,
-    lanyseq as lanyseq,
-    success as success,
-)
-from .search.machine import run as run
-from .search.tabling import relation as relation
-from .search.terms import (
+from .terms.terms import (
     Term as Term,
     Var as Var,
     cons as cons,

@@ -19,9 +19,10 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PACKAGES = [link.name for link in sorted((ROOT / ".typing" / "peaslab").iterdir())]
 MODULES = [
     ".".join(("peaslab", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__")
-    for package in ("common", "logic", "environments", "agents", "views", "experiments", "cli")
+    for package in PACKAGES
     for path in sorted((ROOT / package).rglob("*.py"))
     if ">>>" in path.read_text(encoding="utf-8")
 ]

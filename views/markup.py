@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from numbers import Real
 
-from peaslab.views.text import number, printable
+from peaslab.common.text import number, printable
 
 MAX_ROWS = 200  # a notebook slows down on a table that nobody would read to the end
 

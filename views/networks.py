@@ -11,9 +11,9 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from peaslab.common import InputError
+from peaslab.common.text import printable
 from peaslab.views.drawing.painting import drawable, new_axes, title
 from peaslab.views.drawing.theme import palette
-from peaslab.views.text import printable
 
 MAX_NODES = 500
 Link = tuple[int, int, float]

@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from peaslab.common import InputError
-from peaslab.views.text import printable
+from peaslab.common.text import printable
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; dashes and marks do in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

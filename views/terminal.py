@@ -6,8 +6,8 @@ from itertools import groupby, islice
 from typing import Any
 
 from peaslab.common import brief
-from peaslab.environments.pictures import Cells, picture_of
-from peaslab.views.text import number, printable, table
+from peaslab.common.text import number, printable, table
+from peaslab.environments.core.pictures import Cells, picture_of
 
 # By a word of the glyph's meaning. The glyphs differ too, so nothing rests on colour alone.
 _STYLES = {

@@ -13,7 +13,7 @@ from math import comb
 from typing import NamedTuple
 
 from peaslab.common import AgentError, BudgetError
-from peaslab.environments.classic.layouts import Square
+from peaslab.environments.builtin.layouts import Square
 
 MAX_POSITIONS = 2_000_000
 

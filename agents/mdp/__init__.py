@@ -1,8 +1,8 @@
 """Markov decision processes: the best policy of a world whose states can be listed."""
 
-from peaslab.agents.mdp.linear import PrecisionError
 from peaslab.agents.mdp.solution import RewardLoopError, Solution, solve
 from peaslab.agents.mdp.textbook import policy_iteration, value_iteration
+from peaslab.agents.mdp.tuned.linear import PrecisionError
 
 __all__ = [
     "PrecisionError",

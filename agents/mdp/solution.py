@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.mdp.bellman import TOLERANCE, Method, sweep_and_solve
-from peaslab.agents.mdp.endless import Endless, Loop
-from peaslab.agents.mdp.graphs import end_components, longest_path, ways_to
-from peaslab.agents.mdp.horizon import Horizon
-from peaslab.agents.mdp.process import Floats, Numbers, Process
+from peaslab.agents.mdp.tuned.bellman import TOLERANCE, Method, sweep_and_solve
+from peaslab.agents.mdp.tuned.endless import Endless, Loop
+from peaslab.agents.mdp.tuned.graphs import end_components, longest_path, ways_to
+from peaslab.agents.mdp.tuned.horizon import Horizon
+from peaslab.agents.mdp.tuned.process import Floats, Numbers, Process
 from peaslab.common import InputError, WorldError, brief
 from peaslab.common.checks import require_steps
-from peaslab.environments.contract import Environment
-from peaslab.environments.distributions import is_probability
-from peaslab.environments.peas import listing
-from peaslab.environments.tables import Tables, tabulate
+from peaslab.common.text import listing
+from peaslab.environments.core.contract import Environment
+from peaslab.environments.derived.tables import Tables, tabulate
+from peaslab.probability.distributions import is_probability
 
 
 class RewardLoopError(WorldError):

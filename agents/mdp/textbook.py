@@ -6,14 +6,14 @@ With a step limit there is only one algorithm: a Bellman update for each step, f
 
 import numpy as np
 
-from peaslab.agents.mdp.bellman import TOLERANCE, near_enough
-from peaslab.agents.mdp.graphs import ending_policy
-from peaslab.agents.mdp.linear import chain_values
-from peaslab.agents.mdp.process import Floats, Process
 from peaslab.agents.mdp.solution import Solution
+from peaslab.agents.mdp.tuned.bellman import TOLERANCE, near_enough
+from peaslab.agents.mdp.tuned.graphs import ending_policy
+from peaslab.agents.mdp.tuned.linear import chain_values
+from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import BudgetError
-from peaslab.environments.contract import Environment
-from peaslab.environments.tables import Tables
+from peaslab.environments.core.contract import Environment
+from peaslab.environments.derived.tables import Tables
 
 
 def value_iteration(

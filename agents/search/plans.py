@@ -16,9 +16,9 @@ from peaslab.common import (
     progress,
     suggest,
 )
-from peaslab.environments.contract import Environment, defines, require_rules, require_state
-from peaslab.environments.distributions import Distribution, some_outcomes
-from peaslab.environments.worlds import name_of
+from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.core.worlds import name_of
+from peaslab.probability.distributions import Distribution, some_outcomes
 
 MAX_NODES = 2_000_000
 METHODS: dict[str, Callable[[Problem], Node | None]] = {

@@ -21,9 +21,10 @@ def analyze(
     as_json: Json = False,
 ) -> None:
     """Compute a world's properties, best score and faults, and each agent's exact score."""
-    from peaslab.experiments import catalog, exact, running
+    from peaslab.experiments import catalog, exact
+    from peaslab.experiments.running import loop
 
     made, team = catalog.make_all(world, agent or [], settings or ())
-    steps = running.step_limit(made, "auto" if steps is None else steps)
+    steps = loop.step_limit(made, "auto" if steps is None else steps)
     report = exact.analyze(made, team, None if no_limit else steps, max_states=max_states)
     (say_json if as_json else say)(report)

@@ -49,7 +49,7 @@ def ask(
 
 
 def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> None:
-    from peaslab.logic.syntax.writing import write
+    from peaslab.logic.terms.writing import write
 
     count = 0
     for count, answer in enumerate(kb.ask(query), 1):
@@ -67,8 +67,8 @@ def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> No
 
 
 def _conditions(answer: dict[str, Any], names: dict[Any, str]) -> list[str]:
-    from peaslab.logic.search.constrained import conditions
-    from peaslab.logic.syntax.writing import write
+    from peaslab.logic.goals.constrained import conditions
+    from peaslab.logic.terms.writing import write
 
     return [write(goal, names=names) for goal in conditions(tuple(answer.values()))]
 
@@ -102,7 +102,7 @@ def _steps(proof: "Proof | None") -> list[dict[str, Any]]:
 
 def _plain(value: Any, names: dict[Any, str], depth: int = 0) -> Any:
     from peaslab.logic import Term
-    from peaslab.logic.syntax.writing import write
+    from peaslab.logic.terms.writing import write
 
     if isinstance(value, tuple) and depth < MAX_JSON_DEPTH:
         return [_plain(item, names, depth + 1) for item in value]

@@ -9,7 +9,7 @@ import typer
 from peaslab.cli.options import AgentName, AgentNames, Seed, Settings, Steps, WorldName
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError, PeaslabError
-from peaslab.views.text import printable
+from peaslab.common.text import printable
 
 app = typer.Typer()
 
@@ -51,7 +51,8 @@ def compare(
 
     With no --agent, it takes every agent that suits the world and needs no training.
     """
-    from peaslab.experiments import catalog, comparing
+    from peaslab.experiments import catalog
+    from peaslab.experiments.sweeps import comparing
 
     _require_outputs([plot], [csv], file)
     made, team = catalog.make_all(world, agent or _suited(world, settings or []), settings or ())
@@ -135,7 +136,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a learner, then score what it learned on episodes that it has not met."""
-    from peaslab.experiments import catalog, comparing, training
+    from peaslab.experiments import catalog, training
+    from peaslab.experiments.sweeps import comparing
 
     _require_outputs([plot], [out], None)
     if out and out.suffix.lower() != ".json":
@@ -158,7 +160,8 @@ def train(
 
 def _suited(world: str, settings: list[str]) -> list[str]:
     """The catalog's agents that need no training and are not refused by this world."""
-    from peaslab.experiments import catalog, running, training
+    from peaslab.experiments import catalog, training
+    from peaslab.experiments.running import loop
 
     own = catalog.options(catalog.world_maker(world))
     mine = [
@@ -168,7 +171,7 @@ def _suited(world: str, settings: list[str]) -> list[str]:
     for name in (name for name in catalog.agent_names(made) if name not in catalog.SLOW_AGENTS):
         try:
             if not training.is_learner(agent := catalog.make_agent(name, made)):
-                with running.runner(made, agent, 1) as run:
+                with loop.runner(made, agent, 1) as run:
                     run(0, 0)
                 suited.append(name)
         except PeaslabError as error:

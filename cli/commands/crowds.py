@@ -8,7 +8,7 @@ import typer
 from peaslab.cli.options import AgentName, AgentNames, Seed, Settings
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError, suggest
-from peaslab.views.text import printable
+from peaslab.common.text import printable
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def play(
     import secrets
 
     from peaslab.experiments import catalog
-    from peaslab.experiments.multi.people import Person, play_aloud
+    from peaslab.experiments.running.people import Person, play_aloud
 
     if save and save.suffix.lower() not in (".html", ".gif"):
         raise InputError(f"A replay cannot be saved as {save}; end the name in .html or .gif.")
@@ -86,7 +86,7 @@ def tournament(
     With no --agent, it takes the game's own agents and a random one.
     """
     from peaslab.experiments import catalog
-    from peaslab.experiments.multi import tournaments
+    from peaslab.experiments.sweeps import tournaments
 
     known = _suited(game, settings)
     usual = [n for n in known if n not in catalog.agent_names() and "minimax" not in n]
@@ -110,15 +110,16 @@ def carpark(
     as_json: Json = False,
 ) -> None:
     """Run a car park for a day, and report on its queues, bays and near misses."""
-    from peaslab.agents.storage import replacing
-    from peaslab.experiments import catalog, running
+    from peaslab.agents.learning.storage import replacing
+    from peaslab.experiments import catalog
+    from peaslab.experiments.running import loop
 
     if plot:
         from peaslab.views.plots import require_image
 
         require_image(plot)
     world, team = catalog.make_all("carpark", [agent], settings or ())
-    episode: Any = running.simulate(world, team[agent], None, seed, record=False)
+    episode: Any = loop.simulate(world, team[agent], None, seed, record=False)
     if as_json:
         say_json({"score": episode.score, **episode.report._asdict()})
     else:
@@ -127,7 +128,7 @@ def carpark(
         with replacing(csv) as file:
             episode.report.over_time().to_csv(file)
     if plot:
-        from peaslab.experiments.multi.figures import plot_report
+        from peaslab.views.carpark import plot_report
 
         plot_report(episode.report, plot)
 

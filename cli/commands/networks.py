@@ -21,10 +21,11 @@ def confusion(
     as_json: Json = False,
 ) -> None:
     """Show an agent each test row of labelled data, and count its answers against the truth."""
-    from peaslab.experiments import catalog, labels
+    from peaslab.experiments import catalog
+    from peaslab.experiments.running.confusion import confusion as count_answers
 
     world, team = catalog.make_all(data, [agent], settings or ())
-    found = labels.confusion(world, team[agent], seed)
+    found = count_answers(world, team[agent], seed)
     if as_json:
         say_json(vars(found) | {"accuracy": found.accuracy})
     else:

@@ -31,7 +31,7 @@ def run(
     from dataclasses import replace
 
     from peaslab.experiments import catalog, simulate
-    from peaslab.experiments.running import step_limit
+    from peaslab.experiments.running.loop import step_limit
     from peaslab.views import terminal
 
     world, agents = catalog.make_all(name, [agent], settings or [])

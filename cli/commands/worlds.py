@@ -37,9 +37,9 @@ def list_names(as_json: Json = False) -> None:
 @app.command()
 def describe(name: WorldName, settings: Settings = None, as_json: Json = False) -> None:
     """Show a world's PEAS, how it may start, its options and its agents."""
-    from peaslab.environments.streams import episode_key
-    from peaslab.environments.worlds import name_of, require_world
+    from peaslab.environments.core.worlds import name_of, require_world
     from peaslab.experiments import catalog
+    from peaslab.probability.streams import episode_key
     from peaslab.views.terminal import drawing
 
     world, _ = catalog.make_all(name, [], settings or [])
@@ -70,7 +70,7 @@ def check(name: WorldName, settings: Settings = None) -> None:
 
 def _about(target: str) -> Any:
     """The first sentence of a docstring. A plug-in that fails to load must not hide the others."""
-    from peaslab.environments.worlds import summary
+    from peaslab.environments.core.worlds import summary
 
     try:
         return summary(pkgutil.resolve_name(target)).split(". ")[0].rstrip(".")

@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts
-from peaslab.environments.adapters.plain import plain
+from peaslab.common.plain import plain
 
 MAX_BINS = 10_000
 _UNBOUNDED = 1e30  # some environments write the largest float for infinity

@@ -12,10 +12,10 @@ from pettingzoo import AECEnv, ParallelEnv
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.checks import require_counts
 from peaslab.environments.adapters.spaces import SAMPLED_STEPS, Features
-from peaslab.environments.multi.contract import ManyAgentWorld, Round
-from peaslab.environments.pictures import picture_of
-from peaslab.environments.streams import AGENT, Stream, episode_key
-from peaslab.environments.worlds import name_of, require_world
+from peaslab.environments.core.many_agents import ManyAgentWorld, Round
+from peaslab.environments.core.pictures import picture_of
+from peaslab.environments.core.worlds import name_of, require_world
+from peaslab.probability.streams import AGENT, Stream, episode_key
 
 Flags = dict[Any, bool]
 

@@ -12,12 +12,12 @@ import numpy as np
 from gymnasium import spaces
 
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief
-from peaslab.environments.adapters.plain import plain, to_plain
-from peaslab.environments.adapters.walks import random_play
-from peaslab.environments.contract import Environment
-from peaslab.environments.distributions import outcomes
-from peaslab.environments.tables import tabulate
-from peaslab.environments.worlds import name_of
+from peaslab.common.plain import plain, to_plain
+from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.tables import tabulate
+from peaslab.environments.derived.walks import random_play
+from peaslab.probability.distributions import outcomes
 
 MAX_LISTED = 20_000  # states that are listed to number the percepts, before a vector is used
 SAMPLED_STEPS = 1000  # of random play, from which a vector's layout is taken

@@ -1,5 +1,1 @@
-"""Worlds that run on a clock."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+"""Any world on a SimPy clock."""

@@ -13,9 +13,9 @@ import simpy
 
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.common.checks import require_positive
-from peaslab.environments.contract import takes
-from peaslab.environments.streams import WORLD, Stream, bits
-from peaslab.environments.worlds import name_of
+from peaslab.environments.core.contract import takes
+from peaslab.environments.core.worlds import name_of
+from peaslab.probability.streams import WORLD, Stream, bits
 
 Activity = Generator[simpy.Event, Any, Any]
 Process = Callable[[Any, Stream], Activity]

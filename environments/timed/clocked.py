@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import simpy
 
 from peaslab.common import InputError, WorldError, brief, suggest
-from peaslab.common.checks import require_counts, require_positive
-from peaslab.environments.contract import require_rules, require_state, takes
-from peaslab.environments.distributions import sample
-from peaslab.environments.multi.options import require_not_negative
-from peaslab.environments.peas import PEAS, listing
-from peaslab.environments.pictures import Picture, picture_of
-from peaslab.environments.streams import SENSOR, WORLD, Stream, bits
+from peaslab.common.checks import require_counts, require_not_negative, require_positive
+from peaslab.common.text import listing
+from peaslab.environments.core.contract import require_rules, require_state, takes
+from peaslab.environments.core.peas import PEAS
+from peaslab.environments.core.pictures import Picture, picture_of
+from peaslab.environments.core.worlds import Simulator, World, name_of, require_world
 from peaslab.environments.timed.clock import (
     ROUNDING,
     Activity,
@@ -26,7 +25,8 @@ from peaslab.environments.timed.clock import (
     make_clock,
     require_processes,
 )
-from peaslab.environments.worlds import Simulator, World, name_of, require_world
+from peaslab.probability.distributions import sample
+from peaslab.probability.streams import SENSOR, WORLD, Stream, bits
 
 
 class Happening(NamedTuple):

@@ -2,8 +2,7 @@
 
 import math
 
-from peaslab.common.checks import require_counts
-from peaslab.environments.multi.options import require_not_negative
+from peaslab.common.checks import require_counts, require_not_negative
 
 
 def erlang_b(servers: int, load: float) -> float:

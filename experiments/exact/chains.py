@@ -15,12 +15,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.agents.mdp.process import Mask, Process
+from peaslab.agents.isolation.purity import Mind, examine
+from peaslab.agents.mdp.tuned.process import Mask, Process
 from peaslab.common import NotExactError, progress
 from peaslab.common.checks import require_steps
-from peaslab.environments.contract import Environment, require_rules, require_state
-from peaslab.environments.distributions import Distribution, hashable, outcomes
-from peaslab.environments.tables import (
+from peaslab.environments.core.contract import Environment, require_rules, require_state
+from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.audit import Audit
+from peaslab.environments.derived.tables import (
     BATCH,
     MAX_STATES,
     MAX_TRANSITIONS,
@@ -28,11 +30,9 @@ from peaslab.environments.tables import (
     as_floats,
     require_room,
 )
-from peaslab.environments.tables_audit import Audit
-from peaslab.environments.worlds import name_of
-from peaslab.experiments.episodes import Episode, Step
-from peaslab.experiments.exact.purity import Mind, examine
-from peaslab.experiments.running import no_such_sensor
+from peaslab.experiments.running.episodes import Episode, Step
+from peaslab.experiments.running.loop import no_such_sensor
+from peaslab.probability.distributions import Distribution, hashable, outcomes
 
 MAX_MEMORY = 1_000_000_000  # bytes, in all the memories of one agent
 

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.agents.mdp.process import Floats, Process
+from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import BudgetError, NotExactError, brief
-from peaslab.environments.contract import Environment, defines
-from peaslab.environments.distributions import some_outcomes
-from peaslab.environments.peas import field_names
-from peaslab.environments.tables import Tables, confusable, tabulate
-from peaslab.environments.tables_audit import UnrepeatableError
-from peaslab.environments.worlds import World, require_world
+from peaslab.common.text import table
+from peaslab.environments.core.contract import Environment, defines
+from peaslab.environments.core.peas import field_names
+from peaslab.environments.core.worlds import World, require_world
+from peaslab.environments.derived.audit import UnrepeatableError
+from peaslab.environments.derived.tables import Tables, confusable, tabulate
+from peaslab.probability.distributions import some_outcomes
 from peaslab.views.markup import html_table
-from peaslab.views.text import table
 
 PROPERTIES = ("observable", "deterministic", "episodic", "static", "discrete", "single_agent")
 MAX_STATES = 300_000

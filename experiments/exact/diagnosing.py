@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from peaslab.agents.mdp import RewardLoopError, solve
-from peaslab.agents.mdp.graphs import ways_to
-from peaslab.agents.mdp.process import Process
 from peaslab.agents.mdp.solution import show_cycle
+from peaslab.agents.mdp.tuned.graphs import ways_to
+from peaslab.agents.mdp.tuned.process import Process
 from peaslab.common import brief
-from peaslab.environments.contract import Environment, defines
-from peaslab.environments.distributions import Distribution
-from peaslab.environments.tables import MAX_STATES, Tables, tabulate
+from peaslab.common.text import number, printable
+from peaslab.environments.core.contract import Environment, defines
+from peaslab.environments.derived.tables import MAX_STATES, Tables, tabulate
 from peaslab.experiments.exact.chains import Chain, closed_loop
-from peaslab.views.text import number, printable
+from peaslab.probability.distributions import Distribution
 
 
 class Finding(NamedTuple):

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.mdp.bellman import TOLERANCE, proved, sweep_and_solve
-from peaslab.agents.mdp.endless import Endless, Loop
-from peaslab.agents.mdp.graphs import longest_path, ways_to
-from peaslab.agents.mdp.horizon import Horizon
-from peaslab.agents.mdp.process import Floats, Mask, Process
 from peaslab.agents.mdp.solution import as_discount
+from peaslab.agents.mdp.tuned.bellman import TOLERANCE, proved, sweep_and_solve
+from peaslab.agents.mdp.tuned.endless import Endless, Loop
+from peaslab.agents.mdp.tuned.graphs import longest_path, ways_to
+from peaslab.agents.mdp.tuned.horizon import Horizon
+from peaslab.agents.mdp.tuned.process import Floats, Mask, Process
 from peaslab.common import NotExactError
-from peaslab.environments.contract import Environment
-from peaslab.environments.distributions import is_formula
-from peaslab.environments.tables import MAX_STATES, MAX_TRANSITIONS
+from peaslab.common.text import number, printable
+from peaslab.environments.core.contract import Environment
+from peaslab.environments.derived.tables import MAX_STATES, MAX_TRANSITIONS
 from peaslab.experiments.exact import formulas
 from peaslab.experiments.exact.chains import Chain, closed_loop
-from peaslab.views.text import number, printable
+from peaslab.probability.distributions import is_formula
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.agents.base import PureAgent
-from peaslab.agents.classic.utility import Utilities
+from peaslab.agents.core.contract import PureAgent
 from peaslab.agents.mdp import Solution, solve
-from peaslab.agents.mdp.bellman import TOLERANCE
+from peaslab.agents.mdp.tuned.bellman import TOLERANCE
+from peaslab.agents.planning.utility_based import Utilities
 from peaslab.common import AgentError, BudgetError, NotExactError, PeaslabError, brief
 from peaslab.common.checks import require_steps
-from peaslab.environments.beliefs import BeliefWorld
-from peaslab.environments.contract import Environment, defines, require_rules
-from peaslab.environments.distributions import hashable, outcomes
-from peaslab.environments.tables import (
+from peaslab.environments.core.contract import Environment, defines, require_rules
+from peaslab.environments.derived.beliefs import BeliefWorld
+from peaslab.environments.derived.tables import (
     MAX_STATES,
     MAX_TRANSITIONS,
     Tables,
@@ -26,6 +25,7 @@ from peaslab.environments.tables import (
     tabulate,
 )
 from peaslab.experiments.exact.evaluating import evaluate, shown, within
+from peaslab.probability.distributions import hashable, outcomes
 
 MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
 CHEAP = 20_000  # transitions

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.environments.contract import takes
-from peaslab.environments.peas import field_names
+from peaslab.environments.core.contract import takes
+from peaslab.environments.core.peas import field_names
 
 
 def as_predicate(question: Any, knowledge: Any = None) -> Callable[[Any], bool]:

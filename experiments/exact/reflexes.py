@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.base import because
-from peaslab.agents.classic.reflex import SimpleReflexAgent
-from peaslab.agents.mdp.endless import Loop
-from peaslab.agents.mdp.process import Process
+from peaslab.agents.core.contract import because
+from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.mdp.solution import as_discount
+from peaslab.agents.mdp.tuned.endless import Loop
+from peaslab.agents.mdp.tuned.process import Process
 from peaslab.common import AgentError, BudgetError, NotExactError, brief, progress
 from peaslab.common.checks import require_steps
-from peaslab.environments.contract import Environment, require_rules
-from peaslab.environments.distributions import Distribution, hashable, outcomes
-from peaslab.environments.tables import Tables, tabulate
+from peaslab.environments.core.contract import Environment, require_rules
+from peaslab.environments.derived.tables import Tables, tabulate
 from peaslab.experiments.exact.evaluating import best_values, policy_values, shown, within
+from peaslab.probability.distributions import Distribution, hashable, outcomes
 
 MAX_STATES = 20_000
 MAX_TRIES = 20_000

@@ -10,15 +10,14 @@ import numpy as np
 from peaslab.agents.mdp import RewardLoopError
 from peaslab.common import BudgetError, NotExactError
 from peaslab.common.checks import require_steps
-from peaslab.environments.contract import Environment, defines
-from peaslab.environments.peas import listing
-from peaslab.environments.tables import Tables
-from peaslab.environments.worlds import World, name_of, require_world
+from peaslab.common.text import listing, printable, table
+from peaslab.environments.core.contract import Environment, defines
+from peaslab.environments.core.worlds import World, name_of, require_world
+from peaslab.environments.derived.tables import Tables
 from peaslab.experiments.exact import classifying, diagnosing, optima
 from peaslab.experiments.exact.evaluating import chance_of, evaluate, within
 from peaslab.experiments.exact.reflexes import best_reflex
 from peaslab.experiments.exact.verifying import verify
-from peaslab.views.text import printable, table
 
 MAX_STATES = 100_000
 REFLEX_WORK = 300_000  # transitions times tries, in the search for the best reflex agent

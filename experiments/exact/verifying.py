@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.mdp.bellman import TOLERANCE
-from peaslab.agents.mdp.graphs import ways_to
-from peaslab.agents.mdp.horizon import Horizon
-from peaslab.agents.mdp.process import Mask, Process, offsets
+from peaslab.agents.mdp.tuned.bellman import TOLERANCE
+from peaslab.agents.mdp.tuned.graphs import ways_to
+from peaslab.agents.mdp.tuned.horizon import Horizon
+from peaslab.agents.mdp.tuned.process import Mask, Process, offsets
 from peaslab.common import InputError
-from peaslab.environments.contract import Environment
-from peaslab.environments.tables import MAX_STATES
-from peaslab.experiments.episodes import Episode
+from peaslab.common.text import printable
+from peaslab.environments.core.contract import Environment
+from peaslab.environments.derived.tables import MAX_STATES
 from peaslab.experiments.exact.chains import Chain, closed_loop
 from peaslab.experiments.exact.evaluating import chance_of, shown, within
 from peaslab.experiments.exact.predicates import as_predicate
-from peaslab.views.text import printable
+from peaslab.experiments.running.episodes import Episode
 
 
 @dataclass(frozen=True)

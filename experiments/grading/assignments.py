@@ -10,14 +10,14 @@ from typing import Any
 import cloudpickle
 
 from peaslab.common import InputError, brief, suggest
-from peaslab.environments.contract import takes
-from peaslab.environments.streams import episode_key
-from peaslab.environments.worlds import World, name_of, require_world
+from peaslab.environments.core.contract import takes
+from peaslab.environments.core.worlds import World, name_of, require_world
 from peaslab.experiments.catalog import load_file
 from peaslab.experiments.grading.cases import Briefing, Case
 from peaslab.experiments.grading.criteria import Criterion
 from peaslab.experiments.grading.submissions import identity
-from peaslab.experiments.running import StepLimit, step_limit
+from peaslab.experiments.running.loop import StepLimit, step_limit
+from peaslab.probability.streams import episode_key
 
 Worlds = World | Sequence[World] | Mapping[str, World]
 

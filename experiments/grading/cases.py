@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from peaslab.agents.slots import is_users
+from peaslab.agents.isolation.slots import is_users
 from peaslab.common import AgentError
-from peaslab.environments.peas import PEAS
-from peaslab.environments.worlds import Simulator, World, name_of
+from peaslab.environments.core.peas import PEAS
+from peaslab.environments.core.worlds import Simulator, World, name_of
 
 
 class Case(NamedTuple):

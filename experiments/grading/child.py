@@ -17,14 +17,14 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
-from peaslab.agents.base import admit, as_agent, enter, settle
-from peaslab.agents.snapshots import Snapshot
+from peaslab.agents.core.contract import admit, as_agent, enter, settle
+from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import AgentError, PeaslabError, suggest
-from peaslab.environments.contract import takes
-from peaslab.environments.streams import AGENT, Stream
-from peaslab.environments.worlds import illegal_action, name_of
+from peaslab.environments.core.contract import takes
+from peaslab.environments.core.worlds import illegal_action, name_of
 from peaslab.experiments.catalog import build, load_file
-from peaslab.views.replays.notes import text
+from peaslab.probability.streams import AGENT, Stream
+from peaslab.views.notes import text
 
 FOLDER = Path.cwd()  # a copy of the submission
 PULSE = 0.2  # seconds between reports of the line that is running

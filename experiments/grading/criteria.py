@@ -7,12 +7,12 @@ from numbers import Real
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from peaslab.agents.classic.utility import UtilityBasedAgent
+from peaslab.agents.planning.utility_based import UtilityBasedAgent
 from peaslab.common import InputError, NotExactError, brief
-from peaslab.environments.contract import Environment, takes
-from peaslab.experiments.episodes import Episode
+from peaslab.common.text import number
+from peaslab.environments.core.contract import Environment, takes
 from peaslab.experiments.grading.cases import Case
-from peaslab.views.text import number
+from peaslab.experiments.running.episodes import Episode
 
 ROUNDING = 1e-7  # two values that differ by less than this share are the same
 

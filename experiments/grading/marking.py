@@ -9,18 +9,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from peaslab.agents.base import Agent
+from peaslab.agents.core.contract import Agent
 from peaslab.common import InputError, brief, progress
-from peaslab.environments.contract import Environment
-from peaslab.environments.streams import episode_key
-from peaslab.experiments.episodes import Episode
+from peaslab.environments.core.contract import Environment
 from peaslab.experiments.grading.assignments import Assignment, load_assignment
 from peaslab.experiments.grading.cases import Case, course_modules
 from peaslab.experiments.grading.criteria import Verdict
 from peaslab.experiments.grading.processes import GARBLED, Fault, Process
 from peaslab.experiments.grading.reports import Grades, Result
 from peaslab.experiments.grading.submissions import Submission, find_submissions
-from peaslab.experiments.running import play
+from peaslab.experiments.running.episodes import Episode
+from peaslab.experiments.running.loop import play
+from peaslab.probability.streams import episode_key
 
 _JUDGING = threading.Lock()  # students share the criteria, and the solutions that those keep
 

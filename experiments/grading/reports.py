@@ -11,12 +11,12 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from peaslab.common.text import number, printable, table
 from peaslab.experiments.grading.assignments import Assignment
 from peaslab.experiments.grading.criteria import Criterion, Verdict
 from peaslab.views.markup import escape, html_table
-from peaslab.views.replays.notes import text
+from peaslab.views.notes import text
 from peaslab.views.replays.replay import replay
-from peaslab.views.text import number, printable, table
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from peaslab.common import InputError
-from peaslab.environments.peas import listing
+from peaslab.common.text import listing
 from peaslab.experiments.grading.processes import Fault
 
 MAX_BYTES = 100_000_000

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.agents.snapshots import Snapshot
+from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import InputError, PeaslabError, brief
-from peaslab.experiments.fast.gearbox import Gearbox
-from peaslab.experiments.fast.rollouts import compiled_rollouts
-from peaslab.experiments.running import runner
-from peaslab.experiments.sweeps.watchdog import Hung, watchdog
+from peaslab.experiments.compiled.rollouts import compiled_rollouts
+from peaslab.experiments.compiled.switch import Gearbox
+from peaslab.experiments.running.loop import runner
+from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.training import is_learner, train_watched
 
 MEASURES = ("score", "length", "terminated")

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from peaslab.common import InputError, brief, suggest
-from peaslab.environments.contract import require_rules, takes
-from peaslab.environments.distributions import outcomes
-from peaslab.environments.peas import listing
-from peaslab.environments.worlds import name_of, require_world
+from peaslab.common.text import listing
+from peaslab.environments.core.contract import require_rules, takes
+from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.experiments import catalog
+from peaslab.probability.distributions import outcomes
 
 Options = Mapping[str, Any]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from peaslab.common import InputError, suggest
-from peaslab.environments.peas import listing
+from peaslab.common.text import listing
 from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped, interval
 from peaslab.views import plots
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.common import InputError, brief, suggest
-from peaslab.environments.peas import listing
+from peaslab.common.text import listing
 from peaslab.experiments import catalog
 from peaslab.experiments.sweeps.designs import named
 from peaslab.experiments.sweeps.results import Results

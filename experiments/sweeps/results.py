@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.storage import replacing
-from peaslab.environments.peas import listing
+from peaslab.agents.learning.storage import replacing
+from peaslab.common.text import listing, number, printable, table
 from peaslab.experiments.sweeps.cells import MEASURES, Failure
 from peaslab.experiments.sweeps.outcomes import Estimate, Outcome, estimate, grouped
-from peaslab.views.text import number, printable, table
 
 Record = dict[str, Any]
 SHOWN_FAILURES = 10

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
+from peaslab.agents.isolation.fingerprints import Fingerprinter, source_digest
 from peaslab.common import InputError
 from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
-from peaslab.experiments.sweeps.fingerprints import Fingerprinter, source_digest
 from peaslab.experiments.sweeps.outcomes import Outcome
 from peaslab.experiments.sweeps.results import Results
 

@@ -12,13 +12,13 @@ from typing import Any
 
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive
-from peaslab.environments.streams import episode_key
-from peaslab.experiments.running import StepLimit, step_limit
+from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.sweeps.cells import MEASURES, Cell
 from peaslab.experiments.sweeps.designs import combinations, first_states, named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
 from peaslab.experiments.training import MAX_EPISODES, meaning_of_curve
+from peaslab.probability.streams import episode_key
 
 TIMEOUT = 300.0  # seconds for one episode, with the planning that an agent does before its first
 MAX_CELLS = 1_000_000

@@ -18,7 +18,7 @@ from importlib.metadata import version
 from types import ModuleType
 from typing import Any
 
-from peaslab.agents.slots import is_users
+from peaslab.agents.isolation.slots import is_users
 from peaslab.common import InputError
 from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
 

@@ -17,8 +17,8 @@ from unification import Var
 
 from peaslab.common import InputError, brief
 from peaslab.logic.constraints.arithmetic import OPERATORS, as_typed
-from peaslab.logic.search.goals import Goal, Outcome
-from peaslab.logic.search.state import State
+from peaslab.logic.goals.goals import Goal, Outcome
+from peaslab.logic.goals.state import State
 
 Assignment = Mapping[Var, Any]
 

@@ -20,10 +20,10 @@ from peaslab.logic.constraints.vocabulary import (
     all_different,
     flatten,
 )
-from peaslab.logic.search.goals import FINITE, STUCK, And, Eq, Goal, Outcome
-from peaslab.logic.search.query import Query
-from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import isvar
+from peaslab.logic.goals.goals import FINITE, STUCK, And, Eq, Goal, Outcome
+from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.state import State
+from peaslab.logic.terms.terms import isvar
 
 
 def post(rule: Constraint, state: State) -> Outcome:

@@ -10,12 +10,12 @@ from unification import Var
 from peaslab.common import InputError, brief, suggest
 from peaslab.logic.constraints.effort import Counts, Effort, Trace
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, constraint
-from peaslab.logic.constraints.fast.network import Network
-from peaslab.logic.constraints.fast.search import Search
-from peaslab.logic.constraints.fast.symmetry import Symmetry
 from peaslab.logic.constraints.objectives import Objective
 from peaslab.logic.constraints.problem import NoDomainError, Problem
 from peaslab.logic.constraints.textbook import Backtracking, MinConflicts
+from peaslab.logic.constraints.tuned.network import Network
+from peaslab.logic.constraints.tuned.search import Search
+from peaslab.logic.constraints.tuned.symmetry import Symmetry
 from peaslab.logic.constraints.vocabulary import Clue, flatten
 
 T = TypeVar("T")

@@ -6,8 +6,8 @@ from typing import Any
 from peaslab.common import InputError
 from peaslab.logic.constraints.decimals import in_whole_units
 from peaslab.logic.constraints.expressions import AnyOf, Expression, Operation, expression
-from peaslab.logic.search.goals import Goal, Outcome
-from peaslab.logic.search.state import State
+from peaslab.logic.goals.goals import Goal, Outcome
+from peaslab.logic.goals.state import State
 
 MAX_IMPROVEMENTS = 10_000
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from peaslab.logic.datalog.rules import Atom, Literal, Rule, binds, mentions, ordered, variables
 from peaslab.logic.datalog.tables import Derived
-from peaslab.logic.search.store import Columns, others
-from peaslab.logic.search.terms import isvar, vars
+from peaslab.logic.goals.store import Columns, others
+from peaslab.logic.terms.terms import isvar, vars
 
 Group = Mapping[Any, Sequence[Rule]]  # predicates that are defined through each other
 

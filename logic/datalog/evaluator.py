@@ -8,8 +8,8 @@ from peaslab.logic.datalog import demand
 from peaslab.logic.datalog.rules import Atom, Rule
 from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.datalog.views import View
-from peaslab.logic.search.store import Columns, Facts, Row, in_order, picker
-from peaslab.logic.search.terms import vars
+from peaslab.logic.goals.store import Columns, Facts, Row, in_order, picker
+from peaslab.logic.terms.terms import vars
 
 MAX_FACTS = 20_000_000
 

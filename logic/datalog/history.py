@@ -11,7 +11,7 @@ from peaslab.logic.datalog.evaluator import Evaluator
 from peaslab.logic.datalog.joins import ROW_COST, Plan
 from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.datalog.views import View
-from peaslab.logic.search.store import Columns, Index, Row, in_order, others, picker
+from peaslab.logic.goals.store import Columns, Index, Row, in_order, others, picker
 
 
 class History(View):

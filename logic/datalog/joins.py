@@ -15,8 +15,8 @@ from typing import Any, Protocol
 from peaslab.common import InputError
 from peaslab.logic.datalog.rules import Atom, Literal, Test, binds, mentions, ordered, variables
 from peaslab.logic.datalog.tables import Derived, group
-from peaslab.logic.search.store import Columns, Row, others, picker
-from peaslab.logic.search.terms import isvar
+from peaslab.logic.goals.store import Columns, Row, others, picker
+from peaslab.logic.terms.terms import isvar
 
 Batch = dict[Row, Collection[Any]]
 Groups = Iterable[tuple[Any, Collection[Any]]]

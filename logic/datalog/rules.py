@@ -10,12 +10,12 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
+from peaslab.logic.datalog.clauses import CONTROL, FIXED, Clause, chain, is_a, parts
 from peaslab.logic.relations.arithmetic import COMPARISONS, evaluate
 from peaslab.logic.rules.library import standard_order
-from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.terms import Term, isvar, resolve, unknowns, walk
-from peaslab.logic.syntax.clauses import CONTROL, FIXED, Clause, chain, is_a, parts
-from peaslab.logic.syntax.reading import Place
+from peaslab.logic.terms.keys import freeze, thaw
+from peaslab.logic.terms.reading import Place
+from peaslab.logic.terms.terms import Term, isvar, resolve, unknowns, walk
 
 MAX_BRANCHES = 64  # a clause with ";" becomes one rule for each way through it
 MAX_LITERALS = 50

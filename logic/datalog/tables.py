@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from math import inf
 from typing import Any
 
-from peaslab.logic.search.store import Changes, Columns, Index, Row, others, picker
+from peaslab.logic.goals.store import Changes, Columns, Index, Row, others, picker
 
 
 class Derived:

@@ -17,8 +17,8 @@ from peaslab.logic.datalog import demand
 from peaslab.logic.datalog.joins import Plan
 from peaslab.logic.datalog.rules import Atom
 from peaslab.logic.datalog.tables import Derived
-from peaslab.logic.search.store import Changes, Columns, Facts, Index, Row
-from peaslab.logic.search.terms import isvar, vars
+from peaslab.logic.goals.store import Changes, Columns, Facts, Index, Row
+from peaslab.logic.terms.terms import isvar, vars
 
 if TYPE_CHECKING:
     from peaslab.logic.datalog.evaluator import Evaluator

@@ -8,7 +8,7 @@ from typing import Any
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_number
 from peaslab.logic.constraints import Model, Solutions, domain, unknown
-from peaslab.logic.constraints.fast.symmetry import large_clique
+from peaslab.logic.constraints.tuned.symmetry import large_clique
 from peaslab.logic.constraints.vocabulary import ordered
 from peaslab.logic.propositional.dimacs import records
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from peaslab.logic.search.goals import And, Goal, Outcome
-from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import isvar, var
+from peaslab.logic.goals.goals import And, Goal, Outcome
+from peaslab.logic.goals.state import State
+from peaslab.logic.terms.terms import isvar, var
 
 
 def _tree(pattern: Any) -> Any:

@@ -10,9 +10,9 @@ from itertools import count, repeat
 from typing import Any
 
 from peaslab.common import BudgetError, InputError, suggest
-from peaslab.logic.search.goals import FINITE, PASSIVE, Eq, Goal, Outcome
-from peaslab.logic.search.state import State, endless
-from peaslab.logic.search.terms import Bindings, Term, is_number, isvar, show, walk
+from peaslab.logic.goals.goals import FINITE, PASSIVE, Eq, Goal, Outcome
+from peaslab.logic.goals.state import State, endless
+from peaslab.logic.terms.terms import Bindings, Term, is_number, isvar, show, walk
 
 MAX_BITS = 1_000_000  # about 300,000 digits
 

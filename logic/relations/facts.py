@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.goals import Eq, Goal, Outcome
-from peaslab.logic.search.state import State
-from peaslab.logic.search.store import Columns, Facts, Row
-from peaslab.logic.search.terms import KINDS, PLAIN, VARIABLE, isvar
+from peaslab.logic.goals.goals import Eq, Goal, Outcome
+from peaslab.logic.goals.state import State
+from peaslab.logic.goals.store import Columns, Facts, Row
+from peaslab.logic.terms.keys import freeze, thaw
+from peaslab.logic.terms.terms import KINDS, PLAIN, VARIABLE, isvar
 
 FEW_ROWS = 8
 

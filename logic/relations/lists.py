@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, permutations, repeat
 from typing import Any
 
-from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
-from peaslab.logic.search.state import State, endless
-from peaslab.logic.search.store import in_order
-from peaslab.logic.search.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
+from peaslab.logic.goals.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
+from peaslab.logic.goals.state import State, endless
+from peaslab.logic.goals.store import in_order
+from peaslab.logic.terms.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
 
 Items = Sequence[Any]
 FEW_ITEMS = 64

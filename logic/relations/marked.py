@@ -8,13 +8,13 @@ from copy import copy
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.logic.goals.control import Neq
+from peaslab.logic.goals.goals import Eq, Goal, Junction
 from peaslab.logic.relations.arithmetic import Arithmetic
 from peaslab.logic.relations.facts import Lookup
 from peaslab.logic.relations.lists import ListGoal
-from peaslab.logic.search.control import Neq
-from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.goals import Eq, Goal, Junction
-from peaslab.logic.search.terms import Var, var
+from peaslab.logic.terms.keys import freeze, thaw
+from peaslab.logic.terms.terms import Var, var
 
 
 def unmark(term: Any, goal: Goal, marked: Set[Any]) -> tuple[Any, Goal]:

@@ -7,9 +7,9 @@ from operator import index
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.logic.search.goals import ENDLESS, And, Eq, Goal, Outcome
-from peaslab.logic.search.state import State, endless
-from peaslab.logic.search.terms import isvar
+from peaslab.logic.goals.goals import ENDLESS, And, Eq, Goal, Outcome
+from peaslab.logic.goals.state import State, endless
+from peaslab.logic.terms.terms import isvar
 
 MAX_BITS = 20_000  # testing a number this long takes many seconds
 MAX_FACTOR_BITS = 128  # for the part of a number that is left after its small factors

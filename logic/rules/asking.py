@@ -7,19 +7,19 @@ from itertools import islice, repeat
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.logic.datalog.clauses import Clause, is_a, parts
+from peaslab.logic.goals.control import Do
+from peaslab.logic.goals.goals import Goal
+from peaslab.logic.goals.machine import answers
+from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.store import Facts, Row, in_order, others
 from peaslab.logic.relations.facts import Lookup
 from peaslab.logic.rules.compiling import compiled
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.search.control import Do
-from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.goals import Goal
-from peaslab.logic.search.machine import answers
-from peaslab.logic.search.query import Query
-from peaslab.logic.search.store import Facts, Row, in_order, others
-from peaslab.logic.search.terms import Term, Var, unknowns
-from peaslab.logic.syntax.clauses import Clause, is_a, parts
-from peaslab.logic.syntax.reading import Place, read
-from peaslab.logic.syntax.statements import Fact, Statement
+from peaslab.logic.rules.statements import Fact, Statement
+from peaslab.logic.terms.keys import freeze, thaw
+from peaslab.logic.terms.reading import Place, read
+from peaslab.logic.terms.terms import Term, Var, unknowns
 
 
 @lru_cache(maxsize=1024)

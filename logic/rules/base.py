@@ -10,21 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.logic.datalog.clauses import REFUSED, Clause, Predicate, check_head
 from peaslab.logic.datalog.evaluator import MAX_FACTS
+from peaslab.logic.goals.goals import Goal, GoalLike
+from peaslab.logic.goals.query import MAX_STEPS, Query
+from peaslab.logic.goals.store import Facts, Row
 from peaslab.logic.rules import asking, explaining, library
 from peaslab.logic.rules.bridge import Ask, as_clause, as_term, rows_of
 from peaslab.logic.rules.compiling import compiled
 from peaslab.logic.rules.program import Part, Program, stratify
 from peaslab.logic.rules.proofs import Proof
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.search.freezing import thaw
-from peaslab.logic.search.goals import Goal, GoalLike
-from peaslab.logic.search.query import MAX_STEPS, Query
-from peaslab.logic.search.store import Facts, Row
-from peaslab.logic.search.terms import Term
-from peaslab.logic.syntax.clauses import REFUSED, Clause, Predicate, check_head
-from peaslab.logic.syntax.statements import Declaration, Fact, Statement, statement, statements
-from peaslab.logic.syntax.writing import write
+from peaslab.logic.rules.statements import Declaration, Fact, Statement, statement, statements
+from peaslab.logic.terms.keys import thaw
+from peaslab.logic.terms.terms import Term
+from peaslab.logic.terms.writing import write
 
 Sentence = str | Term | Goal  # text in Prolog syntax, a term, or a goal from `relation`
 HEADER = "% peaslab rules, format 1"

@@ -5,15 +5,15 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from peaslab.common import InputError, brief
+from peaslab.logic.datalog.clauses import MAX_NESTING, Clause, Predicate, join
+from peaslab.logic.goals.control import If, Neq
+from peaslab.logic.goals.goals import And, Eq, Goal, Or, Outcome, as_goal, fail, success
+from peaslab.logic.goals.state import State
+from peaslab.logic.goals.store import Row, in_order
 from peaslab.logic.rules.compiling import compiled
-from peaslab.logic.search.control import If, Neq
-from peaslab.logic.search.freezing import freeze
-from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome, as_goal, fail, success
-from peaslab.logic.search.state import State
-from peaslab.logic.search.store import Row, in_order
-from peaslab.logic.search.terms import PLAIN, Term, vars
-from peaslab.logic.syntax.clauses import MAX_NESTING, Clause, Predicate, join
-from peaslab.logic.syntax.reading import read
+from peaslab.logic.terms.keys import freeze
+from peaslab.logic.terms.reading import read
+from peaslab.logic.terms.terms import PLAIN, Term, vars
 
 if TYPE_CHECKING:
     from peaslab.logic.rules.base import KnowledgeBase

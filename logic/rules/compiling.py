@@ -12,15 +12,7 @@ from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from peaslab.logic.relations.arithmetic import COMPARISONS
-from peaslab.logic.rules.library import AGGREGATES, LIBRARY, distinct_sorted, standard_order
-from peaslab.logic.rules.proofs import Step
-from peaslab.logic.search.control import Collect, Do, If
-from peaslab.logic.search.freezing import freeze, size, thaw
-from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome, fail, success
-from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import Cons, Term, build, isvar, split, unknowns, var
-from peaslab.logic.syntax.clauses import (
+from peaslab.logic.datalog.clauses import (
     CONTROL,
     FIXED,
     Clause,
@@ -31,6 +23,14 @@ from peaslab.logic.syntax.clauses import (
     parts,
     uses,
 )
+from peaslab.logic.goals.control import Collect, Do, If
+from peaslab.logic.goals.goals import And, Eq, Goal, Or, Outcome, fail, success
+from peaslab.logic.goals.state import State
+from peaslab.logic.relations.arithmetic import COMPARISONS
+from peaslab.logic.rules.library import AGGREGATES, LIBRARY, distinct_sorted, standard_order
+from peaslab.logic.rules.proofs import Step
+from peaslab.logic.terms.keys import freeze, size, thaw
+from peaslab.logic.terms.terms import Cons, Term, build, isvar, split, unknowns, var
 
 if TYPE_CHECKING:
     from peaslab.logic.rules.solving import Solver

@@ -5,17 +5,17 @@ from itertools import islice
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.logic.datalog.clauses import FIXED, Clause, chain, is_a, join, parts
+from peaslab.logic.goals.goals import And, Eq
+from peaslab.logic.goals.machine import answers, first
+from peaslab.logic.goals.query import Query
 from peaslab.logic.rules.asking import ask, goal_of
 from peaslab.logic.rules.proofs import Proof
 from peaslab.logic.rules.retracing import Explainer
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.search.freezing import freeze, thaw
-from peaslab.logic.search.goals import And, Eq
-from peaslab.logic.search.machine import answers, first
-from peaslab.logic.search.query import Query
-from peaslab.logic.search.terms import Term, unknowns, var
-from peaslab.logic.syntax.clauses import FIXED, Clause, chain, is_a, join, parts
-from peaslab.logic.syntax.writing import write
+from peaslab.logic.terms.keys import freeze, thaw
+from peaslab.logic.terms.terms import Term, unknowns, var
+from peaslab.logic.terms.writing import write
 
 MAX_DEPTH, MAX_CASES, MAX_GOALS = 12, 3, 200  # of what why_not shows
 

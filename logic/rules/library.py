@@ -6,13 +6,13 @@ from functools import cache, partial
 from typing import Any
 
 from peaslab.common import InputError, brief
+from peaslab.logic.goals.control import Do, If, Neq
+from peaslab.logic.goals.goals import And, Eq, Goal, Outcome, as_goal, fail, success
+from peaslab.logic.goals.state import State
 from peaslab.logic.relations import lists, primes
 from peaslab.logic.relations.arithmetic import COMPARISONS, Between, Compare, Is, addo, evaluate
-from peaslab.logic.search.control import Do, If, Neq
-from peaslab.logic.search.freezing import freeze
-from peaslab.logic.search.goals import And, Eq, Goal, Outcome, as_goal, fail, success
-from peaslab.logic.search.state import State
-from peaslab.logic.search.terms import ATOM, KINDS, Cons, Term, is_number, isvar, show, split, var
+from peaslab.logic.terms.keys import freeze
+from peaslab.logic.terms.terms import ATOM, KINDS, Cons, Term, is_number, isvar, show, split, var
 
 
 class Function(Goal):

@@ -11,11 +11,11 @@ from typing import Any
 
 from peaslab.common import InputError, suggest
 from peaslab.logic.datalog import Evaluator, Rule, is_transitive, rules_of
+from peaslab.logic.datalog.clauses import FIXED, REFUSED, Clause, Predicate, chain, is_a, parts
+from peaslab.logic.goals.goals import Goal
+from peaslab.logic.goals.store import Facts
 from peaslab.logic.rules.library import LIBRARY
-from peaslab.logic.search.goals import Goal
-from peaslab.logic.search.store import Facts
-from peaslab.logic.search.terms import Cons, isvar, unknowns
-from peaslab.logic.syntax.clauses import FIXED, REFUSED, Clause, Predicate, chain, is_a, parts
+from peaslab.logic.terms.terms import Cons, isvar, unknowns
 
 Part = Facts | Clause  # a predicate is a list of these: runs of plain facts, and rules
 FEW_FACTS = 500  # below this, searching afresh costs less than keeping results up to date

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from peaslab.logic.search.state import State
-from peaslab.logic.syntax.clauses import Clause
-from peaslab.logic.syntax.writing import write
+from peaslab.logic.datalog.clauses import Clause
+from peaslab.logic.goals.state import State
+from peaslab.logic.terms.writing import write
 
 MAX_INDENT = 40  # levels; below them the lines of a tree say their depth instead
 

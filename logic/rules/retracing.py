@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+from peaslab.logic.datalog.clauses import Predicate
 from peaslab.logic.datalog.history import History
+from peaslab.logic.goals.control import Do
+from peaslab.logic.goals.goals import And, Eq, Goal
+from peaslab.logic.goals.machine import first
+from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.state import State
+from peaslab.logic.goals.store import Row
 from peaslab.logic.relations.facts import known_columns
 from peaslab.logic.rules.proofs import Step
 from peaslab.logic.rules.solving import Solver
-from peaslab.logic.search.control import Do
-from peaslab.logic.search.freezing import thaw
-from peaslab.logic.search.goals import And, Eq, Goal
-from peaslab.logic.search.machine import first
-from peaslab.logic.search.query import Query
-from peaslab.logic.search.state import State
-from peaslab.logic.search.store import Row
-from peaslab.logic.search.terms import var
-from peaslab.logic.syntax.clauses import Predicate
+from peaslab.logic.terms.keys import thaw
+from peaslab.logic.terms.terms import var
 
 
 class Explainer(Solver):

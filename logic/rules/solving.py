@@ -5,20 +5,20 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from peaslab.logic.datalog.clauses import Clause, Predicate
+from peaslab.logic.goals.control import Do
+from peaslab.logic.goals.goals import And, Eq, Goal, Or, Outcome
+from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.state import State
+from peaslab.logic.goals.store import Columns, Facts, Row
+from peaslab.logic.goals.tabling import Tabled
 from peaslab.logic.relations.facts import Lookup, each_of, known_columns
 from peaslab.logic.rules.compiling import compiled
 from peaslab.logic.rules.library import LIBRARY
 from peaslab.logic.rules.program import Method, Part, Program
 from peaslab.logic.rules.proofs import Step
-from peaslab.logic.search.control import Do
-from peaslab.logic.search.freezing import freeze
-from peaslab.logic.search.goals import And, Eq, Goal, Or, Outcome
-from peaslab.logic.search.query import Query
-from peaslab.logic.search.state import State
-from peaslab.logic.search.store import Columns, Facts, Row
-from peaslab.logic.search.tabling import Tabled
-from peaslab.logic.search.terms import PLAIN, Term, var, vars
-from peaslab.logic.syntax.clauses import Clause, Predicate
+from peaslab.logic.terms.keys import freeze
+from peaslab.logic.terms.terms import PLAIN, Term, var, vars
 
 
 class Solver:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from peaslab.environments import Nim
-from peaslab.experiments.multi.people import read_move
+from peaslab.experiments.running.people import read_move
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from peaslab.agents import QLearningAgent, RandomAgent
-from peaslab.agents.games.players import AlphaBetaAgent
-from peaslab.agents.knowledge.deducing import KnowledgeBasedAgent
+from peaslab.agents.knowledge.agent import KnowledgeBasedAgent
 from peaslab.agents.mdp import solve
+from peaslab.agents.planning.game_players import AlphaBetaAgent
 from peaslab.common import InputError
 from peaslab.environments import Cells, GridWorld, Network, ParkingLot, RouteWorld, VacuumWorld
-from peaslab.environments.games import TicTacToe
-from peaslab.environments.multi import VacuumTeam
-from peaslab.environments.timed import Timed
+from peaslab.environments.builtin.games.boards import TicTacToe
+from peaslab.environments.builtin.vacuum.team import VacuumTeam
+from peaslab.environments.timed.clocked import Timed
 from peaslab.experiments import simulate, train, verify
 from peaslab.logic import KnowledgeBase
 from peaslab.logic.puzzles import AUSTRALIA, colouring, generate_sudoku, queens, sudoku
@@ -29,7 +29,7 @@ from peaslab.views import (
 from peaslab.views.drawing.labels import Label
 from peaslab.views.drawing.scenes import layout
 from peaslab.views.drawing.theme import COLOURS, KNOWN
-from peaslab.views.replays.notes import note
+from peaslab.views.notes import note
 
 
 @pytest.fixture(autouse=True)

@@ -20,9 +20,9 @@ from peaslab.environments import (
 )
 from peaslab.experiments import simulate
 from peaslab.views import html_table, replay, replay_search
+from peaslab.views.notes import Thought, note, text
 from peaslab.views.replays.encoding import encode
 from peaslab.views.replays.frames import Frame, Track
-from peaslab.views.replays.notes import Thought, note, text
 
 
 def frames(shown, track=0):

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.environments.pictures import Network, Picture
+from peaslab.environments.core.pictures import Network, Picture
 from peaslab.views.drawing.scenes import Board
-from peaslab.views.replays.notes import text
+from peaslab.views.notes import text
 
 MAX_SIDE = 40  # the variables and values of a table of domains
 

@@ -10,13 +10,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
 
 from peaslab.common import BudgetError, InputError, brief
-from peaslab.environments.worlds import World
+from peaslab.common.text import number
+from peaslab.environments.core.worlds import World
 from peaslab.views.drawing.painting import drawable, new_axes, title
 from peaslab.views.drawing.scenes import MAX_ARRANGED, arrange
 from peaslab.views.drawing.theme import palette
-from peaslab.views.replays.notes import telling_apart, text
-from peaslab.views.replays.proofs import is_proof, proof_tree
-from peaslab.views.text import number
+from peaslab.views.notes import telling_apart, text
+from peaslab.views.proofs import is_proof, proof_tree
 
 MAX_NAMED = 30  # with more states than this there is no room for words
 
@@ -150,7 +150,7 @@ def _arrow(ax: Axes, start: Any, end: Any, bend: float, colour: str, head: str =
 
 
 def _state_graph(world: Any) -> Any:
-    from peaslab.environments.tables import tabulate
+    from peaslab.environments.derived.tables import tabulate
 
     source: Any
     try:

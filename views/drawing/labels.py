@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.views.text import number, printable
+from peaslab.common.text import number, printable
 
 MAX_LENGTHS = 120  # a graph with more lines than this has no room for their labels
 LETTER, LINE = 0.24, 0.5  # the width of a letter and the height of a line, where a node is 1 across

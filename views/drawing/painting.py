@@ -15,10 +15,10 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import AffineDeltaTransform
 
 from peaslab.common import InputError, brief
-from peaslab.environments.pictures import Cells, Network, Picture
+from peaslab.common.text import printable
+from peaslab.environments.core.pictures import Cells, Network, Picture
 from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows
 from peaslab.views.drawing.theme import SHAPES, Look, Mark, looks, palette
-from peaslab.views.text import printable
 
 MAX_SIDE = 64  # a longer grid is drawn as plain colour, one pixel a cell
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from peaslab.environments.pictures import Cells, Network, Picture, picture_of
+from peaslab.environments.core.pictures import Cells, Network, Picture, picture_of
 
 
 def place_of(world: Any, state: Any) -> Any:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from peaslab.environments.pictures import Cells, Network, Picture
+from peaslab.common.text import printable
+from peaslab.environments.core.pictures import Cells, Network, Picture
 from peaslab.views.drawing.theme import Mark
-from peaslab.views.text import printable
 
 MAX_LABELS = 60  # a graph with more nodes is drawn without their names
 MAX_ARRANGED = 400  # a larger graph without positions is laid out on a spiral

@@ -13,10 +13,10 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from peaslab.common import InputError, brief
-from peaslab.environments.classic.layouts import COMPASS
-from peaslab.environments.distributions import Distribution
-from peaslab.environments.pictures import Network
-from peaslab.environments.worlds import name_of
+from peaslab.environments.builtin.layouts import COMPASS
+from peaslab.environments.core.pictures import Network
+from peaslab.environments.core.worlds import name_of
+from peaslab.probability.distributions import Distribution
 from peaslab.views.drawing.painting import (
     corner,
     lettering,
@@ -30,7 +30,7 @@ from peaslab.views.drawing.painting import (
 from peaslab.views.drawing.places import backdrop, place_of
 from peaslab.views.drawing.scenes import as_mark, layout
 from peaslab.views.drawing.theme import SHAPES, looks, palette
-from peaslab.views.replays.notes import text
+from peaslab.views.notes import text
 
 MAX_NUMBERED, MAX_ARROWS = 16, 64  # the longest side of a grid that has room for each
 HEADINGS = COMPASS | {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
@@ -124,7 +124,7 @@ def _read(world: Any, values: Any) -> tuple[dict[Any, float], dict[Any, Any]]:
         )
     if not all(isinstance(row, Mapping) for row in table.values()):
         return {state: float(value) for state, value in table.items()}, {}
-    from peaslab.environments.tables import tabulate
+    from peaslab.environments.derived.tables import tabulate
 
     # A learner's table goes by percept.
     rows: dict[Any, Any] = {

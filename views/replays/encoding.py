@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from peaslab.common import progress
-from peaslab.environments.pictures import Cells, Network, Picture
+from peaslab.common.text import number, printable
+from peaslab.environments.core.pictures import Cells, Network, Picture
 from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows, outline
 from peaslab.views.drawing.theme import SERIES, SHAPES, Mark, looks, palette
+from peaslab.views.notes import note
 from peaslab.views.replays.frames import Track
-from peaslab.views.replays.notes import note
-from peaslab.views.text import number, printable
 
 BLANK: Mark = ("", "")
 

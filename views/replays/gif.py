@@ -13,13 +13,13 @@ from matplotlib.lines import Line2D
 from PIL import Image, ImageColor
 
 from peaslab.common import InputError, brief, progress
-from peaslab.environments.pictures import Cells, Network, Picture
+from peaslab.common.text import number
+from peaslab.environments.core.pictures import Cells, Network, Picture
 from peaslab.views.drawing.painting import corner, drawable, marks_of, paint
 from peaslab.views.drawing.scenes import focus_of, layout, outline
 from peaslab.views.drawing.theme import Look, Mark, looks, palette
+from peaslab.views.notes import note, text
 from peaslab.views.replays.frames import Frame, Track, spread
-from peaslab.views.replays.notes import note, text
-from peaslab.views.text import number
 
 PANEL, LINE, MARGIN = 4.8, 0.24, 0.2  # inches: a panel's width, a line of text, the space around
 LETTERS = 44  # in a line of a note

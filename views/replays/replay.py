@@ -13,7 +13,7 @@ from string import Template
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.environments.worlds import name_of
+from peaslab.environments.core.worlds import name_of
 from peaslab.views.markup import escape
 from peaslab.views.replays.encoding import encode
 from peaslab.views.replays.frames import Track, episode_track

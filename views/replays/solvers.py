@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.environments.pictures import Cells, Network, Picture, picture_of
-from peaslab.environments.worlds import name_of
+from peaslab.common.text import number
+from peaslab.environments.core.pictures import Cells, Network, Picture, picture_of
+from peaslab.environments.core.worlds import name_of
 from peaslab.views.drawing.boards import domains_picture
 from peaslab.views.drawing.places import place_of
+from peaslab.views.notes import Text
 from peaslab.views.replays.frames import Frame, Track, spread
-from peaslab.views.replays.notes import Text
 from peaslab.views.replays.replay import Replay
-from peaslab.views.text import number
 
 MAX_SEARCH_FRAMES, MAX_TRACE_FRAMES = 200, 5000
 

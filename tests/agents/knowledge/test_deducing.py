@@ -5,12 +5,12 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from peaslab.agents.knowledge.deducing import KnowledgeBasedAgent
-from peaslab.agents.knowledge.vacuum import logic_vacuum
+from peaslab.agents.builtin.vacuum_logic import logic_vacuum
+from peaslab.agents.knowledge.agent import KnowledgeBasedAgent
 from peaslab.common import AgentError, InputError
 from peaslab.environments import ParkingLot, VacuumWorld
 from peaslab.experiments import evaluate, optimum, simulate, verify
-from peaslab.experiments.running import runner
+from peaslab.experiments.running.loop import runner
 from peaslab.logic import KnowledgeBase, Term
 
 PERMITS = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "permits.py"))

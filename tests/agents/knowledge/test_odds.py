@@ -5,10 +5,11 @@ import random
 
 import pytest
 
-from peaslab.agents.knowledge.minesweeper import MinesweeperAgent
+from peaslab.agents.builtin.minesweeper import MinesweeperAgent
 from peaslab.agents.knowledge.odds import Clue, chances
 from peaslab.common import AgentError, BudgetError
-from peaslab.environments.hazards import Minesweeper, WumpusWorld
+from peaslab.environments.builtin.hazards.minesweeper import Minesweeper
+from peaslab.environments.builtin.hazards.wumpus import WumpusWorld
 from peaslab.experiments import simulate
 from peaslab.logic.propositional import entails
 

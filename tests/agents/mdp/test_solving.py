@@ -7,14 +7,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from peaslab.agents.mdp import (
-    RewardLoopError,
-    horizon,
-    kernels,
-    policy_iteration,
-    solve,
-    value_iteration,
-)
+from peaslab.agents.mdp import RewardLoopError, policy_iteration, solve, value_iteration
+from peaslab.agents.mdp.tuned import horizon, kernels
 from peaslab.common import BudgetError, InputError
 from peaslab.environments import Environment, tabulate, weighted
 

@@ -31,7 +31,7 @@ from peaslab.environments import (
 )
 from peaslab.experiments import best_reflex, break_even, evaluate, optimum, regret, simulate, verify
 from peaslab.experiments.exact import chains, exact_if_cheap
-from peaslab.experiments.running import runner
+from peaslab.experiments.running.loop import runner
 
 p = sympy.Symbol("p")
 

@@ -8,7 +8,7 @@ import pytest
 from peaslab.agents import GoalBasedAgent, UtilityBasedAgent, reflex_vacuum
 from peaslab.common import InputError, NotExactError
 from peaslab.environments import GridWorld, ParkingLot, VacuumWorld
-from peaslab.environments.timed import Timed
+from peaslab.environments.timed.clocked import Timed
 from peaslab.experiments import simulate
 from peaslab.experiments.catalog import make_agent
 from peaslab.experiments.grading import (

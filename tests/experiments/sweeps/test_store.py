@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
+from peaslab.agents.isolation.fingerprints import Fingerprinter
 from peaslab.common import InputError
 from peaslab.environments import Bandit
 from peaslab.experiments import catalog, load_results, sweep
 from peaslab.experiments.sweeps import store
-from peaslab.experiments.sweeps.fingerprints import Fingerprinter
 
 SCRIPT = """
 import os, psutil, random

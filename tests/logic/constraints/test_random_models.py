@@ -14,7 +14,7 @@ import pytest
 
 from peaslab.logic import constraints as fd, membero, run
 from peaslab.logic.constraints import problem
-from peaslab.logic.constraints.fast import network, propagators, relaxation, search
+from peaslab.logic.constraints.tuned import network, propagators, relaxation, search
 
 SEEDS = range(int(os.environ.get("PEASLAB_TEST_MODELS", 120)))
 COMPARE = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]

@@ -13,8 +13,8 @@ import pytest
 
 from peaslab.common import BudgetError, InputError
 from peaslab.logic import constraints as fd, puzzles
-from peaslab.logic.constraints.fast import search
-from peaslab.logic.constraints.fast.masks import can_all_differ
+from peaslab.logic.constraints.tuned import search
+from peaslab.logic.constraints.tuned.masks import can_all_differ
 
 x, y, z = fd.unknowns("x y z")
 COMPLETE = ["auto", "backtracking", "forward", "arc"]

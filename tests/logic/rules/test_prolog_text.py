@@ -9,9 +9,9 @@ from hypothesis import given, strategies as st
 
 from peaslab.common import BudgetError, InputError, PeaslabError
 from peaslab.logic import KnowledgeBase, Term
-from peaslab.logic.search.freezing import freeze
-from peaslab.logic.syntax import reading
-from peaslab.logic.syntax.writing import INFIX, write
+from peaslab.logic.terms import reading
+from peaslab.logic.terms.keys import freeze
+from peaslab.logic.terms.writing import INFIX, write
 
 COURSE = r"""
     /* A first course. */

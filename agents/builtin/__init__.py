@@ -1,0 +1,1 @@
+"""Agents that are written for one built-in world."""

@@ -1,0 +1,221 @@
+"""The textbook's wumpus agent: it enters a square only once it has proved that the square is safe.
+
+Squares are propositions, such as Pit[3,1]. The agent keeps track of its own place in Python, since
+that needs no reasoning. It knows the size of the cave, and never looks at what is in it.
+"""
+
+import threading
+from collections.abc import Container, Iterator
+from functools import lru_cache
+from itertools import islice
+from math import inf
+from typing import Any, NamedTuple
+
+from peaslab.agents.core.contract import Agent
+from peaslab.agents.knowledge.arguments import Argument
+from peaslab.common import AgentError
+from peaslab.environments.builtin.hazards.caves import ENTRANCE, Size, exits, line_of_fire
+from peaslab.environments.builtin.hazards.wumpus import LEFT, RIGHT, WumpusPercept, WumpusWorld
+from peaslab.environments.builtin.layouts import Square
+from peaslab.environments.core.pictures import Cells
+from peaslab.environments.core.worlds import name_of
+from peaslab.logic.propositional import PropositionalKB, Vocabulary
+from peaslab.probability.streams import Stream
+
+Pose = tuple[Square, str]  # where the agent is, and which way it faces
+Route = tuple[str, ...]
+FEW_SQUARES = 10  # episodes often start alike, so routes among this many are worth remembering
+
+
+class Plan(NamedTuple):
+    actions: Route
+    end: Pose
+    reason: Argument
+
+
+def at(kind: str, square: Square) -> str:
+    return f"{kind}[{square[0]},{square[1]}]"
+
+
+@lru_cache(maxsize=65_536)
+def safe(square: Square) -> str:
+    return f"~{at('Pit', square)} & (~{at('Wumpus', square)} | Scream)"
+
+
+@lru_cache(maxsize=65_536)
+def lessons(square: Square, size: Size, breeze: bool, stench: bool) -> str:
+    """What standing on a square teaches, and the rules of the cave that speak of it."""
+    near = list(exits(square, size).values())
+    return f"""
+        {"" if breeze else "~"}{at("Breeze", square)}
+        {"" if stench else "~"}{at("Stench", square)}
+        {at("Breeze", square)} <=> {" | ".join(at("Pit", each) for each in near)}
+        {at("Stench", square)} <=> {" | ".join(at("Wumpus", each) for each in [square, *near])}
+        ~{at("Pit", square)}
+    """
+
+
+@lru_cache(maxsize=8)
+def _vocabulary(size: Size, thread: int) -> Vocabulary:
+    """Caves of one size are described by the same sentences, which need be read only once."""
+    return Vocabulary()
+
+
+class WumpusAgent(Agent):
+    """Explores the squares that it can prove safe, and shoots if that will make one safe."""
+
+    name = "logic"
+
+    def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        if not isinstance(world, WumpusWorld):
+            raise AgentError(
+                f"{type(self).__name__} needs the sensors of a WumpusWorld, not of "
+                f"{name_of(world)}; use an agent written for this world."
+            )
+        self.size = world.size
+        self.kb = PropositionalKB(vocabulary=_vocabulary(world.size, threading.get_ident()))
+        self.steps_used, self.steps = 0, inf if steps is None else steps
+        self.pose: Pose = ENTRANCE, "east"
+        self.visited: dict[Square, WumpusPercept] = {}
+        self.suspects: set[Square] = set()  # the squares next to a stench
+        self.has_arrow = self.wumpus_alive = True
+        self._plan: Iterator[str] = iter(())
+        self._action: str | None = None
+
+    def act(self, percept: WumpusPercept) -> str:
+        action = next(self._plan, None)
+        if action is None:  # a plan ends wherever there is something new to perceive
+            self.perceive(percept)
+            plan = self.choose(percept)
+            if plan.actions[-1] != "Climb" and not self.in_time(plan):
+                plan = self.leave("go home, since there is no time to fetch gold from further in")
+            actions, self.pose, self.reason = plan
+            self.steps_used += len(actions)
+            self._plan = iter(actions)
+            action = next(self._plan)
+        self._action = action
+        return action
+
+    def perceive(self, percept: WumpusPercept) -> None:
+        square, facing = self.pose
+        if self._action == "Shoot":
+            self.has_arrow, self.wumpus_alive = False, not percept.scream
+            missed = [f"~{at('Wumpus', each)}" for each in line_of_fire(square, facing, self.size)]
+            self.kb.tell(
+                "Scream" if percept.scream else f"~Scream; ~Scream => {' & '.join(missed)}"
+            )
+        if square in self.visited:
+            return
+        self.visited[square] = percept
+        self.belief = Explored(self.size, self.visited)
+        self.kb.tell(lessons(square, self.size, percept.breeze, percept.stench))
+        if percept.stench and self.wumpus_alive:
+            # There is one wumpus. Saying so of the suspects alone is enough, in a cave of any size.
+            self.suspects.update(exits(square, self.size).values())
+            suspects = ", ".join(at("Wumpus", each) for each in sorted(self.suspects))
+            self.kb.tell(f"~{at('Wumpus', square)}; atmost(1, {suspects})")
+
+    def choose(self, percept: WumpusPercept) -> Plan:
+        if percept.glitter:
+            return self.leave("take the gold home, by squares already visited", "Grab")
+        frontier = []
+        for pose, route in self.routes(self.pose):
+            if proof := self.kb.why(safe(pose[0])):
+                return Plan(route, pose, Argument(f"{pose[0]} is safe", proof))
+            frontier.append((pose, route))
+        return self.hunt(frontier) or self.give_up(frontier)
+
+    def in_time(self, plan: Plan) -> bool:
+        """Whether it could follow the plan, grab gold, get home and climb out within the limit."""
+        used = self.steps_used + len(plan.actions)
+        if 2 * used + 4 <= self.steps:  # enough to turn round and retrace every step
+            return True
+        return used + len(self.way_home(plan.end)[1]) + 2 <= self.steps
+
+    def hunt(self, frontier: list[tuple[Pose, Route]]) -> Plan | None:
+        """Shoot into a square that has no pit. Hit or miss, it is then safe."""
+        for pose, route in frontier if self.has_arrow else ():
+            if pose[0] in self.suspects and (proof := self.kb.why(f"~{at('Pit', pose[0])}")):
+                aim = f"shoot into {pose[0]}, where only the wumpus could do harm"
+                return self.shoot(pose, route, Argument(aim, proof))
+        return None
+
+    def give_up(self, frontier: list[tuple[Pose, Route]]) -> Plan:
+        return self.leave("go home, since no new square can be proved safe")
+
+    def shoot(self, pose: Pose, route: Route, reason: Argument) -> Plan:
+        """Follow a route, but send the arrow over its last step."""
+        square, facing = pose
+        behind = exits(square, self.size)[LEFT[LEFT[facing]]]
+        return Plan((*route[:-1], "Shoot"), (behind, facing), reason)
+
+    def leave(self, aim: str, *first: str) -> Plan:
+        pose, route = self.way_home(self.pose)
+        return Plan((*first, *route, "Climb"), pose, Argument(aim))
+
+    def way_home(self, start: Pose) -> tuple[Pose, Route]:
+        return (start, ()) if start[0] == ENTRANCE else next(self.routes(start, home=True))
+
+    def routes(self, start: Pose, home: bool = False) -> Iterator[tuple[Pose, Route]]:
+        if len(self.visited) > FEW_SQUARES:
+            return _search(start, self.visited, self.size, home)
+        return iter(_remembered(start, frozenset(self.visited), self.size, home))
+
+
+@lru_cache(maxsize=16_384)
+def _remembered(*question: Any) -> list[tuple[Pose, Route]]:
+    return list(_search(*question))
+
+
+def _search(
+    start: Pose, visited: Container[Square], size: Size, home: bool
+) -> Iterator[tuple[Pose, Route]]:
+    """The way to the entrance, or else into each square of the frontier, nearest first.
+
+    This is breadth-first search over the visited squares, in which a turn counts as a step.
+    """
+    queue: list[tuple[Pose, Route]] = [(start, ())]
+    reached, met = {start}, set()
+    for pose, route in queue:
+        for action, after in _steps(pose, size):
+            if after in reached:
+                continue
+            reached.add(after)
+            square, way = after[0], (after, (*route, action))
+            if square in visited or (home and square == start[0]):  # it may turn there
+                queue.append(way)
+                if home and square == ENTRANCE:
+                    yield way
+            elif not home and square not in met:
+                met.add(square)
+                yield way
+
+
+@lru_cache(maxsize=65_536)
+def _steps(pose: Pose, size: Size) -> list[tuple[str, Pose]]:
+    square, facing = pose
+    ahead = exits(square, size).get(facing)
+    turns = [("TurnLeft", (square, LEFT[facing])), ("TurnRight", (square, RIGHT[facing]))]
+    return [("Forward", (ahead, facing)), *turns] if ahead else turns
+
+
+class Explored:
+    """The agent's map at one moment: B for a breeze, S for a stench, and ? for the unvisited."""
+
+    def __init__(self, size: Size, visited: dict[Square, WumpusPercept]) -> None:
+        self.size, self.visited, self.known = size, visited, len(visited)  # which only grows
+
+    def picture(self) -> Cells:
+        seen = {
+            square: "B" * percept.breeze + "S" * percept.stench or "."
+            for square, percept in islice(self.visited.items(), self.known)
+        }
+        width, height = self.size
+        rows = [[seen.get((x, y), "?") for x in range(1, width + 1)] for y in range(height, 0, -1)]
+        legend = {"B": "breeze", "S": "stench", "BS": "breeze and stench", ".": "safe"}
+        return Cells(rows, legend | {"?": "unknown"})
+
+    def __str__(self) -> str:
+        return str(self.picture())
+
+    __repr__ = __str__

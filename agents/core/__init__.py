@@ -1,0 +1,1 @@
+"""The Agent contract, reflex and model-based agents, baselines and wrappers."""

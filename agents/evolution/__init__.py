@@ -1,1 +1,0 @@
-"""NEAT, which evolves the shape of a network along with its weights."""

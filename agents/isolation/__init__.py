@@ -1,0 +1,1 @@
+"""All the code that copies, inspects, ships or fingerprints users' code."""

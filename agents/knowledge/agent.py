@@ -1,0 +1,186 @@
+"""The knowledge-based agent: it tells a knowledge base what it perceives, and asks what to do.
+
+Its memory is the facts that it has told, as a value, so it can be analysed exactly like a reflex
+agent. The base itself is scratch space, brought into line with that memory before each question.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from textwrap import shorten
+from typing import Any, NamedTuple
+
+from peaslab.agents.core.contract import PureAgent
+from peaslab.agents.isolation.snapshots import Cache
+from peaslab.common import AgentError, InputError, brief
+from peaslab.environments.core.peas import PEAS, field_names
+from peaslab.logic.rules.base import KnowledgeBase
+from peaslab.logic.terms.keys import freeze, thaw
+from peaslab.logic.terms.reading import read
+from peaslab.logic.terms.terms import Term, unknowns
+
+Facts = tuple[Any, ...]  # frozen terms, which hash and compare quickly
+RECENT = 256  # how many of its latest conclusions an agent need not draw again
+
+
+class Mind(NamedTuple):
+    remembered: Facts = ()
+    perceived: Facts = ()
+
+    def __str__(self) -> str:
+        return ", ".join(str(thaw(fact)) for fact in self.perceived + self.remembered) or "nothing"
+
+
+class KnowledgeBasedAgent(PureAgent):
+    """Does the first answer to `action(A)`, and gives the proof as its reason.
+
+    `rules` is a KnowledgeBase or its text. `sense(percept)` gives the facts that hold for this
+    step, by default `percept_facts`. Once the agent has acted, `did(Action)` holds too; it then
+    drops each fact F for which `forget(F)` holds, and keeps each for which `remember(F)` does.
+
+    >>> agent = KnowledgeBasedAgent("action(water) :- percept(dry).  action(wait).")
+    >>> agent.act("moist"), agent.act("dry")
+    ('wait', 'water')
+    >>> [premise.conclusion for premise in agent.reason.premises]
+    ['percept(dry)']
+    """
+
+    def __init__(
+        self,
+        rules: KnowledgeBase | str,
+        sense: Callable[[Any], Any] | None = None,
+        *,
+        peas: PEAS | None = None,
+        name: str = "",
+    ) -> None:
+        if not isinstance(rules, KnowledgeBase | str):
+            raise InputError(f"{brief(rules)} is not rules; give a KnowledgeBase, or its text.")
+        self.kb = KnowledgeBase.from_text(rules) if isinstance(rules, str) else rules
+        self.sense, self.peas, self.name = sense or percept_facts, peas, name or type(self).__name__
+        self.memory = Mind()
+        self._scratch = Cache()
+
+    @property
+    def belief(self) -> Any:
+        return self.memory
+
+    def first_memory(self, world: Any, steps: int | None) -> Mind:
+        return Mind()
+
+    def remember(self, memory: Mind, last_action: Any, percept: Any) -> Mind:
+        slate = self._slate()
+        slate.declare_flags(percept)
+        kept = () if last_action is None else slate.reflect(memory, freeze(last_action))
+        return Mind(kept, tuple(map(freeze, _as_facts(self.sense(percept)))))
+
+    def decide(self, memory: Mind, legal: Sequence[Any]) -> tuple[Any, Any]:
+        if decision := self._slate().deduce(memory):
+            return decision
+        raise AgentError(
+            f"{self.name} can prove no action(A) from {shorten(str(memory), 200)}; "
+            "add a last rule that always holds."
+        )
+
+    def _slate(self) -> "_Slate":
+        if "slate" not in self._scratch:
+            self._scratch["slate"] = _Slate(self.kb)
+        slate: _Slate = self._scratch["slate"]
+        return slate
+
+
+def percept_facts(percept: Any) -> list[Term]:
+    """A fact for each named part of a percept. One with no parts is `percept(Value)`.
+
+    >>> percept_facts({"bay": 7, "taken": False, "lit": True, "around": {"north": "car"}})
+    [bay(7), lit, around(north, car)]
+    """
+    facts = []
+    for name, value in _named_parts(percept) or [("percept", percept)]:
+        if inner := _named_parts(value):
+            facts += [Term(name, part) for part in inner]
+        elif not isinstance(value, bool):
+            facts.append(Term(name, [value]))
+        elif value:
+            facts.append(Term(name))
+    return facts
+
+
+class _Slate:
+    """A copy of the agent's base, with the facts of the moment added."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb, self.flags = kb.copy(), set[str]()
+        self.told: dict[Any, bool] = {}  # false for a fact that was there already, and so must stay
+        for name in ("did", "remember", "forget"):
+            self.kb.declare(name, 1)
+        # The same facts lead to the same conclusions, unless a predicate is Python code.
+        cached = lru_cache(maxsize=0 if kb.uses_python else RECENT)
+        self.deduce, self.reflect = cached(self._deduce), cached(self._reflect)
+
+    def declare_flags(self, percept: Any) -> None:
+        """A sensor that reads false tells no fact, and yet is not a misspelt predicate."""
+        for name, value in _named_parts(percept) or [("percept", percept)]:
+            if isinstance(value, bool) and name not in self.flags:
+                self.flags.add(name)
+                self.kb.declare(name, 0)
+
+    def _deduce(self, mind: Mind) -> tuple[Any, Any] | None:
+        """The first action that can be proved, and its proof."""
+        kb = self._holding(mind.remembered + mind.perceived)
+        answer = next(kb.ask("action(A)"), None)
+        return (answer["A"], kb.why("action(A)")) if answer else None
+
+    def _reflect(self, mind: Mind, action: Any) -> Facts:
+        """What is remembered after an action."""
+        did = freeze(Term("did", [thaw(action)]))
+        kb, kept = self._holding((*mind.remembered, *mind.perceived, did)), mind.remembered
+        old = [answer["F"] for answer in kb.ask("forget(F)")]
+        if any(unknowns(fact, {}) for fact in old):  # a pattern, such as forget(at(_))
+            old = [fact for fact in map(thaw, kept) if kb.holds(Term("forget", [fact]))]
+        memory = dict.fromkeys(kept)
+        for fact in old:
+            memory.pop(freeze(fact), None)
+        memory |= {freeze(_checked(answer["F"])): None for answer in kb.ask("remember(F)")}
+        return tuple(memory)
+
+    def _holding(self, facts: Facts) -> KnowledgeBase:
+        """The base with just these facts, and in this order, since that orders the answers."""
+        wanted, kept = list(dict.fromkeys(facts)), 0
+        for fact in list(self.told):
+            if kept < len(wanted) and fact == wanted[kept]:
+                kept += 1
+            elif self.told.pop(fact):
+                self.kb.retract(_as_term(fact))
+        for fact in wanted[kept:]:
+            size = len(self.kb)
+            self.kb.tell(_as_term(fact))
+            self.told[fact] = len(self.kb) > size
+        return self.kb
+
+
+def _named_parts(value: Any) -> list[tuple[str, Any]]:
+    if isinstance(value, Mapping):
+        return [(str(name), part) for name, part in value.items()]
+    return [(name, getattr(value, name)) for name in field_names(value)]
+
+
+def _as_facts(sensed: Any) -> Iterator[Term | str]:
+    """The facts in what `sense` returned: a Term, text, or a list of those."""
+    if isinstance(sensed, Term):
+        yield _checked(sensed) if sensed.args else sensed.name  # in a rule, that would be an atom
+    elif isinstance(sensed, str):
+        yield from (_checked(term) for term, _ in read(sensed))
+    elif isinstance(sensed, Iterable):
+        for each in sorted(sensed, key=str) if isinstance(sensed, set | frozenset) else sensed:
+            yield from _as_facts(each)
+    else:
+        raise AgentError(f"sense gave {brief(sensed)}; return a list of facts, as text or Terms.")
+
+
+def _checked(fact: Any) -> Term | str:
+    if not isinstance(fact, Term | str) or unknowns(fact, {}):
+        raise AgentError(f"{brief(fact)} is not a fact; give it a name and values, as in seen(3).")
+    return fact
+
+
+def _as_term(fact: Any) -> Any:
+    return Term(fact) if isinstance(fact, str) else thaw(fact)  # or the base would read it as text

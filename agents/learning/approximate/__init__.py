@@ -1,0 +1,1 @@
+"""Agents whose policy is a network or a scikit-learn model."""

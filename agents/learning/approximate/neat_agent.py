@@ -1,0 +1,102 @@
+"""A learner that evolves a reflex agent for any world. Its fitness is its score."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from statistics import fmean
+from typing import Any
+
+from peaslab.agents.learning.approximate.features import Extract, Features, survey
+from peaslab.agents.learning.approximate.policy import NetworkAgent, Trainee, counted
+from peaslab.agents.learning.networks.genome import Genome
+from peaslab.agents.learning.networks.neat import Generation, Population, settings_from
+from peaslab.agents.planning.trials import Trials
+from peaslab.common.checks import require_counts
+from peaslab.environments.core.contract import Environment
+from peaslab.probability.streams import episode_key
+
+LONGEST = 10_000  # steps in an episode that has no limit: early networks may never finish one
+FINALISTS, FINAL_ROUNDS = 20, 10
+
+
+class NeatAgent(Trainee):
+    """Pass it to `train`, whose `episodes` counts generations. See `Settings` for the options.
+
+    Where there is chance, a network's fitness is its mean score over `trials` episodes. It stops
+    early if a network's fitness reaches `target`. Afterwards `generations` holds the history.
+    """
+
+    default_episodes, curve_unit = 100, "generation"
+    curve_meaning = "best fitness"
+
+    def __init__(
+        self,
+        *,
+        population: int = 150,
+        trials: int = 10,
+        target: float | None = None,
+        features: Extract | None = None,
+        **settings: Any,
+    ) -> None:
+        require_counts(trials=trials)
+        self.settings = settings_from(settings | {"population": population})
+        self.trials, self.target, self.features = trials, target, features
+        self.generations: list[Generation] = []
+        self._run: tuple[Any, Features, Population] | None = None  # kept, to be trained further
+
+    def fit(
+        self, world: Any, *, episodes: int, steps: int | None, seed: int, play: Any
+    ) -> tuple[NetworkAgent, list[float]]:
+        require_counts(episodes=episodes)
+        actions = tuple(world.actions)
+        if self._run is None or self._run[0] != actions:
+            features = Features.fit(survey(world, steps, seed).percepts, self.features)
+            population = Population(len(features.names), len(actions), True, self.settings, seed)
+            self._run, self.generations = (actions, features, population), []
+        _, features, population = self._run
+        ruled = isinstance(world, Environment)
+        trials = Trials(world, LONGEST if steps is None else steps, features)
+
+        def as_agent(genome: Genome) -> NetworkAgent:
+            return NetworkAgent.trained(world, genome, features, "evolved network", "outputs")
+
+        def fitness_over(first: int, count: int) -> Callable[[Genome], float]:
+            numbers = range(first, first + count)
+            keys = [episode_key(seed, -1 - number) for number in numbers]  # never a test's luck
+
+            def by_rules(genome: Genome) -> float:
+                return trials.score(genome.activate, keys)
+
+            def by_playing(genome: Genome) -> float:
+                return fmean(play(as_agent(genome), number).score for number in numbers)
+
+            return by_rules if ruled else by_playing
+
+        earlier = len(self.generations)
+        first = earlier * self.trials
+        for _ in counted("Evolving", episodes):
+            with _collector_paused(ruled):
+                self.generations.append(population.advance(fitness_over(first, self.trials)))
+            if self.target is not None and self.generations[-1].best >= self.target:
+                break
+            # A generation shares its luck, so the contest is fair. The next gets other luck, so
+            # that nobody learns it by heart.
+            first += self.trials
+
+        # The highest fitness may have been luck, so the last champions meet in a longer contest.
+        finalists = dict.fromkeys(each.champion for each in self.generations[-FINALISTS:])
+        winner = max(finalists, key=fitness_over(first, self.trials * FINAL_ROUNDS))
+        return as_agent(winner), [generation.best for generation in self.generations[earlier:]]
+
+
+@contextmanager
+def _collector_paused(wanted: bool) -> Iterator[None]:
+    """The table of states holds no cycles, yet Python would keep searching it for one."""
+    paused = wanted and gc.isenabled()
+    if paused:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if paused:
+            gc.enable()

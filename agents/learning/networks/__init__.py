@@ -1,0 +1,1 @@
+"""Small neural networks in NumPy, trained by backpropagation or evolved by NEAT."""

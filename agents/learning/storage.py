@@ -1,0 +1,135 @@
+"""Trained agents as JSON files, which hold only data: loading one runs nothing from it.
+
+An agent can be saved if `peaslab.agents` exports its class, and the class has `to_data()` and the
+class method `from_data(data, world)`. The file also describes the world, so that the agent is not
+put in one where its percepts and actions mean something else.
+"""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import peaslab.agents
+from peaslab.common import AgentError, InputError, brief
+from peaslab.common.plain import to_plain
+from peaslab.common.text import listing
+from peaslab.environments.core.pictures import picture_of
+from peaslab.environments.core.worlds import name_of, require_world
+from peaslab.environments.derived.walks import random_play
+
+FORMAT, VERSION = "peaslab agent", 1
+
+
+def save_agent(agent: Any, path: str | Path, world: Any) -> None:
+    """Write a frozen agent, with a description of the world that it was trained in."""
+    if hasattr(agent, "frozen") and not hasattr(agent, "to_data"):
+        agent = agent.frozen()
+    kind = type(agent).__name__
+    if _storable(kind) is not type(agent):
+        raise InputError(
+            f"{name_of(agent)} is code, and an agent file holds only data; "
+            "train a built-in learner, or keep this agent in a .py file."
+        )
+    header = {"format": FORMAT, "version": VERSION, "kind": kind, "world": _describe(world)}
+    with replacing(path) as file:
+        print(json.dumps(header | {"agent": agent.to_data()}), file=file)
+
+
+def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
+    """Read an agent, for a world that it fits.
+
+    The actions and sensors must be the same. So must the layout, unless `transfer` is true.
+    """
+    here = _describe(world)
+    try:
+        saved = json.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except json.JSONDecodeError as error:
+        message = f"this is not a saved agent ({error.msg}); give a file that train wrote."
+        raise InputError(message, file=path, line=error.lineno, column=error.colno) from None
+    except (ValueError, RecursionError):
+        saved = None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise InputError("this is not a saved agent; give a file that train wrote.", file=path)
+    if saved.get("version") != VERSION:
+        raise InputError(
+            f"this agent is in format {brief(saved.get('version'))}, and this peaslab reads "
+            f"format {VERSION}; upgrade peaslab, or train the agent again.",
+            file=path,
+        )
+    try:
+        kind = _storable(saved["kind"])
+        if kind is None:
+            raise ValueError(f"there is no kind of agent {brief(saved['kind'])}")
+        _require_fit(path, saved["world"], here, transfer or getattr(kind, "generalises", False))
+        return kind.from_data(saved["agent"], world)
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        message = f"this saved agent is damaged ({brief(error)}); train it again."
+        raise InputError(message, file=path) from None
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[TextIO]:
+    """Open a text file that takes the place of `path` only once the whole of it is written."""
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("x", encoding="utf-8", newline="") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _storable(kind: Any) -> Any:
+    found = getattr(peaslab.agents, kind) if kind in dir(peaslab.agents) else None
+    return found if hasattr(found, "from_data") else None
+
+
+def _describe(world: Any) -> dict[str, Any]:
+    require_world(world)
+    peas = world.peas
+    return {
+        "name": name_of(world),
+        "actions": to_plain(tuple(world.actions)),
+        "sensors": list(peas.sensors),
+        "layout": hashlib.sha256(json.dumps(_layout(world)).encode()).hexdigest(),
+    }
+
+
+def _layout(world: Any) -> Any:
+    """What tells two worlds of a class apart: a picture, or else what a fixed walk meets."""
+    simulator = world.simulator()
+    simulator.reset(0)
+    if picture := picture_of(world, simulator.state):
+        return str(picture)
+    return [(to_plain(seen), f"{float(reward):.6g}") for seen, reward in random_play(world, 300)]
+
+
+def _require_fit(path: str | Path, there: Any, here: dict[str, Any], any_layout: bool) -> None:
+    start = f"The agent in {path} was trained in"
+    for part in ("actions", "sensors"):
+        if there[part] != here[part]:
+            raise AgentError(
+                f"{start} {there['name']} with the {part} {listing(there[part])}, but this "
+                f"{here['name']} has {listing(here[part])}; train an agent in this world."
+            )
+    if not any_layout and (there["name"], there["layout"]) != (here["name"], here["layout"]):
+        raise AgentError(
+            f"{start} a {there['name']} that is not laid out like this {here['name']}; "
+            "train an agent here, or load it with transfer=True."
+        )

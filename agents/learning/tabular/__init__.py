@@ -1,0 +1,1 @@
+"""Agents that learn from reward, with a table of action values."""

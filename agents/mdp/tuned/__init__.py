@@ -1,0 +1,1 @@
+"""The quick MDP solver, on arrays. Read ../textbook.py first."""

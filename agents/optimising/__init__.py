@@ -1,1 +1,0 @@
-"""Local search: hill climbing, simulated annealing and a genetic algorithm."""

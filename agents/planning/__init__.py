@@ -1,0 +1,1 @@
+"""Agents that are given the world's rules: goal-based, utility-based and game players."""

@@ -1,0 +1,137 @@
+"""Scoring thousands of agents in one world, without working anything out twice.
+
+Relatives act alike, and so keep meeting the same states. States and percepts are numbered as they
+turn up, and each step that leaves nothing to chance is written in a table. The world is consulted
+only when an agent tries something new, and a network only when it sees something new.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from peaslab.common import WorldError, brief
+from peaslab.environments.core.contract import Environment
+from peaslab.probability.distributions import Distribution, is_listed
+from peaslab.probability.streams import SENSOR, START, WORLD, Stream
+
+MAX_STATES = 300_000  # then the table is dropped, so memory stays bounded
+OVER, VARIES = -1, -2  # in place of a sight: the state is terminal, or its percept is not fixed
+
+Policy = Callable[[Any], list[float]]
+
+
+class Trials:
+    """Gives the scores that `simulate` would, for policies that keep no memory.
+
+    A policy maps `describe(percept)`, or the time if `describe` is None, to a list with a number
+    for each action. The legal action with the highest is taken.
+    """
+
+    def __init__(self, world: Environment, steps: int, describe: Callable[[Any], Any] | None):
+        self.world, self.steps, self.describe = world, steps, describe
+        self._untried = [None] * len(world.actions)
+        self._forget()
+
+    def score(self, policy: Policy, keys: Sequence[int]) -> float:
+        """The mean score over the episodes with these keys."""
+        choices: dict[int, int] = {}
+        total = 0.0
+        for key in keys:
+            if len(self.states) + len(self.sights) > MAX_STATES:
+                self._forget()
+                choices.clear()
+            self._key, self._streams, self._lucky = key, dict[int, Stream](), False
+            score = self._play(policy, choices)
+            if not self._lucky:
+                return score  # no chance was met, so every episode would be this one
+            total += score
+        return total / len(keys)
+
+    def _play(self, policy: Policy, choices: dict[int, int]) -> float:
+        world, sight_at, after, rewards = self.world, self.sight_at, self.after, self.rewards
+        here = self._number(self._settle(world.start(), START, 0))
+        score, weight, discount, width = 0.0, 1.0, world.discount, len(self._untried)
+        for time in range(self.steps):
+            if (sight := sight_at[here]) in choices:
+                choice = choices[sight]
+            else:
+                if sight == OVER:
+                    break
+                if sight == VARIES:
+                    sight = self._glimpse(self.states[here], time)
+                if sight not in choices:
+                    shown, illegal = self.sights[sight]
+                    outputs = policy(shown)
+                    for i in illegal:
+                        outputs[i] = -math.inf
+                    choices[sight] = outputs.index(max(outputs))
+                choice = choices[sight]
+            step = here * width + choice
+            there = after[step]
+            if there is None:
+                state, action = self.states[here], world.actions[choice]
+                result = world.transition(state, action)
+                if isinstance(result, Distribution):
+                    result = self._settle(result, WORLD, time)
+                    there = self._number(result)
+                else:
+                    there = after[step] = self._number(result)
+                rewards[step] = world.reward(state, action, result)
+            here = there
+            score += weight * rewards[step]
+            weight *= discount
+        return score
+
+    def _number(self, state: Any) -> int:
+        new, world = len(self.states), self.world
+        if (number := self.numbers.setdefault(state, new)) != new:
+            return number
+        if world.terminal(state):
+            sight = OVER
+        elif not self.describe or isinstance(percept := world.percept(state), Distribution):
+            sight = VARIES
+        else:
+            sight = self._sight(percept, state)
+        self.states.append(state)
+        self.sight_at.append(sight)
+        self.after += self._untried
+        self.rewards += self._untried
+        return new
+
+    def _glimpse(self, state: Any, time: int) -> int:
+        if self.describe is None:
+            return self._sight((time, *self.world.legal(state)), state)
+        return self._sight(self._settle(self.world.percept(state), SENSOR, time), state)
+
+    def _sight(self, percept: Any, state: Any) -> int:
+        try:
+            return self.sight_numbers[percept]
+        except KeyError:
+            self.sight_numbers[percept] = len(self.sights)
+        except TypeError:  # a list or an array, which is then taken to be new
+            pass
+        legal = self.world.legal(state)
+        if not legal:
+            raise WorldError(f"{brief(state)} has no legal action; make it terminal.")
+        illegal = [i for i, action in enumerate(self.world.actions) if action not in legal]
+        self.sights.append((self.describe(percept) if self.describe else percept[0], illegal))
+        return len(self.sights) - 1
+
+    def _settle(self, result: Any, stream: int, position: int) -> Any:
+        """The outcome that the runner would get."""
+        if not isinstance(result, Distribution):
+            return result
+        self._lucky |= not is_listed(result) or len(result.outcomes) > 1
+        if stream not in self._streams:
+            self._streams[stream] = Stream(self._key, stream)
+        return result.pick(self._streams[stream], position)
+
+    def _forget(self) -> None:
+        self.states: list[Any] = []
+        self.numbers: dict[Any, int] = {}
+        self.sight_at: list[int] = []
+        # For each state and action: the next state if that is certain and known, and the reward.
+        self.after: list[int | None] = []
+        self.rewards: list[Any] = []
+        self.sights: list[tuple[Any, list[int]]] = []  # what a policy is shown, and what is illegal
+        self.sight_numbers: dict[Any, int] = {}

@@ -1,0 +1,95 @@
+"""The one shape of problem that all the optimisers take, and queens as an example of it."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
+from typing import Any
+
+from peaslab.common import InputError, brief
+from peaslab.environments.builtin.puzzles.queens import attacks, require_board
+
+
+class Problem(ABC):
+    """Subclass this and give `random`, `cost` and `neighbours`. Candidates are never changed."""
+
+    target: float = -math.inf  # a cost this low is a solution, and ends the search
+
+    @abstractmethod
+    def random(self, rng: Random) -> Any:
+        """A candidate to start from."""
+
+    @abstractmethod
+    def cost(self, candidate: Any) -> float:
+        """What is to be made small."""
+
+    @abstractmethod
+    def neighbours(self, candidate: Any) -> Iterable[Any]:
+        """The candidates that are one small change away."""
+
+    def mutate(self, candidate: Any, rng: Random) -> Any:
+        """One neighbour at random. Write your own if listing them all is slow."""
+        return rng.choice(list(self.neighbours(candidate)) or [candidate])
+
+    def crossover(self, mother: Any, father: Any, rng: Random) -> Any:
+        """The start of one sequence and the rest of the other. Two orderings give an ordering."""
+        if not isinstance(mother, Sequence):
+            raise InputError(
+                f"{brief(mother)} cannot be cut in two; give {type(self).__name__} a method "
+                "crossover(self, mother, father, rng)."
+            )
+        if _is_reordering(mother, father) and len(mother) > 1:
+            start = mother[: rng.randrange(1, len(mother))]
+            taken = set(start)
+            rest = [item for item in father if item not in taken]
+            return start + ("".join(rest) if isinstance(start, str) else type(start)(rest))  # type: ignore[call-arg,operator]
+        return _spliced(mother, father, rng)
+
+
+class Choices(Problem):
+    """A problem whose candidates are tuples of `length` of the `values`. Give it a `cost`."""
+
+    def __init__(self, values: Iterable[Any], length: int) -> None:
+        self.values, self.length = tuple(values), length
+
+    def random(self, rng: Random) -> tuple[Any, ...]:
+        return tuple(rng.choices(self.values, k=self.length))
+
+    def neighbours(self, candidate: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+        for i, old in enumerate(candidate):
+            before, after = candidate[:i], candidate[i + 1 :]
+            yield from ((*before, value, *after) for value in self.values if value != old)
+
+    def mutate(self, candidate: tuple[Any, ...], rng: Random) -> tuple[Any, ...]:
+        i = rng.randrange(self.length)
+        others = [value for value in self.values if value != candidate[i]]
+        return (*candidate[:i], rng.choice(others or self.values), *candidate[i + 1 :])
+
+    def crossover(self, mother: Any, father: Any, rng: Random) -> Any:
+        return _spliced(mother, father, rng)
+
+
+class Queens(Choices):
+    """A queen in each column, in any row. The cost is the number of pairs that attack."""
+
+    target = 0
+
+    def __init__(self, n: int = 8) -> None:
+        require_board(n)
+        super().__init__(range(n), n)
+
+    def cost(self, candidate: tuple[int, ...]) -> int:
+        return attacks(candidate)
+
+
+def _spliced(mother: Any, father: Any, rng: Random) -> Any:
+    cut = rng.randrange(1, max(len(mother), 2))
+    return mother[:cut] + father[cut:]
+
+
+def _is_reordering(mother: Sequence[Any], father: Sequence[Any]) -> bool:
+    """Whether both hold the same items once each, as tours do. Splicing would repeat some."""
+    try:
+        return len(set(mother)) == len(mother) == len(father) and set(mother) == set(father)
+    except TypeError:
+        return False

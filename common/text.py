@@ -1,0 +1,60 @@
+"""Plain text that is safe to print."""
+
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any
+
+from peaslab.common.errors import brief
+
+# Control codes other than tab and newline, and the marks that reverse the direction of text.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(value: object) -> str:
+    r"""The text of a value, with anything that a terminal would obey spelled out.
+
+    >>> print(printable("\x1b[2J"))
+    \x1b[2J
+    """
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def number(value: float) -> str:
+    """A score as people write it.
+
+    >>> number(1998.25), number(497.0), number(0.74530821)
+    ('1998.25', '497', '0.745308')
+    """
+    return f"{value + 0.0:.6g}" if abs(value) < 1000 else f"{round(value, 3):.12g}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Rows in aligned columns, with numbers to the right.
+
+    >>> print(table(["agent", "score"], [("reflex", 7.5), ("utility", 12)]))
+    agent    score
+    reflex     7.5
+    utility     12
+    """
+    body = list(rows)
+    lines = [[_cell(value) for value in row] for row in (header, *body)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    numeric = [any(isinstance(row[i], Real) for row in body) for i in range(len(header))]
+    return "\n".join(
+        "  ".join(
+            text.rjust(width) if right else text.ljust(width)
+            for text, width, right in zip(line, widths, numeric, strict=True)
+        ).rstrip()
+        for line in lines
+    )
+
+
+def _cell(value: object) -> str:
+    text = number(value) if isinstance(value, float) else printable(value)
+    return re.sub(r"\s*\n\s*", " / ", text)
+
+
+def listing(items: Sequence[Any], show: Any = brief, most: int = 24) -> str:
+    shown = ", ".join(show(item) for item in list(items)[:most]) or "none"
+    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")

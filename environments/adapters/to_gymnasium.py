@@ -1,0 +1,129 @@
+"""A peaslab world as a registered Gymnasium environment."""
+
+import copy
+import itertools
+import re
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from peaslab.common import AgentError, InputError, brief
+from peaslab.common.checks import require_counts
+from peaslab.environments.adapters.spaces import encoder_for
+from peaslab.environments.core.pictures import picture_of
+from peaslab.environments.core.worlds import name_of, require_world
+from peaslab.probability.streams import episode_key
+
+
+class WorldEnv(gymnasium.Env[Any, Any]):
+    """Action i is `world.actions[i]`. `percept` is what the observation stands for."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}
+
+    def __init__(self, world: Any, encoder: Any, render_mode: str | None = None) -> None:
+        if render_mode not in (None, "ansi"):
+            raise InputError(f'render_mode must be "ansi" or None, not {brief(render_mode)}.')
+        # A world that holds its own state cannot serve two environments at once.
+        self.world = copy.deepcopy(world) if world.simulator() is world else world
+        self.encoder, self.render_mode = encoder, render_mode
+        self.observation_space = encoder.space
+        self.action_space = gymnasium.spaces.Discrete(len(world.actions))
+        self.simulator: Any = None
+        self.step_limit: int | None = None
+        self.run_seed: int | None = None
+        self.episode = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Seed s gives the luck of `simulate(..., seed=s)`, and later resets its next episodes."""
+        super().reset(seed=seed)
+        self.episode += 1
+        if seed is not None or self.run_seed is None:
+            self.run_seed = int(self.np_random.integers(2**63)) if seed is None else seed
+            self.episode = 0
+        key, start = episode_key(self.run_seed, self.episode), (options or {}).get("start")
+        self.simulator, self.time = self.simulator or self.world.simulator(), 0
+        self.percept, self.terminated = self.simulator.reset(key, start)
+        return self.encoder.encode(self.percept), {"action_mask": self._mask()}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Gymnasium lets an agent ignore the mask. Then the first legal action is taken instead,
+        since standing still for nothing would be a move that the world does not offer.
+        """
+        if self.simulator is None:
+            raise gymnasium.error.ResetNeeded("Call reset() before step().")
+        if action not in self.action_space:
+            raise AgentError(f"An action must be in {self.action_space}, not {brief(action)}.")
+        reward, illegal = 0.0, False
+        if not self.terminated:  # a world may even start at its end
+            wanted, legal = self.world.actions[int(action)], self.simulator.legal_actions()
+            illegal = wanted not in legal
+            self.percept, reward, self.terminated = self.simulator.step(
+                legal[0] if illegal else wanted
+            )
+        self.time += 1
+        truncated = self.step_limit is not None and self.time >= self.step_limit
+        info = {"action_mask": self._mask(), "illegal": illegal}
+        return (
+            self.encoder.encode(self.percept),
+            float(reward),
+            bool(self.terminated),
+            truncated,
+            info,
+        )
+
+    def action_masks(self) -> Any:
+        """Whether each action is legal, under the name that maskable learners look for."""
+        return self._mask().astype(bool)
+
+    def render(self) -> Any:
+        if self.render_mode is None or self.simulator is None:
+            return None
+        return str(picture_of(self.world, self.simulator.state) or self.simulator.state)
+
+    def _mask(self) -> Any:
+        legal = self.world.actions if self.terminated else self.simulator.legal_actions()
+        return np.array([action in legal for action in self.world.actions], dtype=np.int8)
+
+
+def to_gymnasium(
+    world: Any,
+    steps: int | None = 1000,
+    *,
+    name: str = "",
+    observation: str = "auto",
+    render_mode: str | None = None,
+) -> WorldEnv:
+    """The world as a Gymnasium environment that truncates after `steps`.
+
+    It is registered too, so `gymnasium.make(env.spec.id)` makes more. An observation is a "number"
+    for each percept, or a "vector"; by default a number, if the percepts can be listed.
+    """
+    require_world(world)
+    if steps is not None:
+        require_counts(steps=steps)
+    encoder = encoder_for(world, observation)
+    env = WorldEnv(world, encoder, render_mode)
+
+    def make(render_mode: str | None = None) -> WorldEnv:
+        return WorldEnv(world, encoder, render_mode)
+
+    vars(make)["metadata"] = WorldEnv.metadata  # gymnasium.make looks for it on the maker
+    name = name or _free_name(world)
+    try:
+        gymnasium.register(name, make, max_episode_steps=steps)  # type: ignore[arg-type]
+    except gymnasium.error.Error:
+        raise InputError(
+            f'{name!r} cannot name an environment; write one like "course/Maze-v0".'
+        ) from None
+    env.spec, env.step_limit = gymnasium.spec(name), steps
+    return env
+
+
+def _free_name(world: Any) -> str:
+    """A name that is not yet taken, so that an earlier one still makes the earlier world."""
+    stem = "peaslab/" + re.sub(r"\W", "", name_of(world))
+    names = (f"{stem}{f'_{count}' if count > 1 else ''}-v0" for count in itertools.count(1))
+    return next(name for name in names if name not in gymnasium.registry)

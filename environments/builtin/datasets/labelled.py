@@ -1,0 +1,193 @@
+"""Labelled data as an episodic world: see one example, name its label, pay for any mistake."""
+
+import copy
+import hashlib
+import re
+from collections import namedtuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from os import PathLike
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from peaslab.common import InputError, brief, suggest
+from peaslab.common.arrays import as_numbers
+from peaslab.common.text import listing
+from peaslab.environments.builtin.datasets.examples import Examples, as_examples, fill_gaps, split
+from peaslab.environments.builtin.datasets.files import read_examples
+from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.pictures import Cells
+from peaslab.probability.distributions import Distribution, uniform
+
+MAX_LABELS = 1000
+SHADES = " .:-=+*%#@"
+
+Costs = Mapping[tuple[Any, Any], float] | Sequence[Sequence[float]]
+
+
+class Case(NamedTuple):
+    row: int
+    label: Any
+    answer: Any = None
+
+
+class Image(NamedTuple):
+    pixels: tuple[Any, ...]  # rows, top first
+
+
+class LabelledData(Environment):
+    """Shows one example, and charges for the label that the agent gives it.
+
+    Episodes deal test rows. Only `for_training()` deals training rows, and `train` uses it.
+    `test` is the share of each label to hold back, or (inputs, labels) that are already apart.
+    `costs` maps (true label, answer) to a cost; unless it says otherwise, a mistake costs 1.
+
+    >>> sizes = [[1], [2], [3], [4], [11], [12], [13], [14]]
+    >>> world = LabelledData(sizes, ["well"] * 4 + ["ill"] * 4, costs={("ill", "well"): 5})
+    >>> world.actions, len(world.training.labels), len(world.testing.labels), world.costs
+    (('ill', 'well'), 6, 2, [[0.0, 5.0], [1.0, 0.0]])
+    """
+
+    performance = "Minus the cost of the answer."
+    secret = (
+        "The rules of labelled data hold the answers, so no agent may plan from them; use a model "
+        "with fit and predict, or ClassifierAgent(), which maximise expected utility from examples."
+    )
+
+    def __init__(
+        self,
+        inputs: Any,
+        labels: Any,
+        *,
+        test: float | tuple[Any, Any] = 0.25,
+        costs: Costs | None = None,
+        names: Sequence[str] | None = None,
+        missing: str = "refuse",
+        seed: int = 0,
+    ) -> None:
+        given = as_examples(inputs, labels, missing)
+        parts = (given, as_examples(*test, missing)) if isinstance(test, tuple) else None
+        self.training, self.testing = fill_gaps(*(parts or split(given, test, seed)))
+        found = dict.fromkeys(self.training.labels + self.testing.labels)
+        self.actions = tuple(sorted(found, key=lambda label: (isinstance(label, str), label)))
+        if not 2 <= len(self.actions) <= MAX_LABELS:
+            raise InputError(
+                f"The labels are {listing(self.actions, most=5)}, but there must be 2 to "
+                f"{MAX_LABELS:,} classes; check which column holds them."
+            )
+        self.costs = _cost_matrix(costs, self.actions)
+        self._place = {label: i for i, label in enumerate(self.actions)}
+        self.names = _column_names(
+            getattr(inputs, "columns", None) if names is None else names, given
+        )
+        # Which data this is, and which split of it: an agent trained on another split has seen
+        # some of these test rows.
+        self.split = [_digest(given), _digest(self.training)]
+        self._start: Distribution | None = None
+
+    @classmethod
+    def from_file(
+        cls, path: str | PathLike[str], /, label: str | int = -1, ignore: Any = (), **options: Any
+    ) -> Self:
+        """A table of text, or a .npz of images. `label` and `ignore` name or number columns."""
+        gaps = options.get("missing", "refuse") != "refuse"
+        inputs, labels, found = read_examples(path, label, ignore, gaps)
+        return cls(inputs, labels, **(found | options))
+
+    def for_training(self) -> Self:
+        """This world dealing its training rows. The test rows are not in it at all."""
+        practice = copy.copy(self)
+        practice.testing = self.training
+        practice._start = None
+        return practice
+
+    def cases(self) -> list[Case]:
+        """The first state for each row that this world deals."""
+        return [Case(row, label) for row, label in enumerate(self.testing.labels)]
+
+    def percepts(self) -> Iterator[Any]:
+        return map(self.percept, self.cases())
+
+    def start(self) -> Distribution:
+        self._start = self._start or uniform(self.cases())
+        return self._start
+
+    def transition(self, state: Case, action: Any) -> Case:
+        return Case(state.row, state.label, action)
+
+    def percept(self, state: Case) -> Any:
+        values = self.testing.inputs[state.row]
+        return _row(self.names, values.tolist()) if self.names else Image(_frozen(values.tolist()))
+
+    def reward(self, state: Case, action: Any, next_state: Case) -> float:
+        return 0 - self.costs[self._place[state.label]][self._place[action]]
+
+    def terminal(self, state: Case) -> bool:
+        return state.answer is not None
+
+    def picture(self, state: Case) -> Cells:
+        values = self.testing.inputs[state.row]
+        caption = f"row {state.row}"
+        if state.answer is not None:
+            caption += f": answered {state.answer}, and it is {state.label}"
+        if self.names:
+            rows = [[name, f"{value:g}"] for name, value in zip(self.names, values, strict=True)]
+            return Cells(rows, caption=caption)
+        grey = values.reshape(*values.shape[:2], -1).mean(axis=2)
+        shades = (grey - grey.min()) / (np.ptp(grey) or 1) * (len(SHADES) - 1)
+        return Cells(["".join(SHADES[round(x)] for x in row) for row in shades], caption=caption)
+
+
+def _cost_matrix(costs: Costs | None, labels: tuple[Any, ...]) -> list[list[float]]:
+    matrix = 1 - np.eye(len(labels))
+    if isinstance(costs, Mapping):
+        for pair, cost in zip(costs, as_numbers([0, *costs.values()], "costs")[1:], strict=True):
+            if not (isinstance(pair, tuple) and len(pair) == 2):
+                raise InputError(f"Each key of costs is (true label, answer), not {brief(pair)}.")
+            for label in pair:
+                if label not in labels:
+                    raise InputError(
+                        f"costs names {brief(label)}{suggest(label, labels)}, "
+                        f"but the labels are {listing(labels)}."
+                    )
+            matrix[labels.index(pair[0]), labels.index(pair[1])] = cost
+    elif costs is not None:
+        matrix = as_numbers(costs, "costs")
+        if matrix.shape != (len(labels), len(labels)):
+            raise InputError(
+                f"costs must have a row (the truth) and a column (the answer) for each of "
+                f"{listing(labels)}, but its shape is {matrix.shape}."
+            )
+    return matrix.tolist()
+
+
+def _column_names(names: Any, examples: Examples) -> tuple[str, ...]:
+    """Names that can follow `percept.`, or none for images."""
+    if examples.inputs.ndim > 2:
+        return ()
+    width = examples.inputs.shape[1]
+    names = range(1, width + 1) if names is None else list(names)
+    if len(names) != width:
+        raise InputError(f"There are {len(names)} names for {width} columns; give one for each.")
+    words = [re.sub(r"\W+", "_", str(name)).strip("_") for name in names]
+    return tuple(_row_type(tuple(w if w[:1].isalpha() else f"x{w}" for w in words))._fields)
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    # Pickle could not find a class that is made here, so a row says how to make it again.
+    methods = {"__slots__": (), "__reduce__": lambda row: (_row, (names, list(row)))}
+    return type("Row", (namedtuple("Row", names, rename=True),), methods)
+
+
+def _row(names: tuple[str, ...], values: list[float]) -> Any:
+    return _row_type(names)._make(values)
+
+
+def _frozen(values: list[Any]) -> tuple[Any, ...]:
+    return tuple(map(_frozen, values)) if isinstance(values[0], list) else tuple(values)
+
+
+def _digest(examples: Examples) -> str:
+    return hashlib.sha256(np.ascontiguousarray(examples.inputs).data).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Games: tic-tac-toe, Connect Four, Nim, Pig and the prisoner's dilemma."""

@@ -1,0 +1,1 @@
+"""Worlds whose dangers are hidden, and must be worked out from the squares next to them."""

@@ -1,0 +1,1 @@
+"""Puzzles as worlds: sliding tiles, river crossings, water jugs, queens and the valet."""

@@ -1,0 +1,1 @@
+"""The vacuum world, for one robot or a team."""

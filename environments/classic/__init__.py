@@ -1,1 +1,0 @@
-"""The worlds of a first course: the vacuum, the parking lot, grids, routes and tiles."""

@@ -1,0 +1,1 @@
+"""All that a world's author reads: the contracts, PEAS and pictures."""

@@ -1,0 +1,228 @@
+"""The environment contract: a world as rules over immutable, hashable states.
+
+An environment holds no current state and draws no random number. That is what lets one definition
+be simulated, searched, solved and analysed.
+"""
+
+import copy
+import inspect
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any, Self
+
+from peaslab.common import InputError, PeaslabError, WorldError, brief
+from peaslab.environments.core.worlds import Simulator, World, name_of, require_world, summary
+from peaslab.probability.distributions import CHANCE, Distribution, sample
+from peaslab.probability.streams import SENSOR, START, WORLD, Stream
+
+Reward = Callable[[Any, Any, Any], Any]
+_HINTS = {"heuristic": {"goal", "cost"}, "hopeless": {"goal", "transition", "legal"}}
+
+
+class Environment(World):
+    """Subclass this, and give `actions`, `start` and `transition`. The rest is optional.
+
+    `start`, `transition` and `percept` return a plain value, or a `Distribution` of values.
+    """
+
+    secret = ""  # why an agent may not plan from these rules, if they give the answers away
+
+    def __init_subclass__(cls) -> None:
+        """Drop a built-in world's hints for search, if a subclass changes what they rest on."""
+        super().__init_subclass__()
+
+        def built_in(method: str) -> bool:
+            return str(getattr(getattr(cls, method), "__module__", "")).startswith("peaslab.")
+
+        for hint, rules in _HINTS.items():
+            if built_in(hint) and not all(map(built_in, rules)):
+                setattr(cls, hint, getattr(Environment, hint))
+
+    @abstractmethod
+    def start(self) -> Any:
+        """The first state."""
+
+    @abstractmethod
+    def transition(self, state: Any, action: Any) -> Any:
+        """The next state."""
+
+    def percept(self, state: Any) -> Any:
+        """What the agent senses."""
+        return state
+
+    def reward(self, state: Any, action: Any, next_state: Any) -> Any:
+        return 0
+
+    def terminal(self, state: Any) -> bool:
+        """Whether the episode is over, for better or worse."""
+        return False
+
+    def legal(self, state: Any) -> Sequence[Any]:
+        """The actions allowed. States that give one percept must allow the same ones."""
+        return self.actions
+
+    # For agents that search.
+
+    def goal(self, state: Any) -> bool:
+        return False
+
+    def cost(self, state: Any, action: Any, next_state: Any) -> float:
+        """What a search pays for a step, which is never negative."""
+        return 1
+
+    def heuristic(self, state: Any) -> float:
+        """A guess at the cost of reaching the goal. A* is optimal if it is never too high."""
+        return 0
+
+    def hopeless(self, state: Any) -> bool | str:
+        """True, or the reason, if the goal is known to be out of reach. It spares a search."""
+        return False
+
+    # For agents that track what they cannot see.
+
+    def revise(self, state: Any, percept: Any) -> Any:
+        """The state most like `state` that could give `percept`, or None if that is hard to say.
+
+        It rescues an agent whose every guess has been ruled out, as happens in a large world.
+        """
+        return None
+
+    def with_performance(self, measure: Callable[..., Any], description: str = "") -> Self:
+        """This world, rewarded by `measure(next_state)` or `measure(state, action, next_state)`."""
+        world = copy.copy(self)
+        vars(world)["reward"] = as_reward(measure)
+        world.performance = description or summary(measure) or f"The sum of {name_of(measure)}."
+        return world
+
+    def simulator(self) -> Simulator:
+        require_world(self)
+        return Run(self)
+
+
+class Run(Simulator):
+    """An environment's rules, with a current state and the luck of one episode."""
+
+    def __init__(self, world: Environment) -> None:
+        self.world, self.actions, self.discount = world, world.actions, world.discount
+        self.always_legal = not defines(world, "legal")
+
+    def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
+        world = self.world
+        self.time, self.luck, self.noise = 0, Stream(key, WORLD), Stream(key, SENSOR)
+        state = world.start() if start is None else start
+        if isinstance(state, Distribution):
+            state = state.pick(Stream(key, START), 0)
+        require_state(state, f"{name_of(world)}.start" if start is None else "start=")
+        if start is not None:
+            _require_shape(state, world)
+        self.state = state
+        percept = world.percept(state)
+        if isinstance(percept, Distribution):
+            percept = percept.pick(self.noise, 0)
+        return percept, world.terminal(state)
+
+    def step(self, action: Any) -> tuple[Any, float, bool]:
+        world, before, time = self.world, self.state, self.time
+        state = world.transition(before, action)
+        if type(state) in CHANCE:
+            state = state.pick(self.luck, time)
+        try:
+            hash(state)
+        except TypeError:
+            require_state(state, f"{name_of(world)}.transition")
+        if state is None:
+            require_state(state, f"{name_of(world)}.transition")
+        self.state, self.time = state, time + 1
+        percept = world.percept(state)
+        if type(percept) in CHANCE:
+            percept = percept.pick(self.noise, time + 1)
+        return percept, world.reward(before, action, state), world.terminal(state)
+
+    def legal_actions(self) -> Sequence[Any]:
+        return self.world.legal(self.state) or no_actions(self.world, self.state)
+
+    def host(self, agent: Any) -> World:
+        return self.world
+
+
+def _require_shape(start: Any, world: Environment) -> None:
+    """Refuse a `start=` that the rules choke on, and show what the world's own states are like."""
+    try:
+        world.percept(start)
+        if not world.terminal(start):
+            world.legal(start)
+    except (TypeError, ValueError, AttributeError, LookupError) as error:
+        own = sample(world.start(), Stream())
+        if isinstance(error, PeaslabError) or type(own) is type(start):
+            raise
+        raise InputError(
+            f"start={brief(start)} is not a state of {name_of(world)}; "
+            f"give one like {brief(own, 160)}."
+        ) from error
+
+
+def require_rules(world: Any, user: str) -> Environment:
+    """The world, if it is written as rules. `user` names what needs them."""
+    require_world(world)
+    if not world.single_agent:
+        world.simulator()  # which refuses, and says how to get a world for one of the agents
+    if not isinstance(world, Environment):
+        raise WorldError(
+            f"{user} needs a world's rules, but {name_of(world)} can only be run; "
+            "use reflex or learning agents in it, with simulate or compare."
+        )
+    return world
+
+
+def require_state(state: Any, source: str) -> None:
+    """Refuse a value that cannot be a state, naming the method that gave it."""
+    if state is None:
+        raise WorldError(f"{source} gave None instead of a state; is a return missing?")
+    try:
+        hash(state)
+    except TypeError:
+        raise WorldError(
+            f"{source} gave {brief(state)}, which is not hashable; build states from tuples, "
+            "NamedTuples, frozensets and frozen dataclasses, and chance with weighted({...})."
+        ) from None
+
+
+def no_actions(world: Environment, state: Any) -> Sequence[Any]:
+    """What is legal where `legal` gave nothing, which only a terminal state may do."""
+    if world.terminal(state):
+        return ()
+    raise WorldError(
+        f"{name_of(world)}.legal gave no actions for {brief(state)}; "
+        "give at least one, or make that state terminal."
+    )
+
+
+def defines(world: Environment, method: str) -> bool:
+    """Whether a world has its own version of an optional method."""
+    return getattr(getattr(world, method), "__func__", None) is not getattr(Environment, method)
+
+
+def as_reward(measure: Callable[..., Any]) -> Reward:
+    """A function of a whole step, from one of a whole step or of the next state alone."""
+    if takes(measure, 1):
+        return lambda state, action, next_state: measure(next_state)
+    if takes(measure, 3):
+        return measure
+    raise InputError(
+        f"{brief(measure)} must be a function of (state) or of (state, action, next_state)."
+    )
+
+
+def takes(function: Any, count: int) -> bool:
+    """Whether a function can be called with this many arguments."""
+    code = function.__code__ if type(function) is FunctionType else None
+    if code and code.co_argcount == count and not code.co_kwonlyargcount:
+        return True  # the usual case, which is not worth building a signature for
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions have no signature
+        return count == 1
+    return True

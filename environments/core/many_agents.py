@@ -1,0 +1,227 @@
+"""Worlds with several players: as rules over states, or as an object that holds its own state.
+
+Time passes in rounds. In each, the *acting* players choose without seeing one another's choices.
+If everyone acts the world is simultaneous, and if one does it is turn-taking.
+"""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple, NoReturn
+
+from peaslab.common import WorldError, brief
+from peaslab.environments.core.contract import require_state
+from peaslab.environments.core.peas import PEAS, field_names
+from peaslab.environments.core.worlds import World, name_of, summary
+from peaslab.probability.distributions import Distribution
+from peaslab.probability.streams import SENSOR, START, WORLD, Stream
+
+
+class Round(NamedTuple):
+    """What a round brought. A player that is not in `rewards` gets nothing."""
+
+    rewards: Mapping[Any, float] = MappingProxyType({})
+    joined: Sequence[Any] = ()
+    left: Sequence[Any] = ()
+
+
+class ManyAgentWorld(World):
+    """Anything that several agents can be run in."""
+
+    players: Sequence[Any] = ()  # all who may take part; none, if they are not known beforehand
+    rivals = False  # whether the score is the first player's, and not the sum of everyone's
+    single_agent = False
+    declared: Mapping[str, bool] = {"single_agent": False}
+
+    @abstractmethod
+    def crowd(self) -> "ManyAgentSimulator":
+        """An object that holds the current state of one run."""
+
+    def model(self, player: Any) -> World:
+        """The world as a player is told of it, which is what a planner plans in."""
+        return self
+
+    def features(self, percept: Any) -> Any:
+        """A percept as numbers for PettingZoo, if its own parts would make poor ones."""
+        return percept
+
+    def simulator(self) -> NoReturn:
+        name = name_of(self)
+        raise WorldError(
+            f"{name} has several players, and this needs a world for one; "
+            f"fix the others with against({name}(), agent)."
+        )
+
+    @property
+    def peas(self) -> PEAS:
+        run = copy.copy(self.crowd())  # an agent may ask while an episode is under way
+        run.reset(0)
+        percept = run.percept(run.acting[0]) if run.acting else None
+        whose = "The first player's rewards." if self.rivals else "The sum of everyone's rewards."
+        return PEAS(
+            self.performance or summary(getattr(self, "rewards", None)) or whose,
+            summary(type(self)) or name_of(self),
+            self.actions,
+            field_names(percept) or self.sensors,
+        )
+
+
+class ManyAgentSimulator(ManyAgentWorld):
+    """A world that holds its own state, for large crowds and SimPy models."""
+
+    state: Any = None  # what is recorded and drawn, so a value that later rounds do not change
+    acting: Sequence[Any] = ()  # who chooses now; nobody, at the end. Replace it, never edit it
+    time: float | None = None  # the world's own clock, if `steps` should limit that and not rounds
+    limit: float | None = None  # set before `reset`, so that such a clock can stop on time
+    restricted = True  # False promises that every action is always legal, which is quicker to check
+
+    @abstractmethod
+    def reset(self, key: int, start: Any = None) -> Round:
+        """Begin an episode, taking all chance from `Stream(key, ...)`, and say who has joined."""
+
+    @abstractmethod
+    def percept(self, player: Any) -> Any:
+        """What a player senses now."""
+
+    @abstractmethod
+    def step(self, actions: Sequence[Any]) -> Round:
+        """Take one legal action for each acting player, in their order."""
+
+    def percepts(self) -> Sequence[Any]:
+        """Those of the acting players."""
+        return list(map(self.percept, self.acting))
+
+    def legal_actions(self, player: Any) -> Sequence[Any]:
+        return self.actions
+
+    def finished(self) -> bool:
+        """Whether the world has ended, as opposed to being cut short."""
+        return not self.acting
+
+    def report(self) -> Any:
+        """Anything that the world has measured, for `episode.report`."""
+        return None
+
+    def crowd(self) -> "ManyAgentSimulator":
+        return self
+
+
+class ManyAgentEnvironment(ManyAgentWorld):
+    """Subclass this, and give `players`, `actions`, `start` and `transition`.
+
+    As in an `Environment`, states are immutable, and chance is a returned `Distribution`.
+    """
+
+    @abstractmethod
+    def start(self) -> Any:
+        """The first state."""
+
+    @abstractmethod
+    def transition(self, state: Any, actions: Mapping[Any, Any]) -> Any:
+        """The next state, given the action of each acting player."""
+
+    def present(self, state: Any) -> Sequence[Any]:
+        """The players in the world. They may join late and leave early, but not come back."""
+        return self.players
+
+    def acting(self, state: Any) -> Sequence[Any]:
+        """Those of the players present who choose now."""
+        return self.present(state)
+
+    def percept(self, state: Any, player: Any) -> Any:
+        return state
+
+    def legal(self, state: Any, player: Any) -> Sequence[Any]:
+        return self.actions
+
+    def rewards(self, state: Any, actions: Mapping[Any, Any], next_state: Any) -> Mapping[Any, Any]:
+        return {}
+
+    def terminal(self, state: Any) -> bool:
+        return False
+
+    def model(self, player: Any) -> World:
+        """By default a player supposes that the others act at random."""
+        from peaslab.environments.derived.seats import Seat
+
+        return Seat(self, player)
+
+    def crowd(self) -> ManyAgentSimulator:
+        return ManyAgentRun(self)
+
+
+class ManyAgentRun(ManyAgentSimulator):
+    """The rules of a many-agent environment, with a current state and the luck of one episode."""
+
+    def __init__(self, world: ManyAgentEnvironment) -> None:
+        self.world, self.actions, self.players = world, world.actions, world.players
+        self.numbers = numbered(world)
+        self.restricted = getattr(world.legal, "__func__", None) is not ManyAgentEnvironment.legal
+
+    def reset(self, key: int, start: Any = None) -> Round:
+        self.round, self.luck, self.noise = 0, Stream(key, WORLD), Stream(key, SENSOR)
+        state = self.world.start() if start is None else start
+        if isinstance(state, Distribution):
+            state = state.pick(Stream(key, START), 0)
+        self._enter(state, f"{name_of(self.world)}.start" if start is None else "start=")
+        return Round(joined=self.present)
+
+    def percept(self, player: Any) -> Any:
+        percept = self.world.percept(self.state, player)
+        if isinstance(percept, Distribution):
+            return percept.pick(self.noise, self.round * len(self.numbers) + self.numbers[player])
+        return percept
+
+    def legal_actions(self, player: Any) -> Sequence[Any]:
+        return self.world.legal(self.state, player)
+
+    def step(self, actions: Sequence[Any]) -> Round:
+        world, before, were = self.world, self.state, self.present
+        joint = dict(zip(self.acting, actions, strict=True))
+        state = world.transition(before, joint)
+        if isinstance(state, Distribution):
+            state = state.pick(self.luck, self.round)
+        self.round += 1
+        self._enter(state, f"{name_of(world)}.transition")
+        rewards = world.rewards(before, joint, state)
+        if self.present is were:
+            return Round(rewards)
+        old, new = set(were), set(self.present)
+        joined = [player for player in self.present if player not in old]
+        return Round(rewards, joined, [player for player in were if player not in new])
+
+    def _enter(self, state: Any, source: str) -> None:
+        require_state(state, source)
+        self.state, self.present = state, in_order(self.world.present(state))
+        self.acting = acting_in(self.world, state)
+
+
+def acting_in(world: ManyAgentEnvironment, state: Any) -> Sequence[Any]:
+    """Who chooses in a state: nobody if it is terminal, and otherwise somebody."""
+    if world.terminal(state):
+        return ()
+    acting = world.acting(state)
+    if isinstance(acting, str) or not isinstance(acting, Collection) or not acting:
+        raise WorldError(
+            f"{name_of(world)}.acting gave {brief(acting)} in {brief(state)}; "
+            "return a tuple of one or more players, or make the state terminal."
+        )
+    return in_order(acting)
+
+
+def in_order(players: Collection[Any]) -> Sequence[Any]:
+    """A set is sorted, so that a seed always means the same."""
+    return tuple(sorted(players, key=repr) if isinstance(players, set | frozenset) else players)
+
+
+def numbered(world: ManyAgentWorld) -> dict[Any, int]:
+    """Each player's place in `world.players`."""
+    players = world.players
+    listed = isinstance(players, Sequence) and not isinstance(players, str)
+    numbers = {player: number for number, player in enumerate(players)} if listed else {}
+    if not numbers or len(numbers) < len(players):
+        raise WorldError(
+            f"{name_of(world)}.players is {brief(players)}; set it to a tuple of different names."
+        )
+    return numbers

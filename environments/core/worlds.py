@@ -1,0 +1,108 @@
+"""What all worlds share, and the small stateful object that the runner drives."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from peaslab.common import AgentError, InputError, WorldError, brief, suggest
+from peaslab.common.text import listing
+from peaslab.environments.core.peas import PEAS, field_names
+from peaslab.environments.core.pictures import Picture
+from peaslab.probability.distributions import is_probability
+
+
+class World(ABC):
+    """Anything that an agent can be run in: an `Environment`, or a `Simulator`."""
+
+    actions: Sequence[Any]
+    discount: Any = 1.0
+    enough_steps: Any = 100  # the step limit of a run that names none; it may be a property
+    performance: str = ""  # the performance measure in words
+    sensors: Sequence[str] = ("percept",)  # used only if the percept has no named fields
+
+    single_agent = True
+
+    __shared__ = True  # an agent that holds its world does not get a copy of it
+
+    @abstractmethod
+    def simulator(self) -> "Simulator":
+        """An object that holds the current state of one run."""
+
+    def picture(self, state: Any) -> Picture | str | None:
+        """A drawing of the state, if this world has one."""
+        return None
+
+    @property
+    def peas(self) -> PEAS:
+        """The task description. Actuators and sensors are read from the code, so cannot drift."""
+        percept, _ = self.simulator().reset(0)
+        return PEAS(
+            self.performance or summary(getattr(self, "reward", None)) or "The sum of the rewards.",
+            summary(type(self)) or name_of(self),
+            self.actions,
+            field_names(percept) or self.sensors,
+        )
+
+
+class Simulator(World):
+    """A world that holds its own state: one that cannot be pure rules, or a run of one that is.
+
+    Planners and exact methods need rules, so write an `Environment` if you can.
+    """
+
+    state: Any = None  # what is recorded and drawn, so a value that later steps do not change
+    always_legal = False  # true spares the runner asking for the legal actions at every step
+
+    @abstractmethod
+    def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
+        """Begin an episode, taking all chance from `Stream(key, ...)`: (percept, terminated)."""
+
+    @abstractmethod
+    def step(self, action: Any) -> tuple[Any, float, bool]:
+        """Take a legal action: (percept, reward, terminated)."""
+
+    def legal_actions(self) -> Sequence[Any]:
+        return self.actions
+
+    def simulator(self) -> "Simulator":
+        return self
+
+    def host(self, agent: Any) -> World:
+        """Meet the agent of this episode, and give the world whose rules it may read."""
+        return self
+
+
+def require_world(world: Any) -> None:
+    """Refuse what is not a world, or is one without actions or with an impossible discount."""
+    if isinstance(world, type):
+        raise InputError(f"{world.__name__} is a class; make a world from it: {world.__name__}().")
+    if not isinstance(world, World):
+        raise InputError(f"{brief(world)} is not a world; pass an instance of an Environment.")
+    actions = getattr(world, "actions", None)
+    if not isinstance(actions, Sequence) or isinstance(actions, str) or not actions:
+        raise WorldError(
+            f"{name_of(world)}.actions is {brief(actions)}; set it to a tuple of the actions, "
+            "and use legal(state) if they vary."
+        )
+    if not is_probability(world.discount):
+        raise WorldError(f"{name_of(world)}.discount is {brief(world.discount)}; use 0 to 1.")
+
+
+def illegal_action(agent: str, action: Any, legal: Sequence[Any]) -> AgentError:
+    hint = " (is a return missing?)" if action is None else suggest(action, legal)
+    return AgentError(
+        f"{agent} chose {brief(action)}{hint}, but the legal actions here are {listing(legal)}."
+    )
+
+
+def name_of(thing: Any) -> str:
+    """What to call a world, an agent or a function in a message."""
+    name = getattr(thing, "name", None)
+    return name if isinstance(name, str) else getattr(thing, "__name__", type(thing).__name__)
+
+
+def summary(thing: Any) -> str:
+    """The first paragraph of a class's or a function's own docstring, on one line."""
+    text = inspect.cleandoc(thing.__doc__ or "") if thing is not None else ""
+    return " ".join(text.split("\n\n")[0].split())

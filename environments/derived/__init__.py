@@ -1,0 +1,1 @@
+"""What is computed from any world's rules: tables, beliefs, checks and walks."""

@@ -1,0 +1,193 @@
+"""Beliefs: what the percepts so far say about a state that cannot be seen.
+
+A belief gives each possible state its probability. It follows Bayes' rule exactly while the states
+can be listed and are few enough; otherwise it is a sample of them (a particle filter).
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from peaslab.common import AgentError, BudgetError, WorldError, brief
+from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.core.worlds import name_of
+from peaslab.probability.beliefs import Belief, Weights
+from peaslab.probability.distributions import (
+    Distribution,
+    hashable,
+    is_formula,
+    is_listed,
+    needs_numbers,
+    outcomes,
+    some_outcomes,
+)
+from peaslab.probability.streams import bits
+
+MOST_STATES = 5_000  # in a belief that an agent tracks exactly
+PARTICLES = 100
+
+
+class Forecast(NamedTuple):
+    """What an action is expected to bring."""
+
+    reward: float
+    beliefs: tuple[tuple[Belief, float], ...]  # one for each percept that may come, with its chance
+    ending: float  # the chance that the episode ends instead
+    work: int  # how many outcomes were weighed
+
+
+class Tracker:
+    """Updates beliefs by a world's rules. With `exact=True` it refuses to sample."""
+
+    __shared__ = True
+
+    def __init__(self, world: Environment, exact: bool = False) -> None:
+        self.world, self.exact = require_rules(world, "Tracking a belief"), exact
+        self.sees_all = not defines(world, "percept")
+
+    def update(self, belief: Belief | None, action: Any, percept: Any) -> Belief:
+        """The belief after an action and the percept that followed. The first belief is None."""
+        if self.sees_all:
+            return Belief({percept: 1})
+        weights, salt, _, _ = self.predict(belief, action)
+        fitting = self._weigh(weights.items(), percept, salt)
+        if salt or not fitting:
+            # A sample soon runs out of states that fit, so mend the others rather than drop them.
+            misfits = ((state, p) for state, p in weights.items() if state not in fitting)
+            revised = [(self.world.revise(state, percept), p) for state, p in misfits]
+            for state, p in self._weigh(revised, percept, salt).items():
+                fitting[state] = fitting.get(state, 0) + p
+        if not fitting and not salt:  # the run began somewhere that the rules do not start
+            fitting = self._weigh(((state, 1.0) for state in self._reachable()), percept, salt)
+            if not fitting and belief is None:
+                raise AgentError(
+                    f"No state that {name_of(self.world)} can reach from its start gives the first "
+                    f"percept, {brief(percept)}, so the agent cannot tell where it is; "
+                    "have the world's start() give that state."
+                )
+        if not (fitting or weights):
+            fitting = dict(belief or {})
+        updated = Belief(fitting or weights, salt)
+        return updated.thinned(PARTICLES if salt else MOST_STATES)
+
+    def forecast(self, belief: Belief | None, action: Any) -> Forecast:
+        """Every belief that may follow an action, or with None, every first belief."""
+        weights, salt, reward, ending = self.predict(belief, action, rewarded=True)
+        by_percept: dict[Any, Weights] = {}
+        for state, p in weights.items():
+            for percept, q in self._outcomes(self.world.percept(state), 4, salt):
+                group = by_percept.setdefault(hashable(percept), {})
+                group[state] = group.get(state, 0) + p * q
+        beliefs = [(Belief(group, salt), sum(group.values())) for group in by_percept.values()]
+        work = len(belief or ()) + sum(map(len, by_percept.values()))
+        return Forecast(reward, tuple(beliefs), ending, work)
+
+    def predict(
+        self, belief: Belief | None, action: Any, rewarded: bool = False
+    ) -> tuple[Weights, int, float, float]:
+        """The next live states' chances, their salt, the mean reward, the chance of ending."""
+        world, weights, reward, ending = self.world, Weights(), 0.0, 0.0
+        salt = belief.salt if belief else 0
+        source = f"{name_of(world)}.{'transition' if belief else 'start'}"
+        key, sampled = bits(salt, 1) | 1, bool(salt)
+        draws = max(1, (PARTICLES // 10 if rewarded else PARTICLES) // len(belief or "1"))
+        for number, (state, p) in enumerate(belief.items() if belief else [(None, 1.0)]):
+            result = world.transition(state, action) if belief else world.start()
+            sampled = sampled or not is_listed(result)
+            for after, q in self._outcomes(result, draws, key + 2 * number):
+                require_state(after, source)
+                if belief and rewarded:
+                    reward += p * q * _number(world.reward(state, action, after), world)
+                if world.terminal(after):
+                    ending += p * q
+                elif p * q > 0:
+                    weights[after] = weights.get(after, 0) + p * q
+        return weights, key if sampled else 0, reward, ending
+
+    def _weigh(self, states: Iterable[tuple[Any, float]], percept: Any, salt: int) -> Weights:
+        """Each state's weight, times its chance of giving the percept."""
+        fitting: Weights = {}
+        key = hashable(percept)
+        for state, p in states:
+            for possible, q in (
+                () if state is None else self._outcomes(self.world.percept(state), 20, salt)
+            ):
+                if (possible if key is percept else hashable(possible)) == key and p * q > 0:
+                    fitting[state] = fitting.get(state, 0) + p * q
+        return fitting
+
+    def _outcomes(self, result: Any, draws: int, key: int) -> Sequence[tuple[Any, float]]:
+        if not isinstance(result, Distribution):
+            return ((result, 1.0),)
+        listed = outcomes(result) if self.exact else some_outcomes(result, draws, key)
+        for _, p in listed:
+            if type(p) is not float and is_formula(p):
+                raise needs_numbers("Tracking a belief", p)
+        return listed
+
+    def _reachable(self) -> Iterator[Any]:
+        world = self.world
+        queue = list(dict.fromkeys(state for state, _ in some_outcomes(world.start(), PARTICLES)))
+        seen = set(queue)
+        for state in islice(queue, 20 * MOST_STATES):
+            if not world.terminal(state):
+                yield state
+                for action in world.legal(state):
+                    for after, _ in some_outcomes(world.transition(state, action), 1):
+                        if after not in seen:
+                            seen.add(after)
+                            queue.append(after)
+
+
+def _number(reward: Any, world: Environment) -> float:
+    try:
+        return float(reward + 0)
+    except TypeError:
+        if is_formula(reward):
+            raise needs_numbers("Weighing rewards", reward) from None
+        raise WorldError(
+            f"{name_of(world)}.reward gave {brief(reward)}; it must return a number."
+        ) from None
+
+
+ENDED = "ended"
+
+
+class BeliefWorld(Environment):
+    """A world as its agent knows it: each state is a `Belief`, until the last, which is `ENDED`.
+
+    Nothing in it is hidden, so its best policy is the best that the percepts allow. Weighing more
+    than `max_work` outcomes in all raises `BudgetError`. `tracker.update` follows it in a real run.
+    """
+
+    def __init__(self, world: Environment, max_work: int = 2_000_000) -> None:
+        self.tracker = Tracker(world, exact=True)
+        self.world, self.actions, self.discount = world, world.actions, world.discount
+        self.max_work, self.work = max_work, 0
+        self._last: tuple[Any, Any] = None, None
+
+    def start(self) -> Distribution:
+        return self.transition(None, None)
+
+    def transition(self, state: Any, action: Any) -> Distribution:
+        forecast = self.forecast(state, action)
+        return Distribution(
+            forecast.beliefs + (((ENDED, forecast.ending),) if forecast.ending else ())
+        )
+
+    def reward(self, state: Any, action: Any, next_state: Any) -> float:
+        return self.forecast(state, action).reward
+
+    def terminal(self, state: Any) -> bool:
+        return not isinstance(state, Belief)
+
+    def legal(self, state: Belief) -> Sequence[Any]:
+        return self.world.legal(next(iter(state)))
+
+    def forecast(self, belief: Belief | None, action: Any) -> Forecast:
+        if self._last[0] != (belief, action):
+            self._last = (belief, action), self.tracker.forecast(belief, action)
+            self.work += self._last[1].work
+            if self.work > self.max_work:
+                raise BudgetError("Listing the beliefs", self.max_work, "outcomes", "max_work")
+        return self._last[1]  # type: ignore[no-any-return]

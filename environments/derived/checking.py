@@ -1,0 +1,216 @@
+"""`check(world)`: finds the mistakes that people make when they write a world."""
+
+import copy
+import inspect
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from numbers import Real
+from typing import Any
+
+from peaslab.common import WorldError, brief
+from peaslab.environments.core.contract import (
+    Environment,
+    defines,
+    require_rules,
+    require_state,
+    takes,
+)
+from peaslab.environments.core.pictures import picture_of
+from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.audit import Luck
+from peaslab.probability.distributions import (
+    Distribution,
+    hashable,
+    is_formula,
+    is_listed,
+    some_outcomes,
+)
+
+_SAMPLES = 3
+_RULES = (
+    "start",
+    "transition",
+    "percept",
+    "reward",
+    "terminal",
+    "legal",
+    "goal",
+    "cost",
+    "heuristic",
+)
+# Names that other frameworks use, or that are easily typed, for a rule that would then be ignored.
+_MISNAMED = {
+    "terminal": ("is_terminal", "terminated", "done", "is_done"),
+    "goal": ("is_goal", "goal_test"),
+    "reward": ("rewards", "get_reward"),
+    "percept": ("percepts", "observe", "observation"),
+    "legal": ("legal_actions",),
+}
+
+
+@dataclass(frozen=True)
+class Checked:
+    world: str
+    states: int
+    complete: bool  # whether those were all the reachable states
+
+    def __str__(self) -> str:
+        which = "all" if self.complete else "a sample of"
+        return f"{self.world} keeps the contract in {which} {self.states:,} reachable states."
+
+
+def check(world: Environment, max_states: int = 500) -> Checked:
+    """Try a world's rules on its reachable states, and raise `WorldError` at the first mistake."""
+    checker = _Checker(require_rules(world, "check"))
+    frontier = deque(dict.fromkeys(checker.states("start")))
+    seen, visited = set(frontier), list[Any]()
+    while frontier and len(visited) < max_states:
+        # Turn about from both ends, to see what lies deep as well as what lies near the start.
+        state = frontier.pop() if len(visited) % 2 else frontier.popleft()
+        visited.append(state)
+        for after in checker.visit(state):
+            if after not in seen:
+                seen.add(after)
+                frontier.append(after)
+        checker.require_no_draws()
+    for state in visited[:20]:
+        picture_of(world, state)
+    checker.ask_again()
+    return Checked(name_of(world), len(visited), not frontier and checker.listed)
+
+
+class _Checker:
+    def __init__(self, world: Environment) -> None:
+        self.world, self.name, self.listed = world, name_of(world), True
+        self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
+        self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
+        self.luck = Luck(*vars(world).values())
+        self.require_methods()
+        require_state(tuple(world.actions), f"{self.name}.actions")
+        self.actions = set(world.actions)
+        if len(self.actions) < len(world.actions):
+            raise WorldError(f"{self.name}.actions has an action twice; list each once.")
+
+    def require_methods(self) -> None:
+        """Each rule has the contract's name and takes its arguments."""
+        for method in _RULES:
+            wanted = inspect.getfullargspec(getattr(Environment, method)).args
+            if not takes(getattr(self.world, method), len(wanted) - 1):
+                raise WorldError(f"{self.name}.{method} must be def {method}({', '.join(wanted)}).")
+        methods = [value for kind in type(self.world).__mro__ for value in vars(kind).values()]
+        called = {name for f in methods if inspect.isfunction(f) for name in f.__code__.co_names}
+        for method, others in _MISNAMED.items():
+            for other in () if defines(self.world, method) else others:
+                if callable(getattr(self.world, other, None)) and other not in called:
+                    raise WorldError(f"{self.name}.{other} is never called; name it {method}.")
+
+    def visit(self, state: Any) -> Iterator[Any]:
+        """Check every rule at one state, and yield the states that can follow."""
+        self.number("heuristic", state, least=0, most=math.inf)
+        ended = self.truth("terminal", state)
+        self.truth("goal", state)
+        percepts = self.states("percept", state)
+        if ended:
+            return
+        legal = self.ask("legal", state)
+        if not isinstance(legal, Sequence) or not legal or not self.actions.issuperset(legal):
+            self.fail(
+                "legal", (state,), legal, "return a tuple or list of one or more of its actions"
+            )
+        for percept in percepts:
+            other, allowed = self.legal_at.setdefault(hashable(percept), (state, legal))
+            if set(allowed) != set(legal):
+                mend = f"{brief(other)} gives the same percept, so it must allow the same actions"
+                self.fail("legal", (state,), legal, mend)
+        for action in legal:
+            for after in self.states("transition", state, action)[:20]:
+                self.number("reward", state, action, after)
+                self.number("cost", state, action, after, least=0)
+                yield after
+
+    def ask(self, method: str, *arguments: Any) -> Any:
+        """Call a rule twice: it must leave the state alone, and give the same answer."""
+        rule, before = getattr(self.world, method), _frozen(arguments[:1])
+        answer = rule(*arguments)
+        if _frozen(arguments[:1]) != before:
+            raise WorldError(
+                f"{self.name}.{method} changed the state that it was given, to "
+                f"{brief(arguments[0])}; build a new state instead."
+            )
+        if method in ("start", "transition"):
+            for value, _ in some_outcomes(answer, _SAMPLES):
+                require_state(value, f"{self.name}.{method}")
+        self.require_same(method, arguments, answer)
+        self.answers.append((method, arguments, answer))
+        return answer
+
+    def ask_again(self) -> None:
+        """Answers that drift show that the world keeps a current state of its own."""
+        for method, arguments, answer in self.answers[:2000]:
+            self.require_same(method, arguments, answer)
+
+    def require_same(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
+        again = getattr(self.world, method)(*arguments)
+        first, second = (some_outcomes(result, _SAMPLES) for result in (answer, again))
+        is_nan = isinstance(answer, float) and math.isnan(answer)  # which `number` reports
+        if hashable(first) != hashable(second) and not is_nan:
+            kind: Any = type(first[0][0])
+            if kind.__eq__ is object.__eq__:
+                mend = "its class has no ==, so make it a NamedTuple or a frozen dataclass"
+            else:
+                mend = (
+                    f"the same call then gave {brief(again)}, so keep all that changes in the "
+                    "state, and return chance(...) instead of drawing random numbers"
+                )
+            self.fail(method, arguments, answer, mend)
+
+    def require_no_draws(self) -> None:
+        if self.luck.drawn():
+            raise WorldError(
+                f"{self.name} draws its own random numbers; return chance(...), uniform(...) or "
+                "weighted(...) instead, and the runner will draw."
+            )
+
+    def states(self, method: str, *arguments: Any) -> list[Any]:
+        answer = self.ask(method, *arguments)
+        self.listed = self.listed and is_listed(answer)
+        return [value for value, _ in some_outcomes(answer, _SAMPLES)]
+
+    def truth(self, method: str, state: Any) -> bool:
+        answer = self.ask(method, state)
+        if isinstance(answer, Distribution):
+            self.fail(
+                method, (state,), answer, "it must be certain, so put the chance in the state"
+            )
+        return bool(answer)
+
+    def number(
+        self, method: str, *arguments: Any, least: float = -1e308, most: float = 1e308
+    ) -> None:
+        answer = self.ask(method, *arguments)
+        if not is_formula(answer) and not (
+            isinstance(answer, Real) and least <= float(answer) <= most
+        ):
+            kind = "a number that is not negative" if least == 0 else "a finite number"
+            self.fail(method, arguments, answer, f"it must return {kind}")
+
+    def fail(self, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> None:
+        call = f"{self.name}.{method}({', '.join(map(brief, arguments))})"
+        raise WorldError(f"{call} gave {brief(answer)}; {mend}.")
+
+
+def _frozen(value: Any) -> Any:
+    """A copy of a value that compares by content, and that later changes do not reach."""
+    if isinstance(value, tuple | list):
+        return [_frozen(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _frozen(item) for key, item in value.items()}
+    if isinstance(value, set | bytearray):
+        return copy.copy(value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return [_frozen(getattr(value, field.name)) for field in fields(value)]
+    if hasattr(value, "__dict__") and not hasattr(value, "__shared__"):
+        return {key: repr(item) for key, item in vars(value).items() if not key.startswith("_")}
+    return value

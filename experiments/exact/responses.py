@@ -1,0 +1,220 @@
+"""Fix the agents of all the players but one, and what is left is an ordinary world for that one."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from peaslab.agents.core.baselines import RandomAgent
+from peaslab.agents.core.contract import Agent, admit, as_agent
+from peaslab.agents.isolation.purity import Mind, as_pure
+from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.common import InputError, NotExactError, brief
+from peaslab.environments.core.many_agents import ManyAgentEnvironment, ManyAgentWorld
+from peaslab.environments.core.messages import Sending
+from peaslab.environments.core.peas import PEAS
+from peaslab.environments.core.worlds import Simulator, World, name_of, require_world
+from peaslab.environments.derived.audit import Luck
+from peaslab.environments.derived.seats import MOST_ROUNDS, Seat, at_random, starved
+from peaslab.experiments.running.matches import Match
+from peaslab.experiments.running.teams import Lineup, require_player
+from peaslab.probability.distributions import hashable, weighted
+from peaslab.probability.streams import Stream
+
+TRIALS, TRIAL_STEPS = 3, 20  # random play, to see whether the others are as pure as they look
+MOST_ANSWERS = 200_000
+
+
+def against(
+    world: ManyAgentWorld,
+    others: Any,
+    player: Any = None,
+    *,
+    steps: int | None = None,
+    sample: bool = False,
+) -> World:
+    """The world as one player meets it: by default the first that `others` has no agent for.
+
+    `others` is one agent for all the rest, or a dict by player; `steps` is the limit that they are
+    told of. If the world is rules and they are pure, this is an `Environment`, which can be solved
+    exactly. Otherwise, or with `sample=True`, it can only be run.
+    """
+    require_world(world)
+    if not getattr(world, "players", ()):
+        raise InputError(f"{name_of(world)} has no list of players, so no others can be fixed.")
+    given = others if isinstance(others, Mapping) else {}
+    if player is None:
+        player = next((one for one in world.players if one not in given), world.players[0])
+    for named in (player, *given):
+        require_player(world, named)
+    rest = [other for other in world.players if other != player]
+    if isinstance(others, Mapping) and others.keys() != set(rest):
+        raise InputError(
+            f"Give an agent for every player but {brief(player)}, or one for them all."
+        )
+    agents = {other: given.get(other, others) for other in rest}
+    for agent in {id(agent): agent for agent in agents.values()}.values():
+        admit(as_agent(agent), world)
+
+    if isinstance(world, ManyAgentEnvironment) and not sample:
+        with suppress(NotExactError):
+            with Snapshot(agents, shared=world).copies() as fresh:
+                _try_out(_seat(world, player, fresh(0), steps))
+            return _seat(world, player, agents, steps)
+    return SampledSeat(world, player, agents, steps)
+
+
+def _seat(
+    world: ManyAgentEnvironment, player: Any, agents: Mapping[Any, Any], steps: int | None
+) -> Seat:
+    policies = {
+        other: at_random if type(agent) is RandomAgent else Fixed(agent, world, other, steps)
+        for other, agent in agents.items()
+    }
+    return Seat(copy.copy(world), player, policies)  # it keeps what it works out from these rules
+
+
+def _try_out(seat: Seat) -> None:
+    run, rng = seat.simulator(), Stream()
+    for trial in range(TRIALS):
+        _, over = run.reset(trial)
+        for _ in range(TRIAL_STEPS):
+            over = over or run.step(rng.choice(run.legal_actions()))[2]
+
+
+class Fixed:
+    """A pure agent as a policy. Each answer is checked when it is first given, and then kept."""
+
+    def __init__(self, agent: Any, world: ManyAgentWorld, player: Any, steps: int | None) -> None:
+        self.agent, self.world, self.player, self.steps = as_pure(agent), world, player, steps
+
+    @cached_property
+    def _mind(self) -> Mind:
+        with Snapshot(self.agent, shared=self.world).copies() as fresh:
+            agent = fresh(0)
+        self._answers: dict[Any, Any] = {}
+        return Mind(agent, self.world.model(self.player), self.steps)
+
+    def __call__(self, held: Any, percept: Any, legal: Sequence[Any]) -> Any:
+        mind, question = self._mind, (held, hashable(percept), tuple(legal))
+        if question not in self._answers:
+            if len(self._answers) >= MOST_ANSWERS:
+                self._answers.clear()
+                mind.decisions.clear()
+            try:
+                self._answers[question] = self._answer(held, percept, _Legal(legal))
+            except NotExactError as error:
+                cause = str(error).partition(";")[0]
+                raise NotExactError(f"{cause}; use against(..., sample=True).") from None
+        return self._answers[question]
+
+    def _answer(self, held: Any, percept: Any, legal: Sequence[Any]) -> Any:
+        mind = self._mind
+        mind.luck = Luck(Stream())  # the seated agent may have drawn numbers since the last time
+        memory, last_action = held or (mind.first, None)
+        memory = mind.remember(memory, last_action, percept)
+        choices, _ = mind.decide(memory, legal)
+        mind.check()
+        return weighted(
+            ((action, None if mind.reflex else (memory, action)), p) for action, p in choices
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+
+class _Legal(tuple[Any, ...]):
+    """Legal actions, any of which may go with a message."""
+
+    def __contains__(self, action: object) -> bool:
+        return super().__contains__(action.action if isinstance(action, Sending) else action)
+
+
+class SampledSeat(World):
+    """A many-agent world as one player meets it, with fresh copies of the others each episode."""
+
+    def __init__(
+        self, world: ManyAgentWorld, player: Any, others: Mapping[Any, Any], steps: int | None
+    ) -> None:
+        self.inner, self.player, self.others, self.steps = world, player, others, steps
+        self.actions, self.discount = world.actions, world.discount
+        self.name = f"{name_of(world)} as {player} (sampled)"
+        self.enough_steps = world.enough_steps
+
+    @cached_property
+    def _lineup(self) -> Lineup:
+        return Lineup(self.inner, {**self.others, self.player: _Relay()}, apart=True)
+
+    @property
+    def peas(self) -> PEAS:
+        return self.inner.peas
+
+    def picture(self, state: Any) -> Any:
+        return self.inner.picture(state)
+
+    def simulator(self) -> Simulator:
+        return _SeatRun(self)
+
+    __getstate__ = Fixed.__getstate__
+
+
+class _Relay(Agent):
+    """Sits in the match for the seated agent. Being a learner, it hears how each action ends."""
+
+    action: Any = None
+    outcome: tuple[Any, float, bool] | None = None
+
+    def act(self, percept: Any) -> Any:
+        return self.action
+
+    def learn(self, percept: Any, action: Any, reward: float, after: Any, over: bool) -> None:
+        self.outcome = after, reward, over
+
+
+class _SeatRun(Simulator):
+    def __init__(self, seat: SampledSeat) -> None:
+        self.seat, self.actions, self.discount = seat, seat.actions, seat.discount
+
+    def host(self, agent: Any) -> World:
+        return self.seat._lineup.model(self.seat.player)
+
+    def legal_actions(self) -> Sequence[Any]:
+        return self.actions if self.owed else self.match.run.legal_actions(self.seat.player)
+
+    def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
+        seat, self.relay, self.owed = self.seat, _Relay(), 0.0
+
+        def cast(player: Any, arrival: int, seed: int) -> tuple[Agent, World | None]:
+            mine = player == seat.player
+            return (self.relay, seat) if mine else seat._lineup.cast((), player, arrival, seed)
+
+        self.match = match = Match(seat.inner, cast, seat.steps, key, start)
+        match.tracked, match.run.limit = True, None
+        if self._until_my_turn():
+            return self.percepts[match.run.acting.index(seat.player)], False
+        # As in a `Seat`, a result that comes before the first move is collected by any action.
+        last, self.owed = match.run.percept(seat.player), match.scores.get(seat.player, 0)
+        self.relay.outcome = last, self.owed, True
+        return last, not self.owed
+
+    def step(self, action: Any) -> tuple[Any, float, bool]:
+        if not self.owed:
+            self.relay.action = action
+            self.match.play(self.percepts)
+            if not self._until_my_turn():
+                self.match.finish()
+        assert self.relay.outcome is not None
+        return self.relay.outcome
+
+    def _until_my_turn(self) -> bool:
+        match, me = self.match, self.seat.player
+        for _ in range(MOST_ROUNDS):
+            self.state = match.run.state
+            if not match.run.acting or (me in match.scores and me not in match.members):
+                return False
+            self.percepts = match.look()
+            if me in match.run.acting:
+                return True
+            match.play(self.percepts)
+        raise starved(me)

@@ -1,1 +1,0 @@
-"""Running, matching and ranking agents in worlds with several players."""

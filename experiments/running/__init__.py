@@ -1,0 +1,1 @@
+"""The agent-environment loop, for one agent or several, and the record of a run."""

@@ -1,0 +1,53 @@
+"""The record of one run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from peaslab import views
+from peaslab.common.text import number, printable
+from peaslab.environments.core.worlds import name_of
+from peaslab.probability.distributions import is_formula
+
+
+class Step(NamedTuple):
+    state: Any
+    percept: Any
+    action: Any
+    reward: float
+    next_state: Any
+    reason: Any  # prints as text; a plan, a table of utilities or a proof can also be inspected
+    belief: Any = None
+
+
+@dataclass(frozen=True)
+class Episode:
+    """`score` is the sum of `discount**t * reward`. `steps` is empty if they were not recorded."""
+
+    world: Any = field(repr=False)
+    agent: str
+    score: float
+    length: int
+    terminated: bool  # false if the step limit cut it short
+    last_state: Any = field(repr=False)
+    steps: Sequence[Step] = field(repr=False)
+    seed: int = 0
+    number: int = 0  # which of the seed's episodes this is
+
+    def save(self, path: str | PathLike[str], **gif_options: Any) -> Path:
+        """Write a replay: a .html page, or a .gif, which takes `fps`, `max_frames` and `dark`."""
+        return views.replay(self).save(path, **gif_options)
+
+    def __str__(self) -> str:
+        steps = f"{self.length:,} step{'s' * (self.length != 1)}"
+        ending = "which ended" if self.terminated else "stopped"
+        score = self.score if is_formula(self.score) else number(self.score)
+        scored = f"{self.agent} scored {score}"
+        return printable(f"{scored} in {name_of(self.world)}, {ending} after {steps}.")
+
+    def _repr_html_(self) -> str | None:
+        if is_formula(self.score) or (self.length and not self.steps):
+            return None  # there is no replay, so a notebook shows it as text
+        return views.replay(self)._repr_html_()

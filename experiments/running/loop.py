@@ -1,0 +1,141 @@
+"""Running an agent in a world. The runner owns the state, the clock and the randomness."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from peaslab.agents.core.contract import Agent, Decision, admit, as_agent, enter, settle
+from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.common import AgentError, BudgetError, WorldError, brief
+from peaslab.common.checks import require_steps
+from peaslab.common.text import listing
+from peaslab.environments.core.peas import field_names
+from peaslab.environments.core.worlds import World, illegal_action, name_of, require_world
+from peaslab.experiments.running.episodes import Episode
+from peaslab.experiments.running.steps import Steps, as_it_is_now
+from peaslab.probability.streams import AGENT, Stream, episode_key
+
+MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
+
+StepLimit = int | Literal["auto"] | None
+
+
+def simulate(
+    world: World,
+    agent: Any,
+    steps: StepLimit = "auto",
+    seed: int = 0,
+    *,
+    start: Any = None,
+    episode: int = 0,
+    record: bool = True,
+) -> Episode:
+    """Run a fresh copy of an agent until the world ends or `steps` have passed.
+
+    `episode` picks one of the seed's episodes, to look again at a row of a comparison. With
+    `record=False` no steps are kept, and memory stays constant.
+    """
+    with runner(world, agent, step_limit(world, steps)) as run:
+        return run(seed, episode, start, record)
+
+
+@contextmanager
+def runner(world: World, agent: Any, steps: int | None) -> Iterator[Callable[..., Episode]]:
+    """Give `run(seed, number, start=None, record=False)`, which plays one independent episode."""
+    require_world(world)
+    require_steps(steps)
+    if not world.single_agent:
+        from peaslab.experiments.running.teams import team_runner
+
+        with team_runner(world, agent, steps) as team_run:  # type: ignore[arg-type]
+            yield team_run
+        return
+    agent = as_agent(agent)
+    admit(agent, world)
+    with Snapshot(agent, shared=world).copies() as fresh:
+
+        def run(seed: int, number: int, start: Any = None, record: bool = False) -> Episode:
+            copy = fresh(episode_key(seed, number))
+            return play(world, copy, steps, seed, number, start, record)
+
+        yield run
+
+
+def play(
+    world: World,
+    agent: Agent,
+    steps: int | None,
+    seed: int,
+    number: int,
+    start: Any = None,
+    record: bool = False,
+) -> Episode:
+    """The agent-environment loop, on this very agent: what it learns, it keeps."""
+    key, simulator = episode_key(seed, number), world.simulator()
+    percept, terminated = simulator.reset(key, start)
+    rng = Stream(key, AGENT)
+    enter(agent, simulator.host(agent), steps, rng, simulator.legal_actions)
+
+    # This loop runs a million times a second, so everything that it uses is looked up once.
+    act, learn = agent.act, getattr(agent, "learn", None)
+    step, legal_actions, discount = simulator.step, simulator.legal_actions, world.discount
+    always = simulator.always_legal and world.actions
+    history = Steps(simulator.state, f"{name_of(agent)}.act(percept) returned it")
+    fields, score, weight, time = history.fields, 0.0, 1.0, 0
+    limit = MAX_STEPS if steps is None else steps
+
+    while time < limit and not terminated:
+        try:
+            action = act(percept)
+        except AttributeError as error:
+            if error.obj is percept:
+                raise no_such_sensor(agent, world, percept, error) from error
+            raise
+        reason = agent.reason
+        if type(action) is Decision or action not in (always or legal_actions()):
+            action, reason = settle(action, reason, rng)
+            if action not in legal_actions():
+                raise illegal_action(name_of(agent), action, legal_actions())
+
+        next_percept, reward, terminated = step(action)
+        try:
+            score += weight * reward
+        except TypeError:
+            raise _bad_reward(world, reward) from None
+        if record:
+            belief = agent.belief
+            if belief is not None or type(reason) is not str:
+                reason, belief = as_it_is_now(reason), as_it_is_now(belief)
+            fields += percept, action, reward, simulator.state, reason, belief
+        if learn is not None:
+            learn(percept, action, reward, next_percept, terminated)
+        percept, weight, time = next_percept, weight * discount, time + 1
+
+    if score != score:
+        raise _bad_reward(world, score)
+    if steps is None and not terminated:
+        raise BudgetError("The episode", MAX_STEPS, "steps", "steps")
+    name = name_of(agent)
+    return Episode(
+        world, name, score, time, bool(terminated), simulator.state, history, seed, number
+    )
+
+
+def step_limit(world: World, steps: StepLimit) -> int | None:
+    """The limit that is meant: "auto" is the world's `enough_steps` if it has one, or else 100."""
+    limit = getattr(world, "enough_steps", World.enough_steps) if steps == "auto" else steps
+    require_steps(limit)
+    return None if limit is None else int(limit)
+
+
+def no_such_sensor(agent: Agent, world: World, percept: Any, error: AttributeError) -> AgentError:
+    sensors = field_names(percept)
+    has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
+    return AgentError(
+        f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
+        f"{has}; use an agent written for this world."
+    )
+
+
+def _bad_reward(world: World, reward: Any) -> WorldError:
+    return WorldError(f"{name_of(world)}.reward gave {brief(reward)}; it must return a number.")

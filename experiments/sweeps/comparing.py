@@ -1,0 +1,91 @@
+"""Several agents in one world, on the same starts and the same luck."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from peaslab.agents.core.contract import PureAgent, admit, as_agent
+from peaslab.common import AgentError
+from peaslab.common.checks import require_counts
+from peaslab.environments.core.worlds import require_world
+from peaslab.environments.derived.tables import tabulate
+from peaslab.experiments.running.loop import StepLimit, step_limit
+from peaslab.experiments.running.watchdog import Hung, watchdog
+from peaslab.experiments.sweeps import sweeping
+from peaslab.experiments.sweeps.cells import Cell
+from peaslab.experiments.sweeps.designs import first_states, named
+from peaslab.experiments.sweeps.results import Results
+
+SMALL_WORLD = 20_000  # transitions
+
+
+def compare(
+    world: Any,
+    agents: Any,
+    episodes: int = 1000,
+    steps: StepLimit = "auto",
+    seed: int = 0,
+    *,
+    exact: bool = True,
+    starts: Any = None,
+    metrics: sweeping.Metrics | None = None,
+    jobs: int = 1,
+    cluster: Any = None,
+    file: str | Path | None = None,
+    timeout: float | None = sweeping.TIMEOUT,
+    compiled: bool | None = None,
+) -> Results:
+    """Score a dict or a list of agents on the same episodes. The options are those of `sweep`.
+
+    In a small world, pure agents also get their exact score and regret, unless `exact` is false.
+    An agent that raises fails alone, in `.failures`. If they all do, the first error is raised.
+    """
+    require_world(world)
+    agents, firsts = named(agents, "agent"), first_states(world, starts)
+    require_counts(episodes=episodes)
+    steps = step_limit(world, steps)
+    count = episodes * (len(firsts) or 1)
+    for agent in agents.values() if world.single_agent else ():
+        admit(as_agent(agent), world)
+    cells = [
+        Cell(
+            {"agent": name},
+            world,
+            agent,
+            seed,
+            count,
+            steps,
+            0,
+            firsts,
+            metrics or {},
+            timeout,
+            compiled,
+        )
+        for name, agent in agents.items()
+    ]
+    results = sweeping.run(cells, jobs, cluster, file, {})
+    if len(results.failures) == len(cells):
+        raise results.outcomes[0].error or AgentError(str(results.failures[0]))
+    if exact and not firsts:
+        failed = {failure.labels["agent"] for failure in results.failures}
+        sound = {name: agent for name, agent in agents.items() if name not in failed}
+        if found := _exact(world, sound, steps, timeout):
+            unknown = {"exact": None, "regret": None}
+            results = replace(results, exact={name: found.get(name, unknown) for name in agents})
+    return sweeping.warn_of_failures(results)
+
+
+def _exact(
+    world: Any, agents: dict[str, Any], steps: int | None, timeout: float | None
+) -> dict[str, dict[str, Any]]:
+    """The exact scores and regrets of the agents that are declared pure, if the world is small."""
+    pure = {name: agent for name, agent in agents.items() if isinstance(agent, PureAgent)}
+    # The samples stand without this, so a fault in a state that they never met does not end them.
+    with suppress(Exception, Hung), watchdog(timeout, expendable=False):
+        if pure and tabulate(world, depth=steps, max_transitions=SMALL_WORLD):
+            from peaslab.experiments.exact.optima import exact_if_cheap
+
+            found = exact_if_cheap(world, pure, steps).items()
+            return {name: {"exact": score, "regret": regret} for name, (score, regret) in found}
+    return {}

@@ -1,0 +1,293 @@
+"""The fast solver: propagate, guess, and take guesses back.
+
+It guesses at the variable with the fewest values for the number of dead ends it has caused. A bad
+early guess can cost more than all the rest, so the search restarts, in another random order and
+with more patience each time. Once it has spent as long as a translation to clauses would take,
+PySAT gets a turn between restarts, and hard problems are mostly solved there. A colouring problem
+gives tabu search a turn too.
+"""
+
+import math
+import random
+from collections.abc import Generator, Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+from peaslab.logic.constraints.effort import Effort
+from peaslab.logic.constraints.tuned.clauses import Clauses
+from peaslab.logic.constraints.tuned.masks import bits, can_all_differ
+from peaslab.logic.constraints.tuned.network import Network
+from peaslab.logic.constraints.tuned.propagators import Permutation, Propagator
+from peaslab.logic.constraints.tuned.relaxation import relaxation
+from peaslab.logic.constraints.tuned.tabu import Tabu
+
+Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own variables
+
+PATIENCE = 24  # dead ends before the first restart
+REWARD = 60  # more are allowed for each solution found
+MEMORY = 1000  # a run that finds this many solutions is never restarted, so need not keep them
+WIDE = 1500  # with more free variables than this, choosing among them costs more than PySAT
+TABU_AFTER = 100  # the patience at which tabu search joins in
+TABU_CHECKS = 1200  # what tabu search may spend, for each dead end that a run is allowed
+WHIM = 0.1  # how often a shuffled run goes against the way that a variable leans
+HALVE = 64  # arithmetic on more values than this guesses at half of them at once
+
+
+class Search:
+    def __init__(self, network: Network, effort: Effort, seed: int | None = None) -> None:
+        self.network, self.effort, self.seed = network, effort, seed
+        self.domains = list(network.domains)
+        self.trail: list[tuple[int, int, Any]] = []  # variable, its domain before, and the cause
+        self.weights = [1] * len(self.domains)
+        # Each is the members, their offsets, and the clue, or a dict of each member's clue.
+        self.groups: list[list[tuple[Any, Any, Any]]] = [[] for _ in self.domains]
+        self.watchers: list[list[int]] = [[] for _ in self.domains]
+        self.arithmetic: set[int] = set()
+        self.rules: list[tuple[Any, Any, Sequence[int], Any]] = []
+        self.rivals: dict[int, dict[int, Any]] = {}  # each `!=`, by its two variables
+        rivals = self.rivals
+        for group in network.groups:
+            if len(group.members) == 2 and group.offsets is None:
+                x, y = group.members
+                rivals.setdefault(x, {})[y] = rivals.setdefault(y, {})[x] = group.source
+                continue
+            for x in group.members:
+                self.groups[x].append(group)
+                self.weights[x] += 1
+        for x, sources in rivals.items():  # one sweep does for all of a variable's `!=`
+            self.groups[x].append((list(sources), None, sources))
+            self.weights[x] += len(sources)
+        self.leanings: dict[int, int] = {}  # positive if a variable's low values look the better
+        for rule, source in network.propagators:
+            self.watch(rule, source)
+        # How much a run's progress adds to its patience. PySAT is less help with arithmetic.
+        self.resolve = 30 if self.arithmetic else 1
+
+    def watch(self, rule: Propagator, source: Any) -> None:
+        scope, number = rule.scope, len(self.rules)
+        read = itemgetter(*scope) if len(scope) > 1 else lambda domains: (domains[scope[0]],)
+        self.rules.append((read, rule.narrow, scope, source))
+        for x in scope:
+            self.watchers[x].append(number)
+            self.weights[x] += 1
+        if not isinstance(rule, Permutation):
+            self.arithmetic.update(scope)
+
+    def relax(self) -> bool:
+        """Add what the long sums imply together, and propagate it. False if that fails."""
+        if (together := relaxation(self.network, self.domains)) is None:
+            return True
+        self.watch(together, "the sums, taken together")
+        self.leanings = dict(zip(together.scope, together.weights, strict=True))
+        return self.report(len(self.trail), self.propagate([], {len(self.rules) - 1}))
+
+    def solutions(self) -> Iterator[Solution]:
+        fixed = [x for x, mask in enumerate(self.domains) if not mask & (mask - 1)]
+        if not self.report(0, self.propagate(fixed, set(range(len(self.rules))))):
+            return
+        if not self.relax():
+            return
+        self.trail.clear()
+        self.free = [x for x, mask in enumerate(self.domains) if mask & (mask - 1)]
+        found: set[Solution] = set()
+        luck = None if self.seed is None else random.Random(self.seed)
+        patience, effort, began = PATIENCE, self.effort, self.effort.counts.steps
+        wide = len(self.free) > WIDE and Clauses(self.network, self.domains).feasible
+        if not wide and (yield from self.depth_first(patience, luck, found)):
+            return
+        self.undo(0)
+        if (crowded := self.overcrowded()) is not None:
+            effort.note("restart")
+            effort.note("fail", why=crowded)
+            return
+        clauses, luck, tabu = Clauses(self.network, self.domains), luck or random.Random(0), None
+        colouring = not self.rules and all(
+            len(g.members) == 2 and not g.offsets for g in self.network.groups
+        )
+        while True:
+            if colouring and patience > TABU_AFTER and not found:
+                tabu = tabu or Tabu(self.domains, self.rivals, luck)
+                if solution := tabu.solution(TABU_CHECKS * patience, effort):
+                    found.add(solution)
+                    effort.note("restart")
+                    self.network.show(solution, "tabu search", effort)
+                    yield solution
+            due = wide or clauses.due(effort.counts.steps - began)
+            if due and (yield from clauses.solutions(patience, found, effort)):
+                return
+            patience += patience // 2
+            if not wide:
+                effort.counts.restarts += 1
+                effort.note("restart")
+                if (yield from self.depth_first(patience, luck, found)):
+                    return
+                self.undo(0)
+
+    def overcrowded(self) -> Any:
+        """An all-different with too few values to go round, which guessing never sees quickly."""
+        for members, offsets, source in self.network.groups:
+            masks = [
+                self.domains[x] << (offsets[i] if offsets else 0) for i, x in enumerate(members)
+            ]
+            if len(masks) > 2 and not can_all_differ(masks):
+                return source
+        return None
+
+    def depth_first(
+        self, patience: float, luck: random.Random | None, found: set[Solution]
+    ) -> Generator[Solution, None, bool]:
+        """Yield the solutions not yet found. True if that is all, False if patience ran out."""
+        domains, effort, own = self.domains, self.effort, self.network.own
+        untried: list[tuple[int, int, int, float]] = []  # trail length, variable, values, share
+        alive, seen, dead_ends = True, 0, 0
+        share, covered = 1.0, 0.0  # the parts of the whole space that are below here, and done
+        while True:
+            if alive and (x := self.select()) is not None:
+                guess = self.pick(x, luck)
+                part = share * guess.bit_count() / domains[x].bit_count()
+                untried.append((len(self.trail), x, domains[x] ^ guess, share - part))
+                alive, share = self.assume(x, guess, "assign"), part
+                continue
+            covered += share
+            if alive:
+                seen += 1
+                patience += REWARD if seen < MEMORY else math.inf
+                if (solution := tuple(domains[:own])) not in found:
+                    if seen < MEMORY:
+                        found.add(solution)
+                    effort.note("solution")
+                    yield solution
+            else:
+                effort.counts.backtracks += 1
+                dead_ends += 1
+            # A run that is well on its way to the end is not worth throwing away.
+            if not untried or dead_ends > patience * (1 + self.resolve * covered):
+                return not untried
+            mark, x, rest, share = untried.pop()
+            self.undo(mark)
+            alive = self.assume(x, rest, "undo")
+
+    def select(self) -> int | None:
+        domains, weights = self.domains, self.weights
+        best, least = None, math.inf
+        for x in self.free:
+            size = domains[x].bit_count()
+            if size > 1 and size < least * weights[x]:
+                best, least = x, size / weights[x]
+        return best
+
+    def pick(self, x: int, luck: random.Random | None) -> int:
+        mask, leaning = self.domains[x], self.leanings.get(x)
+        if leaning and luck is not None and luck.random() < WHIM:
+            leaning = None
+        if x in self.arithmetic and mask.bit_count() > HALVE:
+            middle = ((mask & -mask).bit_length() + mask.bit_length()) // 2
+            lower = mask & ((1 << middle) - 1)
+            if leaning:
+                return lower if leaning > 0 else mask ^ lower
+            return lower if luck is None or luck.random() < 0.5 else mask ^ lower
+        if leaning:
+            return mask & -mask if leaning > 0 else 1 << mask.bit_length() - 1
+        return mask & -mask if luck is None else 1 << luck.choice(bits(mask))
+
+    def assume(self, x: int, mask: int, kind: str) -> bool:
+        """Narrow x to a guess, or to what is left after taking one back, and propagate."""
+        effort, before, mark = self.effort, self.domains[x], len(self.trail)
+        effort.counts.assignments += 1
+        effort.check_budget()
+        if effort.trace is not None:
+            guess = mask if kind == "assign" else before ^ mask
+            self.note(kind, x, guess)
+            if kind == "undo":
+                self.note("prune", x, guess, "it has been tried")
+        self.trail.append((x, before, None))
+        self.domains[x] = mask
+        culprit = self.propagate([] if mask & (mask - 1) else [x], set(self.watchers[x]))
+        return self.report(mark + 1, culprit)
+
+    def propagate(self, fixed: list[int], waiting: set[int]) -> Any:
+        """Narrow domains until nothing changes. Gives the constraint that failed, or None.
+
+        `fixed` has the variables newly down to one value, and `waiting` the propagators to run.
+        """
+        domains, watchers, record, rules = (
+            self.domains,
+            self.watchers,
+            self.trail.append,
+            self.rules,
+        )
+        counts = self.effort.counts
+        while True:
+            while fixed:  # a value that is taken is lost to the rest of each group
+                x = fixed.pop()
+                value, domains[x] = domains[x], 0  # hidden, so that x does not clash with itself
+                for members, offsets, source in self.groups[x]:
+                    counts.checks += 1 + len(members) // 16
+                    if offsets is None:
+                        losers = [(y, value) for y in members if domains[y] & value]
+                    else:
+                        moved = value << offsets[members.index(x)]
+                        losers = [
+                            (y, moved >> offset)
+                            for y, offset in zip(members, offsets)  # noqa: B905
+                            if domains[y] & moved >> offset
+                        ]
+                    for y, lost in losers:
+                        record((y, domains[y], source))
+                        domains[y] = left = domains[y] ^ lost
+                        if not left & (left - 1):
+                            if not left:
+                                domains[x] = value
+                                return self.blame((x, y), _clue(source, y))
+                            fixed.append(y)
+                        waiting.update(watchers[y])
+                domains[x] = value
+            if not waiting:
+                return None
+            read, narrow, scope, source = rules[waiting.pop()]
+            counts.checks += 1 + len(scope) // 16
+            before = read(domains)
+            after = narrow(before)
+            if after is None:
+                return self.blame(scope, source)
+            if after != before:
+                for y, old, new in zip(scope, before, after):  # noqa: B905
+                    if new != old:
+                        record((y, old, source))
+                        domains[y] = new
+                        if not new & (new - 1):
+                            fixed.append(y)
+                        waiting.update(watchers[y])
+
+    def blame(self, variables: Sequence[int], source: Any) -> Any:
+        for x in variables:
+            self.weights[x] += 1
+        return source
+
+    def undo(self, mark: int) -> None:
+        domains = self.domains
+        for x, mask, _ in reversed(self.trail[mark:]):
+            domains[x] = mask
+        del self.trail[mark:]
+
+    def report(self, mark: int, culprit: Any) -> bool:
+        """Put the changes since a mark on the trail into the trace. True if nothing failed."""
+        if self.effort.trace is not None and not self.effort.trace.truncated:
+            later: dict[int, int] = {}
+            changes = []
+            for x, before, cause in reversed(self.trail[mark:]):
+                changes.append((x, before ^ later.get(x, self.domains[x]), cause))
+                later[x] = before
+            for x, lost, cause in reversed(changes):
+                if x < self.network.own:
+                    self.note("prune", x, lost, _clue(cause, x))
+            if culprit is not None:
+                self.effort.note("fail", why=culprit)
+        return culprit is None
+
+    def note(self, kind: str, x: int, mask: int, why: Any = "") -> None:
+        self.effort.note(kind, self.network.variables[x], self.network.spell(x, mask), why)
+
+
+def _clue(source: Any, x: int) -> Any:
+    return source[x] if isinstance(source, dict) else source

@@ -1,0 +1,158 @@
+"""Goals about goals: disequality, negation, conditions, and collecting answers.
+
+The last three need to know that a goal has no more answers. They leave an OTHERWISE choice and
+run the goal above it, in the same branch: the search comes back to it when all else has failed.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any
+
+from peaslab.logic.goals.goals import (
+    NEGATION,
+    PASSIVE,
+    And,
+    Eq,
+    Goal,
+    GoalLike,
+    Outcome,
+    fail,
+    lall,
+    success,
+)
+from peaslab.logic.goals.machine import Settle
+from peaslab.logic.goals.state import OTHERWISE, Choice, State
+from peaslab.logic.terms.keys import freeze, size, thaw
+from peaslab.logic.terms.terms import PLAIN, isvar
+
+
+class Neq(Goal):
+    __slots__ = ("left", "right")
+    rank = PASSIVE
+
+    def __init__(self, left: Any, right: Any) -> None:
+        self.left, self.right = left, right
+
+    def step(self, state: State) -> Outcome:
+        left, right = state.walk(self.left), state.walk(self.right)
+        if type(left) in PLAIN and type(right) in PLAIN:
+            return bool(left != right)
+        mark = state.mark()
+        possible = state.unify(left, right)
+        needed = len(state.bindings) - mark[0]
+        last = next(reversed(state.bindings.items())) if needed else ()
+        state.undo(mark)
+        if not possible or not needed:
+            return not possible
+        # They can become equal only if every binding just tried is made, so watching one will do.
+        return state.wait(self, filter(isvar, last))
+
+    def difference(self, state: State) -> tuple[Any, Any]:
+        """Only the part that is not yet settled: (x, 2) and (1, 2) come down to x and 1."""
+        mark = state.mark()
+        state.unify(self.left, self.right)
+        needed = list(islice(reversed(state.bindings.items()), len(state.bindings) - mark[0]))
+        state.undo(mark)
+        pair = needed[0] if len(needed) == 1 else tuple(zip(*reversed(needed), strict=True))
+        return state.resolve(pair)  # type: ignore[no-any-return]
+
+    def terms(self) -> Sequence[Any]:
+        return self.left, self.right
+
+
+class Patient(Goal):
+    """A goal whose result depends on what is bound, so it waits for its inputs if they may come."""
+
+    rank = NEGATION
+    inputs: Sequence[Any] | None
+
+    def step(self, state: State) -> Outcome:
+        if self.inputs is None:
+            return state.wait(self, ())
+        unknown = state.unknowns(self.inputs) if self.inputs else ()
+        return state.wait(self, unknown[:1]) if unknown else self.force(state)
+
+    def terms(self) -> Sequence[Any] | None:
+        return self.inputs
+
+
+def _otherwise(state: State, goal: Goal) -> Choice:
+    choice = state.mark(), iter([goal]), state.todo, OTHERWISE
+    state.choices.append(choice)
+    state.conditions += 1
+    return choice
+
+
+class If(Patient):
+    """Go on from the first answer of a condition, or do something else if it has none."""
+
+    def __init__(self, condition: Goal, then: Goal, other: Goal, inputs: Any = ()) -> None:
+        self.condition, self.then, self.other, self.inputs = condition, then, other, inputs
+
+    def force(self, state: State) -> Outcome:
+        commit = _Commit(_otherwise(state, self.other))
+        return And((self.condition, Settle(len(state.log)), commit, self.then))
+
+
+class _Commit(Goal):
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
+
+    def step(self, state: State) -> Outcome:
+        while state.choices.pop() is not self.choice:
+            pass
+        state.conditions -= 1
+        return True
+
+
+class Collect(Patient):
+    """Gather a term from every answer of a goal, then go on with what `use` makes of the list."""
+
+    def __init__(
+        self, term: Any, goal: Goal, use: Callable[[list[Any]], Goal], inputs: Any = ()
+    ) -> None:
+        self.term, self.goal, self.use, self.inputs = term, goal, use, inputs
+
+    def force(self, state: State) -> Outcome:
+        bag: list[Any] = []
+
+        def keep(state: State) -> bool:
+            key = freeze(state.resolve(self.term))  # a copy, whose variables are its own
+            state.spend(size(key) // 4)
+            bag.append(thaw(key))
+            return False
+
+        _otherwise(state, Do(lambda state: self.use(bag)))
+        return And((self.goal, Settle(len(state.log)), Do(keep)))
+
+    def terms(self) -> None:
+        return None
+
+
+class Do(Goal):
+    """A goal whose step is a function."""
+
+    __slots__ = ("action",)
+
+    def __init__(self, action: Callable[[State], Outcome]) -> None:
+        self.action = action
+
+    def step(self, state: State) -> Outcome:
+        return self.action(state)
+
+
+def neq(left: Any, right: Any) -> Goal:
+    """The two terms differ, now and whatever is bound later."""
+    return Neq(left, right)
+
+
+def noto(*goals: GoalLike) -> Goal:
+    """The goals have no answer. A variable that nothing else binds means "for any value"."""
+    goal = lall(*goals)
+    terms = goal.terms()
+    return If(goal, fail, success, None if terms is None else tuple(terms))
+
+
+def findallo(term: Any, goal: GoalLike, results: Any) -> Goal:
+    """`results` has the value of `term` in each answer of the goal, once the others have run."""
+    return Collect(term, lall(goal), lambda bag: Eq(results, tuple(bag)), None)

@@ -1,0 +1,10 @@
+from .beliefs import Belief as Belief
+from .distributions import (
+    Distribution as Distribution,
+    chance as chance,
+    outcomes as outcomes,
+    sampled as sampled,
+    uniform as uniform,
+    weighted as weighted,
+)
+from .streams import Stream as Stream

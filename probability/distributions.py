@@ -1,0 +1,283 @@
+"""Chance as a value: the outcomes that may happen, each with its probability.
+
+A world returns a distribution rather than drawing from it. A run can then sample it, a planner can
+weigh every outcome, and an analysis can give a probability as a sympy symbol and get a formula.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from operator import itemgetter
+from typing import Any
+
+from peaslab.common import InputError, NotExactError, WorldError, brief
+from peaslab.probability.streams import Stream
+
+TOLERANCE = 1e-9  # how far from 1 a sum of probabilities may be, through rounding
+
+Outcomes = tuple[tuple[Any, Any], ...]
+
+
+class Distribution:
+    """(value, probability) pairs. Build one with `chance`, `uniform`, `weighted` or `sampled`.
+
+    >>> die = uniform([1, 2, 3, 4])
+    >>> die.map(lambda face: face > 3)
+    weighted({False: 0.75, True: 0.25})
+    """
+
+    __slots__ = ("outcomes",)
+
+    def __init__(self, outcomes: Outcomes) -> None:
+        self.outcomes = outcomes  # no probability is zero, but a value may come twice
+
+    def pick(self, stream: Stream, position: int) -> Any:
+        """The outcome that the number at one position of a stream selects."""
+        luck = stream.at(position)
+        try:
+            for value, probability in self.outcomes:
+                luck -= probability
+                if luck < 0:
+                    return value
+        except TypeError:
+            raise needs_numbers("Drawing an outcome", probability) from None
+        return value
+
+    def sample(self, stream: Stream) -> Any:
+        """The outcome that the stream's next number selects. A certain one uses no number."""
+        if is_listed(self) and len(self.outcomes) == 1:
+            return self.outcomes[0][0]
+        stream.position += 1
+        return self.pick(stream, stream.position - 1)
+
+    def map(self, function: Callable[[Any], Any]) -> "Distribution":
+        """The distribution of `function(value)`, which may itself return a distribution."""
+        return _mixture([(function(value), p) for value, p in self.outcomes])
+
+    def likeliest(self) -> Any:
+        """The most probable outcome, or the first of several."""
+        try:
+            return max(_merged(self.outcomes), key=itemgetter(1))[0]
+        except TypeError:
+            raise needs_numbers("Finding the likeliest outcome", self.outcomes[0][1]) from None
+
+    def probability(self, value: Any) -> Any:
+        return sum(p for outcome, p in self.outcomes if outcome == value)
+
+    def __eq__(self, other: object) -> bool:
+        if not (isinstance(other, Distribution) and is_listed(self) and is_listed(other)):
+            return self is other
+        mine, theirs = ({hashable(v): p for v, p in _merged(d.outcomes)} for d in (self, other))
+        return mine == theirs
+
+    def __hash__(self) -> int:
+        return hash(frozenset(hashable(v) for v, _ in self.outcomes)) if is_listed(self) else 0
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{value!r}: {p!r}" for value, p in _merged(self.outcomes))
+        return f"weighted({{{shown}}})"
+
+
+class Sampled(Distribution):
+    """A distribution with too many outcomes to list. Exact methods refuse it."""
+
+    __slots__ = ("sampler", "typical")
+
+    def __init__(self, sampler: Callable[[Stream], Any], typical: Any = None) -> None:
+        self.sampler, self.typical = sampler, typical
+
+    @property
+    def outcomes(self) -> Outcomes:  # type: ignore[override]
+        raise NotExactError(
+            "This world has chance that can only be sampled, and exact methods need every outcome "
+            "listed; use simulate or compare, or a smaller world."
+        )
+
+    def pick(self, stream: Stream, position: int) -> Any:
+        own = Stream(stream.key, position)
+        return sample(self.sampler(own), own)
+
+    def map(self, function: Callable[[Any], Any]) -> Distribution:
+        return Sampled(lambda stream: function(self.sample(stream)))
+
+    def likeliest(self) -> Any:
+        return self.pick(Stream(), 0) if self.typical is None else self.typical
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sampled, (self.sampler, self.typical)
+
+    def __repr__(self) -> str:
+        return "sampled(...)"
+
+
+CHANCE = frozenset({Distribution, Sampled})  # `type(x) in CHANCE` is quicker than isinstance
+_new = object.__new__
+
+
+def chance(probability: Any, value: Any, otherwise: Any) -> Distribution:
+    """`value` with this probability, and `otherwise` with the rest.
+
+    >>> chance(0.75, "ahead", "slip")
+    weighted({'ahead': 0.75, 'slip': 0.25})
+    """
+    usual = type(probability) is float and 0.0 < probability < 1.0
+    if usual and type(value) not in CHANCE and type(otherwise) not in CHANCE:
+        made = _new(Distribution)  # this runs at every step, so it skips the checks and __init__
+        made.outcomes = (value, probability), (otherwise, 1.0 - probability)
+        return made
+    return weighted(((value, probability), (otherwise, 1 - probability)))
+
+
+def uniform(values: Iterable[Any]) -> Distribution:
+    """Each of the values, equally likely. A set is sorted, so that a seed always means the same."""
+    listed = sorted(values, key=repr) if isinstance(values, (set, frozenset)) else list(values)
+    if not listed:
+        raise WorldError(f"{_caller()} gave uniform() no values; it needs at least one.")
+    share = 1 / len(listed)
+    pairs = [(value, share) for value in listed]
+    return _plain(pairs) or _mixture(pairs)
+
+
+def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distribution:
+    """A dict from value to probability, or (value, probability) pairs, where a value may repeat."""
+    pairs = list(outcomes.items() if hasattr(outcomes, "items") else outcomes)
+    if plain := _plain(pairs):
+        return plain
+    for value, p in pairs:
+        if not is_probability(p):
+            raise WorldError(
+                f"{_caller()} gave {brief(value)} the probability {brief(p)}; "
+                "it must be a number from 0 to 1."
+            )
+    total: Any = sum(p for _, p in pairs)
+    gap = (total - 1).expand() if is_formula(total) else total - 1
+    if is_formula(gap) or abs(gap) > TOLERANCE:
+        shown = total if is_formula(total) else f"{float(total):.10g}"
+        hint = "; a dict keeps only the last of equal keys, so give pairs if two can be equal"
+        raise WorldError(
+            f"{_caller()} gave probabilities that sum to {shown}, not 1, in {brief(pairs, 160)}"
+            f"{hint if isinstance(outcomes, Mapping) else ''}."
+        )
+    return _mixture(pairs)
+
+
+def sampled(sampler: Callable[[Stream], Any], likeliest: Any = None) -> Distribution:
+    """Chance given as a function from a random stream (a `random.Random`) to one outcome.
+
+    `likeliest` is the outcome that a goal-based agent should plan on.
+    """
+    return Sampled(sampler, likeliest)
+
+
+def outcomes(result: Any) -> Outcomes:
+    """The (value, probability) pairs of what a rule returned, be it chance or a plain value."""
+    return result.outcomes if isinstance(result, Distribution) else ((result, 1.0),)
+
+
+def sample(result: Any, stream: Stream) -> Any:
+    return result.sample(stream) if isinstance(result, Distribution) else result
+
+
+def some_outcomes(result: Any, count: int, key: int = 0) -> Outcomes:
+    """The outcomes if they are listed, and otherwise `count` samples of equal weight."""
+    if is_listed(result):
+        return outcomes(result)
+    stream = Stream(key)
+    return tuple((result.pick(stream, i), 1 / count) for i in range(count))
+
+
+def is_listed(result: Any) -> bool:
+    return not isinstance(result, Sampled)
+
+
+def is_probability(p: Any) -> bool:
+    try:
+        return bool(-TOLERANCE <= p <= 1 + TOLERANCE)
+    except TypeError:
+        return is_formula(p)
+
+
+def require_probabilities(**options: Any) -> None:
+    """Refuse any of a world's options that is not a probability."""
+    for name, p in options.items():
+        if not is_probability(p):
+            raise InputError(f"{name} is a probability, from 0 to 1, so it cannot be {brief(p)}.")
+
+
+def is_formula(p: Any) -> bool:
+    return bool(getattr(p, "free_symbols", None))
+
+
+def needs_numbers(job: str, formula: Any) -> InputError:
+    return InputError(
+        f"{job} needs numbers, but the world gave the formula {brief(formula)}; give the symbol a "
+        "number, or use evaluate with a reflex or model-based agent."
+    )
+
+
+def hashable(percept: Any) -> Any:
+    """A percept as a key, even if it is a list, a dict, a set or an array."""
+    try:
+        hash(percept)
+    except TypeError:
+        if isinstance(percept, Mapping):
+            return frozenset((key, hashable(value)) for key, value in percept.items())
+        if isinstance(percept, set):
+            return frozenset(percept)
+        if isinstance(percept, Iterable):
+            return tuple(map(hashable, percept))
+        if is_dataclass(percept):
+            return tuple(hashable(getattr(percept, field.name)) for field in fields(percept))
+        return hashable(vars(percept))
+    return percept
+
+
+def _plain(pairs: list[tuple[Any, Any]]) -> Distribution | None:
+    """The usual case in one pass, as it runs at every step: plain values whose floats sum to 1."""
+    totals: dict[Any, float] = {}
+    total = 0.0
+    try:
+        for value, p in pairs:
+            if type(p) is not float or p <= 0.0 or type(value) in CHANCE:
+                return None
+            totals[value] = totals[value] + p if value in totals else p
+            total += p
+    except TypeError:
+        return None
+    made = _new(Distribution)
+    made.outcomes = tuple(totals.items())
+    return made if -TOLERANCE <= total - 1.0 <= TOLERANCE else None
+
+
+def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:
+    """Drop what cannot happen, open distributions inside this one, and join equal values."""
+    possible = tuple((value, p) for value, p in pairs if is_formula(p) or p > 0)
+    if not all(is_listed(value) for value, _ in possible):
+        top = max(possible, key=lambda pair: pair[1])[0]
+        typical = top.likeliest() if isinstance(top, Distribution) else top
+        return Sampled(Distribution(possible).sample, typical)
+    flat = [
+        (inner, p * q)
+        for value, p in possible
+        for inner, q in (value.outcomes if isinstance(value, Distribution) else ((value, 1),))
+    ]
+    return Distribution(_merged(flat))
+
+
+def _merged(pairs: Sequence[tuple[Any, Any]]) -> Outcomes:
+    totals: dict[Any, Any] = {}
+    try:
+        for value, p in pairs:
+            totals[value] = totals.get(value, 0) + p
+    except TypeError:  # a percept may be a dict or a list
+        values = {hashable(value): value for value, _ in pairs}
+        keyed = _merged([(hashable(value), p) for value, p in pairs])
+        return tuple((values[key], p) for key, p in keyed)
+    return tuple(totals.items())
+
+
+def _caller() -> str:
+    """The function, outside this module, that is building a distribution."""
+    frame = next(info.frame for info in inspect.stack(0) if info.filename != __file__)
+    name = frame.f_code.co_qualname.rpartition("<locals>.")[2]
+    return f"{name} ({frame.f_code.co_filename}, line {frame.f_lineno})"

@@ -1,0 +1,172 @@
+"""Any percept, belief or reason, as a note that the player can lay out.
+
+A note is text, a list of notes, or a dictionary with one of these: `fields` for a table, `bars` for
+utilities or chances, `chips` for a plan, and `claim` for a proof tree. A note has a bounded size
+however large its value is, so a long episode whose beliefs grow still makes a small file.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import fields, is_dataclass
+from itertools import islice
+from numbers import Real
+from typing import Any, NamedTuple
+
+from peaslab.common.text import number, printable
+from peaslab.probability.beliefs import Belief
+from peaslab.probability.distributions import Distribution, is_listed
+from peaslab.views.proofs import is_proof, proof_tree
+
+MAX_ITEMS = 24  # of a table or a collection
+MAX_BARS = 10
+MAX_CHARACTERS = 4000
+
+
+class Text(NamedTuple):
+    """A value to be shown as it prints, without being taken apart."""
+
+    value: Any
+
+    def __str__(self) -> str:
+        return text(self.value)
+
+
+class Thought(Text):
+    """A reason or a belief, which may be a plan, a proof, utilities or chances."""
+
+
+def note(value: Any) -> Any:
+    """
+    >>> note(Thought({"north": -1.0, "east": 4.0}))
+    {'bars': [('north', '-1', -0.25, False), ('east', '4', 1.0, True)]}
+    """
+    if type(value) is str:
+        return text(value)
+    if isinstance(value, Thought):
+        return _thought(value.value) or note(value.value)
+    if parts := _parts(value):
+        rows = [(text(name, 60), text(part, 1000)) for name, part in islice(parts, MAX_ITEMS)]
+        more = [("…", f"{len(parts) - len(rows):,} more")] if len(parts) > len(rows) else []
+        return {"fields": rows + more}
+    return text(value)
+
+
+def _thought(value: Any) -> Any:
+    """Views know nothing of agents, so a kind of reason is told by the attributes that it has."""
+    if isinstance(value, Belief):
+        if len(value) == 1:
+            return f"sure of {text(next(iter(value)), 300)}"
+        return _bars(value.items(), name=telling_apart(value))
+    if isinstance(value, Distribution) and is_listed(value):
+        return _bars(value.outcomes)
+    if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
+        return _bars(value.items())
+    if isinstance(worths := getattr(value, "values", None), Mapping) and worths:
+        heading = f"expected utility, {value.method}" if _has(value, "method", "compute") else value
+        return [text(heading), _bars(worths.items())]
+    if _has(value, "actions", "q", "taken"):
+        heading = "learned values" if value.q[value.taken] == max(value.q) else "exploring"
+        return [heading, _bars(zip(value.actions, value.q, strict=True))]
+    if _has(value, "plan", "done", "note") and value.plan:
+        return _plan(value.plan, value.done, value.note)
+    if _has(value, "aim", "proof") and value.proof:
+        return [text(value.aim), _thought(value.proof)]
+    return proof_tree(value, text) if is_proof(value) else None
+
+
+def telling_apart(states: Iterable[Any], between: str = ", ") -> Callable[[Any], Any]:
+    """A way to name a state by only those of its fields in which the states differ."""
+    first, *others = states
+    if not hasattr(first, "_fields") or any(type(state) is not type(first) for state in others):
+        return Text
+    varied = [i for i in range(len(first)) if any(state[i] != first[i] for state in others)]
+    if not varied:
+        return Text
+    return lambda state: between.join(f"{first._fields[i]} {text(state[i], 120)}" for i in varied)
+
+
+def _has(value: Any, *names: str) -> bool:
+    return all(hasattr(value, name) for name in names)
+
+
+def _plan(plan: Any, done: int, remark: str) -> Any:
+    heading = f"step {done + 1:,} of {len(plan):,} of the plan"
+    if not done:
+        heading = f"{remark}: cost {number(plan.cost)}, {plan.method} expanded {plan.expanded:,}"
+    ahead = [text(action, 40) for action in plan.actions[done : done + MAX_ITEMS]]
+    return [text(heading), {"chips": ahead + ["…"] * (len(plan) > done + MAX_ITEMS)}]
+
+
+def text(value: Any, width: int = MAX_CHARACTERS) -> str:
+    """A value as people read it: sets in order, floats rounded, and long ones cut.
+
+    >>> text((0.1 + 0.2, frozenset("ba")))
+    '(0.3, {a, b})'
+    """
+    written = _written(value, 0)
+    return printable(written if len(written) <= width else written[: width - 1] + "…")
+
+
+def _written(value: Any, depth: int) -> str:
+    if isinstance(value, float):
+        return number(value)
+    if _prints_itself(value):
+        return str(value)
+    if isinstance(value, Belief):
+        return "; ".join(f"{value[s]:.0%} {_written(s, depth + 1)}" for s in value.ranked()[:4])
+    if depth > 3:
+        return "…"
+    if parts := _parts(value):
+        sign = ": " if isinstance(value, Mapping) else "="
+        items = [
+            f"{_written(name, depth + 1)}{sign}{_written(part, depth + 1)}"
+            for name, part in islice(parts, MAX_ITEMS)
+        ]
+    elif isinstance(value, Set):
+        if len(value) > 10 * MAX_ITEMS:  # its order could depend on the hash seed
+            return f"a set of {len(value):,}"
+        items = sorted(_written(item, depth + 1) for item in value)[:MAX_ITEMS]
+    elif isinstance(value, list | tuple):
+        items = [_written(item, depth + 1) for item in value[:MAX_ITEMS]]
+    else:
+        return str(value)
+    more = len(parts or value) - len(items)
+    inside = ", ".join(items + [f"… {more:,} more"] * (more > 0))
+    brackets = "{}" if isinstance(value, Set | Mapping) else "[]" if type(value) is list else "()"
+    return inside if parts and not depth else brackets[0] + inside + brackets[1]
+
+
+def _prints_itself(value: Any) -> bool:
+    kind: Any = type(value)
+    return kind.__str__ is not object.__str__
+
+
+def _parts(value: Any) -> Any:
+    """The (name, part) pairs of a record or a mapping, unless its class says how it prints."""
+    if _prints_itself(value) or isinstance(value, type):
+        return ()
+    if is_dataclass(value):
+        return [(part.name, getattr(value, part.name)) for part in fields(value) if part.repr]
+    if isinstance(value, Mapping):
+        return value.items()
+    kind: Any = type(value)
+    if kind.__repr__ is object.__repr__:  # it would print as nothing but an address
+        return [item for item in getattr(value, "__dict__", {}).items() if item[0][0] != "_"]
+    return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
+
+
+def _bars(pairs: Iterable[tuple[Any, Any]], name: Callable[[Any], Any] = Text) -> Any:
+    """The greatest few, as (name, value, length from -1 to 1, whether it is the best)."""
+    every = [(key, float(value)) for key, value in pairs if isinstance(value, Real)]
+    shown = every if len(every) <= MAX_BARS else heapq.nlargest(MAX_BARS, every, lambda x: x[1])
+    values = [value for _, value in shown if not math.isnan(value)]
+    best = number(max(values, default=0))
+    longest = max((abs(value) for value in values if math.isfinite(value)), default=0) or 1
+
+    def bar(key: Any, value: float) -> tuple[str, str, float, bool]:
+        length = 0.0 if math.isnan(value) else max(-1.0, min(round(value / longest, 2), 1.0))
+        return text(name(key), 120), number(value), length, number(value) == best
+
+    bars = {"bars": [bar(key, value) for key, value in shown]}
+    return bars if shown is every else [bars, f"… and {len(every) - MAX_BARS:,} more"]
