@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from peaslab.logic.terms.keys import same_atom
 from peaslab.logic.terms.terms import (
     ATOM,
     CONS,
@@ -21,6 +20,7 @@ from peaslab.logic.terms.terms import (
     Var,
     Variable,
     resolve,
+    same_atom,
     split,
     unknowns,
 )

@@ -23,4 +23,12 @@ def _import_kanren() -> None:
         importlib.import_module("kanren")
 
 
+def _print_terms_as_prolog() -> None:
+    from peaslab.logic.terms.terms import Compound
+    from peaslab.logic.terms.writing import write
+
+    Compound.write = write
+
+
 _import_kanren()
+_print_terms_as_prolog()

@@ -9,10 +9,9 @@ numbered as they are met, so terms that differ only in the names of variables fr
 from collections.abc import Sequence
 from typing import Any
 
-from peaslab.common import InputError
-from peaslab.logic.terms.terms import ATOM, KINDS, PLAIN, VARIABLE, Var, build, split, var
+from peaslab.logic.terms.terms import PLAIN, Var, flatten, hashes, same_atom, unflatten, var
 
-MAX_SYMBOLS = 5_000_000
+_AS_THEY_ARE = PLAIN | {tuple}  # the usual atoms, and shapes
 
 
 class _Unhashable:
@@ -26,14 +25,6 @@ class _Unhashable:
         return isinstance(other, _Unhashable) and same_atom(self.value, other.value)
 
 
-def same_atom(a: Any, b: Any) -> bool:
-    """Python's equality, except that True is not 1 and that arrays are taken whole."""
-    if a is b:
-        return True
-    apart = any(type(each) is bool or getattr(each, "shape", ()) != () for each in (a, b))
-    return not apart and bool(a == b)
-
-
 def freeze(term: Any, numbers: dict[Any, int] | None = None) -> Any:
     """The key of a resolved term. Its variables are numbered in `numbers`."""
     if type(term) in PLAIN:
@@ -42,34 +33,16 @@ def freeze(term: Any, numbers: dict[Any, int] | None = None) -> Any:
         return ((tuple, len(term)), *term)
     if numbers is None:
         numbers = {}
-    flat: list[Any] = []
-    stack = [term]
-    while stack:
-        part = stack.pop()
-        kind = KINDS[type(part)]
-        if type(part) in PLAIN:
-            flat.append(part)
-        elif kind == VARIABLE:
-            flat.append((Var, numbers.setdefault(part, len(numbers))))
-        elif kind != ATOM:
-            shape, args = split(part)
-            flat.append(shape)
-            stack.extend(reversed(args))
-            if len(flat) > MAX_SYMBOLS:
-                raise InputError(
-                    f"A term grew past the limit of {MAX_SYMBOLS:,} symbols; "
-                    "look for a rule that keeps doubling it."
-                )
-        elif type(part) is bool:
-            flat.append((bool, part))
-        else:
-            try:
-                hash(part)
-            except TypeError:
-                flat.append((_Unhashable, _Unhashable(part)))
-            else:
-                flat.append(part)
-    return tuple(flat) if isinstance(flat[0], tuple) else flat[0]
+    key = [each if type(each) in _AS_THEY_ARE else _encode(each, numbers) for each in flatten(term)]
+    return tuple(key) if isinstance(key[0], tuple) else key[0]
+
+
+def _encode(symbol: Any, numbers: dict[Any, int]) -> Any:
+    if isinstance(symbol, Var):
+        return Var, numbers.setdefault(symbol, len(numbers))
+    if type(symbol) is bool:
+        return bool, symbol
+    return symbol if hashes(symbol) else (_Unhashable, _Unhashable(symbol))
 
 
 def thaw(key: Any, variables: Sequence[Any] | None = None) -> Any:
@@ -77,21 +50,14 @@ def thaw(key: Any, variables: Sequence[Any] | None = None) -> Any:
     if type(key) is not tuple:
         return key
     fresh: dict[int, Any] = {}
-    stack: list[Any] = []
-    for symbol in reversed(key):
-        if not isinstance(symbol, tuple):
-            stack.append(symbol)
-        elif (what := symbol[0]) is Var:
-            number = symbol[1]
-            stack.append(variables[number] if variables else fresh.setdefault(number, var()))
-        elif what is bool:
-            stack.append(symbol[1])
-        elif what is _Unhashable:
-            stack.append(symbol[1].value)
-        else:
-            first = len(stack) - symbol[1]
-            stack[first:] = [build(symbol, stack[first:][::-1])]
-    return stack[0]
+
+    def decode(symbol: Any) -> Any:
+        what, value = symbol[0], symbol[1]
+        if what is Var:
+            return variables[value] if variables else fresh.setdefault(value, var())
+        return value if what is bool else value.value if what is _Unhashable else symbol
+
+    return unflatten([decode(each) if type(each) is tuple else each for each in key])
 
 
 def size(key: Any) -> int:

@@ -11,13 +11,17 @@ import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Number
-from typing import Any
+from typing import Any, ClassVar
 
 from kanren.cons import ConsPair
 from kanren.term import arguments, operator, reify_term, term as make_term
 from unification import Var as Var
 from unification.core import _reify
 from unification.more import reify_object, reify_object_slots
+
+from peaslab.common import InputError
+
+MAX_SYMBOLS = 5_000_000
 
 Shape = tuple[Any, ...]  # what a compound is and how many arguments it has, such as ("f", 2)
 Bindings = Mapping[Any, Any]
@@ -74,28 +78,22 @@ class Compound:
 
     __slots__ = ("embedded",)
     embedded: bool
+    write: ClassVar[Callable[[Any], str]]  # the package sets it, as writing.py builds on this file
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._flat() == other._flat()
+        if type(other) is not type(self):
+            return False
+        these, those = flatten(self), flatten(other)
+        return len(these) == len(those) and all(map(same_atom, these, those))
 
     def __hash__(self) -> int:
-        return hash(self._flat()[0])
+        return hash(tuple([each for each in flatten(self) if type(each) in PLAIN or hashes(each)]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from peaslab.logic.terms.keys import thaw
-
-        return thaw, self._flat()
+        return unflatten, (flatten(self),)
 
     def __repr__(self) -> str:
-        from peaslab.logic.terms.writing import write
-
-        return write(self)
-
-    def _flat(self) -> tuple[Any, list[Any]]:
-        from peaslab.logic.terms.keys import freeze
-
-        numbers: dict[Any, int] = {}
-        return freeze(self, numbers), list(numbers)
+        return Compound.write(self)
 
 
 class Term(Compound):
@@ -224,11 +222,54 @@ def build(shape: Shape, args: Sequence[Any]) -> Any:
     return record
 
 
+def flatten(term: Any) -> list[Any]:
+    """A term as one list, each shape before its arguments: f(a, X) is [("f", 2), "a", X]."""
+    symbols: list[Any] = []
+    stack = [term]
+    while stack:
+        part = stack.pop()
+        if KINDS[type(part)] > VARIABLE:
+            part, args = split(part)
+            stack.extend(reversed(args))
+            if len(symbols) > MAX_SYMBOLS:
+                raise InputError(
+                    f"A term grew past the limit of {MAX_SYMBOLS:,} symbols; "
+                    "look for a rule that keeps doubling it."
+                )
+        symbols.append(part)
+    return symbols
+
+
+def unflatten(symbols: Sequence[Any]) -> Any:
+    stack: list[Any] = []
+    for symbol in reversed(symbols):
+        if isinstance(symbol, tuple):  # no atom is a tuple, so this is a shape
+            first = len(stack) - symbol[1]
+            stack[first:] = [build(symbol, stack[first:][::-1])]
+        else:
+            stack.append(symbol)
+    return stack[0]
+
+
+def same_atom(a: Any, b: Any) -> bool:
+    """Python's equality, except that True is not 1 and that arrays are taken whole."""
+    if a is b:
+        return True
+    apart = any(type(each) is bool or getattr(each, "shape", ()) != () for each in (a, b))
+    return not apart and bool(a == b)
+
+
+def hashes(atom: Any) -> bool:
+    try:
+        hash(atom)
+    except TypeError:
+        return False
+    return True
+
+
 def show(term: Any) -> str:
     """A term of any size or depth, cut to fit in a message."""
-    from peaslab.logic.terms.writing import write
-
-    text = write(term)
+    text = Compound.write(term)
     return text if len(text) <= 80 else text[:79] + "…"
 
 
