@@ -16,8 +16,9 @@ from peaslab.common import AgentError, InputError, progress
 from peaslab.common.checks import require_counts
 from peaslab.common.text import number
 from peaslab.environments.core.worlds import name_of, require_world
+from peaslab.experiments.compiled import loops
+from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.learning import compiled_training
-from peaslab.experiments.compiled.switch import Gearbox
 from peaslab.experiments.running.episodes import Episode
 from peaslab.experiments.running.loop import StepLimit, play, step_limit
 from peaslab.probability.streams import episode_key
@@ -137,13 +138,14 @@ def train_watched(
             if hasattr(learner, "prepare"):
                 learner.prepare(episodes)
             curve = np.empty(episodes)
-            gearbox = Gearbox(
+            handover = Handover(
+                loops.learn,
                 lambda budget: compiled_training(practice, learner, steps, seed, first, budget),
                 compiled,
             )
             done = 0
             while done < episodes:
-                if loop := gearbox.shift(done, episodes - done, taken):
+                if loop := handover.ready(done, episodes - done, taken):
                     taken += loop(done, curve, advance)
                     break
                 curve[done] = run(learner, done).score

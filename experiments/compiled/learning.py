@@ -11,7 +11,15 @@ from peaslab.common import NotExactError
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Luck
 from peaslab.environments.derived.tables import Tables, tabulate
-from peaslab.experiments.compiled.switch import Run, Starts, require_ended, stretches, unsigned
+from peaslab.experiments.compiled import loops
+from peaslab.experiments.compiled.handover import (
+    Starts,
+    Stretch,
+    require_ended,
+    require_tables,
+    stretches,
+    unsigned,
+)
 from peaslab.experiments.running.loop import MAX_STEPS
 from peaslab.probability.distributions import outcomes
 
@@ -52,6 +60,7 @@ def compiled_training(
     world: Any, learner: Any, steps: int | None, seed: int, offset: int, max_rows: int
 ) -> Callable[[int, Any, Callable[[int], None]], int]:
     """A function that carries on a training from one episode to the end of its curve."""
+    require_tables(world)
     if type(learner) not in LEARNERS or any(
         hasattr(type(learner), n) for n in vars(learner).keys() - {"_legal"}
     ):
@@ -68,8 +77,6 @@ def compiled_training(
     starts = Starts.of(tables.start, tables.start_probability)
 
     def finish(done: int, curve: Any, advance: Callable[[int], None]) -> int:
-        from peaslab.experiments.compiled import loops
-
         size = sum(len(actions) for _, actions in rows.values())
         table = np.full(size, learner.initial), np.zeros(size, np.int64), np.zeros(size, np.int64)
         for percept, (place, actions) in rows.items():
@@ -81,7 +88,7 @@ def compiled_training(
         for first, end in stretches(done, len(curve), steps or MAX_STEPS):
             scheduled = learner.scheduled(learner.episodes, learner.episodes + end - first)
             state = LearnerArrays._make([*table, settings, *scheduled, *record])
-            run = Run.of(world, steps, seed, offset + first)
+            run = Stretch.of(world, steps, seed, offset + first)
             count, truncated = loops.learn(arrays, starts, state, run, curve[first:end])
             require_ended(truncated, steps)
             learner.episodes, taken = learner.episodes + end - first, taken + count

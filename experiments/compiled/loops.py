@@ -1,44 +1,18 @@
-"""The compiled loops. They draw the very numbers that the runner would, from the same streams.
+"""The compiled loops. They draw the very numbers that the runner would, from the same streams."""
 
-Importing this module imports numba, so it waits until a job is known to be worth it.
-"""
-
-import inspect
-import zlib
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 
 from peaslab.agents.learning.tabular import rules
-from peaslab.probability import streams
+from peaslab.common.compiling import kernel
 from peaslab.probability.streams import AGENT, SENSOR, START, WORLD, bits, draw
 
-# The loops allocate nothing, so numba need not count references to each slice of an array.
-OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
-helper = register_jitable(forceinline=True, **OPTIONS)
-shared: list[Any] = [bits, draw, *filter(inspect.isfunction, vars(rules).values())]
-for function in shared:
-    helper(function)
 
-
-def compiled(loop: Callable[..., Any]) -> Any:
-    """Compile on first use, and keep the result on disk."""
-    # numba watches only this file for edits, so the name that it files code under covers the rest.
-    sources = (Path(inspect.getfile(module)).read_bytes() for module in (rules, streams))
-    loop.__qualname__ += f"_{zlib.crc32(b''.join(sources)):08x}"
-    return numba.njit(cache=True, nogil=True, **OPTIONS)(loop)
-
-
-@helper
 def stream(key: Any, number: int) -> Any:
     return bits(key, np.uint64(number))
 
 
-@helper
 def pick(first: Any, probability: Any, group: int, key: Any, position: int) -> int:
     """`Distribution.pick`, among the entries `first[group] : first[group + 1]`."""
     chosen, last = np.int64(first[group]), first[group + 1] - 1
@@ -50,7 +24,6 @@ def pick(first: Any, probability: Any, group: int, key: Any, position: int) -> i
     return int(chosen)
 
 
-@helper
 def pick_any(first: Any, probability: Any, group: int, key: Any, position: int) -> int:
     """`pick`, where no group is empty. If each has just one entry, there is nothing to look up."""
     return (
@@ -58,7 +31,6 @@ def pick_any(first: Any, probability: Any, group: int, key: Any, position: int) 
     )
 
 
-@helper
 def pick_start(starts: Any, key: Any) -> int:
     """`pick` for a long list, by walking the running totals from a good guess."""
     luck, count = draw(stream(key, START), np.uint64(0)), len(starts.probability)
@@ -72,7 +44,7 @@ def pick_start(starts: Any, key: Any) -> int:
     return pick(starts.span, starts.probability, 0, stream(key, START), 0)  # rounding could decide
 
 
-@compiled
+@kernel(allocates=False)
 def learn(world: Any, starts: Any, learner: Any, run: Any, scores: Any) -> tuple[int, int]:
     """A `TabularLearner`'s episodes. Gives the steps taken, and the episodes cut short."""
     q, tries, taken, truncated = learner.q, learner.tries, 0, 0
@@ -120,14 +92,13 @@ def learn(world: Any, starts: Any, learner: Any, run: Any, scores: Any) -> tuple
     return taken, truncated
 
 
-@helper
 def perceive(world: Any, state: int, noise: Any, time: int) -> tuple[Any, Any]:
     """Where the values for the percept that a state gives begin and end."""
     row = world.row[pick_any(world.first_percept, world.percept_probability, state, noise, time)]
     return np.int64(row), row + np.int64(world.first_choice[state + 1] - world.first_choice[state])
 
 
-@compiled
+@kernel(allocates=False)
 def roll(chain: Any, starts: Any, in_turn: bool, run: Any, lanes: Any, rows: Any) -> int:
     """Fill a row for each episode with its score, length and ending. Gives the number cut short.
 

@@ -8,7 +8,15 @@ import numpy as np
 from peaslab.agents.core.contract import PureAgent
 from peaslab.common import NotExactError
 from peaslab.environments.core.worlds import name_of
-from peaslab.experiments.compiled.switch import Run, Starts, require_ended, stretches, unsigned
+from peaslab.experiments.compiled import loops
+from peaslab.experiments.compiled.handover import (
+    Starts,
+    Stretch,
+    require_ended,
+    require_tables,
+    stretches,
+    unsigned,
+)
 from peaslab.experiments.running.loop import MAX_STEPS
 from peaslab.probability.distributions import Distribution
 
@@ -39,6 +47,7 @@ def compiled_rollouts(
     world: Any, agent: Any, steps: int | None, seed: int, starts: Sequence[Any], max_rows: int
 ) -> Callable[[int, int], Iterator[Any]]:
     """A function from a range of episodes to arrays of their scores, lengths and endings."""
+    require_tables(world)
     if not isinstance(agent, PureAgent):
         raise NotExactError(
             f"{name_of(agent)} is not declared pure, so it cannot run from tables; "
@@ -57,10 +66,8 @@ def compiled_rollouts(
     firsts, lanes = Starts.of(range(count), chain.probability[:count]), np.zeros(LANES, LANE)
 
     def episodes(first: int, end: int) -> Iterator[Any]:
-        from peaslab.experiments.compiled import loops
-
         for begin, stop in stretches(first, end, steps or MAX_STEPS):
-            rows, run = np.empty((stop - begin, 3)), Run.of(world, steps, seed, begin)
+            rows, run = np.empty((stop - begin, 3)), Stretch.of(world, steps, seed, begin)
             require_ended(loops.roll(arrays, firsts, bool(starts), run, lanes, rows), steps)
             yield rows
 

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import InputError, PeaslabError, brief
+from peaslab.experiments.compiled import loops
+from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.rollouts import compiled_rollouts
-from peaslab.experiments.compiled.switch import Gearbox
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.training import is_learner, train_watched
@@ -112,13 +113,14 @@ def _episodes(
 ) -> Iterator[Any]:
     """Rows of measures: one at a time from Python, and many at a time from the compiled loop."""
     starts = [state for state, _ in cell.starts]
-    gearbox = Gearbox(
+    handover = Handover(
+        loops.roll,
         lambda budget: compiled_rollouts(cell.world, agent, cell.steps, cell.seed, starts, budget),
         False if cell.metrics else cell.compiled,  # a metric may look at every step
     )
     taken = 0
     for number in range(first, end):
-        if loop := gearbox.shift(number - first, end - number, taken):
+        if loop := handover.ready(number - first, end - number, taken):
             yield from loop(number, end)
             return
         start = starts[number % len(starts)] if starts else None

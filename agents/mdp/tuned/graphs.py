@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.agents.mdp.tuned.kernels import Kernel
+from peaslab.agents.mdp.tuned.kernels import table_kernel
 from peaslab.agents.mdp.tuned.process import Mask, Numbers, Process, structural
 
 
@@ -117,7 +117,7 @@ def _shun(process: Process, kept: Mask, lost: Mask) -> None:
     _cascade(*_entries(process), process.owner, kept, left, queue, int(count))
 
 
-@Kernel
+@table_kernel
 def _cascade(
     first_entry: Any, entries: Any, owner: Any, kept: Any, left: Any, queue: Any, tail: int
 ) -> None:
@@ -134,7 +134,7 @@ def _cascade(
         head += 1
 
 
-@Kernel
+@table_kernel
 def _drop_leaving(
     first_choice: Any, first_outcome: Any, next_state: Any, group: Any, kept: Any
 ) -> bool:
@@ -147,7 +147,7 @@ def _drop_leaving(
     return dropped
 
 
-@Kernel
+@table_kernel
 def _count_steps(first_edge: Any, target: Any, order: Any, steps: Any) -> None:
     for state in order:
         for edge in range(first_edge[state], first_edge[state + 1]):
@@ -155,7 +155,7 @@ def _count_steps(first_edge: Any, target: Any, order: Any, steps: Any) -> None:
             steps[state] = max(steps[state], 1.0 + onward)
 
 
-@Kernel
+@table_kernel
 def _reverse(first_outcome: Any, next_state: Any, first_entry: Any, entries: Any) -> None:
     """List the choices that may enter each state, by a counting sort."""
     for after in next_state:
@@ -168,7 +168,7 @@ def _reverse(first_outcome: Any, next_state: Any, first_entry: Any, entries: Any
             first_entry[next_state[outcome] + 1] += 1
 
 
-@Kernel
+@table_kernel
 def _search_back(
     first_entry: Any, entries: Any, owner: Any, reaches: Any, steps: Any, policy: Any, queue: Any
 ) -> None:
@@ -187,7 +187,7 @@ def _search_back(
         head += 1
 
 
-@Kernel
+@table_kernel
 def _tarjan(
     first_edge: Any,
     target: Any,

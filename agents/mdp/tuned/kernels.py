@@ -1,48 +1,28 @@
 """The inner loops over tables, each written once, in the Python that numba can compile.
 
-A loop runs as plain Python until that has cost about as much as loading the compiler would, so a
-small job never waits for numba. Both ways give the same numbers.
+Each works on one-dimensional arrays, and writes its results into some of them.
 """
 
-import sys
-import time
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-LARGE = 50_000  # an array this long is worth compiling for at once
-COLD, WARM = 0.3, 0.03  # seconds that it takes to load numba, and then to load one loop
+from peaslab.common.compiling import entries, kernel
+
 ROUNDING = 2.0**-50  # a few units in the last place of a float
+LARGE, PASSES = 150_000, 20  # entries of a large table, and the passes that solving it will take
 
 
-class Kernel:
-    """A loop over one-dimensional arrays, which writes its results into some of them."""
-
-    def __init__(self, loop: Callable[..., Any]) -> None:
-        self.loop, self.spent = loop, 0.0
-
-    def __call__(self, *arguments: Any) -> Any:
-        patience = WARM if "numba" in sys.modules else COLD
-        if self.spent >= patience or max(map(np.size, arguments)) >= LARGE:
-            self.spent += COLD  # once loaded, it is the quicker for any size
-            return _compiled(self.loop)(*arguments)
-        began = time.process_time()
-        # A memoryview gives Python's own numbers, which are much quicker to work on than NumPy's.
-        result = self.loop(*[a.data if isinstance(a, np.ndarray) else a for a in arguments])
-        self.spent += time.process_time() - began
-        return result
+def one_pass(*arguments: Any) -> int:
+    """The work of a pass over a table. The first over a large table is a sign of more to come."""
+    size = entries(*arguments)
+    return size * PASSES if size >= LARGE else size
 
 
-@cache
-def _compiled(loop: Callable[..., Any]) -> Any:
-    import numba
-
-    return numba.njit(cache=True, error_model="numpy")(loop)
+table_kernel = kernel(work=one_pass, views=True)
 
 
-@Kernel
+@table_kernel
 def sweep(
     first_choice: Any,
     first_outcome: Any,
@@ -79,7 +59,7 @@ def sweep(
     return largest
 
 
-@Kernel
+@table_kernel
 def advantages(
     first_choice: Any,
     first_outcome: Any,
@@ -103,7 +83,7 @@ def advantages(
             result[choice] = total if abs(total) >= ROUNDING * size else 0.0
 
 
-@Kernel
+@table_kernel
 def expectations(first_outcome: Any, probability: Any, amount: Any, result: Any) -> None:
     """The mean amount of each choice. A fair bet gives exactly 0, whatever the rounding."""
     for choice in range(len(result)):
@@ -114,7 +94,7 @@ def expectations(first_outcome: Any, probability: Any, amount: Any, result: Any)
         result[choice] = total if abs(total) >= ROUNDING * size else 0.0
 
 
-@Kernel
+@table_kernel
 def arrivals(
     first_outcome: Any, next_state: Any, probability: Any, targets: Any, result: Any
 ) -> None:
@@ -126,7 +106,7 @@ def arrivals(
         result[choice] = total
 
 
-@Kernel
+@table_kernel
 def maxima(first_choice: Any, amount: Any, best: Any, policy: Any) -> None:
     """Each state's largest amount, and the first choice that has it."""
     for state in range(len(best)):
@@ -139,7 +119,7 @@ def maxima(first_choice: Any, amount: Any, best: Any, policy: Any) -> None:
             best[state], policy[state] = top, chosen
 
 
-@Kernel
+@table_kernel
 def gather(
     first_outcome: Any, next_state: Any, probability: Any, choices: Any, states: Any, chances: Any
 ) -> None:
@@ -151,7 +131,7 @@ def gather(
             place += 1
 
 
-@Kernel
+@table_kernel
 def step_back(
     first_choice: Any,
     first_outcome: Any,

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from peaslab.agents.mdp.tuned.graphs import components
-from peaslab.agents.mdp.tuned.kernels import ROUNDING, Kernel
+from peaslab.agents.mdp.tuned.kernels import PASSES, ROUNDING, one_pass, table_kernel
 from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import NotExactError
+from peaslab.common.compiling import kernel
 
 DENSE = 400  # states that NumPy solves in less time than it takes to import SciPy
 FLOWING = 0.3  # the most probability, on average, that goes against the order of a sweep
@@ -136,7 +137,7 @@ class _Equations:
         return lambda constant: np.where(self.live[self.order], factors.solve(constant), 0.0)
 
 
-@Kernel
+@table_kernel
 def _arrange(
     first_choice: Any,
     first_outcome: Any,
@@ -169,7 +170,13 @@ def _arrange(
     return against, band
 
 
-@Kernel
+def _relaxing(*arguments: Any) -> int:
+    """The work of `_relax`, which sweeps many times if its limit lets it."""
+    *_, limit, _ = arguments
+    return one_pass(*arguments) * (PASSES if limit > 1 else 1)
+
+
+@kernel(work=_relaxing, views=True)
 def _relax(
     first: Any,
     column: Any,

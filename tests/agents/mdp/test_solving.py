@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from peaslab.agents.mdp import RewardLoopError, policy_iteration, solve, value_iteration
-from peaslab.agents.mdp.tuned import horizon, kernels
+from peaslab.agents.mdp.tuned import horizon
 from peaslab.common import BudgetError, InputError
+from peaslab.common.compiling import Kernel
 from peaslab.environments import Environment, tabulate, weighted
 
 METHODS = [solve, value_iteration, policy_iteration]
@@ -66,8 +67,7 @@ def own_policy(world, solution):
 
 @pytest.fixture(autouse=True)
 def _plain_python(monkeypatch):
-    monkeypatch.setattr(kernels, "COLD", 1e9)
-    monkeypatch.setattr(kernels, "WARM", 1e9)
+    monkeypatch.setattr(Kernel, "start_up", lambda _: 1)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -180,7 +180,7 @@ def test_rewards_that_cancel_round_a_loop_are_not_a_reward_loop():
 
 @pytest.mark.parametrize("discount", [0.999, 1])
 def test_compiled_loops_and_sparse_solvers_agree_with_a_closed_form(discount, monkeypatch):
-    monkeypatch.setattr(kernels, "LARGE", 0)
+    monkeypatch.setattr(Kernel, "start_up", lambda _: 0)
     size = 1500
     rules = {s: {"walk": (1, {s - 1: 0.5, s + 1: 0.5})} for s in range(1, size)}
     tables = tabulate(Listed(rules, discount))

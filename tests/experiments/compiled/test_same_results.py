@@ -11,7 +11,7 @@ from peaslab import agents
 from peaslab.common import BudgetError, InputError, NotExactError
 from peaslab.environments import Environment, GridWorld, chance, uniform, weighted
 from peaslab.experiments import compare, train
-from peaslab.experiments.compiled.switch import Gearbox
+from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.sweeps import cells
 
 
@@ -55,14 +55,14 @@ def test_training(kind, options):
     assert (fast.agent.q, fast.steps) == (plain.agent.q, plain.steps)
 
 
-def test_changing_gear_in_the_middle_changes_nothing(monkeypatch):
+def test_handing_over_in_the_middle_changes_nothing(monkeypatch):
     def run():
         trained = train(Foggy(), agents.QLearningAgent(), 300, 12)
         return trained.agent.q, compare(Foggy(), [trained.agent], 300, 12).frame.score.tolist()
 
-    monkeypatch.setattr(Gearbox, "shift", lambda *_: None)
+    monkeypatch.setattr(Handover, "ready", lambda *_: None)
     plain = run()
-    monkeypatch.setattr(Gearbox, "shift", lambda self, done, *_: done == 77 and self.build(9999))
+    monkeypatch.setattr(Handover, "ready", lambda self, done, *_: done == 77 and self._set_up(9999))
     assert run() == plain
 
 

@@ -1,0 +1,149 @@
+"""The one switch to numba. A *kernel* is an inner loop that is compiled once that pays.
+
+    @kernel
+    def total(numbers):
+        result = 0.0
+        for number in numbers:
+            result += square(number)  # a plain function, which is compiled with its caller
+        return result
+
+A kernel runs as plain Python until it has done about as much work as starting the compiler would
+cost, so a small job never waits for numba. Work is counted, never timed, in units of about one
+array entry handled in Python. If numba is missing, or has no folder to keep its code in, the kernel
+stays in Python. Both ways must give the same numbers: test `total.loop` against `total.compiled`.
+"""
+
+import inspect
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial, update_wrapper
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, overload
+
+import numpy as np
+
+LOAD_NUMBA = 3_000_000  # the work that Python does in the time that it takes to load numba
+LOAD_KERNEL = 200_000  # and then to load one kernel
+
+Loop = Callable[..., Any]
+
+
+def entries(*arguments: Any) -> int:
+    """The work of a loop that goes once through each of its arrays."""
+    return sum(argument.size for argument in arguments if isinstance(argument, np.ndarray))
+
+
+class Kernel:
+    """A loop with its count of work. Make one with `kernel`, and call it with plain arguments."""
+
+    __shared__ = True
+    spent_by_all = 0.0  # small jobs can add up to a big one
+
+    def __init__(
+        self, loop: Loop, work: Loop = entries, views: bool = False, allocates: bool = True
+    ) -> None:
+        update_wrapper(self, loop)
+        self.loop, self.work, self.views, self.allocates = loop, work, views, allocates
+        self.spent, self.loaded = 0.0, False
+
+    def __call__(self, *arguments: Any) -> Any:
+        if not self.loaded:
+            self.spend(self.work(*arguments))
+        if self.start_up() <= 0 and self.compiled:
+            return self.compiled(*arguments)
+        if self.views:
+            arguments = tuple(a.data if isinstance(a, np.ndarray) else a for a in arguments)
+        return self.loop(*arguments)
+
+    def spend(self, work: float) -> None:
+        """Count work that the compiled loop could have done, or that is sure to come."""
+        self.spent += work
+        Kernel.spent_by_all += work
+
+    def start_up(self) -> float:
+        """How much more work it takes before compiling pays."""
+        if self.loaded:
+            return 0
+        numba = 0 if "numba" in sys.modules else LOAD_NUMBA - Kernel.spent_by_all
+        return max(0, numba, LOAD_KERNEL - self.spent)
+
+    @cached_property
+    def compiled(self) -> Loop | None:
+        """The loop under numba, or None if this machine cannot compile it."""
+        self.loaded = True
+        return _compile(self.loop, self.allocates)
+
+
+@overload
+def kernel(loop: Loop, /) -> Kernel: ...
+@overload
+def kernel(
+    *, work: Loop = ..., views: bool = ..., allocates: bool = ...
+) -> Callable[[Loop], Kernel]: ...
+def kernel(loop: Loop | None = None, /, **options: Any) -> Any:
+    """Mark a function as a kernel. It may call plain functions, but not other kernels.
+
+    `work` takes the loop's arguments and gives the work of that call. By default it is the number
+    of entries in the arrays. `views=True` says that the loop only takes `len` of its arrays,
+    iterates over flat ones, and reads and writes single entries. Python is then given memoryviews,
+    which are about three times quicker. `allocates=False` says that the loop makes no array or
+    list, so numba need not count references to each slice.
+    """
+    return partial(Kernel, **options) if loop is None else Kernel(loop, **options)
+
+
+def _compile(loop: Loop, allocates: bool) -> Loop | None:
+    try:
+        import numba
+    except ImportError:
+        return None
+    helpers, constants = _needs(loop)
+    for helper in helpers:
+        _register(helper)
+    # numba watches only the loop's own file for edits, so the name of its cache covers the rest.
+    files = sorted({inspect.getfile(helper) for helper in helpers})
+    sources = [Path(file).read_bytes() for file in files if Path(file).is_file()]
+    loop.__qualname__ += f"_{zlib.crc32(repr((sources, constants)).encode()):08x}"
+    options: Any = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": allocates}
+    try:
+        compiled: Loop = numba.njit(**options)(loop)
+    except RuntimeError:  # No folder can be written. Nothing is compiled until the first call.
+        return None
+    return compiled
+
+
+@cache
+def _register(helper: Loop) -> None:
+    from numba.extending import register_jitable
+
+    register_jitable(forceinline=True, error_model="numpy")(helper)
+
+
+def _needs(loop: Loop) -> tuple[list[Loop], list[Any]]:
+    """The functions that a loop calls, directly or not, and the global numbers that they read."""
+    functions, constants = [loop], []
+    for function in functions:
+        for value in _globals_used(function):
+            if isinstance(value, int | float):
+                constants.append(value)
+            elif inspect.isfunction(value) and value not in functions:
+                functions.append(value)
+    return functions[1:], constants
+
+
+def _globals_used(function: Loop) -> Iterator[Any]:
+    """What a function may mean by `name` or by `module.name`. numba knows NumPy's own functions."""
+    names, space = list(_names(function.__code__)), function.__globals__
+    values = [space[name] for name in names if name in space]
+    for module in [value for value in values if isinstance(value, ModuleType)]:
+        values += [vars(module)[name] for name in names if name in vars(module)]
+    return (v for v in values if not str(getattr(v, "__module__", "")).startswith("numpy"))
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):  # such as a comprehension
+            yield from _names(inner)
