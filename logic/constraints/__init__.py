@@ -1,6 +1,8 @@
 """Constraints over finite domains: goals for `run`, or a `Model` to solve by a chosen strategy."""
 
-from peaslab.logic.constraints.effort import Counts, Step, Trace
+# Importing these two makes constraints work as goals, in our `run` and in kanren's.
+from peaslab.logic.constraints import goals, interop  # noqa: F401
+from peaslab.logic.constraints.effort import Counts, Trace, TraceStep
 from peaslab.logic.constraints.expressions import Constraint, Unknown
 from peaslab.logic.constraints.model import STRATEGIES, Model, Solutions
 from peaslab.logic.constraints.objectives import maximise, minimise
@@ -25,8 +27,8 @@ __all__ = [
     "Counts",
     "Model",
     "Solutions",
-    "Step",
     "Trace",
+    "TraceStep",
     "Unknown",
     "all_different",
     "all_of",

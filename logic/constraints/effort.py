@@ -28,7 +28,7 @@ class Counts:
         return ", ".join(f"{name}: {n:,}" for name, n in named.items() if n or name == "backtracks")
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     """One event of a search.
 
     "assign" gives the variable these values and opens a level, which "undo" closes. "prune" takes
@@ -64,7 +64,7 @@ class Trace:
     """The domains at the start, by variable name, and the steps that followed."""
 
     domains: dict[str, tuple[Any, ...]] = field(default_factory=dict)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TraceStep] = field(default_factory=list)
     truncated: bool = False
     givens: list[str] = field(default_factory=list)  # clues already applied to those domains
 
@@ -138,5 +138,7 @@ class Effort:
             return
         self.depth = 0 if kind in ("restart", "sat") else self.depth - (kind == "undo")
         reason = why if isinstance(why, str) else brief(why, 120)
-        self.trace.steps.append(Step(kind, self.names.get(x), tuple(values), reason, self.depth))
+        self.trace.steps.append(
+            TraceStep(kind, self.names.get(x), tuple(values), reason, self.depth)
+        )
         self.depth += kind == "assign"

@@ -7,9 +7,8 @@ assignment of values. A constraint is also an expression, worth 1 if it holds an
 from __future__ import annotations
 
 import operator
-import sys
-import traceback
 from collections.abc import Iterable, Mapping
+from functools import singledispatch
 from numbers import Integral
 from typing import Any
 
@@ -37,6 +36,9 @@ class Expression:
         if self._variables is None:
             self._variables = tuple({x: None for part in self.parts for x in part.variables})
         return self._variables
+
+    def has_predicate(self) -> bool:
+        return any(part.has_predicate() for part in self.parts)
 
     def __add__(self, other: Any) -> Expression:
         return _add(self, expression(other), 1)
@@ -216,8 +218,8 @@ class Constraint(Expression, Goal):
         """Whether it is true, given a value for each of its variables."""
         try:
             return bool(self.value(assignment))
-        except TypeError as error:
-            if _raised_by_user(error):
+        except TypeError:
+            if self.has_predicate():  # then the user needs the traceback into their own function
                 raise
             values = ", ".join(f"{x} = {brief(assignment[x], 20)}" for x in self.variables[:5])
             raise InputError(
@@ -225,18 +227,29 @@ class Constraint(Expression, Goal):
             ) from None
 
     def step(self, state: State) -> Outcome:
-        from peaslab.logic.constraints.goals import post  # which needs the whole solver
-
         return post(self, state)
 
     def terms(self) -> tuple[Var, ...]:
         return self.variables
 
     def __bool__(self) -> bool:
-        raise InputError(
-            f"{brief(self)} is neither true nor false until it is solved; write &, | and ~ for "
+        raise UnsolvedError(self)
+
+
+class UnsolvedError(InputError):
+    """A constraint was used in `if`, `and`, `or`, `not`, `in` or a chain such as `0 < x < 9`."""
+
+    def __init__(self, rule: Constraint) -> None:
+        super().__init__(
+            f"{brief(rule)} is neither true nor false until it is solved; write &, | and ~ for "
             "and, or and not, with brackets round each comparison, as in (0 < x) & (x < 9)."
         )
+
+
+@singledispatch
+def post(rule: Constraint, state: State) -> Outcome:
+    """One step of a constraint as a goal. That needs the solver, so goals.py registers it."""
+    raise NotImplementedError
 
 
 class Comparison(Constraint):
@@ -253,11 +266,12 @@ class Comparison(Constraint):
         return OPERATORS[self.symbol](left, right)
 
     def __bool__(self) -> bool:
-        # Unification asks `u == v` of every term it meets, and means "are they one object?".
-        # Anyone else has written `x == 1 or y == 2`, which would silently drop a constraint.
-        asker = sys._getframe(1).f_globals.get("__name__", "")
-        if self.symbol in ("==", "!=") and asker.startswith(("unification", "kanren", "peaslab.")):
-            return (self.parts[0] is self.parts[1]) == (self.symbol == "==")
+        # No solving is needed to see that a constraint equals itself and is not a tuple.
+        # kanren.run asks both of every goal.
+        left, right = self.parts
+        with_tuple = isinstance(right, Constant) and isinstance(right.constant, tuple)
+        if self.symbol == "!=" and isinstance(left, Constraint) and (left is right or with_tuple):
+            return with_tuple
         return super().__bool__()
 
     def __repr__(self) -> str:
@@ -348,9 +362,3 @@ def _add(left: Expression, right: Expression, sign: int) -> Sum:
 
 def _operand(term: Expression) -> str:
     return f"({term})" if isinstance(term, Sum | Operation | Comparison | Junction) else repr(term)
-
-
-def _raised_by_user(error: TypeError) -> bool:
-    """Whether the error came from inside a user's predicate, whose traceback they will want."""
-    frames = traceback.walk_tb(error.__traceback__)
-    return any(not frame.f_globals["__name__"].startswith("peaslab.") for frame, _ in frames)

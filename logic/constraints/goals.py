@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.expressions import AllOf, Constraint, expression, is_variable
+from peaslab.logic.constraints.expressions import AllOf, Constraint, expression, is_variable, post
 from peaslab.logic.constraints.model import Route
-from peaslab.logic.constraints.problem import NoDomainError, Problem
+from peaslab.logic.constraints.problem import CSP, NoDomainError
 from peaslab.logic.constraints.vocabulary import (
     AllDifferent,
     Clue,
@@ -26,10 +26,14 @@ from peaslab.logic.goals.state import State
 from peaslab.logic.terms.terms import isvar
 
 
-def post(rule: Constraint, state: State) -> Outcome:
+@post.register(AllOf | Clue)
+def post_each(rule: AllOf | Clue, state: State) -> Outcome:
+    return And([part for part in rule.parts if isinstance(part, Goal)])
+
+
+@post.register(Constraint)
+def check_or_wait(rule: Constraint, state: State) -> Outcome:
     """Test a constraint as far as the bindings allow, and wait for the rest."""
-    if isinstance(rule, AllOf | Clue):
-        return And([part for part in rule.parts if isinstance(part, Goal)])
     values = {x: state.resolve(x) for x in rule.variables}
     if (restated := _open_lists(rule, values)) is not None:
         return restated
@@ -65,7 +69,7 @@ class Waiting(Goal):
         self.rule, self.rank = rule, rank
 
     def step(self, state: State) -> Outcome:
-        return post(self.rule, state)
+        return check_or_wait(self.rule, state)
 
     def terms(self) -> tuple[Any, ...]:
         return self.rule.variables
@@ -79,7 +83,7 @@ class Waiting(Goal):
             raise NoDomainError(unbound[0])
         company: list[Any] = state.company(_is_ready)
         rules = dict.fromkeys([self.rule, *(wait.goal.rule for wait in company)])
-        problem = Problem([*rules, *_bindings(rules, state)], partial=True)
+        problem = CSP([*rules, *_bindings(rules, state)], partial=True)
         if problem.impossible or state.unknowns(tuple(problem.domains)):
             state.wait(self, unbound)
             return _labellings(problem, state.search.query)
@@ -105,7 +109,7 @@ def _bindings(rules: dict[Constraint, None], state: State) -> Iterator[Constrain
             yield expression(x) == value
 
 
-def _labellings(problem: Problem, query: Query) -> Iterator[Goal]:
+def _labellings(problem: CSP, query: Query) -> Iterator[Goal]:
     effort, paid = Effort(query.max_steps), 0
     for assignment in Route("auto", False, None, effort).assignments(problem):
         query.spend(effort.counts.steps - paid)

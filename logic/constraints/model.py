@@ -11,7 +11,7 @@ from peaslab.common import InputError, brief, suggest
 from peaslab.logic.constraints.effort import Counts, Effort, Trace
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, constraint
 from peaslab.logic.constraints.objectives import Objective
-from peaslab.logic.constraints.problem import NoDomainError, Problem
+from peaslab.logic.constraints.problem import CSP, NoDomainError
 from peaslab.logic.constraints.textbook import Backtracking, MinConflicts
 from peaslab.logic.constraints.tuned.network import Network
 from peaslab.logic.constraints.tuned.search import Search
@@ -88,7 +88,7 @@ class Route:
     seed: int | None
     effort: Effort
 
-    def assignments(self, problem: Problem) -> Iterator[Assignment]:
+    def assignments(self, problem: CSP) -> Iterator[Assignment]:
         self.effort.begin(problem.domains, problem.givens)
         if problem.impossible:
             self.effort.note("fail", why="the constraints on single variables cannot be met")
@@ -105,14 +105,14 @@ class Route:
         else:
             yield from Backtracking(problem, self.strategy, self.mrv, self.effort).solutions()
 
-    def count(self, problem: Problem) -> int:
+    def count(self, problem: CSP) -> int:
         if self.strategy != "auto" or problem.impossible:
             return sum(1 for _ in self.assignments(problem))
         self.effort.begin(problem.domains, problem.givens)
         _, symmetry, solutions = self._pinned(problem)
         return symmetry.copies * sum(1 for _ in solutions)
 
-    def _pinned(self, problem: Problem) -> tuple[Network, Symmetry, Iterable[Sequence[int]]]:
+    def _pinned(self, problem: CSP) -> tuple[Network, Symmetry, Iterable[Sequence[int]]]:
         network = Network(problem)
         symmetry = Symmetry(network, self.seed)
         if not symmetry.copies:
@@ -132,7 +132,7 @@ class Solutions(Generic[T]):
 
     def __init__(self, model: Model, route: Route, shape: Any) -> None:
         self.model, self._route, self._shape = model, route, shape
-        self._problem = Problem(model.constraints)
+        self._problem = CSP(model.constraints)
         self._stream: Iterator[Assignment] | None = None
         self._opening: list[T] = []  # the first two solutions, which tell whether one is unique
         self._found = self._given = 0
@@ -185,7 +185,7 @@ class Solutions(Generic[T]):
         rest = [c for c in self.model.constraints if c not in given]
 
         def possible(constraints: list[Constraint]) -> bool:
-            return any(True for _ in route.assignments(Problem(constraints)))
+            return any(True for _ in route.assignments(CSP(constraints)))
 
         if possible(fixed + rest):
             return []
@@ -202,7 +202,7 @@ class Solutions(Generic[T]):
         return Route(route.strategy, route.mrv, route.seed, Effort(route.effort.max_steps))
 
     @cached_property
-    def _optimal(self) -> Problem:
+    def _optimal(self) -> CSP:
         """The problem, narrowed to its best solutions if it has objectives."""
         if not self.model.objectives:
             return self._problem
@@ -212,11 +212,11 @@ class Solutions(Generic[T]):
         route.effort.counts = self.counts
 
         def solve(variables: Any, rules: list[Constraint]) -> Iterator[Any]:
-            return (_fill(variables, found) for found in route.assignments(Problem(rules)))
+            return (_fill(variables, found) for found in route.assignments(CSP(rules)))
 
         for objective in self.model.objectives:
             constraints = objective.optimise(constraints, solve)
-        return Problem(constraints)
+        return CSP(constraints)
 
     def _has(self, number: int) -> bool:
         try:

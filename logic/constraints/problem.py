@@ -33,9 +33,10 @@ class NoDomainError(InputError):
         super().__init__(f"{variable} has no domain; add domain({variable}, values).")
 
 
-class Problem:
-    """A variable whose values are neither given nor implied is a NoDomainError.
+class CSP:
+    """A constraint satisfaction problem.
 
+    A variable whose values are neither given nor implied is a NoDomainError.
     If `partial`, the constraints on such variables are left out instead.
     """
 

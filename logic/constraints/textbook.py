@@ -13,7 +13,7 @@ from unification import Var
 
 from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, as_sum
-from peaslab.logic.constraints.problem import Problem
+from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.vocabulary import AllDifferent, Clue
 
 Domains = dict[Var, Sequence[Any]]
@@ -26,7 +26,7 @@ NOISE = 0.03  # how often min-conflicts moves at random, which frees it from a l
 class Backtracking:
     """Depth-first search. `inference` is "backtracking" (none), "forward" or "arc"."""
 
-    def __init__(self, problem: Problem, inference: str, mrv: bool, effort: Effort) -> None:
+    def __init__(self, problem: CSP, inference: str, mrv: bool, effort: Effort) -> None:
         self.problem, self.inference, self.mrv, self.effort = problem, inference, mrv, effort
         self.assignment: dict[Var, Any] = {}
         self.rules: dict[Var, list[Rule]] = {x: [] for x in problem.domains}
@@ -152,7 +152,7 @@ class Backtracking:
 class MinConflicts:
     """Local search: give every variable a value, then keep moving one that breaks a constraint."""
 
-    def __init__(self, problem: Problem, effort: Effort, seed: int) -> None:
+    def __init__(self, problem: CSP, effort: Effort, seed: int) -> None:
         self.domains, self.effort, self.random = problem.domains, effort, random.Random(seed)
         self.assignment: dict[Var, Any] = {}
         self.rules: dict[Var, list[Constraint]] = {x: [] for x in self.domains}

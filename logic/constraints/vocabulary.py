@@ -152,6 +152,9 @@ class Predicate(Constraint):
         values = _values(self.parts, assignment)
         return values is not None and bool(self.function(*values))
 
+    def has_predicate(self) -> bool:
+        return True
+
     def __repr__(self) -> str:
         name = getattr(self.function, "__name__", "predicate")
         return f"{name}({', '.join(map(repr, self.parts))})"

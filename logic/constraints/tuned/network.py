@@ -26,7 +26,7 @@ from peaslab.logic.constraints.expressions import (
     is_variable,
 )
 from peaslab.logic.constraints.intervals import Interval, bounds, can_squeeze
-from peaslab.logic.constraints.problem import FEW_VALUES, Problem
+from peaslab.logic.constraints.problem import CSP, FEW_VALUES
 from peaslab.logic.constraints.tuned import propagators
 from peaslab.logic.constraints.tuned.gaps import Apart, Gap, Shift, as_gap
 from peaslab.logic.constraints.tuned.masks import Universe, bits
@@ -57,7 +57,7 @@ class Inequality(NamedTuple):
 
 
 class Network:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: CSP) -> None:
         self.variables = list(problem.domains)  # the problem's own come first, then the helpers
         self.own = len(self.variables)
         self.number = {x: i for i, x in enumerate(self.variables)}

@@ -67,6 +67,8 @@ def test_with_kanrens_own_goals_and_variables():
 
 def test_inside_kanrens_run():
     assert kanren.run(0, x, domain(x, range(9)) & (x * x == 49)) == (7,)
+    pairs = kanren.membero((x, y), ((1, 2), (3, 3), (5, 4)))
+    assert kanren.run(0, (x, z), pairs, kanren.eq((y, 0), (z, 0)), x < z) == ((1, 2),)
 
 
 def test_variables_that_are_unified_with_each_other():

@@ -163,6 +163,11 @@ def test_a_conflict_lists_only_named_clues_when_there_are_some():
     [
         (lambda: x == 1 or y == 2, "write &, | and ~"),
         (lambda: 0 < x < 9, "write &, | and ~"),
+        (lambda: 1 if x == y else 2, "write &, | and ~"),
+        (lambda: 1 if x != 3 else 2, "write &, | and ~"),
+        (lambda: x in [1, 2], "write &, | and ~"),
+        (lambda: [x, y] == [y, x], "write &, | and ~"),
+        (lambda: max(x, y), "write &, | and ~"),
         (lambda: x == y == z, "write &, | and ~"),
         (lambda: x == 1 | y == 2, "1 is not a constraint"),
         (lambda: fd.Model(x + 1), "x \\+ 1 is not a constraint"),
