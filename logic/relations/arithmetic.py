@@ -266,7 +266,8 @@ class _Divides(Is):
     """A division for which a divisor of zero is no answer, rather than an error."""
 
     def step(self, state: State) -> Outcome:
-        return state.walk(self.args[1].args[1]) != 0 and super().step(state)
+        divisor = state.walk(self.args[1].args[1])
+        return (isvar(divisor) or divisor != 0) and super().step(state)
 
 
 class Between(Arithmetic):

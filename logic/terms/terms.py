@@ -255,6 +255,8 @@ def same_atom(a: Any, b: Any) -> bool:
     """Python's equality, except that True is not 1 and that arrays are taken whole."""
     if a is b:
         return True
+    if isinstance(a, Var) or isinstance(b, Var):  # == on an unknown() would make a constraint
+        return isinstance(a, Var) and isinstance(b, Var) and b in {a}
     apart = any(type(each) is bool or getattr(each, "shape", ()) != () for each in (a, b))
     return not apart and bool(a == b)
 

@@ -8,8 +8,10 @@ import pytest
 from peaslab.common import BudgetError, InputError
 from peaslab.logic import (
     KnowledgeBase,
+    Term,
     all_different,
     conde,
+    divo,
     domain,
     eq,
     findallo,
@@ -141,3 +143,8 @@ def test_running_out_of_budget_is_not_no():
 def test_two_unknowns_of_one_name_are_two():
     a, b = unknown("a"), unknown("a")
     assert run(0, (a, b), domain([a, b], range(2)), a != b) == ((0, 1), (1, 0))
+
+
+def test_an_unknown_serves_wherever_a_variable_does():
+    assert run(0, x, divo(6, x, 3)) == (2,)
+    assert Term("f", (x,)) == Term("f", (x,)) != Term("f", (y,)) != Term("f", (1,))
