@@ -1,6 +1,7 @@
 """The `peaslab` command: gathers the commands, and turns mistakes into one-line messages."""
 
 import io
+import logging
 import sys
 
 import typer
@@ -18,7 +19,7 @@ from peaslab.cli.commands import (
     teaching,
     worlds,
 )
-from peaslab.cli.output import complain
+from peaslab.cli.output import Notes, complain
 from peaslab.common import PeaslabError
 
 EXTRAS = {"gymnasium": "gym", "pettingzoo": "gym", "sklearn": "learn", "distributed": "dask"}
@@ -49,6 +50,9 @@ for module in (
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe cannot take ± or × otherwise
+    log = logging.getLogger("peaslab")
+    log.setLevel(logging.INFO)
+    log.handlers = [Notes()]
     try:
         app(arguments, prog_name="peaslab")
     except (PeaslabError, OSError) as error:

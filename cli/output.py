@@ -1,6 +1,7 @@
 """What the commands print. Text from users is never taken as markup or as terminal codes."""
 
 import json
+import logging
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -30,6 +31,19 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def complain(text: str) -> None:
     typer.echo(f"Error: {printable(text)}", err=True)
+
+
+class Notes(logging.Handler):
+    """Prints what the library remarks on, such as how it read a file. Each remark is made once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (remark := record.getMessage()) not in self.said:
+            self.said.add(remark)
+            typer.echo(printable(remark), err=True)
 
 
 def say_json(result: object) -> None:

@@ -5,10 +5,10 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from peaslab.common import BudgetError, InputError, brief
+from peaslab.common.files import read_text
 from peaslab.logic import puzzles
 from peaslab.logic.constraints import Solutions
 
@@ -29,7 +29,7 @@ class Request:
         if self.given == "-":
             return sys.stdin.read(), None
         if os.path.exists(self.given) or FILE_NAME.fullmatch(self.given):
-            return Path(self.given).read_text(encoding="utf-8-sig"), self.given
+            return read_text(self.given), self.given
         return self.given, None
 
     def numbers(self, default: str, most: int, meaning: str) -> list[int]:

@@ -16,6 +16,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from peaslab.common import InputError, suggest
+from peaslab.common.files import require_input
 from peaslab.common.text import listing
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.worlds import name_of
@@ -210,9 +211,8 @@ def load_file(path: str | Path) -> ModuleType:
     """Run a user's Python file once, as a module that can import the files beside it."""
     import cloudpickle
 
+    require_input(path)
     file = Path(path).resolve()
-    if not file.is_file():
-        raise InputError(f"There is no file {path}.")
     source = file.read_bytes()
     # Its own name could hide a real module, or another file that is called the same.
     name = f"{file.stem.replace('.', '_')}_{zlib.crc32(bytes(file) + source):08x}"

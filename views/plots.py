@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from peaslab.common import InputError
+from peaslab.common.files import replacing
 from peaslab.common.text import printable
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; dashes and marks do in grey.
@@ -110,10 +111,14 @@ def _figure(
         for place, (title, panel) in enumerate(panels.items(), start=1):
             draw(figure.add_subplot(rows, columns, place, title=printable(title)), panel)
         if path is not None:
-            require_image(path)
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            figure.savefig(path, dpi=300)
+            save_figure(figure, path)
     return figure
+
+
+def save_figure(figure: Figure, path: str | Path, dpi: int = 300) -> None:
+    require_image(path)
+    with replacing(path, binary=True) as file:
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=dpi)
 
 
 def require_image(path: str | Path) -> None:

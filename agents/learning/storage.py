@@ -7,15 +7,12 @@ put in one where its percepts and actions mean something else.
 
 import hashlib
 import json
-import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import peaslab.agents
 from peaslab.common import AgentError, InputError, brief
+from peaslab.common.files import read_text, replacing
 from peaslab.common.plain import to_plain
 from peaslab.common.text import listing
 from peaslab.environments.core.pictures import picture_of
@@ -23,6 +20,7 @@ from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.environments.derived.walks import random_play
 
 FORMAT, VERSION = "peaslab agent", 1
+MAX_BYTES = 2_000_000_000
 
 
 def save_agent(agent: Any, path: str | Path, world: Any) -> None:
@@ -36,7 +34,7 @@ def save_agent(agent: Any, path: str | Path, world: Any) -> None:
             "train a built-in learner, or keep this agent in a .py file."
         )
     header = {"format": FORMAT, "version": VERSION, "kind": kind, "world": _describe(world)}
-    with replacing(path) as file:
+    with replacing(path, resave=_holds_an_agent(path)) as file:
         print(json.dumps(header | {"agent": agent.to_data()}), file=file)
 
 
@@ -46,8 +44,9 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
     The actions and sensors must be the same. So must the layout, unless `transfer` is true.
     """
     here = _describe(world)
+    text = read_text(path, MAX_BYTES)
     try:
-        saved = json.loads(Path(path).read_text(encoding="utf-8-sig"))
+        saved = json.loads(text)
     except json.JSONDecodeError as error:
         message = f"this is not a saved agent ({error.msg}); give a file that train wrote."
         raise InputError(message, file=path, line=error.lineno, column=error.colno) from None
@@ -79,20 +78,12 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
         raise InputError(message, file=path) from None
 
 
-@contextmanager
-def replacing(path: str | Path) -> Iterator[TextIO]:
-    """Open a text file that takes the place of `path` only once the whole of it is written."""
-    target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+def _holds_an_agent(path: str | Path) -> bool:
+    """Whether a file is a saved agent, which may be loaded, trained further and saved again."""
+    if not Path(path).is_file():
+        return False
+    with open(path, "rb") as file:
+        return FORMAT.encode() in file.read(100)
 
 
 def _storable(kind: Any) -> Any:

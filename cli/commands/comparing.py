@@ -9,6 +9,7 @@ import typer
 from peaslab.cli.options import AgentName, AgentNames, Seed, Settings, Steps, WorldName
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError, PeaslabError
+from peaslab.common.files import reserving
 from peaslab.common.text import printable
 
 app = typer.Typer()
@@ -54,8 +55,7 @@ def compare(
     from peaslab.experiments import catalog
     from peaslab.experiments.sweeps import comparing
 
-    _require_outputs([plot], [csv], file)
-    made, team = catalog.make_all(world, agent or _suited(world, settings or []), settings or ())
+    _require_images(plot)
     more = _given(
         steps=steps,
         seed=seed,
@@ -64,8 +64,11 @@ def compare(
         timeout=timeout,
         starts="all" if every_start else None,
     )
-    with warnings.catch_warnings(record=True) as heard:
-        results = comparing.compare(made, team, episodes, metrics=_metrics(metric), **more)
+    with reserving(csv, plot):
+        names = agent or _suited(world, settings or [])
+        made, team = catalog.make_all(world, names, settings or ())
+        with warnings.catch_warnings(record=True) as heard:
+            results = comparing.compare(made, team, episodes, metrics=_metrics(metric), **more)
     _report(results, heard, as_json, csv, plot)
 
 
@@ -101,7 +104,7 @@ def sweep(
 
     suffix = Path(worlds[0]).suffix.lower() if len(worlds) == 1 else ""
     stored = suffix in (".db", ".sqlite", ".sqlite3")
-    _require_outputs([plot, curves], [csv], Path(worlds[0]) if stored else file)
+    _require_images(plot, curves)
     given = _given(
         agents=agent, seeds=seeds, episodes=episodes, steps=steps, train=train, jobs=jobs,
         cluster=cluster, file=file, timeout=timeout, starts="all" if every_start else None,
@@ -113,7 +116,9 @@ def sweep(
             f"{worlds[0]} holds results, which can only be shown; to run more, give the worlds or "
             f"the .toml file, and --file {worlds[0]}."
         )
-    with warnings.catch_warnings(record=True) as heard:
+    if curves and not train and not stored and suffix != ".toml":
+        raise InputError("--curves draws how learners improve; give --train too.")
+    with reserving(csv, plot, curves), warnings.catch_warnings(record=True) as heard:
         if suffix == ".toml":
             results = files.sweep_file(worlds[0], **given)
         elif stored:
@@ -139,12 +144,13 @@ def train(
     from peaslab.experiments import catalog, training
     from peaslab.experiments.sweeps import comparing
 
-    _require_outputs([plot], [out], None)
+    _require_images(plot)
     if out and out.suffix.lower() != ".json":
         raise InputError(f"--agent could not read a saved agent called {out}; end it in .json.")
-    made, team = catalog.make_all(world, [agent], settings or ())
     limit = _given(steps=steps, seed=seed)
-    trained = training.train(made, team[agent], episodes, **limit)
+    with reserving(out, plot):
+        made, team = catalog.make_all(world, [agent], settings or ())
+        trained = training.train(made, team[agent], episodes, **limit)
     if out:
         trained.save(out)
     if plot:
@@ -207,18 +213,11 @@ def _metrics(names: list[str] | None) -> dict[str, Any]:
     return {name.rpartition(":")[2]: load_metric(name) for name in names or ()}
 
 
-def _require_outputs(
-    figures: list[Path | None], others: list[Path | None], kept: Path | None
-) -> None:
-    """Refuse a name that cannot be used before the work is done, not after."""
+def _require_images(*figures: Path | None) -> None:
     for figure in filter(None, figures):
-        from peaslab.views.plots import require_image
+        from peaslab.views.plots import require_image  # matplotlib is slow to import
 
         require_image(figure)
-    paths = [path.resolve() for path in (*figures, *others, kept) if path]
-    for path in paths:
-        if path.is_dir() or paths.count(path) > 1:
-            raise InputError(f"{path} is a folder, or is named twice; give each file its own name.")
 
 
 def _report(

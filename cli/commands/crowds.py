@@ -8,6 +8,7 @@ import typer
 from peaslab.cli.options import AgentName, AgentNames, Seed, Settings
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError, suggest
+from peaslab.common.files import replacing, reserving
 from peaslab.common.text import printable
 
 app = typer.Typer()
@@ -41,11 +42,14 @@ def play(
     from peaslab.experiments import catalog
     from peaslab.experiments.running.people import Person, play_aloud
 
-    if save and save.suffix.lower() not in (".html", ".gif"):
-        raise InputError(f"A replay cannot be saved as {save}; end the name in .html or .gif.")
-    known = _suited(game, settings)
-    names = agent or [next(name for name in OPPONENTS if name in known)]
-    world, team = catalog.make_all(game, names, settings or ())
+    if save:
+        from peaslab.views.replays.replay import require_replay
+
+        require_replay(save)
+    with reserving(save):
+        known = _suited(game, settings)
+        names = agent or [next(name for name in OPPONENTS if name in known)]
+        world, team = catalog.make_all(game, names, settings or ())
     players, agents = _players(game, world), [team[name] for name in names]
     if len(agents) != len(players) or seat is not None:
         if len(agents) not in (1, len(players) - 1):
@@ -110,7 +114,6 @@ def carpark(
     as_json: Json = False,
 ) -> None:
     """Run a car park for a day, and report on its queues, bays and near misses."""
-    from peaslab.agents.learning.storage import replacing
     from peaslab.experiments import catalog
     from peaslab.experiments.running import loop
 
@@ -118,8 +121,9 @@ def carpark(
         from peaslab.views.plots import require_image
 
         require_image(plot)
-    world, team = catalog.make_all("carpark", [agent], settings or ())
-    episode: Any = loop.simulate(world, team[agent], None, seed, record=False)
+    with reserving(csv, plot):
+        world, team = catalog.make_all("carpark", [agent], settings or ())
+        episode: Any = loop.simulate(world, team[agent], None, seed, record=False)
     if as_json:
         say_json({"score": episode.score, **episode.report._asdict()})
     else:

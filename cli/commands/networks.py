@@ -8,6 +8,7 @@ import typer
 from peaslab.cli.options import AgentName, Seed, Settings, WorldName
 from peaslab.cli.output import Json, say, say_json
 from peaslab.common import InputError
+from peaslab.common.files import reserving
 
 app = typer.Typer()
 
@@ -46,15 +47,16 @@ def network(
 
     from peaslab.experiments import catalog
     from peaslab.views.networks import plot_network
-    from peaslab.views.plots import require_image
+    from peaslab.views.plots import require_image, save_figure
 
     require_image(out)
-    made = catalog.make_all(world, [agent], settings or ())[1][agent]
+    with reserving(out):
+        made = catalog.make_all(world, [agent], settings or ())[1][agent]
     if not hasattr(getattr(made, "network", None), "links"):
         raise InputError(f"{agent} has no network; train neat, deep-q, imitation or classifier.")
     unnamed = [f"x{i + 1}" for i in range(made.network.sizes[0])]
     names = getattr(made.features, "names", unnamed)
     figure = Figure((8, min(max(0.2 * max(made.network.sizes), 4.5), 16)), layout="constrained")
     plot_network(made.network.links(), names, made.actions, ax=figure.gca())
-    figure.savefig(out, dpi=150)
+    save_figure(figure, out, dpi=150)
     say(f"Drew {made.network} in {out}.")

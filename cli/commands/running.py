@@ -7,6 +7,7 @@ import typer
 
 from peaslab.cli.options import AgentName, Seed, Settings, Steps, WorldName
 from peaslab.cli.output import Json, heading, say, say_json, say_table
+from peaslab.common.files import reserving
 
 app = typer.Typer()
 
@@ -34,9 +35,14 @@ def run(
     from peaslab.experiments.running.loop import step_limit
     from peaslab.views import terminal
 
-    world, agents = catalog.make_all(name, [agent], settings or [])
-    steps = step_limit(world, "auto" if steps is None else steps)
-    result = simulate(world, agents[agent], steps, seed, episode=episode)
+    if save:
+        from peaslab.views.replays.replay import require_replay
+
+        require_replay(save)
+    with reserving(save):
+        world, agents = catalog.make_all(name, [agent], settings or [])
+        steps = step_limit(world, "auto" if steps is None else steps)
+        result = simulate(world, agents[agent], steps, seed, episode=episode)
     if world.single_agent:  # among several, the episode's own label says who else played
         result = replace(result, agent=agent)
     if save:

@@ -2,6 +2,7 @@
 
 import builtins
 import keyword
+import os
 import re
 import sys
 import unicodedata
@@ -10,6 +11,7 @@ from pathlib import Path
 from string import Template
 
 from peaslab.common import InputError, brief
+from peaslab.common.files import replacing
 
 # A file of such a name would hide a module that the starter needs.
 TAKEN = sys.stdlib_module_names | {"peaslab", "numpy", "scipy", "numba", "pandas", "kanren"}
@@ -39,13 +41,13 @@ def write_starter(kind: str, name: str) -> tuple[list[Path], str]:
             f"peaslab run {spec} -a utility" if kind == "world" else f"peaslab run vacuum -a {spec}"
         )
         command += " --steps 20"
-    for existing in filter(Path.exists, plan):
+    for existing in filter(os.path.lexists, plan):
         raise InputError(f"{existing} is already there; choose another name, or move it first.")
     for destination, template in plan.items():
         text = files(__name__).joinpath(f"{template}.txt").read_text(encoding="utf-8")
         text = Template(text).substitute(Name=title, title=" ".join(words).capitalize())
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.write_text(text, encoding="utf-8")
+        with replacing(destination) as written:
+            written.write(text)
     return list(plan), command
 
 

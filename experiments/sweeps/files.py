@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.common.files import read_text
 from peaslab.common.text import listing
 from peaslab.experiments import catalog
 from peaslab.experiments.sweeps.designs import named
@@ -67,10 +68,8 @@ def _from_here(agent: Any) -> Any:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"an experiment can have {MAX_BYTES:,} bytes; split it.", file=path)
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        written = tomllib.loads(read_text(path, MAX_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}.", file=path) from None
     keys = list(inspect.signature(sweep).parameters)

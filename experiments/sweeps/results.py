@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.learning.storage import replacing
+from peaslab.common.files import replacing
 from peaslab.common.text import listing, number, printable, table
 from peaslab.experiments.sweeps.cells import MEASURES, Failure
 from peaslab.experiments.sweeps.outcomes import Estimate, Outcome, estimate, grouped

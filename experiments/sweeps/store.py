@@ -18,6 +18,7 @@ import numpy as np
 
 from peaslab.agents.isolation.fingerprints import Fingerprinter, source_digest
 from peaslab.common import InputError
+from peaslab.common.files import note_input, require_input, require_writable
 from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
 from peaslab.experiments.sweeps.outcomes import Outcome
 from peaslab.experiments.sweeps.results import Results
@@ -47,6 +48,9 @@ def resume(
     path: str | Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], about: dict[str, Any]
 ) -> Iterator[Callable[[int, Batch], None]]:
     """Fill the outcomes with what the file has, and give a function that adds a cell's batch."""
+    if str(path) in ("", ":memory:"):  # SQLite's names for a database that is never saved
+        raise InputError(f"file={str(path)!r} would keep nothing; name a file, or leave it out.")
+    require_writable(path)
     digest, code = Fingerprinter(), (source_digest(), sys.version_info[:2])
     try:
         prints = [digest((code, _what_matters(cell))) for cell in cells]
@@ -104,8 +108,7 @@ def resume(
 
 def load_results(path: str | Path) -> Results:
     """The latest sweep in a results file, with nothing run. An unfinished cell is a failed one."""
-    if not Path(path).is_file():
-        raise InputError(f"There is no file {path}.")
+    require_input(path, sys.maxsize)
     outcomes = []
     with _opened(path) as database:
         try:
@@ -128,14 +131,19 @@ def load_results(path: str | Path) -> Results:
 
 @contextmanager
 def _opened(path: str | Path) -> Iterator[sqlite3.Connection]:
+    note_input(path)
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as database:
+        # A full path, since SQLite may take a name that starts with "file:" for an address.
+        with closing(sqlite3.connect(Path(path).absolute(), timeout=60)) as database:
+            database.execute("BEGIN")  # so that another sweep cannot create it between these looks
             application, version, pages = (
                 database.execute(f"PRAGMA {name}").fetchone()[0]
                 for name in ("application_id", "user_version", "page_count")
             )
+            size = Path(path).stat().st_size
+            database.rollback()
             # SQLite takes a file of one byte for an empty database, and would write over it.
-            if (pages or Path(path).stat().st_size) and application != APPLICATION:
+            if (pages or size) and application != APPLICATION:
                 raise InputError("this is not a results file; give a new name.", file=path)
             if pages and version != VERSION:
                 raise InputError(

@@ -111,7 +111,9 @@ def _helper(sweep: str) -> Any:
         multiprocessing.current_process().daemon = False
     # Each helper has one core's worth of work, so its libraries need no threads of their own.
     quiet = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-    return ProcessPoolExecutor(1, timeout=IDLE, initializer=_settle_in, env=quiet)
+    return ProcessPoolExecutor(
+        1, timeout=IDLE, initializer=_settle_in, initargs=(os.getpid(),), env=quiet
+    )
 
 
 def _users_modules() -> list[ModuleType]:
@@ -129,16 +131,20 @@ def _has_old_code() -> bool:
     return any(os.path.getmtime(str(module.__file__)) > _BORN for module in _users_modules())
 
 
-def _settle_in() -> None:
+def _settle_in(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
+    import psutil
 
-    def follow(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+    def follow() -> None:
+        # os.getppid() would not do: on Windows it stays the same after the parent has ended.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=follow, daemon=True).start()
 
 
 def _run_packed(packed: bytes, first: int, end: int, folder: str, path: list[str]) -> Batch:

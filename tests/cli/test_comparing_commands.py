@@ -102,5 +102,5 @@ def test_an_agent_named_beside_an_experiment_is_found_from_here(peaslab, tmp_pat
 def test_a_results_file_is_only_shown(peaslab, tmp_path):
     sweep("bandit", "random", episodes=1, file=(path := tmp_path / "r.db"))
     assert "can only be shown" in peaslab("sweep", path, "--episodes", 5).err
-    assert "named twice" in peaslab("sweep", path, "--csv", path).err
+    assert "results file" in peaslab("sweep", path, "--csv", path).err
     assert "random" in peaslab("sweep", path).out

@@ -70,7 +70,7 @@ def test_a_users_text_stays_text(peaslab, tmp_path, extra):
         ("run parking -s slip=lots", "slip is a probability"),
         ("run parking -s slip", "must look like name=value"),
         ("run vacuum -s location_sensor=no", "must be true or false"),
-        ("run missing.txt", "No such file"),
+        ("run missing.txt", "no file missing.txt"),
         ("run missing.py:World", "There is no file"),
         ("run sliding -a goal -s start=213456780", "no plan"),
     ],

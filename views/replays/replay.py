@@ -13,6 +13,7 @@ from string import Template
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.common.files import replacing
 from peaslab.environments.core.worlds import name_of
 from peaslab.views.markup import escape
 from peaslab.views.replays.encoding import encode
@@ -30,18 +31,18 @@ class Replay:
 
     def save(self, path: str | PathLike[str], **gif_options: Any) -> Path:
         """Write a .html page or a .gif, which takes `fps`, `max_frames` and `dark`."""
-        file = Path(path)
-        if file.suffix.lower() == ".gif":
-            from peaslab.views.replays.gif import gif
-
-            file.write_bytes(gif(self.tracks, **gif_options))
-        elif file.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"A replay cannot be saved as {file}; end the name in .html or .gif.")
-        elif gif_options:
+        require_replay(path)
+        is_gif = Path(path).suffix.lower() == ".gif"
+        if gif_options and not is_gif:
             raise InputError(f"Only a GIF takes {', '.join(gif_options)}; a page has controls.")
-        else:
-            file.write_bytes(self.html().encode())
-        return file
+        with replacing(path, binary=True) as file:
+            if is_gif:
+                from peaslab.views.replays.gif import gif
+
+                file.write(gif(self.tracks, **gif_options))
+            else:
+                file.write(self.html().encode())
+        return Path(path)
 
     def html(self) -> str:
         data = json.dumps(encode(self.tracks) | {"start": self.start}, separators=(",", ":"))
@@ -84,6 +85,11 @@ def replay(*episodes: Any, title: str = "", start: int = 0) -> Replay:
         for _, episode in named
     )
     return Replay(tracks, title or " and ".join(worlds), " and ".join(seeds), start)
+
+
+def require_replay(path: str | PathLike[str]) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm", ".gif"):
+        raise InputError(f"A replay cannot be saved as {path}; end the name in .html or .gif.")
 
 
 def _asset(name: str) -> str:

@@ -2,24 +2,29 @@
 
 import copy
 import hashlib
+import logging
 import re
 from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from peaslab.common import InputError, brief, suggest
 from peaslab.common.arrays import as_numbers
+from peaslab.common.files import read_text
 from peaslab.common.text import listing
+from peaslab.environments.builtin.datasets.archives import read_archive
 from peaslab.environments.builtin.datasets.examples import Examples, as_examples, fill_gaps, split
-from peaslab.environments.builtin.datasets.files import read_examples
+from peaslab.environments.builtin.datasets.tables import read_table
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
 from peaslab.probability.distributions import Distribution, uniform
 
+MAX_BYTES = 500_000_000  # of a table, or of an archive once it is unpacked
 MAX_LABELS = 1000
 SHADES = " .:-=+*%#@"
 
@@ -49,6 +54,7 @@ class LabelledData(Environment):
     (('ill', 'well'), 6, 2, [[0.0, 5.0], [1.0, 0.0]])
     """
 
+    reading = ""  # what `from_file` found in the file
     performance = "Minus the cost of the answer."
     secret = (
         "The rules of labelled data hold the answers, so no agent may plan from them; use a model "
@@ -88,12 +94,42 @@ class LabelledData(Environment):
 
     @classmethod
     def from_file(
-        cls, path: str | PathLike[str], /, label: str | int = -1, ignore: Any = (), **options: Any
+        cls,
+        path: str | PathLike[str],
+        /,
+        label: str | int = -1,
+        ignore: Any = (),
+        *,
+        header: bool | None = None,
+        decimal: str | None = None,
+        ignore_case: bool | None = None,
+        **options: Any,
     ) -> Self:
-        """A table of text, or a .npz of images. `label` and `ignore` name or number columns."""
-        gaps = options.get("missing", "refuse") != "refuse"
-        inputs, labels, found = read_examples(path, label, ignore, gaps)
-        return cls(inputs, labels, **(found | options))
+        """A table of text, or a .npz of images. The world's `reading` says how it was read.
+
+        `label` and `ignore` name or number columns. The rest are needed only where a table is
+        ambiguous: whether its first row is a `header`, whether its `decimal` mark is "." or ",",
+        and whether to `ignore_case`, so that "Yes" and "yes" are one word.
+        """
+        if header not in (None, True, False) or ignore_case not in (None, True, False):
+            raise InputError("header and ignore_case are True or False.")
+        if Path(path).suffix.lower() == ".npz":
+            inputs, labels, *test = read_archive(path, MAX_BYTES)
+            found: dict[str, Any] = {"test": tuple(test)}
+            reading = f"training images of shape {inputs.shape}, and test images {test[0].shape}."
+        else:
+            text, gaps = read_text(path, MAX_BYTES), options.get("missing", "refuse") != "refuse"
+            try:
+                table = read_table(text, label, ignore, gaps, header, decimal, ignore_case)
+            except InputError as error:
+                line, column = error.line, error.column
+                raise InputError(error.message, file=path, line=line, column=column) from None
+            inputs, labels, names, reading = table
+            found = {"names": names}
+        logging.getLogger("peaslab").info("Read %s: %s", path, reading)
+        world = cls(inputs, labels, **(found | options))
+        world.reading = reading
+        return world
 
     def for_training(self) -> Self:
         """This world dealing its training rows. The test rows are not in it at all."""

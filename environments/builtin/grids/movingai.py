@@ -2,9 +2,9 @@
 
 import re
 from os import PathLike
-from pathlib import Path
 
 from peaslab.common import InputError
+from peaslab.common.files import read_text
 from peaslab.environments.builtin.layouts import Layout, read_layout
 
 _TERRAIN = {
@@ -21,7 +21,7 @@ _AS_GRID = str.maketrans("GS@OTW", "..####")
 
 def read_map(path: str | PathLike[str]) -> Layout:
     """The map as a `GridWorld` drawing. Ground and swamp can be crossed; the rest are walls."""
-    lines = Path(path).read_text(encoding="utf-8-sig").upper().splitlines()
+    lines = read_text(path).upper().splitlines()
     words = [line.strip() for line in lines]
     if "MAP" not in words:
         raise InputError("a .map file needs a line that says 'map' above the grid.", file=path)

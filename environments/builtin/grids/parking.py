@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.common.files import read_text
 from peaslab.environments.builtin.layouts import (
     COMPASS,
     HEADINGS,
@@ -115,9 +115,7 @@ class ParkingLot(Environment):
 
     @classmethod
     def from_file(cls, path: str | PathLike[str], /, **options: Any) -> Self:
-        return cls(
-            read_layout(Path(path).read_text(encoding="utf-8-sig"), SYMBOLS, path), **options
-        )
+        return cls(read_layout(read_text(path), SYMBOLS, path), **options)
 
     @classmethod
     def generate(

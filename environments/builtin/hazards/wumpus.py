@@ -2,10 +2,10 @@
 
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from peaslab.common import InputError, brief
+from peaslab.common.files import read_text
 from peaslab.environments.builtin.hazards.caves import (
     ENTRANCE,
     TEXTBOOK,
@@ -93,7 +93,7 @@ class WumpusWorld(Environment):
 
     @classmethod
     def from_file(cls, path: str | PathLike[str], /, **options: Any) -> Self:
-        return cls(read_cave(Path(path).read_text(encoding="utf-8-sig"), path), **options)
+        return cls(read_cave(read_text(path), path), **options)
 
     @classmethod
     def random(cls, size: Any = 4, **options: Any) -> Self:

@@ -7,7 +7,7 @@ import pytest
 from peaslab.agents import Agent
 from peaslab.common import InputError
 from peaslab.environments import LabelledData, Mixture, ParkingLot, ParkingLots, check
-from peaslab.environments.builtin.datasets.files import read_table
+from peaslab.environments.builtin.datasets.tables import read_table
 from peaslab.experiments import classify, evaluate, optimum, train
 
 INPUTS, LABELS = np.arange(80.0).reshape(40, 2), ["ill", "well", "well", "well"] * 10
@@ -84,14 +84,14 @@ def test_mistakes_are_named(options, message):
         TABLE.replace("\n", ",\n") + ",,,\n",
         "Clinic results\n\n" + TABLE,
         "Clinic results,,\n,,\n" + TABLE,
-        TABLE.replace("28,3.75,well", '"28","3.75",WELL.'),
+        TABLE.replace("28,3.75,well", '"28","3.75",well'),
         ",age,dose,result\n0,31,1.5,ill\n1,45,0.25,well\n2,52,2,ill\n3,28,3.75,well\n",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(text):
-    inputs, labels, found = read_table(text)
+    inputs, labels, names, _ = read_table(text)
     assert inputs.tolist() == [[31, 1.5], [45, 0.25], [52, 2], [28, 3.75]]
-    assert (labels, found["names"]) == (["ill", "well"] * 2, ["age", "dose"])
+    assert (labels, names) == (["ill", "well"] * 2, ["age", "dose"])
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,8 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
         ("0.25", "", "line 3, column 2: a value is missing"),
         ("0.25", "o.25", "line 3, column 2: 'o.25' is not a number"),
         ("0.25,", "", "line 3: this row has 2 cells"),
-        ("45", '"4,500"', "line 3, column 1: the comma"),
+        ("45", '"4,5"', "line 2, column 2: '1.5' does not have the table's decimal mark"),
+        ("3.75,well", "3.75,WELL.", "line 5, column 3: 'WELL.' may be a slip for 'well'"),
         ("age,dose,result\n31,1.5", "31,#DIV/0!", "line 1, column 2: '#DIV/0!' is not a number"),
         (TABLE, "", "no table"),
     ],
@@ -121,7 +122,7 @@ def test_any_text_gives_finite_numbers_or_a_plain_error():
                 [*',;"\n\r\t -.e9?\0', "", "1e999"]
             )
         try:
-            inputs, labels, _ = read_table("".join(letters))
+            inputs, labels, *_ = read_table("".join(letters))
         except InputError:
             continue
         read += 1
@@ -150,16 +151,90 @@ def test_a_mixture_scores_the_mean_of_its_worlds():
 )
 def test_row_numbers_are_not_inputs_since_a_sorted_table_would_give_the_answers_away(header):
     body = [f"{n + 1},{n % 3},{n % 5},{'ill' if n < 6 else 'well'}" for n in range(12)]
-    inputs, labels, _ = read_table("\n".join([header, *body]))
+    inputs, labels, *_ = read_table("\n".join([header, *body]))
     assert inputs.tolist() == [[n % 3, n % 5] for n in range(12)] and len(labels) == 12
 
 
 def test_a_named_column_that_happens_to_count_is_an_input():
     body = [f"{n},{n % 3},{n % 2}" for n in range(12)]
-    assert read_table("\n".join(["age,group_id,y", *body]))[2]["names"] == ["age", "group_id"]
+    assert read_table("\n".join(["age,group_id,y", *body])).names == ["age", "group_id"]
 
 
 @pytest.mark.parametrize("first", ["id", ""])
 def test_a_row_of_totals_is_refused_even_where_its_name_would_be_dropped(first):
     with pytest.raises(InputError, match="'Total' sums up the others"):
         read_table(f"{first},dose,ill\n1,2,0\n2,3,1\n3,4,1\nTotal,9,2")
+
+
+def table(header, labels="ab", separator=",", size="{}.5"):
+    rows = [[size.format(i + 1), f"{i % 3}", labels[i % len(labels)]] for i in range(24)]
+    return "\n".join([header, *map(separator.join, rows)])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["AA", "Aa", "aa"], "+-", ["NA", "EU"], ["007", "7"], ["1.1", "1.10"], ["x²", "x2"], "aAb"],
+)
+def test_labels_are_kept_as_written(labels):
+    assert set(read_table(table("x,y,label", labels)).labels) == set(labels)
+
+
+def test_labels_that_are_plain_numbers_are_numbers():
+    assert set(read_table(table("x,y,label", ["-1", "+1", "2.0"])).labels) == {-1, 1, 2}
+
+
+def test_a_rare_spelling_is_asked_about():
+    text = table("x,y,label", ["yes", "no"]) + "\n9,1,Yes"
+    with pytest.raises(InputError, match=r"line 26.*ignore_case"):
+        read_table(text)
+    assert read_table(text, ignore_case=True).labels[-1] == "yes"
+    assert read_table(text, ignore_case=False).labels[-1] == "Yes"
+    with pytest.raises(InputError, match=r"line 26.*missing"):
+        read_table(text.replace("Yes", "NA"))
+
+
+def test_categories_that_differ_in_case_are_different_inputs():
+    text = "gene,label\n" + "AA,x\nAa,y\naa,x\n" * 3
+    assert read_table(text).names == ["gene_AA", "gene_Aa", "gene_aa"]
+
+
+@pytest.mark.parametrize(
+    ("header", "labels"),
+    [
+        ("2019,2020,label", "ab"),
+        ("0,1,2", "01"),
+        ("size,1990,kind", "ab"),
+        ("x,y,a", "ab"),
+        ("", "ab"),
+    ],
+)
+def test_a_header_is_never_an_example(header, labels):
+    assert read_table(table(header, labels)).inputs[:, 0].tolist() == [i + 1.5 for i in range(24)]
+
+
+@pytest.mark.parametrize(
+    ("first", "labels"), [("400,450,c", "ab"), ("0,1,2", "12"), ("1,5,9", "01")]
+)
+def test_a_first_row_that_could_be_either_is_asked_about(first, labels):
+    with pytest.raises(InputError, match=r"line 1.*header=True"):
+        read_table(table(first, labels))
+    assert len(read_table(table(first, labels), header=True).labels) == 24
+    assert len(read_table(table(first, labels), header=False).labels) == 25
+
+
+@pytest.mark.parametrize(("point", "group"), [".,", ",."])
+def test_a_mark_for_thousands_is_told_from_the_rest_of_the_table_or_asked_about(point, group):
+    text = table("x;y;label", separator=";", size=f"{{}}{group}200")
+    with pytest.raises(InputError, match=r"line 2, column 1.*decimal="):
+        read_table(text)
+    assert read_table(text, decimal=point).inputs[0, 0] == 1200
+    assert read_table(text, decimal=group).inputs[0, 0] == 1.2
+    assert read_table(f"{text}\n7;0{point}5;a").inputs[0, 0] == 1200
+
+
+def test_it_says_what_it_read(tmp_path):
+    (tmp_path / "t.csv").write_text("Trial\n" + table("id;dose;result", separator=";", size="{}"))
+    assert LabelledData.from_file(tmp_path / "t.csv").reading == (
+        "24 rows, separated by semicolons, with a header on line 2. Inputs: dose. "
+        "Labels, from column 'result': 'a', 'b'. Left out as row numbers: 'id'."
+    )
