@@ -66,15 +66,14 @@ class Uses(NamedTuple):
 
 
 def slots_of(code: FunctionType | type) -> Iterator[Slot]:
-    """The slots of the user's code, and of wrappers around it. A library's state is its own."""
+    """The slots of the user's code, and what any closure holds. A library's globals are its own."""
     if isinstance(code, type):
         yield from _class_slots(code)
         return
     mine, wrapped = is_users(code.__globals__.get("__name__")), vars(code).get("__wrapped__")
-    if mine or wrapped or (code.__module__ or "").startswith("peaslab."):
-        for cell in code.__closure__ or ():
-            if mine or cell != CellType():
-                yield Slot(cell, "cell_contents")
+    for cell in code.__closure__ or ():
+        if mine or cell != CellType():
+            yield Slot(cell, "cell_contents")
     if wrapped:
         yield Slot(wrapped, "", writable=False)
     if mine:

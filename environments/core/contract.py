@@ -29,14 +29,13 @@ class Environment(World):
     secret = ""  # why an agent may not plan from these rules, if they give the answers away
 
     def __init_subclass__(cls) -> None:
-        """Drop a built-in world's hints for search, if a subclass changes what they rest on."""
+        """Drop an inherited hint for search, if this class changes the rules that it rests on."""
         super().__init_subclass__()
-
-        def built_in(method: str) -> bool:
-            return str(getattr(getattr(cls, method), "__module__", "")).startswith("peaslab.")
-
         for hint, rules in _HINTS.items():
-            if built_in(hint) and not all(map(built_in, rules)):
+            author: Any = next(kind for kind in cls.__mro__ if hint in vars(kind))
+            # A class with no goal wrote its hint for whatever goal its subclasses have.
+            has_goal = getattr(author, "goal", Environment.goal) is not Environment.goal
+            if has_goal and any(_replaces(cls, author, rule) for rule in rules):
                 setattr(cls, hint, getattr(Environment, hint))
 
     @abstractmethod
@@ -98,6 +97,13 @@ class Environment(World):
     def simulator(self) -> Simulator:
         require_world(self)
         return Run(self)
+
+
+def _replaces(kind: type, base: type, rule: str) -> bool:
+    """Whether a class has put another rule in the place of one that its base had written."""
+    theirs = getattr(base, rule, None)
+    written = theirs is not None and not getattr(theirs, "__isabstractmethod__", False)
+    return written and getattr(kind, rule) is not theirs
 
 
 class Run(Simulator):

@@ -179,3 +179,42 @@ def test_an_agent_that_needs_a_missing_sensor_never_acts():
     agent.peas = PEAS(sensors=["location"])
     with pytest.raises(AgentError, match="needs the sensor 'location'"):
         simulate(VacuumWorld(location_sensor=False), agent)
+
+
+def test_a_hint_is_dropped_with_the_rules_that_it_rests_on_whoever_wrote_it():
+    class Template(Environment):
+        def heuristic(self, state):
+            return 7
+
+    class Line(Template):
+        actions = (1,)
+
+        def start(self):
+            return 0
+
+        def transition(self, state, action):
+            return state + action
+
+        def goal(self, state):
+            return state == 9
+
+    class Hinted(Line):
+        def heuristic(self, state):
+            return 9 - state
+
+    class Nearer(Hinted):
+        def goal(self, state):
+            return state == 2
+
+    class Free(Hinted):
+        def cost(self, state, action, next_state):
+            return 0
+
+    class Kept(Nearer):
+        heuristic = Hinted.heuristic
+
+    class Renamed(Hinted):
+        name = "Another"
+
+    guesses = [kind().heuristic(0) for kind in (Line, Hinted, Nearer, Free, Kept, Renamed)]
+    assert guesses == [7, 9, 0, 0, 9, 9]
