@@ -3,7 +3,7 @@
 import math
 from collections import Counter, deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import simpy
 
@@ -12,15 +12,20 @@ from peaslab.common.text import listing
 from peaslab.environments.builtin.carpark.driving import PARK, Sight, choices, sight
 from peaslab.environments.builtin.carpark.lanes import Lane
 from peaslab.environments.builtin.carpark.pedestrians import CROSSING, Pedestrians
+from peaslab.environments.builtin.carpark.permits import Permits
 from peaslab.environments.builtin.carpark.reports import Report, Visit
 from peaslab.environments.builtin.carpark.signs import Signs
-from peaslab.environments.builtin.carpark.sites import lowest
+from peaslab.environments.builtin.carpark.sites import Site, lowest
 from peaslab.environments.core.many_agents import ManyAgentSimulator, Round
-from peaslab.environments.timed.clock import Activity, advance, launch, launch_all, make_clock
+from peaslab.environments.timed.clock import (
+    Activity,
+    Process,
+    advance,
+    launch,
+    launch_all,
+    make_clock,
+)
 from peaslab.probability.streams import WORLD, Stream
-
-if TYPE_CHECKING:
-    from peaslab.environments.builtin.carpark.world import CarPark
 
 
 class GridlockError(WorldError):
@@ -37,10 +42,34 @@ class Scene(NamedTuple):
     pedestrians: tuple[Any, ...]  # the junction that each is at
 
 
+class Park(Protocol):
+    """What a run reads of its `CarPark`, which explains each of these."""
+
+    site: Site
+    permits: Permits
+    shares: dict[str, float]
+    actions: Sequence[Any]
+    arrivals: tuple[float, ...]
+    processes: tuple[Process, ...]
+    gates: int
+    lane_room: int
+    patience: int
+    minutes: float
+    warm_up: float
+    memory: float
+    stay: float
+    gate_time: float
+    drive_time: float
+    walk_time: float
+    parking_time: float
+    penalty: float
+    pace: float | None
+
+
 class Traffic(ManyAgentSimulator):
     """Processes use its `env`, `gates`, `state`, `tell` and `retract`. Players are car numbers."""
 
-    def __init__(self, park: "CarPark") -> None:
+    def __init__(self, park: Park) -> None:
         self.park, self.site, self.actions = park, park.site, park.actions
 
     def reset(self, key: int, start: Any = None) -> Round:
