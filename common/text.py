@@ -1,7 +1,7 @@
 """Plain text that is safe to print."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -39,15 +39,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """
     body = list(rows)
     lines = [[_cell(value) for value in row] for row in (header, *body)]
+    numeric = [i for i in range(len(header)) if any(isinstance(row[i], Real) for row in body)]
+    return aligned(lines, right=numeric)
+
+
+def aligned(lines: Sequence[Sequence[str]], right: Container[int] = ()) -> str:
+    """Rows of text in columns. `right` holds the numbers of the columns that keep to the right."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    numeric = [any(isinstance(row[i], Real) for row in body) for i in range(len(header))]
-    return "\n".join(
-        "  ".join(
-            text.rjust(width) if right else text.ljust(width)
-            for text, width, right in zip(line, widths, numeric, strict=True)
-        ).rstrip()
-        for line in lines
-    )
+    form = "  ".join(f"{{:{'>' if i in right else '<'}{width}}}" for i, width in enumerate(widths))
+    return "\n".join(form.format(*line).rstrip() for line in lines)
 
 
 def _cell(value: object) -> str:

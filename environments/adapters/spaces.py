@@ -2,9 +2,8 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -15,6 +14,7 @@ from peaslab.common import BudgetError, InputError, NotExactError, WorldError, b
 from peaslab.common.plain import plain, to_plain
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.flattening import Path, flatten
 from peaslab.environments.derived.tables import tabulate
 from peaslab.environments.derived.walks import random_play
 from peaslab.probability.distributions import outcomes
@@ -60,7 +60,7 @@ class Features:
     """
 
     def __init__(self, sample: Iterable[Any]) -> None:
-        names = dict.fromkeys(name for percept in sample for name, _ in _parts(percept, ()))
+        names = dict.fromkeys(name for percept in sample for name, _ in _parts(percept))
         self.places = {name: place for place, name in enumerate(names)}
 
     @property
@@ -69,7 +69,7 @@ class Features:
 
     def encode(self, percept: Any) -> Any:
         vector, strange = np.zeros(len(self.places) + 1, np.float32), []
-        for name, value in _parts(percept, ()):
+        for name, value in _parts(percept):
             if name in self.places:
                 vector[self.places[name]] = min(max(value, -_HUGE), _HUGE)
             else:
@@ -96,22 +96,16 @@ def encoder_for(world: Any, observation: str = "auto") -> Numbering | Features:
     return Features(percept for percept, _ in random_play(world, SAMPLED_STEPS))
 
 
-def _parts(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], float]]:
+def _parts(percept: Any) -> Iterator[tuple[Path, float]]:
     """Each number in a percept under its path, and 1 for each symbol under its path and itself."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    if isinstance(value, tuple | list | Mapping):
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _parts(item, (*path, key))
-    elif isinstance(value, int | float | Fraction) and -(2**24) <= value <= 2**24:
-        yield path, float(value)
-    elif isinstance(value, float) and value == value:
-        yield path, value
-    else:  # a whole number too big for float32 to hold exactly is a symbol too
-        for symbol in sorted(map(_text, value)) if isinstance(value, Set) else [_text(value)]:
-            yield (*path, "is", symbol), 1.0
+    for path, value in flatten(percept):
+        if isinstance(value, int | float | Fraction) and -(2**24) <= value <= 2**24:
+            yield path, float(value)
+        elif isinstance(value, float) and value == value:
+            yield path, value
+        else:  # a whole number too big for float32 to hold exactly is a symbol too
+            for symbol in sorted(map(_text, value)) if isinstance(value, Set) else [_text(value)]:
+                yield (*path, "is", symbol), 1.0
 
 
 def _text(value: Any) -> str:

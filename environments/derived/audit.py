@@ -1,18 +1,19 @@
-"""Spot checks that a world's rules are functions of their arguments, as its tables assume."""
+"""Checks that a world's rules are functions of their arguments, as its tables assume."""
 
+import math
 import pickle
 import random
 import sys
-from collections.abc import Sequence
-from itertools import cycle, islice
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from peaslab.common import NotExactError, WorldError
+from peaslab.common import NotExactError, WorldError, brief
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import name_of
-from peaslab.probability.distributions import outcomes
+from peaslab.probability.distributions import hashable, outcomes, some_outcomes
 from peaslab.probability.streams import global_generators
 
+SAMPLES = 3  # taken from chance that cannot be listed
 EVERY, MOST = 32, 64  # the first states are all checked, and then one of each batch
 
 
@@ -21,39 +22,86 @@ class UnrepeatableError(NotExactError, WorldError):
 
 
 class Audit:
-    """Notes what the rules say about some states, and later sees that they still say it."""
+    """Records what the rules answer, and later sees that they still give the same answers.
+
+    `check` records every call that it makes. Exact methods only `note` a few of their states.
+    """
 
     def __init__(self, world: Environment) -> None:
         self.world, self.luck = world, Luck(*vars(world).values())
-        self.answers: dict[Any, Any] = {}
+        self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
+        self.noted: set[Any] = set()
+
+    def record(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
+        self.answers.append((method, arguments, answer))
+
+    def ask_again(self, most: int | None = None) -> None:
+        """Answers that drift show that the world keeps a current state of its own."""
+        for method, arguments, answer in self.answers[:most]:
+            self.require_same(method, arguments, answer)
+
+    def require_same(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
+        again = self._call(method, arguments)
+        if again is answer:
+            return
+        first, second = some_outcomes(answer, SAMPLES), some_outcomes(again, SAMPLES)
+        is_nan = isinstance(answer, float) and math.isnan(answer)  # reported as a bad number
+        if hashable(first) != hashable(second) and not is_nan:
+            kind: Any = type(first[0][0])
+            if kind.__eq__ is object.__eq__:
+                mend = "its class has no ==, so make it a NamedTuple or a frozen dataclass"
+            else:
+                mend = (
+                    f"the same call then gave {brief(again)}, so keep all that changes in the "
+                    "state, and return chance(...) instead of drawing random numbers"
+                )
+            raise UnrepeatableError(complaint(self.world, method, arguments, answer, mend))
+
+    def require_no_draws(self) -> None:
+        if self.luck.drawn():
+            raise UnrepeatableError(
+                f"{name_of(self.world)} draws its own random numbers; return chance(...), "
+                "uniform(...) or weighted(...) instead, and the runner will draw."
+            )
 
     def note(self, states: Sequence[Any]) -> None:
-        if len(self.answers) < MOST:
-            for state in states[: max(1, EVERY - len(self.answers))]:
-                self.answers.setdefault(state, self._ask(state))
+        """Record the moves from a few of these states."""
+        room = max(1, EVERY - len(self.noted)) if len(self.noted) < MOST else 0
+        for state in states[:room]:
+            if state not in self.noted:
+                self.noted.add(state)
+                self._ask_about_moves(state)
 
     def finish(self, alone: bool) -> None:
         """`alone` says that only the world has run, so any draw since the start was its own."""
-        world, luck = self.world, self.luck if alone else Luck(*vars(self.world).values())
-        same = world.start() == world.start() or hasattr(world.start(), "sampler")
+        if not alone:
+            self.luck = Luck(*vars(self.world).values())
         # A small world is asked several times over, so that rare luck still shows.
-        for state, answer in islice(cycle(self.answers.items()), MOST):
-            same = same and self._ask(state) == answer
-            if not alone:
-                world.percept(state)
-        if not same or luck.drawn():
-            raise UnrepeatableError(
-                f"The rules of {name_of(world)} draw their own random numbers or keep state; "
-                "return chance(...), uniform(...) or weighted(...), and change no attribute."
-            )
+        for _ in range(MOST // max(1, len(self.noted))):
+            self.ask_again()
+            for state in () if alone else self.noted:
+                self.world.percept(state)
+        self.require_same("start", (), self.world.start())
+        self.require_no_draws()
 
-    def _ask(self, state: Any) -> list[Any]:
-        world = self.world
-        return [
-            (action, after, p, world.reward(state, action, after))
-            for action in (() if world.terminal(state) else world.legal(state))
-            for after, p in outcomes(world.transition(state, action))
-        ]
+    def _ask_about_moves(self, state: Any) -> None:
+        for action in () if self._ask("terminal", state) else self._ask("legal", state):
+            for after, _ in outcomes(self._ask("transition", state, action)):
+                self._ask("reward", state, action, after)
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        self.record(method, arguments, answer := self._call(method, arguments))
+        return answer
+
+    def _call(self, method: str, arguments: tuple[Any, ...]) -> Any:
+        answer = getattr(self.world, method)(*arguments)
+        return tuple(answer) if method == "legal" and isinstance(answer, Iterator) else answer
+
+
+def complaint(world: Any, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> str:
+    """The message for a call of a rule that gave a bad answer."""
+    call = f"{name_of(world)}.{method}({', '.join(map(brief, arguments))})"
+    return f"{call} gave {brief(answer)}; {mend}."
 
 
 class Luck:

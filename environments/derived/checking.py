@@ -3,13 +3,14 @@
 import copy
 import inspect
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 from peaslab.common import WorldError, brief
+from peaslab.common.checks import require_counts
 from peaslab.environments.core.contract import (
     Environment,
     defines,
@@ -19,7 +20,8 @@ from peaslab.environments.core.contract import (
 )
 from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of
-from peaslab.environments.derived.audit import Luck
+from peaslab.environments.derived.audit import SAMPLES, Audit, complaint
+from peaslab.environments.derived.walks import reachable
 from peaslab.probability.distributions import (
     Distribution,
     hashable,
@@ -28,7 +30,6 @@ from peaslab.probability.distributions import (
     some_outcomes,
 )
 
-_SAMPLES = 3
 _RULES = (
     "start",
     "transition",
@@ -63,30 +64,24 @@ class Checked:
 
 def check(world: Environment, max_states: int = 500) -> Checked:
     """Try a world's rules on its reachable states, and raise `WorldError` at the first mistake."""
+    require_counts(0, max_states=max_states)
     checker = _Checker(require_rules(world, "check"))
-    frontier = deque(dict.fromkeys(checker.states("start")))
-    seen, visited = set(frontier), list[Any]()
-    while frontier and len(visited) < max_states:
-        # Turn about from both ends, to see what lies deep as well as what lies near the start.
-        state = frontier.pop() if len(visited) % 2 else frontier.popleft()
-        visited.append(state)
-        for after in checker.visit(state):
-            if after not in seen:
-                seen.add(after)
-                frontier.append(after)
-        checker.require_no_draws()
+    # One state more than is visited shows whether there are any more.
+    walk = reachable(checker.states("start"), checker.visit, both_ends=True)
+    states = list(islice(walk, max_states + 1))
+    visited = states[:max_states]
     for state in visited[:20]:
         picture_of(world, state)
-    checker.ask_again()
-    return Checked(name_of(world), len(visited), not frontier and checker.listed)
+    checker.audit.ask_again(2000)
+    checker.audit.require_no_draws()
+    return Checked(name_of(world), len(visited), len(states) <= max_states and checker.listed)
 
 
 class _Checker:
     def __init__(self, world: Environment) -> None:
         self.world, self.name, self.listed = world, name_of(world), True
-        self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
-        self.luck = Luck(*vars(world).values())
+        self.audit = Audit(world)
         self.require_methods()
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
@@ -129,6 +124,7 @@ class _Checker:
                 self.number("reward", state, action, after)
                 self.number("cost", state, action, after, least=0)
                 yield after
+        self.audit.require_no_draws()
 
     def ask(self, method: str, *arguments: Any) -> Any:
         """Call a rule twice: it must leave the state alone, and give the same answer."""
@@ -140,43 +136,17 @@ class _Checker:
                 f"{brief(arguments[0])}; build a new state instead."
             )
         if method in ("start", "transition"):
-            for value, _ in some_outcomes(answer, _SAMPLES):
+            for value, _ in some_outcomes(answer, SAMPLES):
                 require_state(value, f"{self.name}.{method}")
-        self.require_same(method, arguments, answer)
-        self.answers.append((method, arguments, answer))
+        if not isinstance(answer, Iterator):  # which can be read only once, and is refused later
+            self.audit.record(method, arguments, answer)
+            self.audit.require_same(method, arguments, answer)
         return answer
-
-    def ask_again(self) -> None:
-        """Answers that drift show that the world keeps a current state of its own."""
-        for method, arguments, answer in self.answers[:2000]:
-            self.require_same(method, arguments, answer)
-
-    def require_same(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
-        again = getattr(self.world, method)(*arguments)
-        first, second = (some_outcomes(result, _SAMPLES) for result in (answer, again))
-        is_nan = isinstance(answer, float) and math.isnan(answer)  # which `number` reports
-        if hashable(first) != hashable(second) and not is_nan:
-            kind: Any = type(first[0][0])
-            if kind.__eq__ is object.__eq__:
-                mend = "its class has no ==, so make it a NamedTuple or a frozen dataclass"
-            else:
-                mend = (
-                    f"the same call then gave {brief(again)}, so keep all that changes in the "
-                    "state, and return chance(...) instead of drawing random numbers"
-                )
-            self.fail(method, arguments, answer, mend)
-
-    def require_no_draws(self) -> None:
-        if self.luck.drawn():
-            raise WorldError(
-                f"{self.name} draws its own random numbers; return chance(...), uniform(...) or "
-                "weighted(...) instead, and the runner will draw."
-            )
 
     def states(self, method: str, *arguments: Any) -> list[Any]:
         answer = self.ask(method, *arguments)
         self.listed = self.listed and is_listed(answer)
-        return [value for value, _ in some_outcomes(answer, _SAMPLES)]
+        return [value for value, _ in some_outcomes(answer, SAMPLES)]
 
     def truth(self, method: str, state: Any) -> bool:
         answer = self.ask(method, state)
@@ -197,8 +167,7 @@ class _Checker:
             self.fail(method, arguments, answer, f"it must return {kind}")
 
     def fail(self, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> None:
-        call = f"{self.name}.{method}({', '.join(map(brief, arguments))})"
-        raise WorldError(f"{call} gave {brief(answer)}; {mend}.")
+        raise WorldError(complaint(self.world, method, arguments, answer, mend))
 
 
 def _frozen(value: Any) -> Any:

@@ -15,12 +15,14 @@ from peaslab.environments.core.peas import field_names
 from peaslab.environments.core.worlds import World, require_world
 from peaslab.environments.derived.audit import UnrepeatableError
 from peaslab.environments.derived.tables import Tables, confusable, tabulate
+from peaslab.environments.derived.walks import reachable_states
 from peaslab.probability.distributions import some_outcomes
 from peaslab.views.markup import html_table
 
 PROPERTIES = ("observable", "deterministic", "episodic", "static", "discrete", "single_agent")
 MAX_STATES = 300_000
 GLIMPSE = 2_000  # states searched for a witness, in a world that cannot be listed
+DRAWS = 8  # from chance that cannot be listed
 MAX_ROUNDS = 200  # how many steps on the effect of an action is looked for
 
 
@@ -93,7 +95,10 @@ def classify_listed(world: World, tables: Tables | str) -> Classification:
 
 def _computed(world: Environment, tables: Tables | str) -> dict[str, Evidence]:
     whole = isinstance(tables, Tables)
-    states = tables.states if isinstance(tables, Tables) else list(islice(_walk(world), GLIMPSE))
+    if isinstance(tables, Tables):
+        states = tables.states
+    else:
+        states = list(islice(reachable_states(world, DRAWS, DRAWS), GLIMPSE))
     found = {}
     try:
         if mixed := confusable(world, states):
@@ -132,21 +137,8 @@ def _forks(world: Environment, states: list[Any]) -> Iterator[tuple[Any, ...]]:
                 yield state, action, *afters[:2]
 
 
-def _walk(world: Environment) -> Iterator[Any]:
-    """States that can be reached, breadth first, from a few samples where chance is not listed."""
-    queue = _possible(world.start())
-    seen = set(queue)
-    for state in queue:
-        yield state
-        for action in () if world.terminal(state) or len(queue) > GLIMPSE else world.legal(state):
-            queue += (
-                new := [s for s in _possible(world.transition(state, action)) if s not in seen]
-            )
-            seen.update(new)
-
-
 def _possible(result: Any) -> list[Any]:
-    return list(dict.fromkeys(value for value, _ in some_outcomes(result, 8)))
+    return list(dict.fromkeys(value for value, _ in some_outcomes(result, DRAWS)))
 
 
 def _episodic(tables: Tables) -> Evidence:

@@ -8,11 +8,14 @@ import enum
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from peaslab.common import AgentError, InputError, brief
 from peaslab.environments.core.peas import field_names
+from peaslab.environments.derived.flattening import Path, flatten
+from peaslab.environments.derived.walks import random_episode
 from peaslab.probability.streams import AGENT, Stream, bits, episode_key
 
 MAX_FEATURES = 5000
@@ -104,32 +107,49 @@ class Features:
         return Features, (self.ranges, self.extract)
 
 
-def readings(value: Any, name: str = "") -> Iterator[tuple[str, float]]:
+def readings(percept: Any) -> Iterator[tuple[str, float]]:
     """(name, number) for each number in a percept, and (name, True) for each other thing in it."""
+    for path, piece in flatten(percept, _as_read):
+        name = _name(path)
+        if isinstance(piece, str):
+            yield f"{name}={piece}".removeprefix("="), True
+        elif isinstance(piece, float | int | Real):
+            if not math.isfinite(piece):
+                raise AgentError(
+                    f"The percept's {name or 'value'} is {piece}; it must be a number."
+                )
+            yield name or "percept", float(piece)
+        else:
+            for member in sorted(map(str, piece)):
+                yield f"{name} has {member}".strip(), True
+
+
+def _as_read(value: Any) -> Any:
+    """A part of a percept as a number, a word, a set, a sequence or a dict of named parts."""
     if isinstance(value, enum.Enum) or value is None:
-        yield f"{name}={value}".removeprefix("="), True
-    elif isinstance(value, float | int | Real):
-        if not math.isfinite(value):
-            raise AgentError(f"The percept's {name or 'value'} is {value}; it must be a number.")
-        yield name or "percept", float(value)
-    elif callable(getattr(value, "features", None)):  # its own parts would make poor inputs
-        yield from readings(value.features(), name)
-    elif isinstance(value, Mapping):
-        for key, part in value.items():
-            yield from readings(part, f"{name}.{key}" if name else str(key))
-    elif fields := field_names(value):
-        for field in fields:
-            yield from readings(getattr(value, field), f"{name}.{field}" if name else field)
-    elif isinstance(value, Set):
-        for member in sorted(map(str, value)):
-            yield f"{name} has {member}".strip(), True
-    elif isinstance(value, tuple | list) or _is_picture(value):
-        for i, part in enumerate(value):
-            yield from readings(part, f"{name}[{i}]")
-    elif hasattr(value, "tolist"):
-        yield from readings(value.tolist(), name)
-    else:
-        yield f"{name}={value}".removeprefix("="), True
+        return f"{value}"
+    if isinstance(value, float | int | Real):
+        return value
+    if callable(getattr(value, "features", None)):  # its own parts would make poor inputs
+        return _as_read(value.features())
+    if isinstance(value, Mapping):
+        return {str(key): part for key, part in value.items()}
+    if fields := field_names(value):
+        return {field: getattr(value, field) for field in fields}
+    if isinstance(value, tuple | list | Set):
+        return value
+    if _is_picture(value):
+        return list(value)
+    return _as_read(value.tolist()) if hasattr(value, "tolist") else f"{value}"
+
+
+@lru_cache(maxsize=MAX_FEATURES)
+def _name(path: Path) -> str:
+    """A path as Python would write it, such as `cars[0].row`."""
+    name = ""
+    for key in path:
+        name += f"[{key}]" if isinstance(key, int) else f".{key}" if name else key
+    return name
 
 
 def _is_picture(value: Any) -> bool:
@@ -146,14 +166,13 @@ def survey(world: Any, steps: int | None, seed: int) -> Survey:
     """What an agent meets when it acts at random."""
     key, simulator = episode_key(seed, -SURVEY), world.simulator()
     rng, met, largest = Stream(key, AGENT), list[Any](), 0.0
+    length = min(SURVEY // 10, SURVEY if steps is None else steps)
+
+    def choose(legal: Sequence[Any]) -> Any:
+        return legal[int(rng.random() * len(legal))]
+
     while len(met) < SURVEY:
-        percept, over = simulator.reset(bits(key, len(met)))
-        met.append(percept)
-        for _ in range(min(SURVEY // 10, SURVEY if steps is None else steps)):
-            if over:
-                break
-            legal = simulator.legal_actions()
-            percept, reward, over = simulator.step(legal[int(rng.random() * len(legal))])
+        for percept, reward in random_episode(simulator, bits(key, len(met)), length, choose):
             met.append(percept)
             largest = max(largest, abs(reward))
     return Survey(met, largest)

@@ -87,7 +87,7 @@ def test_a_world_that_keeps_state_or_its_own_generator_is_refused():
     lucky = counter(transition=lambda self, s, a: s + (self.rng.random() < 2))
     lucky.rng = random.Random(0)
     for world in (lucky, counter(reward=lambda self, s, a, n: next(calls))):
-        with pytest.raises(NotExactError, match="keep state"):
+        with pytest.raises(NotExactError, match=r"draws its own|keep all that changes"):
             tabulate(world)
 
 

@@ -281,7 +281,7 @@ def test_a_world_that_draws_is_blamed_rather_than_the_agent():
         def percept(self, state):
             return random.random() < 2
 
-    with pytest.raises(NotExactError, match="rules of Dicey"):
+    with pytest.raises(NotExactError, match="Dicey draws its own"):
         evaluate(Dicey(3), RandomAgent())
 
 
