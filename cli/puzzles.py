@@ -40,7 +40,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Case:
+class GivenPuzzle:
     """One puzzle to solve."""
 
     solutions: Iterator[Any]
@@ -55,29 +55,31 @@ class Case:
         return self.solutions if isinstance(self.solutions, Solutions) else None
 
 
-def zebra(request: Request) -> Iterator[Case]:
+def zebra(request: Request) -> Iterator[GivenPuzzle]:
     if request.given is not None:
         raise InputError("zebra takes no INPUT; for your own clues, use `peaslab solve grid FILE`.")
-    yield Case(
+    yield GivenPuzzle(
         puzzles.zebra(**request.options),
         lambda grid: f"{grid}\nThe {grid.find('zebra')['nationality']} keeps the zebra.",
         expects_one=True,
     )
 
 
-def grid(request: Request) -> Iterator[Case]:
+def grid(request: Request) -> Iterator[GivenPuzzle]:
     puzzle = puzzles.LogicGrid.from_text(*request.text("'pet: cat, dog' with clues on later lines"))
-    yield Case(puzzle.solve(**request.options), expects_one=True)
+    yield GivenPuzzle(puzzle.solve(**request.options), expects_one=True)
 
 
-def sudoku(request: Request) -> Iterator[Case]:
+def sudoku(request: Request) -> Iterator[GivenPuzzle]:
     for rows in puzzles.read_sudokus(*request.text("'1... ..2. .3.. ...4'")):
-        yield Case(puzzles.sudoku(rows, **request.options), puzzles.format_sudoku, expects_one=True)
+        yield GivenPuzzle(
+            puzzles.sudoku(rows, **request.options), puzzles.format_sudoku, expects_one=True
+        )
 
 
-def queens(request: Request) -> Iterator[Case]:
+def queens(request: Request) -> Iterator[GivenPuzzle]:
     (n,) = request.numbers("8", 1, "the number of queens")
-    yield Case(
+    yield GivenPuzzle(
         puzzles.queens(n, **request.options),
         lambda columns: (
             "\n".join(" ".join(".Q"[c == column] for c in range(n)) for column in columns)
@@ -87,16 +89,16 @@ def queens(request: Request) -> Iterator[Case]:
     )
 
 
-def magic(request: Request) -> Iterator[Case]:
+def magic(request: Request) -> Iterator[GivenPuzzle]:
     (n,) = request.numbers("3", 1, "the side of the square")
     width = len(str(n * n))
-    yield Case(
+    yield GivenPuzzle(
         puzzles.magic_square(n, **request.options),
         lambda rows: "\n".join(" ".join(f"{cell:{width}}" for cell in row) for row in rows),
     )
 
 
-def cryptarithm(request: Request) -> Iterator[Case]:
+def cryptarithm(request: Request) -> Iterator[GivenPuzzle]:
     text, file = request.text("'SEND + MORE = MONEY'")
     equations = "; ".join(puzzles.read_equations(text, file))
 
@@ -104,10 +106,10 @@ def cryptarithm(request: Request) -> Iterator[Case]:
         sums = "".join(str(digits.get(c, c)) for c in equations)
         return f"{sums}   ({' '.join(f'{letter}={digit}' for letter, digit in digits.items())})"
 
-    yield Case(puzzles.cryptarithm(text, **request.options), show, expects_one=True)
+    yield GivenPuzzle(puzzles.cryptarithm(text, **request.options), show, expects_one=True)
 
 
-def colouring(request: Request) -> Iterator[Case]:
+def colouring(request: Request) -> Iterator[GivenPuzzle]:
     graph: Any = puzzles.AUSTRALIA
     if request.given is not None:
         graph = puzzles.read_graph(*request.text("'A: B, C'"))
@@ -125,18 +127,18 @@ def colouring(request: Request) -> Iterator[Case]:
             groups.setdefault(colour, []).append(str(node))
         return "\n".join(f"{colour}: {', '.join(groups[colour])}" for colour in sorted(groups))
 
-    yield Case(puzzles.colouring(graph, colours, **request.options), show, facts=facts)
+    yield GivenPuzzle(puzzles.colouring(graph, colours, **request.options), show, facts=facts)
 
 
-def knights(request: Request) -> Iterator[Case]:
-    yield Case(
+def knights(request: Request) -> Iterator[GivenPuzzle]:
+    yield GivenPuzzle(
         puzzles.knights(*request.text("'A: A and B are both knaves'"), **request.options),
         lambda people: ", ".join(f"{name} is a {kind}" for name, kind in people.items()) + ".",
         expects_one=True,
     )
 
 
-def sat(request: Request) -> Iterator[Case]:
+def sat(request: Request) -> Iterator[GivenPuzzle]:
     from peaslab.logic.propositional import Cnf
 
     text, file = request.text("'p cnf 2 1' with clauses on later lines")
@@ -161,7 +163,7 @@ def sat(request: Request) -> Iterator[Case]:
         reasons = (f"{written(c)}: true by {written(sorted(true & set(c)))}" for c in cnf.clauses)
         return "\n".join(reasons)
 
-    yield Case(
+    yield GivenPuzzle(
         models(),
         written,
         conflict=lambda: [
@@ -171,7 +173,7 @@ def sat(request: Request) -> Iterator[Case]:
     )
 
 
-def river(request: Request) -> Iterator[Case]:
+def river(request: Request) -> Iterator[GivenPuzzle]:
     from peaslab.environments.builtin.puzzles.river import RiverCrossing
 
     names = re.split(r"[\s,;]+", (request.given or "wolf goat cabbage").strip())
@@ -179,30 +181,30 @@ def river(request: Request) -> Iterator[Case]:
     yield _planned(RiverCrossing(names, seats=seats), request)
 
 
-def missionaries(request: Request) -> Iterator[Case]:
+def missionaries(request: Request) -> Iterator[GivenPuzzle]:
     from peaslab.environments.builtin.puzzles.river import Missionaries
 
     numbers = request.numbers("3 3 2", 3, "the numbers of missionaries, cannibals and seats")
     yield _planned(Missionaries(*(numbers * 2 if len(numbers) == 1 else numbers)), request)
 
 
-def jugs(request: Request) -> Iterator[Case]:
+def jugs(request: Request) -> Iterator[GivenPuzzle]:
     from peaslab.environments.builtin.puzzles.jugs import WaterJugs
 
     *capacities, target = request.numbers("4 3 2", 9, "each jug's capacity and then the target")
     yield _planned(WaterJugs(capacities, target), request)
 
 
-def valet(request: Request) -> Iterator[Case]:
+def valet(request: Request) -> Iterator[GivenPuzzle]:
     from peaslab.environments.builtin.puzzles.valet import Valet, seating
 
     (cars,) = request.numbers("5", 1, "the number of cars")
     day = Valet(cars, days=1, seed=request.options["seed"] or 0).start().likeliest()
     solutions = seating(day.cars, day.rules).solve(**request.options)
-    yield Case(solutions, expects_one=True, facts={"rules": "; ".join(day.rules)})
+    yield GivenPuzzle(solutions, expects_one=True, facts={"rules": "; ".join(day.rules)})
 
 
-def _planned(world: Any, request: Request) -> Case:
+def _planned(world: Any, request: Request) -> GivenPuzzle:
     """The shortest plans in a world, each as its actions."""
     from peaslab.environments.derived.shortest_plans import shortest_plans
 
@@ -217,7 +219,7 @@ def _planned(world: Any, request: Request) -> Case:
         return "\n".join(lines)
 
     steps = request.options["max_steps"]
-    return Case(
+    return GivenPuzzle(
         shortest_plans(world) if steps is None else shortest_plans(world, steps),
         lambda actions: "\n".join(f"{i}. {action}" for i, action in enumerate(actions, 1)),
         explain=explain,

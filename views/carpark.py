@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from peaslab.environments.builtin.carpark.reports import UNITS, Report
+from peaslab.environments.builtin.carpark.reports import UNITS, TrafficReport
 from peaslab.views.plots import Series, lines
 
 SHOWN = ("time_to_park", "gate_wait", "queue_length", "occupancy", "turn_aways", "near_misses")
 
 
-def plot_report(report: Report, path: str | Path | None = None, interval: float = 15) -> Any:
+def plot_report(report: TrafficReport, path: str | Path | None = None, interval: float = 15) -> Any:
     """A panel for each measure: its course, and its mean and interval after the warm-up."""
     frame, panels = report.over_time(interval), {}
     hours = [minute / 60 for minute in frame.index]

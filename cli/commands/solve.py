@@ -11,7 +11,7 @@ from peaslab.cli.output import Json, heading, say, say_json
 from peaslab.common import BudgetError, InputError, brief, suggest
 
 if TYPE_CHECKING:
-    from peaslab.cli.puzzles import Case
+    from peaslab.cli.puzzles import GivenPuzzle
 
 app = typer.Typer()
 
@@ -90,7 +90,7 @@ def _generate(numbers: list[int], seed: int | None, as_json: bool) -> None:
 
 
 def _report(
-    case: "Case", every: bool, count: bool, explain: bool, verify: bool, quiet: bool
+    case: "GivenPuzzle", every: bool, count: bool, explain: bool, verify: bool, quiet: bool
 ) -> dict[str, Any]:
     """Solve one puzzle, printing as it goes unless `quiet`. Gives what --json would show."""
     tell = (lambda text: None) if quiet else say

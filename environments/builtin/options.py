@@ -6,20 +6,20 @@ from peaslab.common import InputError
 from peaslab.probability.distributions import require_probabilities
 
 
-def furnish(world: Any, discount: Any = None, **members: Any) -> None:
-    """Set a world's members, except those that a user's subclass gives in its own body."""
+def furnish(world: Any, owner: type, discount: Any = None, **members: Any) -> None:
+    """Set a world's members, except those that a subclass of `owner` gives in its own body."""
     if discount is not None:
         require_probabilities(discount=discount)
         world.discount = discount
     theirs = set[str]()
     for kind in type(world).__mro__:
-        if kind.__module__.startswith("peaslab."):
+        if kind is owner:
             break
         theirs |= vars(kind).keys() | ({"performance"} if "reward" in vars(kind) else set())
     vars(world).update({name: value for name, value in members.items() if name not in theirs})
 
 
-class Fixed:
+class FixedOption:
     """An option that is used up in making a world, so that setting it later would do nothing."""
 
     def __set_name__(self, owner: type, name: str) -> None:

@@ -86,7 +86,7 @@ class RouteWorld(Environment):
         for node, onward in self.roads.items():
             if not onward:
                 onward[node] = 1
-        furnish(self, actions=tuple(self.roads), enough_steps=max(100, len(self.roads)))
+        furnish(self, RouteWorld, actions=tuple(self.roads), enough_steps=max(100, len(self.roads)))
         self.first, self.destination = self.node(start), self.node(goal)
         self.guess = dict(heuristic).get if isinstance(heuristic, Mapping) else heuristic
         places = {node: place for node, place in graph.nodes(data="pos") if place is not None}

@@ -24,7 +24,7 @@ REFLEX_WORK = 300_000  # transitions times tries, in the search for the best ref
 T = TypeVar("T")
 
 
-class Row(NamedTuple):
+class AgentFigures(NamedTuple):
     """An agent's figures. `regret` is an upper bound if the optimum is not attainable."""
 
     agent: str
@@ -46,7 +46,7 @@ class Report:
     attainable: bool | None = None
     full_view_bound: float | None = None
     best_reflex: float | None = None
-    agents: list[Row] = field(default_factory=list)
+    agents: list[AgentFigures] = field(default_factory=list)
     findings: list[diagnosing.Finding] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
 
@@ -139,5 +139,7 @@ def _add_agent(
                 )
                 report.findings.append(diagnosing.Finding("goal missed", message, actions))
     regret = best.regret(result.score) if best else None
-    report.agents.append(Row(name, result.score, regret, result.ends, result.length, reaches))
+    report.agents.append(
+        AgentFigures(name, result.score, regret, result.ends, result.length, reaches)
+    )
     report.findings += diagnosing.idle_rules(chain)

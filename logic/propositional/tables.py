@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.common.text import aligned
 from peaslab.logic.propositional.formulas import COUNTS, Formula, counted
 from peaslab.logic.propositional.parsing import parse, sentences_in
 
@@ -49,10 +50,7 @@ class TruthTable:
             yield (*model, *(column[row] == "1" for column in digits))
 
     def __str__(self) -> str:
-        header = self.header
-        rows = [header, *(["T" if value else "F" for value in row] for row in self)]
-        widths = list(map(len, header))
-        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return aligned([self.header, *(["T" if value else "F" for value in row] for row in self)])
 
     def __repr__(self) -> str:
         return str(self) if len(self) <= 256 else f"<TruthTable of {len(self):,} rows>"

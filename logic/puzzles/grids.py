@@ -9,6 +9,7 @@ from os import PathLike
 from typing import Any, Self
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.common.text import aligned
 from peaslab.logic import constraints as fd
 from peaslab.logic.puzzles.grid_text import Claim, key, read_claims, read_grid
 
@@ -45,9 +46,7 @@ class Grid(tuple[dict[str, Any], ...]):
         return found[0]
 
     def __repr__(self) -> str:
-        lines = [[str(cell) for cell in line] for line in (self.header, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return aligned([[str(cell) for cell in line] for line in (self.header, *self.rows)])
 
 
 class LogicGrid:

@@ -20,7 +20,7 @@ from peaslab.views.replays.frames import Track
 BLANK: Mark = ("", "")
 
 
-class Numbering(dict[Any, int]):
+class Interned(dict[Any, int]):
     """Gives each new key the next number."""
 
     def __missing__(self, key: Any) -> int:
@@ -31,7 +31,7 @@ class Numbering(dict[Any, int]):
 class Film:
     """Turns one picture after another into changes."""
 
-    def __init__(self, marks: Numbering, layouts: list[Any]) -> None:
+    def __init__(self, marks: Interned, layouts: list[Any]) -> None:
         self.marks, self.layouts = marks, layouts
         self.outline: Any = None
         self.legend: Mapping[str, str] = {}
@@ -64,7 +64,7 @@ class Film:
 
 
 def encode(tracks: Sequence[Track]) -> dict[str, Any]:
-    marks, notes = Numbering({BLANK: 0}), Numbering()
+    marks, notes = Interned({BLANK: 0}), Interned()
     layouts: list[Any] = []
     encoded = []
     with progress("Drawing the replay", sum(track.length for track in tracks)) as advance:

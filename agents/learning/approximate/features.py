@@ -157,12 +157,12 @@ def _is_picture(value: Any) -> bool:
     return isinstance(value, str) and len(value) > 1 and value == value.upper()
 
 
-class Survey(NamedTuple):
+class Wandering(NamedTuple):
     percepts: list[Any]
     largest_reward: float
 
 
-def survey(world: Any, steps: int | None, seed: int) -> Survey:
+def survey(world: Any, steps: int | None, seed: int) -> Wandering:
     """What an agent meets when it acts at random."""
     key, simulator = episode_key(seed, -SURVEY), world.simulator()
     rng, met, largest = Stream(key, AGENT), list[Any](), 0.0
@@ -175,7 +175,7 @@ def survey(world: Any, steps: int | None, seed: int) -> Survey:
         for percept, reward in random_episode(simulator, bits(key, len(met)), length, choose):
             met.append(percept)
             largest = max(largest, abs(reward))
-    return Survey(met, largest)
+    return Wandering(met, largest)
 
 
 def _distinct(percepts: list[Any]) -> list[Any]:

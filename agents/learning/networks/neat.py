@@ -21,7 +21,7 @@ from peaslab.probability.streams import episode_key
 
 
 @dataclass(frozen=True)
-class Settings:
+class NeatOptions:
     population: int = 150
     species: int = 8  # the threshold of likeness moves so as to keep about this many
     weight_share: float = 1.0  # what a gap of 1 in the weights counts for, against one extra gene
@@ -42,14 +42,14 @@ class Settings:
         require_positive(**{name: getattr(self, name) for name in positive})
 
 
-def settings_from(options: dict[str, Any]) -> Settings:
-    known = [each.name for each in fields(Settings)]
+def settings_from(options: dict[str, Any]) -> NeatOptions:
+    known = [each.name for each in fields(NeatOptions)]
     for name in options:
         if name not in known:
             raise InputError(
                 f"NEAT has no setting {name!r}{suggest(name, known)}; it has {', '.join(known)}."
             )
-    return Settings(**options)
+    return NeatOptions(**options)
 
 
 @dataclass(eq=False)
@@ -80,7 +80,7 @@ class Evolution(NamedTuple):
 class Population:
     """Genomes in their species. Each call of `advance` scores them and breeds the next lot."""
 
-    def __init__(self, inputs: int, outputs: int, linear: bool, settings: Settings, seed: int):
+    def __init__(self, inputs: int, outputs: int, linear: bool, settings: NeatOptions, seed: int):
         require_counts(inputs=inputs, outputs=outputs)
         self.settings, self.rng = settings, Random(episode_key(seed))
         self.history, self.threshold = Innovations(next_node=inputs + outputs + 1), 3.0

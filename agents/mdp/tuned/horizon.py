@@ -19,7 +19,7 @@ ROOM = 150_000_000  # bytes of rows that may all be kept
 MAX_STEPS = 1_000_000  # worked through one by one, without finding a trend
 
 
-class Row(NamedTuple):
+class Stage(NamedTuple):
     values: Floats
     lengths: Floats  # expected steps until the episode ends or the limit is reached
     policy: Numbers
@@ -30,9 +30,11 @@ class Horizon:
 
     def __init__(self, process: Process, steps: int, tolerance: float) -> None:
         self.process, self.steps, self.settled = process, steps, 0
-        row = Row(np.zeros(process.size), np.zeros(process.size), process.first_choice[:-1].copy())
+        row = Stage(
+            np.zeros(process.size), np.zeros(process.size), process.first_choice[:-1].copy()
+        )
         self.kept, self.spacing = {0: row}, 1
-        self.recent: dict[int, Row] = {}
+        self.recent: dict[int, Stage] = {}
         self.last, self.trend = 0, row.values
         room = max(ROOM // (500 + sum(part.nbytes for part in row)), 2)
         with progress("Planning", steps) as advance:
@@ -56,7 +58,7 @@ class Horizon:
                 advance(1)
         self.kept[self.last] = row
 
-    def row(self, left: int) -> Row:
+    def row(self, left: int) -> Stage:
         """The row for this many steps left, or the last one if the trend has taken over."""
         left = min(left, self.last)
         if left not in self.kept and left not in self.recent:
@@ -75,10 +77,10 @@ class Horizon:
         values: Floats = self.row(left).values[states]
         return values + self._repeats(left) * self.trend[states] if left > self.last else values
 
-    def _after(self, row: Row) -> Iterator[tuple[Row, bool]]:
+    def _after(self, row: Stage) -> Iterator[tuple[Stage, bool]]:
         arrays = self.process.arrays
         while True:
-            new = Row(np.empty_like(row.values), np.empty_like(row.values), row.policy.copy())
+            new = Stage(np.empty_like(row.values), np.empty_like(row.values), row.policy.copy())
             changed = kernels.step_back(*arrays, row.values, row.lengths, *new)
             yield (row := new), changed
 
@@ -89,7 +91,7 @@ class Horizon:
             return discount * more
         return float(-discount * np.expm1(more * np.log(discount)) / (1 - discount))
 
-    def _trend_holds(self, row: Row, tolerance: float) -> bool:
+    def _trend_holds(self, row: Stage, tolerance: float) -> bool:
         """Whether the same policy is best, and gains as the trend says, all the way to the limit.
 
         Each choice's advantage is linear along the trend, so it is enough to test both ends.

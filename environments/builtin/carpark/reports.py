@@ -48,7 +48,7 @@ class Visit:
         return "parked" if self.bay else "searching" if self.served < NEVER else "queueing"
 
 
-class Estimate(NamedTuple):
+class Measurement(NamedTuple):
     """A mean and its 95% interval, whose ends are nan if the run was too short to give one."""
 
     mean: float
@@ -57,8 +57,8 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
-    """Each name in `UNITS` is an attribute, an `Estimate` over the time after the warm-up."""
+class TrafficReport:
+    """Each name in `UNITS` is an attribute, a `Measurement` over the time after the warm-up."""
 
     visits: Sequence[Visit]
     near_miss_times: Sequence[float]
@@ -67,13 +67,13 @@ class Report:
     warm_up: float
     memory: float  # how long the bays and the queue take to forget how full they were
 
-    def __getattr__(self, name: str) -> Estimate:
+    def __getattr__(self, name: str) -> Measurement:
         if name not in UNITS:
             raise AttributeError(f"A report has no {name!r}; it measures {', '.join(UNITS)}.")
         return self.estimates[name]
 
     @cached_property
-    def estimates(self) -> dict[str, Estimate]:
+    def estimates(self) -> dict[str, Measurement]:
         """By batch means: stretches of time so long that they are nearly independent."""
         end = max(self.minutes, self.warm_up)
         count = int((end - self.warm_up) / (BATCH_LENGTH * self.memory))
@@ -157,17 +157,17 @@ def _time_since(times: Any, edges: Any) -> Any:
     return past * edges - np.append(0, np.cumsum(times))[past]
 
 
-def batch_means(tops: Any, bottoms: Any, most: float = math.inf) -> Estimate:
+def batch_means(tops: Any, bottoms: Any, most: float = math.inf) -> Measurement:
     """The ratio of two totals, and its interval, from their parts in each batch."""
     from scipy.special import stdtrit
 
     batches = len(tops)
     mean = float(tops.sum() / bottoms.sum()) if bottoms.sum() else math.nan
     if batches < 2 or math.isnan(mean):
-        return Estimate(mean, math.nan, math.nan)
+        return Measurement(mean, math.nan, math.nan)
     error = np.std(tops - mean * bottoms, ddof=1) / bottoms.mean() / math.sqrt(batches)
     reach = float(stdtrit(batches - 1, 0.975) * error)
     # Waits and mishaps come in rare bursts, and a run that met none sees too little spread as well
     # as too low a mean. So the upper end uses the spread scaled up to a mean of `mean + reach`.
     high = mean + reach * (mean + reach) / mean if mean else 0.0
-    return Estimate(mean, max(mean - reach, 0.0), min(high, most))
+    return Measurement(mean, max(mean - reach, 0.0), min(high, most))

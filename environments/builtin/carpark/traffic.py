@@ -13,7 +13,7 @@ from peaslab.environments.builtin.carpark.driving import PARK, Sight, choices, s
 from peaslab.environments.builtin.carpark.lanes import Lane
 from peaslab.environments.builtin.carpark.pedestrians import CROSSING, Pedestrians
 from peaslab.environments.builtin.carpark.permits import Permits
-from peaslab.environments.builtin.carpark.reports import Report, Visit
+from peaslab.environments.builtin.carpark.reports import TrafficReport, Visit
 from peaslab.environments.builtin.carpark.signs import Signs
 from peaslab.environments.builtin.carpark.sites import Site, lowest
 from peaslab.environments.core.many_agents import ManyAgentSimulator, Round
@@ -31,7 +31,7 @@ from peaslab.probability.streams import WORLD, Stream
 class GridlockError(WorldError):
     """Cars block one another for good. `report` covers the run up to then."""
 
-    report: Report
+    report: TrafficReport
 
 
 class Scene(NamedTuple):
@@ -135,9 +135,9 @@ class Traffic(ManyAgentSimulator):
     def finished(self) -> bool:
         return not self.acting and self.closing == self.park.minutes
 
-    def report(self) -> Report:
+    def report(self) -> TrafficReport:
         park = self.park
-        return Report(
+        return TrafficReport(
             self.visits, self.near_misses, self.site.size, self.time or 0, park.warm_up, park.memory
         )
 

@@ -20,7 +20,7 @@ from peaslab.environments.builtin.layouts import (
     steps_to_cross,
     veer,
 )
-from peaslab.environments.builtin.options import Fixed, furnish
+from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
 from peaslab.probability.distributions import require_probabilities
@@ -46,7 +46,7 @@ class GridWorld(Environment):
     """
 
     sensors = ("position",)
-    layout = Fixed()
+    layout = FixedOption()
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class GridWorld(Environment):
         self.rows, self.origin, self.diagonal = drawing.rows, origin, diagonal
         self.slip, self.step, self.win, self.lose = slip, step, win, lose
         actions = tuple(COMPASS) if diagonal else HEADINGS
-        furnish(self, discount, actions=actions, enough_steps=steps_to_cross(self.rows))
+        furnish(self, GridWorld, discount, actions=actions, enough_steps=steps_to_cross(self.rows))
         north = -1 if origin == "top" else 1
         self._moves = {h: (right, -down * north) for h, (down, right) in COMPASS.items()}
         self.free = frozenset(map(self._state, drawing.find("*+-.")))
@@ -173,7 +173,7 @@ class GridWorld(Environment):
         performance = f"{self.step} for each unit moved" + (
             "" if self.win is None else f", but {self.win} for a goal and {self.lose} for a pit"
         )
-        furnish(self, performance=performance)
+        furnish(self, GridWorld, performance=performance)
 
     def _move(self, square: Square, heading: str) -> Square:
         (x, y), (dx, dy), free = square, self._moves[heading], self.free

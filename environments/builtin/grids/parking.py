@@ -19,7 +19,7 @@ from peaslab.environments.builtin.layouts import (
     steps_to_cross,
     veer,
 )
-from peaslab.environments.builtin.options import Fixed, furnish
+from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
 from peaslab.probability.distributions import is_formula, require_probabilities
@@ -73,7 +73,7 @@ class ParkingLot(Environment):
     """
 
     actions = HEADINGS
-    layout, preset, empty, car, pedestrian, edge = (Fixed() for _ in range(6))
+    layout, preset, empty, car, pedestrian, edge = (FixedOption() for _ in range(6))
 
     def __init__(
         self,
@@ -106,7 +106,13 @@ class ParkingLot(Environment):
         performance = "For entering a square: " + ", ".join(
             f"{kind} {reward}" for kind, reward in self.rewards.items()
         )
-        furnish(self, discount, performance=performance, enough_steps=steps_to_cross(self.rows))
+        furnish(
+            self,
+            ParkingLot,
+            discount,
+            performance=performance,
+            enough_steps=steps_to_cross(self.rows),
+        )
 
     @classmethod
     def from_text(cls, text: str | Sequence[Sequence[str]], **options: Any) -> Self:

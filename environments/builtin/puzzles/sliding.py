@@ -36,7 +36,7 @@ class SlidingPuzzle(Environment):
         if len(self.target) != size:
             raise InputError(f"The start has {size} places, but the goal has {len(self.target)}.")
         self.side = side = math.isqrt(size)
-        furnish(self, enough_steps=100 * max(1, side - 2) ** 2)
+        furnish(self, SlidingPuzzle, enough_steps=100 * max(1, side - 2) ** 2)
         places = [divmod(place, side) for place in range(size)]
         self._swaps = [
             {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
 from peaslab.environments.builtin.layouts import require_numbers
-from peaslab.environments.builtin.options import Fixed, furnish
+from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.builtin.vacuum.floors import Floor
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Picture
@@ -50,7 +50,7 @@ class VacuumWorld(Environment):
     Percept(location='A', dirty=False)
     """
 
-    obstacles, location_sensor, bump_sensor = Fixed(), Fixed(), Fixed()
+    obstacles, location_sensor, bump_sensor = FixedOption(), FixedOption(), FixedOption()
 
     def __init__(
         self,
@@ -92,7 +92,14 @@ class VacuumWorld(Environment):
         )
         steps = min(max(100, 4 * len(plan.squares)), MOST_USUAL_STEPS)
         actions = (*plan.moves, "Suck", "NoOp")
-        furnish(self, discount, actions=actions, performance=performance, enough_steps=steps)
+        furnish(
+            self,
+            VacuumWorld,
+            discount,
+            actions=actions,
+            performance=performance,
+            enough_steps=steps,
+        )
 
     def state(self, location: Any, dirt: Iterable[Any] = ()) -> VacuumState:
         """The state with the robot here and these squares dirty, to pass as `start=`."""

@@ -8,7 +8,7 @@ from peaslab.agents import NeatAgent, NetworkAgent, evolve, reflex_keeper
 from peaslab.agents.learning.approximate.features import Features, survey
 from peaslab.agents.learning.networks import genome as genes
 from peaslab.agents.learning.networks.genome import Genome, Innovations
-from peaslab.agents.learning.networks.neat import Population, Settings
+from peaslab.agents.learning.networks.neat import NeatOptions, Population
 from peaslab.agents.planning import trials
 from peaslab.common import InputError
 from peaslab.environments import Environment, GridWorld, Pet, Simulator, chance, sampled, uniform
@@ -68,7 +68,7 @@ def test_genes_line_up_by_innovation_number():
 @pytest.mark.parametrize("fitness", [xor_fitness, lambda network: 0.1])
 @pytest.mark.parametrize("size", [2, 61])
 def test_the_population_keeps_its_size_and_its_best(size, fitness):
-    population, history = Population(2, 1, False, Settings(population=size), 0), []
+    population, history = Population(2, 1, False, NeatOptions(population=size), 0), []
     for _ in range(40):
         history.append(population.advance(fitness))
         assert sum(len(species.members) for species in population.species) == size
