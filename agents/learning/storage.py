@@ -1,8 +1,8 @@
 """Trained agents as JSON files, which hold only data: loading one runs nothing from it.
 
-An agent can be saved if `peaslab.agents` exports its class, and the class has `to_data()` and the
-class method `from_data(data, world)`. The file also describes the world, so that the agent is not
-put in one where its percepts and actions mean something else.
+An agent can be saved if its class is in `KINDS`, and has `to_data()` and the class method
+`from_data(data, world)`. The file also describes the world, so that the agent is not put in one
+where its percepts and actions mean something else.
 """
 
 import hashlib
@@ -10,7 +10,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-import peaslab.agents
+from peaslab.agents.learning.approximate.policy import NetworkAgent
+from peaslab.agents.learning.tabular.greedy import GreedyAgent
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.files import read_text, replacing
 from peaslab.common.plain import to_plain
@@ -20,6 +21,7 @@ from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.environments.derived.walks import random_play
 
 FORMAT, VERSION = "peaslab agent", 1
+KINDS: dict[str, Any] = {"GreedyAgent": GreedyAgent, "NetworkAgent": NetworkAgent}
 MAX_BYTES = 2_000_000_000
 
 
@@ -28,7 +30,7 @@ def save_agent(agent: Any, path: str | Path, world: Any) -> None:
     if hasattr(agent, "frozen") and not hasattr(agent, "to_data"):
         agent = agent.frozen()
     kind = type(agent).__name__
-    if _storable(kind) is not type(agent):
+    if KINDS.get(kind) is not type(agent):
         raise InputError(
             f"{name_of(agent)} is code, and an agent file holds only data; "
             "train a built-in learner, or keep this agent in a .py file."
@@ -61,7 +63,7 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
             file=path,
         )
     try:
-        kind = _storable(saved["kind"])
+        kind = KINDS.get(saved["kind"])
         if kind is None:
             raise ValueError(f"there is no kind of agent {brief(saved['kind'])}")
         _require_fit(path, saved["world"], here, transfer or getattr(kind, "generalises", False))
@@ -84,11 +86,6 @@ def _holds_an_agent(path: str | Path) -> bool:
         return False
     with open(path, "rb") as file:
         return FORMAT.encode() in file.read(100)
-
-
-def _storable(kind: Any) -> Any:
-    found = getattr(peaslab.agents, kind) if kind in dir(peaslab.agents) else None
-    return found if hasattr(found, "from_data") else None
 
 
 def _describe(world: Any) -> dict[str, Any]:
