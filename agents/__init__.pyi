@@ -85,4 +85,5 @@ from .search.game_trees import (
 )
 from .search.local import optimise as optimise
 from .search.mcts import mcts as mcts
+from .search.minimax import alphabeta_search as alphabeta_search, minimax_search as minimax_search
 from .search.plans import Plan as Plan

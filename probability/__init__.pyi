@@ -7,4 +7,5 @@ from .distributions import (
     uniform as uniform,
     weighted as weighted,
 )
+from .filtering import forward as forward, update_belief as update_belief
 from .streams import Stream as Stream

@@ -5,13 +5,8 @@ from typing import Any
 
 from peaslab.agents.core.contract import Agent, PureAgent, because
 from peaslab.agents.isolation.snapshots import Cache
-from peaslab.agents.search.game_trees import (
-    AlphaBeta,
-    Expectiminimax,
-    Minimax,
-    TreeSearch,
-    require_game,
-)
+from peaslab.agents.search.best_moves import require_game
+from peaslab.agents.search.game_trees import AlphaBeta, Expectiminimax, Minimax, TreeSearch
 from peaslab.agents.search.mcts import EXPLORATION, mcts
 from peaslab.common.checks import require_counts
 from peaslab.environments.core.games import Game

@@ -1,40 +1,30 @@
-"""Game-tree search: minimax, expectiminimax, alpha-beta, and iterative deepening over them.
+"""Game-tree search made quick: tables of known positions, move ordering and iterative deepening.
+
+Read the plain minimax and alpha-beta in minimax.py first. These also average over chance.
 
 Values are those of the player to move at the root. Everyone else is taken to be against that
 player, which is exact for two players whose utilities sum to a constant. A `depth` counts moves.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from math import inf
 from typing import Any, NamedTuple
 
-from peaslab.common import BudgetError, InputError, WorldError, brief
+from peaslab.agents.search.best_moves import (
+    MAX_DEPTH,
+    MAX_NODES,
+    BestMove,
+    has_chance,
+    moves_in,
+    out_of_nodes,
+    require_position,
+    within_the_stack,
+)
+from peaslab.agents.search.minimax import minimax_search
+from peaslab.common import BudgetError
 from peaslab.common.checks import require_counts
 from peaslab.environments.core.games import Game
-from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import Distribution
-
-MAX_NODES = 1_000_000
-MAX_DEPTH = 150  # moves in one line of play, which keeps well inside Python's stack
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The best move and its value, which is `exact` unless it rests on the game's estimates."""
-
-    method: str
-    move: Any
-    value: float
-    exact: bool
-    depth: float
-    expanded: int
-    values: Mapping[Any, float] = field(default_factory=dict)  # by move, where all are known
-
-    def __str__(self) -> str:
-        how = "with best play" if self.exact else f"by estimate, {self.depth} moves ahead"
-        work = f"{self.method} expanded {self.expanded:,}"
-        return f"{self.move} is worth {self.value + 0.0:.3g} {how} ({work})"
 
 
 class TreeSearch:
@@ -47,22 +37,17 @@ class TreeSearch:
         self.game, self.root, self.me, self.max_nodes = game, root, game.to_move(root), max_nodes
         self.expanded = self.estimates = 0
 
-    def verdict(self, depth: float) -> Verdict:
+    def verdict(self, depth: float) -> BestMove:
         raise NotImplementedError
 
-    def search(self, depth: int | None) -> Verdict:
+    def search(self, depth: int | None) -> BestMove:
         """Look `depth` moves ahead, or to the end of the game."""
         if depth is not None:
             require_counts(depth=depth)
-        try:
+        with within_the_stack(self.game):
             return self.verdict(inf if depth is None else depth)
-        except RecursionError:
-            raise InputError(
-                f"Play in {name_of(self.game)} can go on too long to follow to the end; "
-                f"give a depth of at most {MAX_DEPTH}."
-            ) from None
 
-    def deepen(self) -> Verdict:
+    def deepen(self) -> BestMove:
         """Look 1, 2, 3... moves ahead, until the value is exact or the nodes are used up."""
         budget, self.max_nodes = self.max_nodes, inf  # there must be some answer
         best = self.verdict(1)
@@ -76,8 +61,7 @@ class TreeSearch:
 
     def expand(self, state: Any) -> Any:
         if self.expanded >= self.max_nodes:
-            work = f"The {self.method} search"
-            raise BudgetError(work, self.expanded, "nodes", "max_nodes", "give a depth")
+            raise out_of_nodes(self.method, self.expanded)
         self.expanded += 1
         return moves_in(self.game, state)
 
@@ -87,11 +71,11 @@ class Expectiminimax(TreeSearch):
 
     method = "expectiminimax"
 
-    def __init__(self, *arguments: Any, table: bool = True) -> None:
+    def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.table: dict[Any, tuple[float, bool]] | None = {} if table else None
+        self.table: dict[Any, tuple[float, bool]] = {}
 
-    def verdict(self, depth: float) -> Verdict:
+    def verdict(self, depth: float) -> BestMove:
         before = self.estimates
         values = self.move_values(self.root, depth)
         move = max(values, key=values.__getitem__)
@@ -99,7 +83,7 @@ class Expectiminimax(TreeSearch):
         earlier = getattr(self, "choice", move)
         self.choice = move = earlier if values[earlier] == values[move] else move
         exact = self.estimates == before
-        return Verdict(self.method, move, values[move], exact, depth, self.expanded, values)
+        return BestMove(self.method, move, values[move], exact, depth, self.expanded, values)
 
     def move_values(self, state: Any, depth: float) -> dict[Any, float]:
         result = self.game.result
@@ -114,14 +98,13 @@ class Expectiminimax(TreeSearch):
         if depth == 0:
             self.estimates += 1
             return game.estimate(state, self.me)
-        if table is not None and (state, depth) in table:
+        if (state, depth) in table:
             value, estimated = table[state, depth]
             self.estimates += estimated
             return value
         before, best = self.estimates, max if game.to_move(state) == self.me else min
         value = best(self.move_values(state, depth).values())
-        if table is not None:
-            table[state, depth] = value, self.estimates > before
+        table[state, depth] = value, self.estimates > before
         return value
 
     def chance(self, states: Distribution, depth: float) -> float:
@@ -132,7 +115,7 @@ class Minimax(Expectiminimax):
     method = "minimax"
 
     def chance(self, states: Distribution, depth: float) -> float:
-        raise InputError(f"{name_of(self.game)} has chance in it; use expectiminimax, not minimax.")
+        raise has_chance(self.game, self.method)
 
 
 class Bounds(NamedTuple):
@@ -153,11 +136,11 @@ class AlphaBeta(TreeSearch):
         self.table: dict[tuple[Any, float], Bounds] = {}  # by position and depth
         self.hints: dict[Any, Any] = {}  # the best move last time; trying it first prunes most
 
-    def verdict(self, depth: float) -> Verdict:
+    def verdict(self, depth: float) -> BestMove:
         before, top = self.estimates, self.game.top_utility
         value = self.best(self.root, depth, -top, top)
         exact = self.estimates == before or abs(value) >= top
-        return Verdict(self.method, self.hints[self.root], value, exact, depth, self.expanded)
+        return BestMove(self.method, self.hints[self.root], value, exact, depth, self.expanded)
 
     def value(self, state: Any, depth: float, alpha: float, beta: float) -> float:
         """The value if it is between alpha and beta, and otherwise a bound on it, beyond them."""
@@ -207,52 +190,33 @@ def minimax(
     *,
     table: bool = True,
     max_nodes: int = MAX_NODES,
-) -> Verdict:
-    """The value of every move. With `table=False` it walks the whole tree, as the textbook does.
+) -> BestMove:
+    """The value of every move. With `table=False` it is `minimax_search`, the plain version.
 
     >>> from peaslab.environments import TicTacToe
     >>> minimax(TicTacToe(), "XX.OO.X..").values
     {3: 0, 6: 1, 8: -1, 9: -1}
     """
-    return Minimax(game, state, max_nodes, table=table).search(depth)
+    if not table:
+        return minimax_search(game, state, depth, max_nodes=max_nodes)
+    return Minimax(game, state, max_nodes).search(depth)
 
 
 def expectiminimax(
     game: Game, state: Any, depth: int | None = None, *, max_nodes: int = MAX_NODES
-) -> Verdict:
+) -> BestMove:
     """Minimax that takes the average where there is chance."""
     return Expectiminimax(game, state, max_nodes).search(depth)
 
 
 def alphabeta(
     game: Game, state: Any, depth: int | None = None, *, max_nodes: int = MAX_NODES
-) -> Verdict:
+) -> BestMove:
     """The value that minimax or expectiminimax gives, and a move that has it, for less work."""
     return AlphaBeta(game, state, max_nodes).search(depth)
 
 
-def iterative_alphabeta(game: Game, state: Any, nodes: int = 10_000) -> Verdict:
+def iterative_alphabeta(game: Game, state: Any, nodes: int = 10_000) -> BestMove:
     """The deepest alpha-beta search that can be finished within so many nodes."""
     require_counts(nodes=nodes)
     return AlphaBeta(game, state, nodes).deepen()
-
-
-def require_game(game: Any, user: str) -> Game:
-    if not isinstance(game, Game) or type(game).percept is not Game.percept:
-        raise InputError(
-            f"{user} needs a Game, in which players take turns and see everything, "
-            f"but {name_of(game)} is not one; use another agent."
-        )
-    return game
-
-
-def require_position(game: Any, state: Any) -> None:
-    if require_game(game, "Game-tree search").terminal(state):
-        raise InputError(f"The game is over in {brief(state)}; search from a position with a move.")
-
-
-def moves_in(game: Game, state: Any) -> Any:
-    moves = game.moves(state)
-    if not moves:
-        raise WorldError(f"{brief(state)} has no legal move; make it terminal, or allow a pass.")
-    return moves

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from peaslab.agents.search.game_trees import moves_in, require_position
+from peaslab.agents.search.best_moves import moves_in, require_position
 from peaslab.common.checks import require_counts, require_not_negative
 from peaslab.environments.core.games import Game
 from peaslab.probability.distributions import sample

@@ -1,10 +1,11 @@
 """Beliefs: what the percepts so far say about a state that cannot be seen.
 
 A belief gives each possible state its probability. It follows Bayes' rule exactly while the states
-can be listed and are few enough; otherwise it is a sample of them (a particle filter).
+can be listed and are few enough; otherwise it is a sample of them (a particle filter). The
+steps are those of probability/filtering.py, with the world's rules for the models.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from peaslab.probability.distributions import (
     outcomes,
     some_outcomes,
 )
+from peaslab.probability.filtering import predict, weigh
 from peaslab.probability.streams import bits
 
 MOST_STATES = 5_000  # in a belief that an agent tracks exactly
@@ -50,15 +52,16 @@ class Tracker:
         if self.sees_all:
             return Belief({percept: 1})
         weights, salt, _, _ = self.predict(belief, action)
-        fitting = self._weigh(weights.items(), percept, salt)
+        fitting = self._weigh(weights, percept, salt)
         if salt or not fitting:
             # A sample soon runs out of states that fit, so mend the others rather than drop them.
-            misfits = ((state, p) for state, p in weights.items() if state not in fitting)
-            revised = [(self.world.revise(state, percept), p) for state, p in misfits]
+            misfits = {state: p for state, p in weights.items() if state not in fitting}
+            revised = predict(misfits, lambda state: [(self.world.revise(state, percept), 1.0)])
+            revised.pop(None, None)
             for state, p in self._weigh(revised, percept, salt).items():
                 fitting[state] = fitting.get(state, 0) + p
         if not fitting and not salt:  # the run began somewhere that the rules do not start
-            fitting = self._weigh(((state, 1.0) for state in self._reachable()), percept, salt)
+            fitting = self._weigh(dict.fromkeys(self._reachable(), 1.0), percept, salt)
             if not fitting and belief is None:
                 raise AgentError(
                     f"No state that {name_of(self.world)} can reach from its start gives the first "
@@ -86,35 +89,26 @@ class Tracker:
         self, belief: Belief | None, action: Any, rewarded: bool = False
     ) -> tuple[Weights, int, float, float]:
         """The next live states' chances, their salt, the mean reward, the chance of ending."""
-        world, weights, reward, ending = self.world, Weights(), 0.0, 0.0
-        salt = belief.salt if belief else 0
+        world, salt = self.world, belief.salt if belief else 0
         source = f"{name_of(world)}.{'transition' if belief else 'start'}"
-        key, sampled = bits(salt, 1) | 1, bool(salt)
-        draws = max(1, (PARTICLES // 10 if rewarded else PARTICLES) // len(belief or "1"))
-        for number, (state, p) in enumerate(belief.items() if belief else [(None, 1.0)]):
+        before: Mapping[Any, float] = belief or {None: 1.0}
+        key, sampled, reward = bits(salt, 1) | 1, bool(salt), 0.0
+        draws = max(1, (PARTICLES // 10 if rewarded else PARTICLES) // len(before))
+        moves = {}
+        for number, (state, p) in enumerate(before.items()):
             result = world.transition(state, action) if belief else world.start()
             sampled = sampled or not is_listed(result)
-            for after, q in self._outcomes(result, draws, key + 2 * number):
+            moves[state] = self._outcomes(result, draws, key + 2 * number)
+            for after, q in moves[state]:
                 require_state(after, source)
                 if belief and rewarded:
                     reward += p * q * _number(world.reward(state, action, after), world)
-                if world.terminal(after):
-                    ending += p * q
-                elif p * q > 0:
-                    weights[after] = weights.get(after, 0) + p * q
+        weights = predict(before, moves.__getitem__)
+        ending = sum([weights.pop(state) for state in list(weights) if world.terminal(state)], 0.0)
         return weights, key if sampled else 0, reward, ending
 
-    def _weigh(self, states: Iterable[tuple[Any, float]], percept: Any, salt: int) -> Weights:
-        """Each state's weight, times its chance of giving the percept."""
-        fitting: Weights = {}
-        key = hashable(percept)
-        for state, p in states:
-            for possible, q in (
-                () if state is None else self._outcomes(self.world.percept(state), 20, salt)
-            ):
-                if (possible if key is percept else hashable(possible)) == key and p * q > 0:
-                    fitting[state] = fitting.get(state, 0) + p * q
-        return fitting
+    def _weigh(self, weights: Weights, percept: Any, salt: int) -> Weights:
+        return weigh(weights, lambda s: self._outcomes(self.world.percept(s), 20, salt), percept)
 
     def _outcomes(self, result: Any, draws: int, key: int) -> Sequence[tuple[Any, float]]:
         if not isinstance(result, Distribution):

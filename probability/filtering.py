@@ -1,0 +1,109 @@
+"""Belief updating by Bayes' rule, as in Russell and Norvig's chapter on reasoning over time.
+
+    new belief(s') = α P(percept | s') Σ P(s' | s) belief(s)
+
+The sum is `predict`, the product is `weigh`, and α is the scaling that makes a `Belief`.
+A *model* gives the chances that follow from a state. It is a dict or a function, and for each state
+it gives a dict of probabilities, a `Distribution`, or one certain value.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from math import log
+from typing import Any
+
+from peaslab.common import InputError, brief
+from peaslab.common.traces import Rounds
+from peaslab.probability.beliefs import Belief, Weights
+from peaslab.probability.distributions import Distribution, hashable, outcomes
+from peaslab.probability.models import Model, as_chance, rule_of
+
+Pairs = Iterable[tuple[Any, float]]
+
+
+class Filtered(list[Belief]):
+    """The belief after each percept. `log_likelihood` is the log of the chance of them all."""
+
+    def __init__(self) -> None:
+        self.log_likelihood, self.trace = 0.0, Rounds()
+
+
+def predict(belief: Mapping[Any, float], transition: Callable[[Any], Pairs]) -> Weights:
+    """The chance of each next state. `transition(state)` gives (next state, probability) pairs."""
+    predicted: Weights = {}
+    for state, p in belief.items():
+        for after, q in transition(state):
+            if p * q > 0:
+                predicted[after] = predicted.get(after, 0) + p * q
+    return predicted
+
+
+def weigh(belief: Mapping[Any, float], sensor: Callable[[Any], Pairs], percept: Any) -> Weights:
+    """Each state's chance, times its chance of giving the percept. Those of 0 are left out."""
+    weights: Weights = {}
+    key = hashable(percept)
+    for state, p in belief.items():
+        for possible, q in sensor(state):
+            if (possible if key is percept else hashable(possible)) == key and p * q > 0:
+                weights[state] = weights.get(state, 0) + p * q
+    return weights
+
+
+def update_belief(belief: Any, transition: Model, sensor: Model, percept: Any) -> Belief:
+    """The belief after one step of the `transition` model, and a `percept` of the `sensor` model.
+
+    Raises `InputError` if the percept is impossible.
+
+    >>> weather = {"rain": {"rain": 0.7, "dry": 0.3}, "dry": {"rain": 0.3, "dry": 0.7}}
+    >>> umbrella = {"rain": {True: 0.9, False: 0.1}, "dry": {True: 0.2, False: 0.8}}
+    >>> update_belief({"rain": 0.5, "dry": 0.5}, weather, umbrella, True)
+    82% 'rain'; 18% 'dry'
+    """
+    predicted = predict(_first(belief, "belief"), _listed(transition, "transition"))
+    weights = weigh(predicted, _listed(sensor, "sensor"), percept)
+    if not weights:
+        raise impossible(percept, predicted)
+    return Belief(weights)
+
+
+def forward(
+    start: Any, transition: Model, sensor: Model, seen: Iterable[Any], *, trace: bool = False
+) -> Filtered:
+    """The forward algorithm: the belief after each of the percepts in `seen`.
+
+    `start` gives the chances of the state at the first percept. With `trace=True`, the result's
+    `trace` has each step's prediction, weights and belief.
+    """
+    moves, senses = _listed(transition, "transition"), _listed(sensor, "sensor")
+    beliefs = Filtered()
+    for time, percept in enumerate(seen):
+        predicted = predict(beliefs[-1], moves) if beliefs else _first(start, "start")
+        weights = weigh(predicted, senses, percept)
+        if not weights:
+            raise impossible(percept, predicted, time)
+        beliefs.append(Belief(weights))
+        beliefs.log_likelihood += log(sum(weights.values()))
+        if trace:
+            beliefs.trace += [
+                (f"{time}: predict", predicted),
+                (f"{time}: weigh by {percept}", weights),
+                (f"{time}: normalise", dict(beliefs[-1])),
+            ]
+    return beliefs
+
+
+def impossible(percept: Any, predicted: Mapping[Any, float], time: int | None = None) -> InputError:
+    """The error for a percept of probability 0."""
+    which = "The percept" if time is None else f"Percept number {time}, counting from 0,"
+    return InputError(
+        f"{which} is {brief(percept)}, which has probability 0: the state is then "
+        f"{Belief(predicted)!r}, and none of those can give it; check the percept and the model."
+    )
+
+
+def _first(chances: Any, name: str) -> Weights:
+    return predict({None: 1.0}, lambda _: outcomes(as_chance(chances, name)))
+
+
+def _listed(model: Model, name: str) -> Callable[[Any], Pairs]:
+    rule: Callable[[Any], Distribution] = rule_of(model, name)
+    return lambda state: rule(state).outcomes
