@@ -1,6 +1,5 @@
 """Letting an agent learn in a world, and keeping what it learned."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.agents.core.contract import admit, as_agent
+from peaslab.agents.core.contract import admit
+from peaslab.agents.core.learner import Learner, as_learner
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.learning.storage import save_agent
 from peaslab.common import AgentError, InputError, progress
 from peaslab.common.checks import require_counts
@@ -23,7 +24,7 @@ from peaslab.experiments.running.episodes import Episode
 from peaslab.experiments.running.loop import StepLimit, play, step_limit
 from peaslab.probability.streams import episode_key
 
-EPISODES, MAX_EPISODES = 5000, 200_000_000
+MAX_EPISODES = 200_000_000
 # Training takes its episodes from here up, so an agent is never scored on luck that it trained on.
 FIRST_EPISODE = 2**62
 
@@ -49,7 +50,7 @@ class Training:
         from peaslab.views.plots import lines
 
         panel = {name_of(self.learner): curve_series([self.curve])}
-        return lines({"": panel}, self.unit, meaning_of_curve(self.learner), path)
+        return lines({"": panel}, self.unit, hooks_of(self.learner).curve_meaning, path)
 
     def __repr__(self) -> str:
         text = f"{name_of(self.learner)} trained for {len(self.curve):,} {self.unit}s"
@@ -58,7 +59,7 @@ class Training:
         tenth = max(1, len(self.curve) // 10)
         first, last = number(self.curve[:tenth].mean()), number(self.curve[-tenth:].mean())
         scores = f"{first} in the first tenth and {last} in the last"
-        meaning = meaning_of_curve(self.learner)
+        meaning = hooks_of(self.learner).curve_meaning
         comma = "," if "," in meaning else ""  # which closes an aside
         return f"{text}: its mean {meaning}{comma} was {scores}"
 
@@ -82,11 +83,12 @@ def train(
 
 
 def is_learner(agent: Any) -> bool:
-    return any(callable(getattr(agent, method, None)) for method in ("learn", "fit"))
+    return as_learner(agent) is not None
 
 
-def meaning_of_curve(learner: Any) -> str:
-    return getattr(learner, "curve_meaning", "score, exploration included")
+def hooks_of(agent: Any) -> Learner:
+    """An agent's training hooks and labels, or the defaults if it does not learn."""
+    return as_learner(agent) or Learner()
 
 
 def train_watched(
@@ -117,7 +119,8 @@ def train_watched(
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
     with Snapshot(agent, shared=practice).copies() as fresh:
         learner = fresh(key)
-    taken, used = 0, episodes
+    curve: Any
+    hooks, taken, used = hooks_of(learner), 0, episodes
 
     def run(player: Any, number: int) -> Episode:
         nonlocal taken, used
@@ -130,13 +133,12 @@ def train_watched(
     # because a learner may keep its table in a global, and that must not be put back.
     with Snapshot(None).copies() as reseed:
         reseed(key)
-        if hasattr(learner, "fit"):
-            trained, curve = learner.fit(
+        if hooks.has_fit():
+            trained, curve = hooks.fit(
                 practice, episodes=episodes, steps=steps, seed=seed, play=run
             )
         else:
-            if hasattr(learner, "prepare"):
-                learner.prepare(episodes)
+            hooks.prepare(episodes)
             curve = np.empty(episodes)
             handover = Handover(
                 loops.learn,
@@ -151,25 +153,15 @@ def train_watched(
                 curve[done] = run(learner, done).score
                 done += 1
                 advance(1)
-            trained = _frozen(learner)
+            trained = hooks.frozen()
     vars(learner)["_trained_for"] = earlier + used  # it may be a frozen dataclass
-    unit = getattr(learner, "curve_unit", "episode")
+    unit = hooks.curve_unit
     return Training(trained, np.asarray(curve, dtype=float), world, learner, unit, taken)
 
 
 def _length(agent: Any, episodes: int | None) -> int:
-    length = getattr(agent, "default_episodes", EPISODES) if episodes is None else episodes
+    length = hooks_of(agent).default_episodes if episodes is None else episodes
     require_counts(0, episodes=length)
     if length > MAX_EPISODES:
         raise InputError(f"An experiment can have {MAX_EPISODES:,} episodes; split this one.")
     return int(length)
-
-
-def _frozen(learner: Any) -> Any:
-    """The learner's own frozen form, or else itself, no longer told of rewards."""
-    own = getattr(learner, "inner", learner)
-    if hasattr(own, "frozen"):
-        return own.frozen()
-    deaf = copy.copy(learner)
-    deaf.learn = None
-    return deaf

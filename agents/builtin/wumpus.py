@@ -27,7 +27,7 @@ Route = tuple[str, ...]
 FEW_SQUARES = 10  # episodes often start alike, so routes among this many are worth remembering
 
 
-class Plan(NamedTuple):
+class Errand(NamedTuple):
     actions: Route
     end: Pose
     reason: Argument
@@ -115,24 +115,24 @@ class WumpusAgent(Agent):
             suspects = ", ".join(at("Wumpus", each) for each in sorted(self.suspects))
             self.kb.tell(f"~{at('Wumpus', square)}; atmost(1, {suspects})")
 
-    def choose(self, percept: WumpusPercept) -> Plan:
+    def choose(self, percept: WumpusPercept) -> Errand:
         if percept.glitter:
             return self.leave("take the gold home, by squares already visited", "Grab")
         frontier = []
         for pose, route in self.routes(self.pose):
             if proof := self.kb.why(safe(pose[0])):
-                return Plan(route, pose, Argument(f"{pose[0]} is safe", proof))
+                return Errand(route, pose, Argument(f"{pose[0]} is safe", proof))
             frontier.append((pose, route))
         return self.hunt(frontier) or self.give_up(frontier)
 
-    def in_time(self, plan: Plan) -> bool:
+    def in_time(self, plan: Errand) -> bool:
         """Whether it could follow the plan, grab gold, get home and climb out within the limit."""
         used = self.steps_used + len(plan.actions)
         if 2 * used + 4 <= self.steps:  # enough to turn round and retrace every step
             return True
         return used + len(self.way_home(plan.end)[1]) + 2 <= self.steps
 
-    def hunt(self, frontier: list[tuple[Pose, Route]]) -> Plan | None:
+    def hunt(self, frontier: list[tuple[Pose, Route]]) -> Errand | None:
         """Shoot into a square that has no pit. Hit or miss, it is then safe."""
         for pose, route in frontier if self.has_arrow else ():
             if pose[0] in self.suspects and (proof := self.kb.why(f"~{at('Pit', pose[0])}")):
@@ -140,18 +140,18 @@ class WumpusAgent(Agent):
                 return self.shoot(pose, route, Argument(aim, proof))
         return None
 
-    def give_up(self, frontier: list[tuple[Pose, Route]]) -> Plan:
+    def give_up(self, frontier: list[tuple[Pose, Route]]) -> Errand:
         return self.leave("go home, since no new square can be proved safe")
 
-    def shoot(self, pose: Pose, route: Route, reason: Argument) -> Plan:
+    def shoot(self, pose: Pose, route: Route, reason: Argument) -> Errand:
         """Follow a route, but send the arrow over its last step."""
         square, facing = pose
         behind = exits(square, self.size)[LEFT[LEFT[facing]]]
-        return Plan((*route[:-1], "Shoot"), (behind, facing), reason)
+        return Errand((*route[:-1], "Shoot"), (behind, facing), reason)
 
-    def leave(self, aim: str, *first: str) -> Plan:
+    def leave(self, aim: str, *first: str) -> Errand:
         pose, route = self.way_home(self.pose)
-        return Plan((*first, *route, "Climb"), pose, Argument(aim))
+        return Errand((*first, *route, "Climb"), pose, Argument(aim))
 
     def way_home(self, start: Pose) -> tuple[Pose, Route]:
         return (start, ()) if start[0] == ENTRANCE else next(self.routes(start, home=True))

@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any, NamedTuple
 
-from peaslab.agents.builtin.wumpus import Plan, Pose, Route, WumpusAgent, at
+from peaslab.agents.builtin.wumpus import Errand, Pose, Route, WumpusAgent, at
 from peaslab.agents.knowledge.arguments import Argument
 from peaslab.agents.knowledge.odds import Clue, chances
 from peaslab.environments.builtin.hazards.caves import exits
@@ -37,7 +37,7 @@ class UtilityWumpusAgent(WumpusAgent):
         super().begin(world, steps, rng)
         self.pit_chance, self.rewards = world.pit_chance, world.rewards
 
-    def choose(self, percept: WumpusPercept) -> Plan:
+    def choose(self, percept: WumpusPercept) -> Errand:
         # On average the gold turns up after half of the squares, at about two actions each.
         search = self.rewards["step"] * self.unvisited()
         if not percept.glitter and self.rewards["gold"] + search < 0:
@@ -47,7 +47,7 @@ class UtilityWumpusAgent(WumpusAgent):
     def unvisited(self) -> int:
         return self.size[0] * self.size[1] - len(self.visited)
 
-    def give_up(self, frontier: list[tuple[Pose, Route]]) -> Plan:
+    def give_up(self, frontier: list[tuple[Pose, Route]]) -> Errand:
         if not frontier:
             return super().give_up(frontier)
         pits, lairs = self.pit_chances([pose[0] for pose, _ in frontier]), self.lair_chances()
@@ -56,7 +56,7 @@ class UtilityWumpusAgent(WumpusAgent):
             return self.leave(f"go home, since no risk pays; at best, {best}")
         if self.has_arrow and best.pose[0] in lairs:
             return self.shoot(best.pose, best.route, Argument(f"shoot first, after which {best}"))
-        return Plan(best.route, best.pose, Argument(f"take a risk: {best}"))
+        return Errand(best.route, best.pose, Argument(f"take a risk: {best}"))
 
     def pit_chances(self, frontier: list[Square]) -> dict[Square, float]:
         """The exact chance of a pit on each square of the frontier, given every breeze."""

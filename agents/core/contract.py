@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from peaslab.common import AgentError, InputError, brief
+from peaslab.common import AgentError
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import Distribution
 from peaslab.probability.streams import Stream
+
+Legal = Callable[[], Sequence[Any]]  # gives the actions that are allowed at the moment
 
 
 class Decision(NamedTuple):
@@ -23,9 +25,16 @@ def because(action: Any, reason: Any) -> Decision:
     return Decision(action, reason)
 
 
+class AgentStream(Stream):
+    """The random stream that `begin` is given. It also says which actions are legal at the moment,
+    so a wrapper that passes on the arguments of `begin` has passed on all that an agent needs.
+    """
+
+    legal_actions: Legal | None = None
+
+
 class Agent:
-    """Subclass this and write `act`. A learner also has
-    `learn(percept, action, reward, next_percept, terminated)`.
+    """Subclass this and write `act`, and if you need them `begin` and `learn`.
 
     Each episode gets a fresh copy of the agent, so nothing carries over from one to the next.
     """
@@ -34,14 +43,22 @@ class Agent:
     reason: Any = None  # why it took its last action
     belief: Any = None  # what it thought was so, for replays
     expanded: int = 0  # the nodes that its last action took, for which a timed world can charge
-    _legal: Callable[[], Sequence[Any]] | None = None
+    _legal: Legal | None = None
+    _self_contained = False  # true if it looks after any agents that it holds; see wrappers.py
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
         """Get ready for an episode, given the rules, the step limit and a random stream."""
+        if isinstance(rng, AgentStream):
+            vars(self)["_legal"] = rng.legal_actions  # it may be a frozen dataclass
 
     def act(self, percept: Any) -> Any:
         """An action, a `Distribution` of actions, or `because(action, reason)`."""
         raise AgentError(f"{name_of(self)} has no act(self, percept) method; write one.")
+
+    def learn(
+        self, percept: Any, action: Any, reward: float, next_percept: Any, terminated: bool
+    ) -> None:
+        """Hear how a step turned out. `terminated` says whether the world ended with it."""
 
     def legal_actions(self) -> Sequence[Any]:
         """The actions allowed now. They follow from the percept, so they give nothing away."""
@@ -57,6 +74,7 @@ class PureAgent(Agent):
     memory: Any = None
     _last_action: Any = None
     _rng = None
+    _self_contained = True
 
     def first_memory(self, world: Any, steps: int | None) -> Any:
         return None
@@ -70,6 +88,7 @@ class PureAgent(Agent):
         raise NotImplementedError
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        super().begin(world, steps, rng)
         self.memory, self._last_action, self._rng = self.first_memory(world, steps), None, rng
 
     def act(self, percept: Any) -> Any:
@@ -85,6 +104,8 @@ class PureAgent(Agent):
 class FunctionAgent(Agent):
     """A plain function of the percept."""
 
+    _self_contained = True
+
     def __init__(self, function: Callable[[Any], Any]) -> None:
         if not takes(function, 1):
             raise AgentError(f"{name_of(function)} must take one argument, the percept.")
@@ -99,42 +120,28 @@ class ObjectAgent(Agent):
     def __init__(self, inner: Any) -> None:
         self.inner, self.name = inner, name_of(inner)
         wanted = ("act", "begin", "learn", "peas")
-        vars(self).update({name: getattr(inner, name) for name in wanted if hasattr(inner, name)})
+        found = {name: getattr(inner, name, None) for name in wanted}
+        vars(self).update({name: value for name, value in found.items() if value is not None})
 
     reason = property(lambda self: getattr(self.inner, "reason", None))
     belief = property(lambda self: getattr(self.inner, "belief", None))
     expanded = property(lambda self: getattr(self.inner, "expanded", 0))
 
 
-def as_agent(agent: Any) -> Agent:
-    """An `Agent`, from one, from a function of the percept, or from an object with `act`."""
-    if isinstance(agent, Agent):
-        return agent
-    if isinstance(agent, type):
-        raise InputError(f"{agent.__name__} is a class; make an agent from it: {agent.__name__}().")
-    if hasattr(agent, "act"):
-        return ObjectAgent(agent)
-    if hasattr(agent, "fit") and hasattr(agent, "predict"):
-        from peaslab.agents.learning.approximate.classifiers import ClassifierAgent
+def ignore(*step: Any) -> None:
+    """The `learn` of an agent that has stopped learning."""
 
-        return ClassifierAgent(agent)
-    if callable(agent):
-        return FunctionAgent(agent)
-    raise InputError(f"{brief(agent)} is not an agent; pass a function, or an object with act().")
+
+def learns(agent: Any) -> bool:
+    """Whether an agent has a `learn` that does something, so that a runner must call it."""
+    learn = getattr(agent, "learn", None)
+    return callable(learn) and getattr(learn, "__func__", learn) not in (Agent.learn, ignore)
 
 
 def admit(agent: Agent, world: Any) -> None:
     """Refuse, before the first step, an agent that needs what the world does not have."""
     if agent.peas is not None:
         world.peas.require(agent.peas, name_of(agent), name_of(world))
-
-
-def enter(
-    agent: Agent, world: Any, steps: int | None, rng: Stream, legal: Callable[[], Sequence[Any]]
-) -> None:
-    """Start an agent on an episode. `legal` tells it which actions are allowed at each step."""
-    vars(agent)["_legal"] = legal  # it may be a frozen dataclass
-    agent.begin(world, steps, rng)
 
 
 def settle(choice: Any, reason: Any, rng: Stream) -> tuple[Any, Any]:

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from typing import Any
 
-from peaslab.agents.core.contract import FunctionAgent, PureAgent, admit, as_agent, enter
+from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
+from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import NotExactError, brief
 from peaslab.environments.core.worlds import World, illegal_action, name_of
@@ -25,13 +26,12 @@ _MEND = (
 )
 
 
-def as_pure(agent: Any) -> PureAgent:
+def as_pure(agent: Agent) -> PureAgent:
     """The agent in the form that exact methods take. A plain function is a reflex agent."""
-    agent = as_agent(agent)
     if isinstance(agent, FunctionAgent):
         return SimpleReflexAgent(agent.act, peas=agent.peas, name=agent.name)
     name = name_of(agent)
-    if hasattr(agent, "learn"):
+    if learns(agent):
         raise NotExactError(
             f"{name} learns as it goes, so it can only be sampled; use simulate or compare, "
             "or analyse the agent that train gives."
@@ -119,7 +119,7 @@ class Mind:
 
 
 @contextmanager
-def examine(world: World, agent: Any, steps: int | None) -> Iterator[Mind]:
+def examine(world: World, agent: Agent, steps: int | None) -> Iterator[Mind]:
     """Question a copy of an agent. On leaving, raise `NotExactError` if it proved impure."""
     pure = as_pure(agent)
     admit(pure, world)

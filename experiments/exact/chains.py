@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.agents.isolation.purity import Mind, examine
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.mdp.tuned.process import Mask, Process
 from peaslab.common import NotExactError, progress
 from peaslab.common.checks import require_steps
@@ -143,7 +144,7 @@ def closed_loop(
     require_rules(world, "Exact analysis")
     require_steps(steps)
     audit = Audit(world)
-    with examine(world, agent, steps) as mind, progress("Listing states") as advance:
+    with examine(world, as_agent(agent), steps) as mind, progress("Listing states") as advance:
         lister = _Lister(world, mind, until)
         lister.add(world.start() if start is None else start, None, mind.first, None)
         states, done, level, level_end, held = lister.states, 0, 0, len(lister.states), 0

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
-from peaslab.agents.core.contract import Agent, admit, as_agent
+from peaslab.agents.core.contract import Agent, admit
 from peaslab.agents.isolation.purity import Mind, as_pure
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import InputError, NotExactError, brief
 from peaslab.environments.core.many_agents import ManyAgentEnvironment, ManyAgentWorld
 from peaslab.environments.core.messages import Sending
@@ -87,7 +88,8 @@ class Fixed:
     """A pure agent as a policy. Each answer is checked when it is first given, and then kept."""
 
     def __init__(self, agent: Any, world: ManyAgentWorld, player: Any, steps: int | None) -> None:
-        self.agent, self.world, self.player, self.steps = as_pure(agent), world, player, steps
+        self.agent = as_pure(as_agent(agent))
+        self.world, self.player, self.steps = world, player, steps
 
     @cached_property
     def _mind(self) -> Mind:

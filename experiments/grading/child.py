@@ -17,13 +17,15 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
-from peaslab.agents.core.contract import admit, as_agent, enter, settle
+from peaslab.agents.core.contract import AgentStream, admit, learns, settle
+from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import AgentError, PeaslabError, suggest
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.worlds import illegal_action, name_of
 from peaslab.experiments.catalog import build, load_file
-from peaslab.probability.streams import AGENT, Stream
+from peaslab.probability.streams import AGENT
 from peaslab.views.notes import text
 
 FOLDER = Path.cwd()  # a copy of the submission
@@ -62,14 +64,15 @@ class Player:
         self.fresh = self.scope.enter_context(snapshot.copies())
 
     def begin(self, key: int, legal: Sequence[Any]) -> None:
-        self.agent, self.rng, self.legal = self.fresh(key), Stream(key, AGENT), legal
+        self.rng, self.legal = AgentStream(key, AGENT), legal
         self.last: tuple[Any, ...] = ()
-        enter(self.agent, self.world, self.steps, self.rng, lambda: self.legal)
+        self.agent = enter(self.fresh(key), self.world, self.steps, self.rng, lambda: self.legal)
 
     def act(self, percept: Any, legal: Sequence[Any], reward: float) -> list[Any]:
         agent, self.legal = self.agent, legal
-        if self.last and hasattr(agent, "learn"):
-            agent.learn(*self.last, reward, percept, False)
+        if self.last and learns(agent):
+            seen, taken = self.last
+            agent.learn(seen, taken, reward, percept, False)
         action, reason = settle(agent.act(percept), agent.reason, self.rng)
         if action not in legal:
             raise illegal_action(name_of(agent), action, legal)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from peaslab.agents.core.contract import Agent, Decision, admit, as_agent, enter, settle
+from peaslab.agents.core.contract import Agent, AgentStream, Decision, admit, learns, settle
+from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import AgentError, BudgetError, WorldError, brief
 from peaslab.common.checks import require_steps
 from peaslab.common.text import listing
@@ -13,7 +15,7 @@ from peaslab.environments.core.peas import field_names
 from peaslab.environments.core.worlds import World, illegal_action, name_of, require_world
 from peaslab.experiments.running.episodes import Episode
 from peaslab.experiments.running.steps import Steps, as_it_is_now
-from peaslab.probability.streams import AGENT, Stream, episode_key
+from peaslab.probability.streams import AGENT, episode_key
 
 MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
 
@@ -73,11 +75,12 @@ def play(
     """The agent-environment loop, on this very agent: what it learns, it keeps."""
     key, simulator = episode_key(seed, number), world.simulator()
     percept, terminated = simulator.reset(key, start)
-    rng = Stream(key, AGENT)
-    enter(agent, simulator.host(agent), steps, rng, simulator.legal_actions)
+    rng = AgentStream(key, AGENT)
+    agent = enter(agent, simulator.host(agent), steps, rng, simulator.legal_actions)
+    simulator.host(agent)  # a wrapper now has a spokesman, who knows what its thinking took
 
     # This loop runs a million times a second, so everything that it uses is looked up once.
-    act, learn = agent.act, getattr(agent, "learn", None)
+    act, learn = agent.act, agent.learn if learns(agent) else None
     step, legal_actions, discount = simulator.step, simulator.legal_actions, world.discount
     always = simulator.always_legal and world.actions
     history = Steps(simulator.state, f"{name_of(agent)}.act(percept) returned it")

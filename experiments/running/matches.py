@@ -5,7 +5,8 @@ from functools import partial
 from operator import call
 from typing import Any
 
-from peaslab.agents.core.contract import Agent, Decision, enter, settle
+from peaslab.agents.core.contract import Agent, AgentStream, Decision, learns, settle
+from peaslab.agents.core.wrappers import enter
 from peaslab.common import AgentError, WorldError, brief, suggest
 from peaslab.environments.core.many_agents import ManyAgentWorld, Round
 from peaslab.environments.core.messages import Message, Sending, with_messages
@@ -44,7 +45,7 @@ class Member:
         self.heard = heard
 
     def stream(self) -> Stream:
-        self.rng = self.rng or Stream(self.key, AGENT)
+        self.rng = self.rng or AgentStream(self.key, AGENT)
         return self.rng
 
     def collect(self) -> tuple[Message, ...]:
@@ -214,8 +215,8 @@ class Match:
             self.seated += 1
             if model is not None:
                 legal = partial(self.run.legal_actions, player)
-                enter(member.agent, model, self.steps, member.stream(), legal)
-                self.tracked = self.tracked or hasattr(member.agent, "learn")
+                member.agent = enter(member.agent, model, self.steps, member.stream(), legal)
+                self.tracked = self.tracked or learns(member.agent)
         return member
 
     def _pay(self, rewards: Mapping[Any, float]) -> None:
@@ -238,14 +239,14 @@ class Match:
 
     def _close_turn(self, member: Member, percept: Any, terminated: bool) -> None:
         if member.latest is not None:
-            if learn := getattr(member.agent, "learn", None):
-                learn(*member.latest, member.gained, percept, terminated)
+            if learns(member.agent):
+                member.agent.learn(*member.latest, member.gained, percept, terminated)
             member.latest, member.gained = None, 0.0
             member.weight *= self.world.discount
 
     def _leave(self, player: Any, gone: bool) -> None:
         member = self.members.pop(player)
-        if member.latest is not None and hasattr(member.agent, "learn"):
+        if member.latest is not None and learns(member.agent):
             # The world need not have a percept for a player who is no longer in it.
             percept = member.latest[0] if gone else self.run.percept(player)
             self._close_turn(member, percept, gone or self.run.finished())

@@ -8,10 +8,11 @@ from functools import lru_cache, partial
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
-from peaslab.agents.core.contract import Agent, admit, as_agent
+from peaslab.agents.core.contract import Agent, admit
 from peaslab.agents.isolation.copies import Copies
 from peaslab.agents.isolation.sharing import shared_form
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import BudgetError, InputError, WorldError, brief, suggest
 from peaslab.common.text import listing
 from peaslab.environments.core.many_agents import ManyAgentWorld

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from peaslab.agents.core.contract import PureAgent, admit, as_agent
+from peaslab.agents.core.contract import PureAgent, admit
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import AgentError
 from peaslab.common.checks import require_counts
 from peaslab.environments.core.worlds import require_world

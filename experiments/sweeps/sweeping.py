@@ -10,6 +10,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from peaslab.agents.core.contract import learns
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive
 from peaslab.experiments.running.loop import StepLimit, step_limit
@@ -17,7 +18,7 @@ from peaslab.experiments.sweeps.cells import MEASURES, Cell
 from peaslab.experiments.sweeps.designs import combinations, first_states, named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
-from peaslab.experiments.training import MAX_EPISODES, meaning_of_curve
+from peaslab.experiments.training import MAX_EPISODES, hooks_of
 from peaslab.probability.streams import episode_key
 
 TIMEOUT = 300.0  # seconds for one episode, with the planning that an agent does before its first
@@ -82,16 +83,11 @@ def sweep(
         "parameters": list(parameters),
         "settings": {k: brief(v, 1000) for k, v in settings.items()},
         "curves": {
-            c.labels["agent"]: [
-                getattr(c.agent, "curve_unit", "episode"),
-                meaning_of_curve(c.agent),
-            ]
+            c.labels["agent"]: [hooks_of(c.agent).curve_unit, hooks_of(c.agent).curve_meaning]
             for c in cells
             if c.trains
         },
-        "untrained": sorted(
-            {c.labels["agent"] for c in cells if not train and getattr(c.agent, "learn", None)}
-        ),
+        "untrained": sorted({c.labels["agent"] for c in cells if not train and learns(c.agent)}),
     }
     return warn_of_failures(run(cells, jobs, cluster, file, about))
 

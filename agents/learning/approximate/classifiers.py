@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from peaslab.agents.core.contract import PureAgent
+from peaslab.agents.core.learner import Learner
 from peaslab.agents.isolation.snapshots import Cache, Snapshot
 from peaslab.agents.learning.approximate.features import Features, readings
 from peaslab.agents.learning.approximate.policy import NetworkAgent, counted
@@ -25,7 +26,7 @@ BATCH = 32
 ROUNDS = 50  # a round is one pass over the examples or, if they are few, enough for 20 batches
 
 
-class ClassifierAgent(PureAgent):
+class ClassifierAgent(PureAgent, Learner):
     """Fits a copy of a model to a `LabelledData` world's training rows, and answers with it.
 
     With no model, it trains a network with these `hidden` layers. If the model gives probabilities,

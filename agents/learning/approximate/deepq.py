@@ -117,6 +117,7 @@ class _Learner(Trainee):
         self.epsilon, self.sampler = 1.0, np.random.default_rng(episode_key(seed, -1))
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        super().begin(world, steps, rng)
         self.rng = rng
 
     def act(self, percept: Any) -> Any:

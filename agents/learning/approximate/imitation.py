@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.core.contract import admit, as_agent
+from peaslab.agents.core.contract import admit
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.learning.approximate.classifiers import ROUNDS, Pupil
 from peaslab.agents.learning.approximate.features import LEVELS, Extract, Features, survey
 from peaslab.agents.learning.approximate.policy import NetworkAgent, Trainee, counted
@@ -52,7 +53,7 @@ class ImitationAgent(Trainee):
         with Snapshot(self.teacher, shared=world).copies() as fresh:
             for number in counted("Watching", episodes):
                 teacher = fresh(episode_key(seed, number))
-                teacher.learn = watch
+                vars(teacher)["learn"] = watch
                 play(teacher, number)
         if not shown:
             raise AgentError("The teacher took no step to imitate; raise episodes or steps.")

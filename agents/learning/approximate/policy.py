@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from peaslab.agents.core.contract import Agent, PureAgent
+from peaslab.agents.core.contract import PureAgent
+from peaslab.agents.core.learner import Learner
 from peaslab.agents.learning.approximate.features import Features
 from peaslab.common import AgentError, InputError, brief, progress
 from peaslab.common.plain import from_plain, plain, to_plain
@@ -140,7 +141,7 @@ class NetworkAgent(PureAgent):
         )
 
 
-class Trainee(Agent):
+class Trainee(Learner):
     """A learner that has nothing to act with until `train` has called its `fit`."""
 
     def act(self, percept: Any) -> Any:

@@ -4,16 +4,30 @@ Every number comes from the network's own `forward` and `backward`; this only se
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from peaslab.common import InputError
 from peaslab.common.arrays import Array, as_rows
 
-if TYPE_CHECKING:
-    from peaslab.agents.learning.networks.multilayer import NeuralNetwork
+
+class Network(Protocol):
+    """The parts of a `NeuralNetwork` that are written out."""
+
+    sizes: tuple[int, ...]
+    layers: list[Any]
+    bias: bool
+
+    @property
+    def is_softmax(self) -> bool: ...
+    def examples(self, inputs: Any, targets: Any) -> tuple[Array, Array]: ...
+    def forward(self, rows: Array) -> tuple[list[Array], list[Array]]: ...
+    def loss(self, inputs: Any, targets: Any) -> float: ...
+    def backward(
+        self, sums: list[Array], outputs: list[Array], error: Array
+    ) -> tuple[list[Array], list[Array]]: ...
 
 
-def worked_example(network: "NeuralNetwork", inputs: Any, target: Any, rate: float) -> str:
+def worked_example(network: Network, inputs: Any, target: Any, rate: float) -> str:
     row = as_rows(inputs, network.sizes[0], "inputs")
     if len(row) != 1:
         raise InputError(f"explain works through one example, not {len(row)}; pass a single row.")
@@ -24,7 +38,7 @@ def worked_example(network: "NeuralNetwork", inputs: Any, target: Any, rate: flo
     return "\n".join(lines)
 
 
-def _forward(network: "NeuralNetwork", names: list[list[str]], row: Array) -> Iterator[str]:
+def _forward(network: Network, names: list[list[str]], row: Array) -> Iterator[str]:
     sums, outputs = network.forward(row)
     yield "  " + ", ".join(f"{x} = {_n(a)}" for x, a in zip(names[0], row[0], strict=True))
     for i, layer in enumerate(network.layers):
@@ -36,7 +50,7 @@ def _forward(network: "NeuralNetwork", names: list[list[str]], row: Array) -> It
 
 
 def _backward(
-    network: "NeuralNetwork", names: list[list[str]], row: Array, target: Array, rate: float
+    network: Network, names: list[list[str]], row: Array, target: Array, rate: float
 ) -> Iterator[str]:
     sums, outputs = network.forward(row)
     deltas, gradients = network.backward(sums, outputs, outputs[-1] - target)

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from peaslab.agents.core.contract import Agent
+from peaslab.agents.core.learner import Learner
 from peaslab.agents.learning.tabular import rules, schedules
 from peaslab.agents.learning.tabular.greedy import ActionValues, GreedyAgent, as_key
 from peaslab.agents.learning.tabular.schedules import ByReversals, ByVisits, LinearDecay, Schedule
@@ -24,7 +24,7 @@ class Row(NamedTuple):
     swings: list[int]
 
 
-class TabularLearner(Agent):
+class TabularLearner(Learner):
     """Learns the value of each action at each percept.
 
     `alpha` is the step size. To explore, give one of `epsilon` (ε-greedy, the default),
@@ -33,6 +33,7 @@ class TabularLearner(Agent):
     """
 
     method: int
+    _self_contained = True
     default_episodes = 10_000
     default_alpha: Any = ByVisits(10)
     default_epsilon: Any = LinearDecay(1.0, 0.1)
@@ -89,6 +90,7 @@ class TabularLearner(Agent):
         return rules.Settings(self.method, discount, *pace, self.exploration, amount)
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        super().begin(world, steps, rng)
         if not self._coming:
             end = max(self.episodes + 1, min(self.episodes + _AHEAD, self.planned or 0))
             alphas, amounts = self.scheduled(self.episodes, end)
@@ -110,7 +112,7 @@ class TabularLearner(Agent):
     ) -> None:
         """Move the value of the action towards the reward plus the worth of what follows."""
         target = rules.target(float(reward), self.outlook(next_percept, terminated), self.settings)
-        row = self.row(percept)
+        row = self.table.get(as_key(percept)) or self.row(percept)
         rules.update(row.q, row.tries, row.swings, row.actions.index(action), target, self.settings)
 
     def outlook(self, percept: Any, terminated: bool) -> float:
@@ -127,13 +129,23 @@ class TabularLearner(Agent):
 
     def row(self, percept: Any) -> Row:
         """The table's row for what is perceived now."""
-        key = as_key(percept)
-        if (row := self.table.get(key)) is None:
-            if not (legal := tuple(self.legal_actions())):
+        key, legal = as_key(percept), tuple(self.legal_actions())
+        row = self.table.get(key)
+        if row is None or (legal and row.actions != legal):  # as behind a new shield
+            if not legal:
                 raise AgentError(f"{name_of(self)} needs a world; run it with train or simulate.")
-            count = len(legal)
-            row = self.table[key] = Row(legal, [self.initial] * count, [0] * count, [0] * count)
+            row = self.table[key] = self._new_row(legal, row)
         return row
+
+    def _new_row(self, legal: tuple[Any, ...], old: Row | None) -> Row:
+        """A row for these actions, which keeps whatever the old row knew about them."""
+        count = len(legal)
+        new = Row(legal, [self.initial] * count, [0] * count, [0] * count)
+        for i, action in enumerate(legal):
+            if old and action in old.actions:
+                j = old.actions.index(action)
+                new.q[i], new.tries[i], new.swings[i] = old.q[j], old.tries[j], old.swings[j]
+        return new
 
     @property
     def reason(self) -> Any:
@@ -180,7 +192,7 @@ class MonteCarloAgent(TabularLearner):
     def learn(
         self, percept: Any, action: Any, reward: float, next_percept: Any, terminated: bool
     ) -> None:
-        row = self.row(percept)
+        row = self.table.get(as_key(percept)) or self.row(percept)
         self._visited.append((row, row.actions.index(action), float(reward)))
         if terminated or len(self._visited) == self.steps:
             following = self.outlook(next_percept, terminated)
