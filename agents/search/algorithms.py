@@ -10,53 +10,56 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 Node = tuple[Any, float, Any, Any]
+Successors = Callable[[Any], Sequence[tuple[Any, Any, float]]]
 
 REMEMBERED = 100_000  # states that the iterative searches keep, so that their memory is bounded
 # Sums of the same costs in another order differ in the last bit, which is not a cheaper path.
 CHEAPER = 1 - 1e-12
 
 
-class Problem(NamedTuple):
-    start: Any
+class SearchProblem(NamedTuple):
+    """All that a search may know. `successors(state)` gives (action, next state, cost) triples."""
+
+    initial: Any
     is_goal: Callable[[Any], bool]
-    successors: Callable[[Any], Sequence[tuple[Any, Any, float]]]  # (action, next state, cost)
+    successors: Successors
     heuristic: Callable[[Any], float]
 
 
-def breadth_first(problem: Problem) -> Node | None:
+def breadth_first(problem: SearchProblem) -> Node | None:
     """Finds the fewest steps."""
     return _blind(problem, deque.popleft)
 
 
-def depth_first(problem: Problem) -> Node | None:
+def depth_first(problem: SearchProblem) -> Node | None:
     return _blind(problem, deque.pop)
 
 
-def uniform_cost(problem: Problem) -> Node | None:
+def uniform_cost(problem: SearchProblem) -> Node | None:
     """Finds the lowest cost."""
     return best_first(problem._replace(heuristic=lambda state: 0), cost_weight=1)
 
 
-def greedy(problem: Problem) -> Node | None:
+def greedy(problem: SearchProblem) -> Node | None:
     return best_first(problem, cost_weight=0)
 
 
-def astar(problem: Problem) -> Node | None:
+def astar(problem: SearchProblem) -> Node | None:
     """Finds the lowest cost, if the heuristic never overestimates."""
     return best_first(problem, cost_weight=1)
 
 
-def iterative_deepening(problem: Problem) -> Node | None:
+def iterative_deepening(problem: SearchProblem) -> Node | None:
     """Finds the fewest steps, in bounded memory."""
     return _deepen(problem._replace(heuristic=lambda state: 0), lambda cost: 1)
 
 
-def ida_star(problem: Problem) -> Node | None:
+def ida_star(problem: SearchProblem) -> Node | None:
     """Finds the lowest cost in bounded memory, if the heuristic never overestimates."""
     return _deepen(problem, lambda cost: cost)
 
 
-def best_first(problem: Problem, cost_weight: float) -> Node | None:
+def best_first(problem: SearchProblem, cost_weight: float) -> Node | None:
     """Always expand the node with the lowest `cost_weight * cost + heuristic`."""
     start, is_goal, successors, heuristic = problem
     frontier: list[tuple[float, float, int, Node]] = [(0, 0, 0, (start, 0, None, None))]
@@ -78,7 +81,7 @@ def best_first(problem: Problem, cost_weight: float) -> Node | None:
     return None
 
 
-def _blind(problem: Problem, take: Callable[[deque[Node]], Node]) -> Node | None:
+def _blind(problem: SearchProblem, take: Callable[[deque[Node]], Node]) -> Node | None:
     """Breadth-first and depth-first search differ only in which end of the frontier they take."""
     start, is_goal, successors, _ = problem
     frontier: deque[Node] = deque([(start, 0, None, None)])
@@ -96,7 +99,7 @@ def _blind(problem: Problem, take: Callable[[deque[Node]], Node]) -> Node | None
     return None
 
 
-def _deepen(problem: Problem, depth_of: Callable[[float], float]) -> Node | None:
+def _deepen(problem: SearchProblem, depth_of: Callable[[float], float]) -> Node | None:
     """Search depth first within a bound on depth + heuristic, and raise the bound each round."""
     start, is_goal, successors, heuristic = problem
     # Without this, every path to a state is tried, and even a small room takes for ever.

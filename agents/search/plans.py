@@ -6,7 +6,8 @@ from numbers import Real
 from typing import Any
 
 from peaslab.agents.search import algorithms
-from peaslab.agents.search.algorithms import Node, Problem
+from peaslab.agents.search.algorithms import Node, SearchProblem, Successors
+from peaslab.agents.search.checking import SearchFunction, checked_plan
 from peaslab.common import (
     BudgetError,
     InputError,
@@ -16,12 +17,18 @@ from peaslab.common import (
     progress,
     suggest,
 )
-from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.core.contract import (
+    Environment,
+    defines,
+    require_rules,
+    require_state,
+    takes,
+)
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import Distribution, some_outcomes
 
 MAX_NODES = 2_000_000
-METHODS: dict[str, Callable[[Problem], Node | None]] = {
+METHODS: dict[str, Callable[[SearchProblem], Node | None]] = {
     "breadth-first": algorithms.breadth_first,
     "depth-first": algorithms.depth_first,
     "uniform-cost": algorithms.uniform_cost,
@@ -33,7 +40,7 @@ METHODS: dict[str, Callable[[Problem], Node | None]] = {
 _SHORT = {"bfs": "breadth-first", "dfs": "depth-first", "ucs": "uniform-cost", "a-star": "astar"}
 _SHORT |= {"ids": "iterative-deepening", "a*": "astar", "ida*": "ida-star", "idastar": "ida-star"}
 
-Successors = Callable[[Any], Sequence[tuple[Any, Any, float]]]
+Method = str | SearchFunction
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class Plan:
 
 def search(
     world: Environment,
-    method: str = "astar",
+    method: Method = "astar",
     *,
     start: Any = None,
     goal: Callable[[Any], bool] | None = None,
@@ -72,6 +79,10 @@ def search(
     """A plan from the start to the goal. Under chance it counts on the likeliest outcomes, or
     with `lucky=True` on whichever suit it.
 
+    `method` is one of `METHODS`, or your own function. That is given a `SearchProblem`, and returns
+    the actions or None. Its expansions are counted, and its plan is checked. `start`, `goal` (a
+    test on states) and `heuristic` replace the world's own. `trace=True` records the expansions.
+
     Raises `NoPlanError` if there is none, and `BudgetError` if `max_nodes` cannot tell.
 
     >>> from peaslab.environments import RouteWorld
@@ -80,7 +91,8 @@ def search(
          expanded=5)
     """
     require_goal(world, goal, "A search")
-    method = method_named(method)
+    method = as_method(method)
+    name = method if isinstance(method, str) else name_of(method)
     if start is None:
         start = world.start()
         start = start.likeliest() if isinstance(start, Distribution) else start
@@ -110,29 +122,44 @@ def search(
     if goal is not None or not world.hopeless(start):
         if not isinstance(guess := heuristic(start), Real):
             raise WorldError(f"The heuristic gave {brief(guess)}; it must return a number.")
+        problem = SearchProblem(start, goal or world.goal, counted, heuristic)
         try:
             with progress("Searching") as advance:
-                node = METHODS[method](Problem(start, goal or world.goal, counted, heuristic))
+                if isinstance(method, str):
+                    node = METHODS[method](problem)
+                elif (actions := method(problem)) is not None:
+                    node = checked_plan(actions, problem, expand, name, max_nodes)
         except TypeError:  # an unhashable state fails deep in an algorithm, so say who made it
             for _, child, _ in children:
                 require_state(child, f"{name_of(world)}.transition")
             raise
     if node is None:
-        error = no_plan(world, start, goal)
+        error = no_plan(world, start, goal, method)
         error.expanded = expanded
         raise error
-    return _plan(node, method, expanded, steps)
+    return _plan(node, name, expanded, steps)
 
 
-def no_plan(world: Environment, start: Any, goal: Any) -> NoPlanError:
+def no_plan(world: Environment, start: Any, goal: Any, method: Method | None) -> NoPlanError:
     why = world.hopeless(start) if goal is None else ""
+    if callable(method) and not why:  # a user's search may miss a plan, so this proves nothing
+        return NoPlanError(f"{name_of(method)} found no plan from {brief(start)}.")
     because = f", because {why}" if why and isinstance(why, str) else ""
     return NoPlanError(
         f"There is no plan: the goal cannot be reached from {brief(start)}{because}."
     )
 
 
-def method_named(name: str) -> str:
+def as_method(method: Method) -> Method:
+    """The full name of one of our searches, or a user's function as it is."""
+    if not callable(method):
+        return _method_named(method)
+    if not takes(method, 1):
+        raise InputError(f"{name_of(method)} must take one argument, the search problem.")
+    return next((name for name, ours in METHODS.items() if ours is method), method)
+
+
+def _method_named(name: str) -> str:
     spelled = str(name).lower().replace("_", "-").replace(" ", "-")
     spelled = _SHORT.get(spelled, spelled)
     if spelled not in METHODS:

@@ -11,7 +11,7 @@ import numpy as np
 from peaslab.agents.core.contract import PureAgent
 from peaslab.agents.mdp import Solution, solve
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
-from peaslab.agents.planning.utility_based import Utilities
+from peaslab.agents.planning.solvers.contract import Utilities
 from peaslab.common import AgentError, BudgetError, NotExactError, PeaslabError, brief
 from peaslab.common.checks import require_steps
 from peaslab.environments.core.contract import Environment, defines, require_rules

@@ -7,6 +7,7 @@ import pytest
 import sympy
 
 from peaslab.agents import GoalBasedAgent, RandomAgent, UtilityBasedAgent
+from peaslab.agents.planning.solvers.contract import UtilitySolver
 from peaslab.agents.search import search
 from peaslab.common import AgentError, InputError, NoPlanError, WorldError
 from peaslab.environments import (
@@ -176,3 +177,21 @@ def test_one_hopeless_start_among_several_is_played_out():
             return state == 1
 
     assert "no plan" in str(simulate(Ditch(), GoalBasedAgent(), 2, start=3).steps[0].reason)
+
+
+def test_the_utility_agent_takes_a_users_solver():
+    class Myopic(UtilitySolver):
+        def utilities(self, belief, steps_left):
+            (state,) = belief
+            after = {action: self.world.transition(state, action) for action in self.world.actions}
+            return {action: self.world.reward(state, action, after[action]) for action in after}
+
+    class Broken(UtilitySolver):
+        def utilities(self, belief, steps_left):
+            return "save"
+
+    agent = UtilityBasedAgent(solver=Myopic)
+    assert evaluate(Savings(), agent, steps=7).score == 7
+    assert str(simulate(Savings(), agent).steps[0].reason).endswith("spend 1, save 0 (Myopic)")
+    with pytest.raises(AgentError, match="return a dict"):
+        simulate(Savings(), UtilityBasedAgent(solver=Broken))

@@ -4,9 +4,13 @@ import random
 import networkx as nx
 import pytest
 
+from peaslab.agents import GoalBasedAgent
 from peaslab.agents.search import METHODS, search
-from peaslab.common import BudgetError, InputError, NoPlanError, WorldError
+from peaslab.common import AgentError, BudgetError, InputError, NoPlanError, WorldError
 from peaslab.environments import GridWorld, RouteWorld, SlidingPuzzle
+from peaslab.experiments import simulate
+from peaslab.experiments.running.loop import runner
+from peaslab.views import replay_search
 
 
 @pytest.mark.parametrize("method", ["astar", "ida-star"])
@@ -80,3 +84,67 @@ def test_mistakes_are_named():
         search(Downhill())
     with pytest.raises(InputError, match="did you mean 'greedy'"):
         search(RouteWorld(), "gredy")
+
+
+def my_breadth_first(problem):
+    paths = {problem.initial: []}
+    queue = [problem.initial]
+    for state in queue:
+        if problem.is_goal(state):
+            return paths[state]
+        for action, child, _ in problem.successors(state):
+            if child not in paths:
+                paths[child] = [*paths[state], action]
+                queue.append(child)
+    return None
+
+
+def test_a_users_search_is_counted_traced_and_priced():
+    world = RouteWorld()
+    plan = search(world, my_breadth_first, trace=True)
+    assert plan.states == ("Arad", "Sibiu", "Fagaras", "Bucharest")
+    assert (plan.cost, plan.method) == (450, "my_breadth_first")
+    neighbours = ("Sibiu", "Timisoara", "Zerind")
+    assert {state for state, _ in plan.trace[1:4]} == set(plan.trace[0][1]) == set(neighbours)
+    assert plan.expanded == len(plan.trace)
+    assert "my_breadth_first" in replay_search(world, plan, search(world, trace=True))._repr_html_()
+    with pytest.raises(BudgetError, match="100 nodes"):
+        search(SlidingPuzzle("867254301"), my_breadth_first, max_nodes=100)
+
+
+@pytest.mark.parametrize(
+    ("answer", "error", "message"),
+    [
+        (["Sibiu", "Bucharest"], AgentError, "Step 2 .* in 'Sibiu' the actions are"),
+        (["Arad", "Sibiu"], AgentError, "not the states"),
+        (["Sibiu"], AgentError, "ends in 'Sibiu', which is not a goal"),
+        (["Sibiu", "Fagaras", "Bucharest", "Giurgiu"], AgentError, "the world has ended"),
+        (itertools.cycle(["Sibiu", "Arad"]), AgentError, "not a goal"),
+        (False, AgentError, "return a list of actions"),
+        (None, NoPlanError, "found no plan from 'Arad'"),
+    ],
+)
+def test_a_wrong_plan_is_refused(answer, error, message):
+    with pytest.raises(error, match=message):
+        search(RouteWorld(), lambda problem: answer, max_nodes=50)
+
+
+def test_the_goal_based_agent_follows_a_users_search_under_chance():
+    episode = simulate(GridWorld(), GoalBasedAgent(search=my_breadth_first))
+    assert episode.terminated
+    assert "my_breadth_first expanded" in str(episode.steps[0].reason)
+
+
+def test_a_random_search_is_run_afresh_in_each_episode():
+    def wander(problem):
+        state, actions = problem.initial, []
+        while not problem.is_goal(state):
+            action, state, _ = random.choice(problem.successors(state))
+            actions.append(action)
+        return actions
+
+    world, agent = RouteWorld(), GoalBasedAgent(search=wander)
+    with runner(world, agent, 1000) as run:
+        together = [run(0, number).score for number in range(4)]
+    assert together == [simulate(world, agent, 1000, episode=n).score for n in range(4)]
+    assert len(set(together)) > 1

@@ -1,40 +1,44 @@
-"""Looking a little way ahead, for worlds with too many states or beliefs to solve whole."""
+"""For hidden state with too many beliefs to list: solve only the beliefs near the present one."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
-from peaslab.environments.core.contract import Environment, no_actions
+from peaslab.agents.mdp import solve
+from peaslab.agents.planning.solvers.contract import Utilities, UtilityTask
+from peaslab.agents.planning.solvers.lookahead import LookAhead, coarse
+from peaslab.environments.core.contract import Environment
 from peaslab.environments.derived.beliefs import BeliefWorld, Forecast, Tracker
+from peaslab.environments.derived.tables import Tables
 from peaslab.probability.beliefs import Belief
 
 NEAR_BELIEFS, NEAR_WORK = 100, 30_000  # how far `Neighbourhood` goes, whichever comes first
 
 
-def expectimax(
-    tracker: Tracker, belief: Belief, depth: int, estimate: Callable[[Any], float]
-) -> tuple[dict[Any, float], int]:
-    """Each action's expected utility over `depth` steps, and how many nodes that took.
+class NearBeliefs(LookAhead):
+    """Beyond the near beliefs, it estimates a value by assuming that the state becomes visible."""
 
-    `estimate(state)` stands for all that lies beyond. With nothing hidden, a belief is one state.
-    """
-    world = tracker.world
-    forecast, estimate = cache(tracker.forecast), cache(estimate)
+    def __init__(self, task: UtilityTask, states: Tables) -> None:
+        super().__init__(task)
+        # A chance of stopping stands in for the step limit, so one plan serves throughout.
+        self.discount = self.world.discount * (1 - 1 / (task.steps + 1) if task.steps else 1)
+        revealed = solve(states, discount=self.discount)
+        self.values = dict(zip(states.states, revealed.values.tolist(), strict=True))
+        self.forecast = lru_cache(maxsize=5000)(partial(coarse_forecast, self.tracker))
 
-    @cache  # many orders of the same actions lead to the same place
-    def utilities(belief: Belief, depth: int) -> dict[Any, float]:
-        found, state = {}, next(iter(belief))
-        for action in world.legal(state) or no_actions(world, state):
-            if depth == 1:  # no choice follows, so it does not matter what is perceived
-                weights, _, reward, _ = tracker.predict(belief, action, rewarded=True)
-                later = sum(p * estimate(after) for after, p in weights.items())
-            else:
-                reward, futures, _, _ = forecast(belief, action)
-                later = sum(p * max(utilities(b, depth - 1).values()) for b, p in futures)
-            found[action] = reward + world.discount * later
-        return found
+    def covers(self, belief: Belief, steps_left: int | None) -> bool:
+        return next(iter(belief)) in self.values
 
-    return utilities(belief, depth), utilities.cache_info().currsize
+    def estimate(self, state: Any) -> float:
+        return self.values.get(state, 0.0)  # type: ignore[no-any-return]
+
+    def look(self, belief: Belief, steps_left: int | None) -> Utilities:
+        if steps_left is not None:
+            return super().look(belief, steps_left)
+        centre = belief.thinned(300)
+        near = Neighbourhood(self.world, self.forecast, centre, self.estimate, self.discount)
+        values, count = solve(near).q_values(centre), len(near.inside)
+        return Utilities(f"looking over {count} near beliefs", values.copy, count)
 
 
 class Neighbourhood(BeliefWorld):
@@ -81,19 +85,6 @@ class Neighbourhood(BeliefWorld):
         return state not in self.inside
 
 
-def coarse(belief: Belief) -> Belief:
-    """The belief to two figures, without its faintest states, so that near ones share work."""
-    least = max(belief.values()) / 1000
-    return Belief({s: float(f"{p:.1e}") for s, p in belief.items() if p >= least}, belief.salt)
-
-
 def coarse_forecast(tracker: Tracker, belief: Belief, action: Any) -> Forecast:
     found = tracker.forecast(belief, action)
     return found._replace(beliefs=tuple((coarse(future), p) for future, p in found.beliefs))
-
-
-def best(utilities: dict[Any, float], legal: Sequence[Any]) -> Any:
-    """The legal action of highest utility, or the first of those that differ only by rounding."""
-    allowed = {action: utilities[action] for action in legal if action in utilities}
-    top = max(allowed.values(), default=0.0)
-    return next((a for a, u in allowed.items() if u >= top - 1e-11 * (1 + abs(top))), legal[0])
