@@ -24,6 +24,7 @@ from .builtin.wumpus import WumpusAgent as WumpusAgent
 from .builtin.wumpus_odds import UtilityWumpusAgent as UtilityWumpusAgent
 from .core.baselines import RandomAgent as RandomAgent, TableDrivenAgent as TableDrivenAgent
 from .core.contract import Agent as Agent, PureAgent as PureAgent, because as because
+from .core.learner import Learner as Learner
 from .core.reflex import (
     ModelBasedAgent as ModelBasedAgent,
     Rule as Rule,
@@ -75,6 +76,7 @@ from .planning.game_players import (
 )
 from .planning.goal_based import GoalBasedAgent as GoalBasedAgent
 from .planning.optimising import OptimisingAgent as OptimisingAgent
+from .planning.solvers.contract import UtilitySolver as UtilitySolver
 from .planning.utility_based import UtilityBasedAgent as UtilityBasedAgent
 from .search.candidates import Choices as Choices, Problem as Problem, Queens as Queens
 from .search.game_trees import (
