@@ -6,6 +6,8 @@ from typing import Any
 
 from peaslab.common.errors import InputError, brief
 
+TOLERANCE = 1e-9  # how far from 1 a sum of probabilities may be, through rounding
+
 
 def require_counts(least: int = 1, /, **options: Any) -> None:
     for name, value in options.items():
@@ -40,3 +42,29 @@ def require_not_negative(**options: Any) -> None:
     for name, value in options.items():
         if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
             raise InputError(f"{name} must be a number from 0 up, not {brief(value)}.")
+
+
+def require_numbers(**options: Any) -> None:
+    """Refuse any of a world's options that is neither a number nor a sympy expression."""
+    for name, value in options.items():
+        if not (isinstance(value, Real) or is_formula(value)) or value != value:
+            raise InputError(f"{name} must be a number, not {brief(value)}.")
+
+
+def is_probability(p: Any) -> bool:
+    try:
+        return bool(-TOLERANCE <= p <= 1 + TOLERANCE)
+    except TypeError:
+        return is_formula(p)
+
+
+def require_probabilities(**options: Any) -> None:
+    """Refuse any option that is not a probability."""
+    for name, p in options.items():
+        if not is_probability(p):
+            raise InputError(f"{name} is a probability, from 0 to 1, so it cannot be {brief(p)}.")
+
+
+def is_formula(p: Any) -> bool:
+    """Whether a value is a sympy expression with a symbol in it."""
+    return bool(getattr(p, "free_symbols", None))

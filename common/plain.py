@@ -1,13 +1,34 @@
-"""Percepts and actions as plain data, which reads the same in every process and needs no code."""
+"""Percepts and actions as keys, which stand for what is in them.
+
+`hashable` keeps all that it can as it is. `plain` goes on to data that reads the same in every
+process and needs no code, as a file must.
+"""
 
 import enum
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from peaslab.common.errors import InputError, brief
 
 _ATOMS = (type(None), bool, int, float, str)
+
+
+def hashable(value: Any) -> Any:
+    """A value as a key, even if it is a list, a dict, a set or an array.
+
+    >>> hashable({"at": [1, 2]})
+    frozenset({('at', (1, 2))})
+    """
+    try:
+        hash(value)
+    except TypeError:
+        if isinstance(value, Iterable):
+            return _frozen(value, hashable)
+        if is_dataclass(value):
+            return _frozen((getattr(value, field.name) for field in fields(value)), hashable)
+        return hashable(vars(value))
+    return value
 
 
 def plain(value: Any) -> Any:
@@ -20,14 +41,19 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, enum.Enum):
         return plain(value.value)
-    if isinstance(value, tuple | list):
-        return tuple(map(plain, value))
-    if isinstance(value, Mapping | Set):
-        return frozenset(map(plain, value.items() if isinstance(value, Mapping) else value))
+    if isinstance(value, tuple | list | Mapping | Set):
+        return _frozen(value, plain)
     if is_dataclass(value):
         parts = (getattr(value, field.name) for field in fields(value) if field.compare)
         return (type(value).__name__, *map(plain, parts))
     return plain(value.tolist()) if hasattr(value, "tolist") else repr(value)
+
+
+def _frozen(items: Iterable[Any], key: Callable[[Any], Any]) -> Any:
+    """The keys of a collection's items: a frozenset if they have no order, and else a tuple."""
+    if isinstance(items, Mapping | Set):
+        return frozenset(map(key, items.items() if isinstance(items, Mapping) else items))
+    return tuple(map(key, items))
 
 
 def to_plain(value: Any) -> Any:

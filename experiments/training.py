@@ -46,7 +46,7 @@ class Training:
 
     def plot(self, path: str | Path | None = None) -> Any:
         """The learning curve, as a matplotlib figure, which is also saved if a path is given."""
-        from peaslab.experiments.sweeps.figures import curve_series
+        from peaslab.experiments.curves import curve_series
         from peaslab.views.plots import lines
 
         panel = {name_of(self.learner): curve_series([self.curve])}

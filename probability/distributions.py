@@ -6,14 +6,13 @@ weigh every outcome, and an analysis can give a probability as a sympy symbol an
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields, is_dataclass
 from operator import itemgetter
 from typing import Any
 
 from peaslab.common import InputError, NotExactError, WorldError, brief
+from peaslab.common.checks import TOLERANCE, is_formula, is_probability
+from peaslab.common.plain import hashable
 from peaslab.probability.streams import Stream
-
-TOLERANCE = 1e-9  # how far from 1 a sum of probabilities may be, through rounding
 
 Outcomes = tuple[tuple[Any, Any], ...]
 
@@ -190,46 +189,11 @@ def is_listed(result: Any) -> bool:
     return not isinstance(result, Sampled)
 
 
-def is_probability(p: Any) -> bool:
-    try:
-        return bool(-TOLERANCE <= p <= 1 + TOLERANCE)
-    except TypeError:
-        return is_formula(p)
-
-
-def require_probabilities(**options: Any) -> None:
-    """Refuse any of a world's options that is not a probability."""
-    for name, p in options.items():
-        if not is_probability(p):
-            raise InputError(f"{name} is a probability, from 0 to 1, so it cannot be {brief(p)}.")
-
-
-def is_formula(p: Any) -> bool:
-    return bool(getattr(p, "free_symbols", None))
-
-
 def needs_numbers(job: str, formula: Any) -> InputError:
     return InputError(
         f"{job} needs numbers, but the world gave the formula {brief(formula)}; give the symbol a "
         "number, or use evaluate with a reflex or model-based agent."
     )
-
-
-def hashable(percept: Any) -> Any:
-    """A percept as a key, even if it is a list, a dict, a set or an array."""
-    try:
-        hash(percept)
-    except TypeError:
-        if isinstance(percept, Mapping):
-            return frozenset((key, hashable(value)) for key, value in percept.items())
-        if isinstance(percept, set):
-            return frozenset(percept)
-        if isinstance(percept, Iterable):
-            return tuple(map(hashable, percept))
-        if is_dataclass(percept):
-            return tuple(hashable(getattr(percept, field.name)) for field in fields(percept))
-        return hashable(vars(percept))
-    return percept
 
 
 def _plain(pairs: list[tuple[Any, Any]]) -> Distribution | None:

@@ -12,9 +12,10 @@ from math import log
 from typing import Any
 
 from peaslab.common import InputError, brief
+from peaslab.common.plain import hashable
 from peaslab.common.traces import Rounds
 from peaslab.probability.beliefs import Belief, Weights
-from peaslab.probability.distributions import Distribution, hashable, outcomes
+from peaslab.probability.distributions import Distribution, outcomes
 from peaslab.probability.models import Model, as_chance, rule_of
 
 Pairs = Iterable[tuple[Any, float]]

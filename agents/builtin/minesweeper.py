@@ -5,7 +5,7 @@ from typing import Any
 from peaslab.agents.builtin.wumpus import at
 from peaslab.agents.core.contract import Agent
 from peaslab.agents.knowledge.arguments import Argument
-from peaslab.agents.knowledge.odds import MAX_POSITIONS, Clue, chances
+from peaslab.agents.knowledge.odds import MAX_POSITIONS, HazardCount, chances
 from peaslab.environments.builtin.hazards.minesweeper import (
     HIDDEN,
     LEGEND,
@@ -88,7 +88,7 @@ class MinesweeperAgent(Agent):
         for square, number in self.numbers.items():
             near = around(square, self.size)
             left = number - len(self.flags.intersection(near))
-            clues.append(Clue([each for each in near if each in self.frontier], left, left))
+            clues.append(HazardCount([each for each in near if each in self.frontier], left, left))
         choices, total = (
             [s for s in self.hidden if s not in self.flags],
             self.mines - len(self.flags),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from peaslab.agents.builtin.wumpus import Errand, Pose, Route, WumpusAgent, at
 from peaslab.agents.knowledge.arguments import Argument
-from peaslab.agents.knowledge.odds import Clue, chances
+from peaslab.agents.knowledge.odds import HazardCount, chances
 from peaslab.environments.builtin.hazards.caves import exits
 from peaslab.environments.builtin.hazards.wumpus import WumpusPercept
 from peaslab.environments.builtin.layouts import Square
@@ -62,7 +62,9 @@ class UtilityWumpusAgent(WumpusAgent):
         """The exact chance of a pit on each square of the frontier, given every breeze."""
         doubtful = {square for square in frontier if not self.kb.entails(f"~{at('Pit', square)}")}
         clues = [
-            Clue([near for near in exits(square, self.size).values() if near in doubtful], 1, 4)
+            HazardCount(
+                [near for near in exits(square, self.size).values() if near in doubtful], 1, 4
+            )
             for square, percept in self.visited.items()
             if percept.breeze
         ]

@@ -1,7 +1,7 @@
 """What an agent is: something that turns percepts into actions, and can say why."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from peaslab.common import AgentError
 from peaslab.environments.core.contract import takes
@@ -11,6 +11,8 @@ from peaslab.probability.distributions import Distribution
 from peaslab.probability.streams import Stream
 
 Legal = Callable[[], Sequence[Any]]  # gives the actions that are allowed at the moment
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Decision(NamedTuple):
@@ -65,6 +67,15 @@ class Agent:
         return self._legal() if self._legal else ()
 
 
+def as_decided(act: Method) -> Method:
+    """Declare that a pure agent's `act` takes just the action that `remember` and `decide` give.
+
+    Exact methods call only those two, so they refuse an agent with any other `act`.
+    """
+    vars(act)["as_decided"] = True
+    return act
+
+
 class PureAgent(Agent):
     """An agent whose whole memory is one hashable value, so it can be analysed exactly.
 
@@ -91,6 +102,7 @@ class PureAgent(Agent):
         super().begin(world, steps, rng)
         self.memory, self._last_action, self._rng = self.first_memory(world, steps), None, rng
 
+    @as_decided
     def act(self, percept: Any) -> Any:
         self.memory = memory = self.remember(self.memory, self._last_action, percept)
         action, self.reason = self.decide(memory, self.legal_actions())

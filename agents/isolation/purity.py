@@ -14,9 +14,10 @@ from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import NotExactError, brief
+from peaslab.common.plain import hashable
 from peaslab.environments.core.worlds import World, illegal_action, name_of
 from peaslab.environments.derived.audit import Luck
-from peaslab.probability.distributions import Outcomes, hashable, outcomes
+from peaslab.probability.distributions import Outcomes, outcomes
 from peaslab.probability.streams import Stream
 
 REPEATS = 300
@@ -36,7 +37,7 @@ def as_pure(agent: Agent) -> PureAgent:
             f"{name} learns as it goes, so it can only be sampled; use simulate or compare, "
             "or analyse the agent that train gives."
         )
-    if not isinstance(agent, PureAgent) or not agent.act.__module__.startswith("peaslab."):
+    if not isinstance(agent, PureAgent) or not hasattr(agent.act, "as_decided"):
         raise NotExactError(
             f"{name} is an ordinary object, whose memory cannot be listed; write it as a function, "
             "SimpleReflexAgent or ModelBasedAgent, or sample it with simulate or compare."

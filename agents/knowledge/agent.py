@@ -22,7 +22,7 @@ Facts = tuple[Any, ...]  # frozen terms, which hash and compare quickly
 RECENT = 256  # how many of its latest conclusions an agent need not draw again
 
 
-class Mind(NamedTuple):
+class Knowledge(NamedTuple):
     remembered: Facts = ()
     perceived: Facts = ()
 
@@ -56,23 +56,23 @@ class KnowledgeBasedAgent(PureAgent):
             raise InputError(f"{brief(rules)} is not rules; give a KnowledgeBase, or its text.")
         self.kb = KnowledgeBase.from_text(rules) if isinstance(rules, str) else rules
         self.sense, self.peas, self.name = sense or percept_facts, peas, name or type(self).__name__
-        self.memory = Mind()
+        self.memory = Knowledge()
         self._scratch = Cache()
 
     @property
     def belief(self) -> Any:
         return self.memory
 
-    def first_memory(self, world: Any, steps: int | None) -> Mind:
-        return Mind()
+    def first_memory(self, world: Any, steps: int | None) -> Knowledge:
+        return Knowledge()
 
-    def remember(self, memory: Mind, last_action: Any, percept: Any) -> Mind:
+    def remember(self, memory: Knowledge, last_action: Any, percept: Any) -> Knowledge:
         slate = self._slate()
         slate.declare_flags(percept)
         kept = () if last_action is None else slate.reflect(memory, freeze(last_action))
-        return Mind(kept, tuple(map(freeze, _as_facts(self.sense(percept)))))
+        return Knowledge(kept, tuple(map(freeze, _as_facts(self.sense(percept)))))
 
-    def decide(self, memory: Mind, legal: Sequence[Any]) -> tuple[Any, Any]:
+    def decide(self, memory: Knowledge, legal: Sequence[Any]) -> tuple[Any, Any]:
         if decision := self._slate().deduce(memory):
             return decision
         raise AgentError(
@@ -123,13 +123,13 @@ class _Slate:
                 self.flags.add(name)
                 self.kb.declare(name, 0)
 
-    def _deduce(self, mind: Mind) -> tuple[Any, Any] | None:
+    def _deduce(self, mind: Knowledge) -> tuple[Any, Any] | None:
         """The first action that can be proved, and its proof."""
         kb = self._holding(mind.remembered + mind.perceived)
         answer = next(kb.ask("action(A)"), None)
         return (answer["A"], kb.why("action(A)")) if answer else None
 
-    def _reflect(self, mind: Mind, action: Any) -> Facts:
+    def _reflect(self, mind: Knowledge, action: Any) -> Facts:
         """What is remembered after an action."""
         did = freeze(Term("did", [thaw(action)]))
         kb, kept = self._holding((*mind.remembered, *mind.perceived, did)), mind.remembered

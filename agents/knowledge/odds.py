@@ -21,7 +21,7 @@ Tally = tuple[tuple[int, int], ...]  # (clue, hazards so far) for each clue begu
 Ways = dict[Tally, Counter[int]]  # the weight of each tally, by the number of hazards in all
 
 
-class Clue(NamedTuple):
+class HazardCount(NamedTuple):
     """There are from `least` to `most` hazards on these squares."""
 
     squares: Sequence[Square]
@@ -30,7 +30,7 @@ class Clue(NamedTuple):
 
 
 def chances(
-    clues: Sequence[Clue],
+    clues: Sequence[HazardCount],
     *,
     prior: float = 0.5,
     total: int | None = None,
@@ -42,7 +42,7 @@ def chances(
     Either each square has a hazard with chance `prior`, or there are `total` hazards on the clues'
     squares and on `others` more.
 
-    >>> chances([Clue([(1, 2), (2, 1)], 1, 2)], prior=0.2)  # a breeze at the entrance
+    >>> chances([HazardCount([(1, 2), (2, 1)], 1, 2)], prior=0.2)  # a breeze at the entrance
     ({(1, 2): 0.555..., (2, 1): 0.555...}, 0.2)
     """
     # Whole numbers cannot underflow, and squares with equal chances come out exactly equal.
@@ -89,7 +89,7 @@ def chances(
     return dict(sorted(found.items())), prior
 
 
-def _in_order(clues: Sequence[Clue]) -> Iterator[tuple[Square, dict[int, int]]]:
+def _in_order(clues: Sequence[HazardCount]) -> Iterator[tuple[Square, dict[int, int]]]:
     """Each square, with how many squares each of its clues has left after it.
 
     The clue nearest to being finished goes next, which keeps few of them open at once.
@@ -110,7 +110,7 @@ def _in_order(clues: Sequence[Clue]) -> Iterator[tuple[Square, dict[int, int]]]:
 
 
 def _moves(
-    ways: Ways, clues: Sequence[Clue], left: dict[int, int]
+    ways: Ways, clues: Sequence[HazardCount], left: dict[int, int]
 ) -> Iterator[tuple[Tally, int, Tally]]:
     """From each tally, with and without a hazard on the next square, the tally that follows."""
     for tally in ways:

@@ -8,9 +8,9 @@ from typing import Any
 
 from peaslab.agents.mdp.solution import as_discount
 from peaslab.common import InputError, brief
+from peaslab.common.checks import TOLERANCE
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.derived.tables import tabulate
-from peaslab.probability.distributions import TOLERANCE
 
 Outcome = tuple[float, Any, float]  # a probability, the next state, and the reward
 Choices = Mapping[Any, Sequence[Any]]  # some of the actions of each state that is not terminal

@@ -12,11 +12,10 @@ from peaslab.agents.mdp.tuned.graphs import end_components, longest_path, ways_t
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Floats, Numbers, Process
 from peaslab.common import InputError, WorldError, brief
-from peaslab.common.checks import require_steps
+from peaslab.common.checks import is_probability, require_steps
 from peaslab.common.text import listing
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.derived.tables import Tables, tabulate
-from peaslab.probability.distributions import is_probability
 
 
 class RewardLoopError(WorldError):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from peaslab.agents.core.contract import Agent, PureAgent, because
+from peaslab.agents.core.contract import Agent, PureAgent, as_decided, because
 from peaslab.agents.isolation.snapshots import Cache
 from peaslab.agents.search.best_moves import require_game
 from peaslab.agents.search.game_trees import AlphaBeta, Expectiminimax, Minimax, TreeSearch
@@ -43,6 +43,7 @@ class SearchingPlayer(PureAgent):
                 self._verdicts[key] = self.search(self.game, memory).search(self.depth)
         return self._verdicts[key].move, self._verdicts[key]
 
+    @as_decided
     def act(self, percept: Any) -> Any:
         move = super().act(percept)
         self.expanded = getattr(self.reason, "expanded", 0)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from peaslab.agents.core.contract import PureAgent
+from peaslab.agents.core.contract import PureAgent, as_decided
 from peaslab.agents.isolation.snapshots import Cache
 from peaslab.common import AgentError
 from peaslab.environments.core.contract import Environment, require_rules
@@ -40,6 +40,7 @@ class PlanningAgent(PureAgent):
             self.first_memory(self.world, self.steps)
         return self._by_world[id(self.world), self.steps]  # type: ignore[no-any-return]
 
+    @as_decided
     def act(self, percept: Any) -> Any:
         if not hasattr(self, "world"):
             raise AgentError(

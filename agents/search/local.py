@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 
 from peaslab.agents.search.candidates import Problem
 from peaslab.common import InputError, brief, progress, suggest
-from peaslab.common.checks import require_counts, require_positive
-from peaslab.probability.distributions import require_probabilities
+from peaslab.common.checks import require_counts, require_positive, require_probabilities
 from peaslab.probability.streams import episode_key
 
 Loop = Generator[Any, float, None]  # `cost = yield candidate`

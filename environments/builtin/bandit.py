@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import is_probability
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
-from peaslab.probability.distributions import Distribution, chance, is_probability
+from peaslab.probability.distributions import Distribution, chance
 
 
 class Pull(NamedTuple):

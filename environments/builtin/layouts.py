@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from os import PathLike
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.probability.distributions import Distribution, is_formula, weighted
+from peaslab.probability.distributions import Distribution, weighted
 
 MAX_SQUARES = 2048 * 2048
 
@@ -114,13 +113,6 @@ def require_size(rows: Any, columns: Any) -> None:
         raise InputError(
             f"A map of {rows:,} × {columns:,} is over the limit of {MAX_SQUARES:,} squares."
         )
-
-
-def require_numbers(**options: Any) -> None:
-    """Refuse any of a world's options that is neither a number nor a sympy expression."""
-    for name, value in options.items():
-        if not (isinstance(value, Real) or is_formula(value)) or value != value:
-            raise InputError(f"{name} must be a number, not {brief(value)}.")
 
 
 def veer(slip: Any, ahead: Any, left: Any, right: Any) -> Distribution:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.probability.distributions import require_probabilities
+from peaslab.common.checks import require_probabilities
 
 
 def furnish(world: Any, owner: type, discount: Any = None, **members: Any) -> None:

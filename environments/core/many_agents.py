@@ -6,13 +6,15 @@ If everyone acts the world is simultaneous, and if one does it is turn-taking.
 
 import copy
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
 
-from peaslab.common import WorldError, brief
+from peaslab.common import WorldError
 from peaslab.environments.core.contract import require_state
 from peaslab.environments.core.peas import PEAS, field_names
+from peaslab.environments.core.players import acting_in, in_order, numbered
+from peaslab.environments.core.seats import Seat
 from peaslab.environments.core.worlds import World, name_of, summary
 from peaslab.probability.distributions import Distribution
 from peaslab.probability.streams import SENSOR, START, WORLD, Stream
@@ -143,8 +145,6 @@ class ManyAgentEnvironment(ManyAgentWorld):
 
     def model(self, player: Any) -> World:
         """By default a player supposes that the others act at random."""
-        from peaslab.environments.derived.seats import Seat
-
         return Seat(self, player)
 
     def crowd(self) -> ManyAgentSimulator:
@@ -195,33 +195,3 @@ class ManyAgentRun(ManyAgentSimulator):
         require_state(state, source)
         self.state, self.present = state, in_order(self.world.present(state))
         self.acting = acting_in(self.world, state)
-
-
-def acting_in(world: ManyAgentEnvironment, state: Any) -> Sequence[Any]:
-    """Who chooses in a state: nobody if it is terminal, and otherwise somebody."""
-    if world.terminal(state):
-        return ()
-    acting = world.acting(state)
-    if isinstance(acting, str) or not isinstance(acting, Collection) or not acting:
-        raise WorldError(
-            f"{name_of(world)}.acting gave {brief(acting)} in {brief(state)}; "
-            "return a tuple of one or more players, or make the state terminal."
-        )
-    return in_order(acting)
-
-
-def in_order(players: Collection[Any]) -> Sequence[Any]:
-    """A set is sorted, so that a seed always means the same."""
-    return tuple(sorted(players, key=repr) if isinstance(players, set | frozenset) else players)
-
-
-def numbered(world: ManyAgentWorld) -> dict[Any, int]:
-    """Each player's place in `world.players`."""
-    players = world.players
-    listed = isinstance(players, Sequence) and not isinstance(players, str)
-    numbers = {player: number for number, player in enumerate(players)} if listed else {}
-    if not numbers or len(numbers) < len(players):
-        raise WorldError(
-            f"{name_of(world)}.players is {brief(players)}; set it to a tuple of different names."
-        )
-    return numbers

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from peaslab.common import AgentError, InputError, WorldError, brief, suggest
+from peaslab.common.checks import is_probability
 from peaslab.common.text import listing
 from peaslab.environments.core.peas import PEAS, field_names
 from peaslab.environments.core.pictures import Picture
-from peaslab.probability.distributions import is_probability
 
 
 class World(ABC):
@@ -93,6 +93,15 @@ def illegal_action(agent: str, action: Any, legal: Sequence[Any]) -> AgentError:
     hint = " (is a return missing?)" if action is None else suggest(action, legal)
     return AgentError(
         f"{agent} chose {brief(action)}{hint}, but the legal actions here are {listing(legal)}."
+    )
+
+
+def no_such_sensor(agent: Any, world: World, percept: Any, error: AttributeError) -> AgentError:
+    sensors = field_names(percept)
+    has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
+    return AgentError(
+        f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
+        f"{has}; use an agent written for this world."
     )
 
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from peaslab.common import NotExactError, WorldError, brief
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import name_of
-from peaslab.probability.distributions import hashable, outcomes, some_outcomes
+from peaslab.probability.distributions import outcomes, some_outcomes
 from peaslab.probability.streams import global_generators
 
 SAMPLES = 3  # taken from chance that cannot be listed

@@ -10,13 +10,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from peaslab.common import AgentError, BudgetError, WorldError, brief
+from peaslab.common.checks import is_formula
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
 from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.walks import reachable_states
 from peaslab.probability.beliefs import Belief, Weights
 from peaslab.probability.distributions import (
     Distribution,
-    hashable,
-    is_formula,
     is_listed,
     needs_numbers,
     outcomes,
@@ -120,17 +121,8 @@ class Tracker:
         return listed
 
     def _reachable(self) -> Iterator[Any]:
-        world = self.world
-        queue = list(dict.fromkeys(state for state, _ in some_outcomes(world.start(), PARTICLES)))
-        seen = set(queue)
-        for state in islice(queue, 20 * MOST_STATES):
-            if not world.terminal(state):
-                yield state
-                for action in world.legal(state):
-                    for after, _ in some_outcomes(world.transition(state, action), 1):
-                        if after not in seen:
-                            seen.add(after)
-                            queue.append(after)
+        states = islice(reachable_states(self.world, PARTICLES, 1), 20 * MOST_STATES)
+        return (state for state in states if not self.world.terminal(state))
 
 
 def _number(reward: Any, world: Environment) -> float:

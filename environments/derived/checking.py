@@ -10,7 +10,8 @@ from numbers import Real
 from typing import Any
 
 from peaslab.common import WorldError, brief
-from peaslab.common.checks import require_counts
+from peaslab.common.checks import is_formula, require_counts
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import (
     Environment,
     defines,
@@ -22,13 +23,7 @@ from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import SAMPLES, Audit, complaint
 from peaslab.environments.derived.walks import reachable
-from peaslab.probability.distributions import (
-    Distribution,
-    hashable,
-    is_formula,
-    is_listed,
-    some_outcomes,
-)
+from peaslab.probability.distributions import Distribution, is_listed, some_outcomes
 
 _RULES = (
     "start",

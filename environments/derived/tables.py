@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
 from peaslab.common.checks import require_counts
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Audit
-from peaslab.probability.distributions import Distribution, hashable, outcomes
+from peaslab.probability.distributions import Distribution, outcomes
 
 MAX_STATES = 3_000_000
 MAX_TRANSITIONS = 50_000_000  # 1 GB of arrays

@@ -17,7 +17,7 @@ from peaslab.common import BudgetError, NotExactError
 from peaslab.common.compiling import Kernel
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import name_of
-from peaslab.experiments.running.loop import MAX_STEPS
+from peaslab.experiments.running.episodes import MAX_STEPS
 from peaslab.experiments.running.watchdog import allow
 from peaslab.probability.streams import bits
 

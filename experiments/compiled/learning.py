@@ -20,7 +20,7 @@ from peaslab.experiments.compiled.handover import (
     stretches,
     unsigned,
 )
-from peaslab.experiments.running.loop import MAX_STEPS
+from peaslab.experiments.running.episodes import MAX_STEPS
 from peaslab.probability.distributions import outcomes
 
 # A subclass may have changed any rule, so it runs in Python.

@@ -17,7 +17,7 @@ from peaslab.experiments.compiled.handover import (
     stretches,
     unsigned,
 )
-from peaslab.experiments.running.loop import MAX_STEPS
+from peaslab.experiments.running.episodes import MAX_STEPS
 from peaslab.probability.distributions import Distribution
 
 LANES = 256  # episodes that advance together

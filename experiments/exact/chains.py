@@ -20,8 +20,9 @@ from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.mdp.tuned.process import Mask, Process
 from peaslab.common import NotExactError, progress
 from peaslab.common.checks import require_steps
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, require_rules, require_state
-from peaslab.environments.core.worlds import name_of
+from peaslab.environments.core.worlds import name_of, no_such_sensor
 from peaslab.environments.derived.audit import Audit
 from peaslab.environments.derived.tables import (
     BATCH,
@@ -32,8 +33,7 @@ from peaslab.environments.derived.tables import (
     require_room,
 )
 from peaslab.experiments.running.episodes import Episode, Step
-from peaslab.experiments.running.loop import no_such_sensor
-from peaslab.probability.distributions import Distribution, hashable, outcomes
+from peaslab.probability.distributions import Distribution, outcomes
 
 MAX_MEMORY = 1_000_000_000  # bytes, in all the memories of one agent
 

@@ -13,12 +13,12 @@ from peaslab.agents.mdp.tuned.graphs import longest_path, ways_to
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Floats, Mask, Process
 from peaslab.common import NotExactError
+from peaslab.common.checks import is_formula
 from peaslab.common.text import number, printable
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.derived.tables import MAX_STATES, MAX_TRANSITIONS
 from peaslab.experiments.exact import formulas
 from peaslab.experiments.exact.chains import Chain, closed_loop
-from peaslab.probability.distributions import is_formula
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,9 @@ from peaslab.agents.mdp.tuned.elimination import eliminate
 from peaslab.agents.mdp.tuned.graphs import ways_to
 from peaslab.agents.mdp.tuned.linear import PrecisionError
 from peaslab.common import InputError, NotExactError
+from peaslab.common.checks import is_formula
 from peaslab.environments.core.contract import Environment
 from peaslab.experiments.exact.chains import Chain, closed_loop
-from peaslab.probability.distributions import is_formula
 
 MAX_STATES = 20_000
 MAX_TERMS = 3_000_000  # handled in working out one formula over a number of steps

@@ -1,7 +1,7 @@
 """The best score that a world allows, an agent that gets it, and how far another falls short."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from peaslab.agents.core.contract import PureAgent
-from peaslab.agents.mdp import Solution, solve
+from peaslab.agents.mdp import RewardLoopError, Solution, solve
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
 from peaslab.agents.planning.solvers.contract import Utilities
-from peaslab.common import AgentError, BudgetError, NotExactError, PeaslabError, brief
+from peaslab.common import AgentError, BudgetError, NotExactError, brief
 from peaslab.common.checks import require_steps
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, defines, require_rules
 from peaslab.environments.derived.beliefs import BeliefWorld
 from peaslab.environments.derived.tables import (
@@ -25,7 +26,7 @@ from peaslab.environments.derived.tables import (
     tabulate,
 )
 from peaslab.experiments.exact.evaluating import evaluate, shown, within
-from peaslab.probability.distributions import hashable, outcomes
+from peaslab.probability.distributions import outcomes
 
 MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
 CHEAP = 20_000  # transitions
@@ -118,20 +119,32 @@ class Exact(NamedTuple):
 
 
 def exact_if_cheap(
-    world: Any, agents: dict[str, Any], steps: int | None, budget: int = CHEAP
+    world: Any,
+    agents: dict[str, Any],
+    steps: int | None,
+    budget: int = CHEAP,
+    on_fault: Callable[[str, Exception], None] | None = None,
 ) -> dict[str, Exact]:
     """Each agent's exact score and regret, with None for one that takes over `budget` transitions.
 
-    Anything that exact methods refuse gives None too, so this can be tried on any world and agent.
+    What cannot be done exactly gives None too. Any other error is a fault, and is raised, unless it
+    came from scoring an agent and there is an `on_fault(name, error)` to tell.
     """
 
     def attempt(method: Any, *arguments: Any, **options: Any) -> Any:
         try:
             return method(world, *arguments, steps, max_transitions=budget, **options)
-        except PeaslabError:
+        except (NotExactError, BudgetError, RewardLoopError):
             return None
 
-    found = {name: attempt(evaluate, agent) for name, agent in agents.items()}
+    found = {}
+    for name, agent in agents.items() if isinstance(world, Environment) else ():
+        try:
+            found[name] = attempt(evaluate, agent)
+        except Exception as error:
+            if on_fault is None:
+                raise
+            on_fault(name, error)
     scores = {name: e.score for name, e in found.items() if e and isinstance(e.score, float)}
     best = attempt(optimum, max_work=budget) if scores else None
     regrets = {name: best.regret(scores[name]) for name in scores if best and best.attainable}

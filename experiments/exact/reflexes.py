@@ -18,10 +18,11 @@ from peaslab.agents.mdp.tuned.endless import Loop
 from peaslab.agents.mdp.tuned.process import Process
 from peaslab.common import AgentError, BudgetError, NotExactError, brief, progress
 from peaslab.common.checks import require_steps
+from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, require_rules
 from peaslab.environments.derived.tables import Tables, tabulate
 from peaslab.experiments.exact.evaluating import best_values, policy_values, shown, within
-from peaslab.probability.distributions import Distribution, hashable, outcomes
+from peaslab.probability.distributions import Distribution, outcomes
 
 MAX_STATES = 20_000
 MAX_TRIES = 20_000

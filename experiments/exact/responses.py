@@ -12,15 +12,17 @@ from peaslab.agents.isolation.purity import Mind, as_pure
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import InputError, NotExactError, brief
+from peaslab.common.plain import hashable
 from peaslab.environments.core.many_agents import ManyAgentEnvironment, ManyAgentWorld
 from peaslab.environments.core.messages import Sending
 from peaslab.environments.core.peas import PEAS
+from peaslab.environments.core.seats import MOST_ROUNDS, Seat, at_random, starved
 from peaslab.environments.core.worlds import Simulator, World, name_of, require_world
 from peaslab.environments.derived.audit import Luck
-from peaslab.environments.derived.seats import MOST_ROUNDS, Seat, at_random, starved
+from peaslab.environments.derived.walks import random_episode
 from peaslab.experiments.running.matches import Match
 from peaslab.experiments.running.teams import Lineup, require_player
-from peaslab.probability.distributions import hashable, weighted
+from peaslab.probability.distributions import weighted
 from peaslab.probability.streams import Stream
 
 TRIALS, TRIAL_STEPS = 3, 20  # random play, to see whether the others are as pure as they look
@@ -79,9 +81,7 @@ def _seat(
 def _try_out(seat: Seat) -> None:
     run, rng = seat.simulator(), Stream()
     for trial in range(TRIALS):
-        _, over = run.reset(trial)
-        for _ in range(TRIAL_STEPS):
-            over = over or run.step(rng.choice(run.legal_actions()))[2]
+        list(random_episode(run, trial, TRIAL_STEPS, rng.choice))
 
 
 class Fixed:

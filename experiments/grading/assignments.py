@@ -13,7 +13,7 @@ from peaslab.common import InputError, brief, suggest
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.worlds import World, name_of, require_world
 from peaslab.experiments.catalog import load_file
-from peaslab.experiments.grading.cases import Briefing, Case
+from peaslab.experiments.grading.cases import Briefing, GradedEpisode
 from peaslab.experiments.grading.criteria import Criterion
 from peaslab.experiments.grading.submissions import identity
 from peaslab.experiments.running.loop import StepLimit, step_limit
@@ -68,7 +68,7 @@ class Assignment:
         key = f"{self.title}\n{identity(student)}".encode(errors="replace")
         return int.from_bytes(hashlib.sha256(key).digest()[:4]) >> 1
 
-    def cases(self, student: str = "") -> list[Case]:
+    def cases(self, student: str = "") -> list[GradedEpisode]:
         """The worlds that a student is graded in."""
         worlds: Any = self.worlds
         if callable(worlds) and not isinstance(worlds, type):
@@ -93,7 +93,10 @@ class Assignment:
                 raise InputError(
                     f"{name_of(world)} has several agents; use against(world, others)."
                 )
-        return [Case(name, w, self._steps(w), self._briefing(w), {}) for name, w in worlds.items()]
+        return [
+            GradedEpisode(name, w, self._steps(w), self._briefing(w), {})
+            for name, w in worlds.items()
+        ]
 
     def _steps(self, world: World) -> int:
         if not (steps := step_limit(world, self.steps)):

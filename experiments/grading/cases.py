@@ -11,7 +11,7 @@ from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.worlds import Simulator, World, name_of
 
 
-class Case(NamedTuple):
+class GradedEpisode(NamedTuple):
     name: str
     world: World
     steps: int
@@ -38,7 +38,9 @@ class Briefing(World):
         raise AttributeError(_hidden(name))
 
 
-def course_modules(cases: Sequence[Case], agent: str) -> tuple[dict[str, str], dict[str, str]]:
+def course_modules(
+    cases: Sequence[GradedEpisode], agent: str
+) -> tuple[dict[str, str], dict[str, str]]:
     """The folder of each of the instructor's modules: those that define the worlds, and the rest.
 
     A percept or an action may be of a class from one of them. The folders do not simply go on the

@@ -11,7 +11,7 @@ from peaslab.agents.planning.utility_based import UtilityBasedAgent
 from peaslab.common import InputError, NotExactError, brief
 from peaslab.common.text import number
 from peaslab.environments.core.contract import Environment, takes
-from peaslab.experiments.grading.cases import Case
+from peaslab.experiments.grading.cases import GradedEpisode
 from peaslab.experiments.running.episodes import Episode
 
 ROUNDING = 1e-7  # two values that differ by less than this share are the same
@@ -34,7 +34,7 @@ class Criterion:
 
     name: str
     points: float
-    judge: Callable[[Sequence[Episode], Case], Verdict]
+    judge: Callable[[Sequence[Episode], GradedEpisode], Verdict]
     worlds: Names = ()
 
     def __post_init__(self) -> None:
@@ -56,7 +56,7 @@ def never(event: str, test: Callable[..., Any], *, points: float, worlds: Names 
     if not (wants_world or takes(test, 1)):
         raise InputError(f"The test of {event!r} must be a function of (step) or (world, step).")
 
-    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+    def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
         for episode in episodes:
             for t, step in enumerate(episode.steps):
                 if test(case.world, step) if wants_world else test(step):
@@ -75,7 +75,7 @@ def always(
     if not takes(test, 1):
         raise InputError(f"The test of {outcome!r} must be a function of the episode.")
 
-    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+    def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
         if failed := [episode for episode in episodes if not test(episode)]:
             said = f"not so in {len(failed)} of {len(episodes)} episodes, such as seed "
             return Verdict(False, f"{said}{failed[0].seed}.", failed[0])
@@ -94,7 +94,7 @@ def at_least(score: float, *, points: float, worlds: Names = ()) -> Criterion:
     if not isinstance(score, Real):
         raise InputError(f"at_least needs a score, not {brief(score)}.")
 
-    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+    def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
         mean = fmean(episode.score for episode in episodes)
         if mean >= score or math.isclose(mean, score, rel_tol=ROUNDING):
             return Verdict(True, f"its mean score was {number(mean)}.")
@@ -115,7 +115,7 @@ def within(share: float, *, points: float, worlds: Names = ()) -> Criterion:
     if not (isinstance(share, Real) and 0 <= share < 1):
         raise InputError(f"within takes a share, such as 0.02 for 2%, not {brief(share)}.")
 
-    def judge(episodes: Sequence[Episode], case: Case) -> Verdict:
+    def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
         reviews = [_review(episode, case) for episode in episodes]
         best = fmean(start for start, _ in reviews)
         gap = fmean(sum(slip.loss for slip in slips) for _, slips in reviews)
@@ -141,7 +141,7 @@ class _Slip(NamedTuple):
     step: int
 
 
-def _review(episode: Episode, case: Case) -> tuple[float, list[_Slip]]:
+def _review(episode: Episode, case: GradedEpisode) -> tuple[float, list[_Slip]]:
     """The best score from the episode's first percept, and each action that fell short.
 
     A utility-based agent looks over the student's shoulder, and knows only what they could know.

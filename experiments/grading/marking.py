@@ -13,9 +13,9 @@ from peaslab.agents.core.contract import Agent
 from peaslab.common import InputError, brief, progress
 from peaslab.environments.core.contract import Environment
 from peaslab.experiments.grading.assignments import Assignment, load_assignment
-from peaslab.experiments.grading.cases import Case, course_modules
+from peaslab.experiments.grading.cases import GradedEpisode, course_modules
 from peaslab.experiments.grading.criteria import Verdict
-from peaslab.experiments.grading.processes import GARBLED, Fault, Process
+from peaslab.experiments.grading.processes import GARBLED, ChildProcess, Fault
 from peaslab.experiments.grading.reports import Grades, Result
 from peaslab.experiments.grading.submissions import Submission, find_submissions
 from peaslab.experiments.running.episodes import Episode
@@ -90,10 +90,10 @@ class Marker:
         self, assignment: Assignment, submission: Submission, cancelled: threading.Event
     ) -> None:
         self.assignment, self.submission, self.cancelled = assignment, submission, cancelled
-        self.process: Process | None = None
+        self.process: ChildProcess | None = None
         self.printed = b""
 
-    def mark(self, cases: Sequence[Case]) -> Result:
+    def mark(self, cases: Sequence[GradedEpisode]) -> Result:
         criteria = self.assignment.criteria
         verdicts = [Verdict(True)] * len(criteria)
         with tempfile.TemporaryDirectory(prefix="peaslab-", ignore_cleanup_errors=True) as scratch:
@@ -119,11 +119,11 @@ class Marker:
         entries = [entry.name for entry in self.submission.entries]
         return Result(self.submission.label, criteria, verdicts, printed, entries)
 
-    def _started(self, file: Path, cases: Sequence[Case]) -> Process:
+    def _started(self, file: Path, cases: Sequence[GradedEpisode]) -> ChildProcess:
         if self.process is None or self.process.stopped:
             self._close()
             limits = self.assignment.seconds, self.assignment.megabytes
-            self.process = Process(file.parent, *limits, self.cancelled)
+            self.process = ChildProcess(file.parent, *limits, self.cancelled)
             self.process.restart_clock()
             self.process.ask("share", *course_modules(cases, self.assignment.agent))
             self.process.ask("load", file.name, self.assignment.agent)
@@ -134,7 +134,7 @@ class Marker:
             self.process.close()
             self.printed, self.process = self.printed or self.process.printed, None
 
-    def _run(self, process: Process, case: Case) -> list[Episode] | Verdict:
+    def _run(self, process: ChildProcess, case: GradedEpisode) -> list[Episode] | Verdict:
         """An episode for each seed or, if the submission fails in one, that failure."""
         steps, episodes = case.steps, list[Episode]()
         world = case.world if isinstance(case.world, Environment) else copy.deepcopy(case.world)
@@ -156,7 +156,7 @@ class Marker:
 class RemoteAgent(Agent):
     """Stands in for the agent in the other process, and checks all that comes from there."""
 
-    def __init__(self, name: str, process: Process, seed: int) -> None:
+    def __init__(self, name: str, process: ChildProcess, seed: int) -> None:
         self.name, self.process, self.seed = name, process, seed
         self.answers: list[tuple[Any, str, str | None, int]] = []
         self.reward = 0.0

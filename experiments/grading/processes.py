@@ -38,7 +38,7 @@ class Fault(Exception):
     """Something that a submission did, in words for its author."""
 
 
-class Process:
+class ChildProcess:
     """A fresh Python in `folder`. Setting `cancelled` stops it."""
 
     def __init__(

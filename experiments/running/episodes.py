@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from peaslab import views
+from peaslab.common.checks import is_formula
 from peaslab.common.text import number, printable
 from peaslab.environments.core.worlds import name_of
-from peaslab.probability.distributions import is_formula
+
+MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
 
 
 class Step(NamedTuple):

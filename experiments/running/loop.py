@@ -8,16 +8,18 @@ from peaslab.agents.core.contract import Agent, AgentStream, Decision, admit, le
 from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
-from peaslab.common import AgentError, BudgetError, WorldError, brief
+from peaslab.common import BudgetError, WorldError, brief
 from peaslab.common.checks import require_steps
-from peaslab.common.text import listing
-from peaslab.environments.core.peas import field_names
-from peaslab.environments.core.worlds import World, illegal_action, name_of, require_world
-from peaslab.experiments.running.episodes import Episode
+from peaslab.environments.core.worlds import (
+    World,
+    illegal_action,
+    name_of,
+    no_such_sensor,
+    require_world,
+)
+from peaslab.experiments.running.episodes import MAX_STEPS, Episode
 from peaslab.experiments.running.steps import Steps, as_it_is_now
 from peaslab.probability.streams import AGENT, episode_key
-
-MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
 
 StepLimit = int | Literal["auto"] | None
 
@@ -129,15 +131,6 @@ def step_limit(world: World, steps: StepLimit) -> int | None:
     limit = getattr(world, "enough_steps", World.enough_steps) if steps == "auto" else steps
     require_steps(limit)
     return None if limit is None else int(limit)
-
-
-def no_such_sensor(agent: Agent, world: World, percept: Any, error: AttributeError) -> AgentError:
-    sensors = field_names(percept)
-    has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
-    return AgentError(
-        f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
-        f"{has}; use an agent written for this world."
-    )
 
 
 def _bad_reward(world: World, reward: Any) -> WorldError:

@@ -10,8 +10,7 @@ from peaslab.agents.core.wrappers import enter
 from peaslab.common import AgentError, WorldError, brief, suggest
 from peaslab.environments.core.many_agents import ManyAgentWorld, Round
 from peaslab.environments.core.messages import Message, Sending, with_messages
-from peaslab.environments.core.worlds import World, illegal_action, name_of
-from peaslab.experiments.running.loop import no_such_sensor
+from peaslab.environments.core.worlds import World, illegal_action, name_of, no_such_sensor
 from peaslab.experiments.running.steps import as_it_is_now
 from peaslab.experiments.running.team_episodes import Played
 from peaslab.probability.distributions import Distribution
@@ -30,7 +29,7 @@ class Broadcast:
     next: "Broadcast | None" = None
 
 
-class Member:
+class Participant:
     """A player in the world. A crowd has many, so only what differs from these is stored."""
 
     agent: Agent
@@ -73,7 +72,7 @@ class Match:
         self.run, self.record = world.crowd(), record
         self.history: list[Played] = []
         self.scores: dict[Any, float] = {}
-        self.members: dict[Any, Member] = {}
+        self.members: dict[Any, Participant] = {}
         self.rounds = self.seated = self.taken = 0
         self.luck = Stream(self.key, -1)  # position n settles the nth action, if it is chance
         self.air, self.chatty = Broadcast(), False
@@ -98,7 +97,7 @@ class Match:
             self.acts = [agent.act for agent in self.agents]
         percepts = self.run.percepts()
         if self.chatty:
-            percepts = list(map(with_messages, percepts, map(Member.collect, self.team)))
+            percepts = list(map(with_messages, percepts, map(Participant.collect, self.team)))
         if self.tracked:
             for member, percept in zip(self.team, percepts, strict=True):
                 self._close_turn(member, percept, False)
@@ -202,9 +201,9 @@ class Match:
                     f"{brief(player)} joined {name_of(self.world)} twice; a player that is to "
                     "come back must stay present, and be left out of `acting`."
                 )
-            self.scores[player], self.members[player] = 0.0, Member(self.air)
+            self.scores[player], self.members[player] = 0.0, Participant(self.air)
 
-    def _seat(self, player: Any) -> Member:
+    def _seat(self, player: Any) -> Participant:
         """The member for an acting player, which gets its agent when it first acts."""
         member = self.members.get(player)
         if member is None:
@@ -237,7 +236,7 @@ class Match:
                 "they must be a dict from players who have joined to numbers."
             ) from None
 
-    def _close_turn(self, member: Member, percept: Any, terminated: bool) -> None:
+    def _close_turn(self, member: Participant, percept: Any, terminated: bool) -> None:
         if member.latest is not None:
             if learns(member.agent):
                 member.agent.learn(*member.latest, member.gained, percept, terminated)

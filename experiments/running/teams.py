@@ -17,7 +17,7 @@ from peaslab.common import BudgetError, InputError, WorldError, brief, suggest
 from peaslab.common.text import listing
 from peaslab.environments.core.many_agents import ManyAgentWorld
 from peaslab.environments.core.worlds import World, name_of
-from peaslab.experiments.running.loop import MAX_STEPS
+from peaslab.experiments.running.episodes import MAX_STEPS
 from peaslab.experiments.running.matches import Match
 from peaslab.experiments.running.team_episodes import TeamEpisode, Turns
 from peaslab.probability.streams import episode_key

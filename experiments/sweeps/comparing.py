@@ -1,20 +1,23 @@
 """Several agents in one world, on the same starts and the same luck."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from traceback import format_exc
 from typing import Any
 
 from peaslab.agents.core.contract import PureAgent, admit
 from peaslab.agents.learning.adapters import as_agent
-from peaslab.common import AgentError
+from peaslab.common import AgentError, BudgetError, NotExactError
 from peaslab.common.checks import require_counts
+from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import require_world
 from peaslab.environments.derived.tables import tabulate
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.sweeps import sweeping
-from peaslab.experiments.sweeps.cells import Cell
+from peaslab.experiments.sweeps.cells import Cell, Failure
 from peaslab.experiments.sweeps.designs import first_states, named
 from peaslab.experiments.sweeps.results import Results
 
@@ -66,27 +69,35 @@ def compare(
         for name, agent in agents.items()
     ]
     results = sweeping.run(cells, jobs, cluster, file, {})
-    if len(results.failures) == len(cells):
-        raise results.outcomes[0].error or AgentError(str(results.failures[0]))
-    if exact and not firsts:
-        failed = {failure.labels["agent"] for failure in results.failures}
-        sound = {name: agent for name, agent in agents.items() if name not in failed}
-        if found := _exact(world, sound, steps, timeout):
+    if exact and not firsts and isinstance(world, Environment):
+        sound = {o.labels["agent"]: o for o in results.outcomes if not o.failure}
+
+        def fail(name: str, error: Exception) -> None:
+            cause = f"In a state that no episode met, {type(error).__name__}: {error}"
+            sound[name].failure = Failure({"agent": name}, seed, None, cause, format_exc())
+            sound[name].error = error
+
+        if found := _exact(world, {name: agents[name] for name in sound}, steps, timeout, fail):
             unknown = {"exact": None, "regret": None}
             results = replace(results, exact={name: found.get(name, unknown) for name in agents})
+    if len(results.failures) == len(cells):
+        raise results.outcomes[0].error or AgentError(str(results.failures[0]))
     return sweeping.warn_of_failures(results)
 
 
 def _exact(
-    world: Any, agents: dict[str, Any], steps: int | None, timeout: float | None
+    world: Any,
+    agents: dict[str, Any],
+    steps: int | None,
+    timeout: float | None,
+    on_fault: Callable[[str, Exception], None],
 ) -> dict[str, dict[str, Any]]:
     """The exact scores and regrets of the agents that are declared pure, if the world is small."""
     pure = {name: agent for name, agent in agents.items() if isinstance(agent, PureAgent)}
-    # The samples stand without this, so a fault in a state that they never met does not end them.
-    with suppress(Exception, Hung), watchdog(timeout, expendable=False):
+    with suppress(NotExactError, BudgetError, Hung), watchdog(timeout, expendable=False):
         if pure and tabulate(world, depth=steps, max_transitions=SMALL_WORLD):
             from peaslab.experiments.exact.optima import exact_if_cheap
 
-            found = exact_if_cheap(world, pure, steps).items()
+            found = exact_if_cheap(world, pure, steps, on_fault=on_fault).items()
             return {name: {"exact": score, "regret": regret} for name, (score, regret) in found}
     return {}

@@ -8,10 +8,9 @@ import numpy as np
 
 from peaslab.common import InputError, suggest
 from peaslab.common.text import listing
-from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped, interval
+from peaslab.experiments.curves import curve_series
+from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped
 from peaslab.views import plots
-
-POINTS = 50  # a longer learning curve is averaged over this many stretches
 
 
 def score_figure(outcomes: Sequence[Outcome], x: str, y: str, path: str | Path | None) -> Any:
@@ -64,19 +63,6 @@ def curves_figure(
     }
     x, y = (" or ".join(dict.fromkeys(words)) for words in zip(*axes.values(), strict=True))
     return plots.lines(panels, x, y, path)
-
-
-def curve_series(curves: Sequence[Any]) -> plots.Series:
-    """The mean of several seeds' curves. One that stopped early stays at its last score."""
-    length = max(map(len, curves))
-    if not length:
-        raise InputError(
-            "There was no training, so there is no curve; train for an episode or more."
-        )
-    scores = np.array([np.pad(curve, (0, length - len(curve)), "edge") for curve in curves])
-    stretches = np.array_split(np.arange(length), min(POINTS, length))
-    points = [(part.mean(), *interval(scores[:, part].mean(axis=1))) for part in stretches]
-    return plots.Series(*zip(*points, strict=True))
 
 
 def _varying(outcomes: Sequence[Outcome]) -> list[str]:

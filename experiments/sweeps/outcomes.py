@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from peaslab.experiments.intervals import Estimate, interval
 from peaslab.experiments.sweeps.cells import Batch, Failure, Numbers
-
-CONFIDENCE = 0.95
 
 
 class Outcome:
@@ -56,12 +55,6 @@ def grouped(outcomes: Iterable[Outcome], ignoring: Sequence[str] = ()) -> list[l
     return list(groups.values())
 
 
-class Estimate(NamedTuple):
-    mean: float
-    low: float
-    high: float
-
-
 def estimate(cells: Sequence[Outcome], measure: str, less: Sequence[Outcome] = ()) -> Estimate:
     """The mean of a measure over one agent's seeds or, with `less`, of its lead over another's."""
     if any(cell.failure for cell in (*cells, *less)):
@@ -74,32 +67,3 @@ def estimate(cells: Sequence[Outcome], measure: str, less: Sequence[Outcome] = (
         # Each seed trained its own agent, so the evidence is one mean a seed, not one an episode.
         return interval(sample.reshape(len(cells), -1, len(weights)).mean(axis=1) @ weights)
     return interval(sample, weights)
-
-
-def interval(sample: Any, weights: Any = (1.0,)) -> Estimate:
-    """Student's t interval, for a sample that draws from each of `len(weights)` starts in turn.
-
-    >>> [round(value, 3) for value in interval([1, 2, 3, 4])]
-    [2.5, 0.446, 4.554]
-    """
-    rounds, shares = np.reshape(sample, (-1, len(weights))), np.asarray(weights)
-    if not np.isfinite(rounds).all():
-        return Estimate(sum((rounds @ shares).tolist()) / len(rounds), math.nan, math.nan)
-    # Measured from the first round, equal scores have no spread at all, rather than rounding error.
-    count, offsets = len(rounds), rounds - rounds[0]
-    mean = float((rounds[0] + offsets.mean(axis=0)) @ shares)
-    if count < 2:
-        return Estimate(mean, math.nan, math.nan)
-    variances = offsets.var(axis=0, ddof=1) * shares**2 / count
-    if not variances.any():
-        return Estimate(mean, mean, mean)
-    freedom = (count - 1) / ((variances / variances.sum()) ** 2).sum()  # Welch and Satterthwaite
-    margin = critical_value(freedom) * math.sqrt(variances.sum())
-    return Estimate(mean, mean - margin, mean + margin)
-
-
-def critical_value(freedom: float) -> float:
-    """How many standard errors an interval reaches to each side."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))

@@ -12,8 +12,9 @@ import numpy as np
 
 from peaslab.common.files import replacing
 from peaslab.common.text import listing, number, printable, table
+from peaslab.experiments.intervals import Estimate
 from peaslab.experiments.sweeps.cells import MEASURES, Failure
-from peaslab.experiments.sweeps.outcomes import Estimate, Outcome, estimate, grouped
+from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped
 
 Record = dict[str, Any]
 SHOWN_FAILURES = 10

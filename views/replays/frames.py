@@ -5,9 +5,9 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import is_formula
 from peaslab.common.text import number
 from peaslab.environments.core.pictures import Cells, Network, picture_of
-from peaslab.probability.distributions import is_formula
 from peaslab.views.notes import Text, Thought, text
 
 MAX_PLAYERS = 8  # of a crowd, those whose choices and scores are written out

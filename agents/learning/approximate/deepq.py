@@ -20,14 +20,13 @@ from peaslab.agents.learning.networks.multilayer import (
     DivergedError,
     NeuralNetwork,
 )
-from peaslab.common.checks import require_counts, require_positive
-from peaslab.probability.distributions import require_probabilities
+from peaslab.common.checks import require_counts, require_positive, require_probabilities
 from peaslab.probability.streams import Stream, episode_key
 
 LEARN_EVERY, REFRESH_EVERY = 4, 400  # steps
 
 
-class Replay:
+class ReplayBuffer:
     """The latest steps, in a ring of arrays."""
 
     def __init__(self, capacity: int, inputs: int, actions: int) -> None:
@@ -113,7 +112,7 @@ class _Learner(Trainee):
         self.network.layers[-1].weights[:] = 0  # no opinions to begin with
         self.older = copy.deepcopy(self.network)
         self.descent = Descent(self.network, plan.rate, plan.momentum)
-        self.replay, self.batch = Replay(plan.capacity, sizes[0], sizes[-1]), plan.batch
+        self.replay, self.batch = ReplayBuffer(plan.capacity, sizes[0], sizes[-1]), plan.batch
         self.epsilon, self.sampler = 1.0, np.random.default_rng(episode_key(seed, -1))
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:

@@ -15,8 +15,7 @@ from typing import Any, NamedTuple
 from peaslab.agents.learning.networks import genome as genes
 from peaslab.agents.learning.networks.genome import Genome, Innovations
 from peaslab.common import InputError, brief, progress, suggest
-from peaslab.common.checks import require_counts, require_positive
-from peaslab.probability.distributions import require_probabilities
+from peaslab.common.checks import require_counts, require_positive, require_probabilities
 from peaslab.probability.streams import episode_key
 
 

@@ -8,8 +8,8 @@ from peaslab.agents.learning.tabular import rules, schedules
 from peaslab.agents.learning.tabular.greedy import ActionValues, GreedyAgent, as_key
 from peaslab.agents.learning.tabular.schedules import ByReversals, ByVisits, LinearDecay, Schedule
 from peaslab.common import AgentError, InputError, brief
+from peaslab.common.checks import require_probabilities
 from peaslab.environments.core.worlds import name_of
-from peaslab.probability.distributions import require_probabilities
 from peaslab.probability.streams import Stream
 
 _AHEAD = 256  # episodes whose settings are worked out together

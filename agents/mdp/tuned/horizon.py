@@ -13,10 +13,14 @@ import numpy as np
 
 from peaslab.agents.mdp.tuned import kernels
 from peaslab.agents.mdp.tuned.process import Floats, Numbers, Process
-from peaslab.common import InputError, progress
+from peaslab.common import InputError, NotExactError, progress
 
 ROOM = 150_000_000  # bytes of rows that may all be kept
 MAX_STEPS = 1_000_000  # worked through one by one, without finding a trend
+
+
+class NoTrendError(InputError, NotExactError):
+    """There are too many steps to work through one by one."""
 
 
 class Stage(NamedTuple):
@@ -40,7 +44,7 @@ class Horizon:
         with progress("Planning", steps) as advance:
             for left, (new, changed) in enumerate(islice(self._after(row), steps), 1):
                 if left > MAX_STEPS:
-                    raise InputError(
+                    raise NoTrendError(
                         f"Planning for {steps:,} steps found no steady trend in the first "
                         f"{MAX_STEPS:,}; give fewer steps, or steps=None for no limit."
                     )

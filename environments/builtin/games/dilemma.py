@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from peaslab.common.checks import require_counts
-from peaslab.environments.builtin.layouts import require_numbers
+from peaslab.common.checks import require_counts, require_numbers, require_probabilities
 from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.core.pictures import Cells
-from peaslab.environments.derived.seats import then, together
-from peaslab.probability.distributions import chance, require_probabilities
+from peaslab.environments.core.seats import then, together
+from peaslab.probability.distributions import chance
 
 COOPERATE, DEFECT = "cooperate", "defect"
 OPPOSITE = {COOPERATE: DEFECT, DEFECT: COOPERATE}

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any, Self
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import require_numbers, require_probabilities
 from peaslab.environments.builtin.grids.landmarks import Landmarks
 from peaslab.environments.builtin.grids.movingai import read_map
 from peaslab.environments.builtin.layouts import (
@@ -16,14 +17,12 @@ from peaslab.environments.builtin.layouts import (
     Layout,
     Square,
     read_layout,
-    require_numbers,
     steps_to_cross,
     veer,
 )
 from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
-from peaslab.probability.distributions import require_probabilities
 
 SYMBOLS = {"*": "start", "+": "goal", "-": "pit", "#": "wall", ".": "empty"}
 FOUR_BY_THREE = """

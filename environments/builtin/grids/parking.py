@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.common.checks import is_formula, require_numbers, require_probabilities
 from peaslab.common.files import read_text
 from peaslab.environments.builtin.layouts import (
     COMPASS,
@@ -14,7 +15,6 @@ from peaslab.environments.builtin.layouts import (
     Layout,
     Square,
     read_layout,
-    require_numbers,
     require_size,
     steps_to_cross,
     veer,
@@ -22,7 +22,6 @@ from peaslab.environments.builtin.layouts import (
 from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
-from peaslab.probability.distributions import is_formula, require_probabilities
 from peaslab.probability.streams import Stream, episode_key
 
 SYMBOLS = {"*": "start", "@": "owner", "#": "car", "!": "pedestrian", ".": "empty"}

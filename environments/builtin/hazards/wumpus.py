@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import require_numbers, require_probabilities
 from peaslab.common.files import read_text
 from peaslab.environments.builtin.hazards.caves import (
     ENTRANCE,
@@ -18,10 +19,10 @@ from peaslab.environments.builtin.hazards.caves import (
     random_cave,
     read_cave,
 )
-from peaslab.environments.builtin.layouts import Square, require_numbers
+from peaslab.environments.builtin.layouts import Square
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
-from peaslab.probability.distributions import require_probabilities, sampled
+from peaslab.probability.distributions import sampled
 from peaslab.probability.streams import Stream, episode_key
 
 LEFT = {"east": "north", "north": "west", "west": "south", "south": "east"}

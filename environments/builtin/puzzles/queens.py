@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from peaslab.common import InputError
-from peaslab.common.checks import require_counts
+from peaslab.common.checks import require_sizes
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
 
@@ -29,9 +28,7 @@ def attacks(rows: Sequence[int]) -> int:
 
 
 def require_board(n: int) -> None:
-    require_counts(n=n)
-    if n > MAX_QUEENS:
-        raise InputError(f"n is {n:,}, which is more than the {MAX_QUEENS:,} queens allowed.")
+    require_sizes(MAX_QUEENS, n=n)
 
 
 class QueensWorld(Environment):

@@ -8,10 +8,11 @@ from peaslab.common import InputError
 from peaslab.common.checks import require_counts
 from peaslab.environments.builtin.vacuum.world import VacuumState, VacuumWorld
 from peaslab.environments.core.conflicts import resolve_moves
-from peaslab.environments.core.many_agents import ManyAgentEnvironment, numbered
+from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.core.messages import Message
 from peaslab.environments.core.pictures import Picture
-from peaslab.environments.derived.seats import then
+from peaslab.environments.core.players import numbered
+from peaslab.environments.core.seats import then
 
 
 class TeamState(NamedTuple):

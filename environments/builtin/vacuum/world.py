@@ -8,18 +8,12 @@ from itertools import compress, product
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
-from peaslab.environments.builtin.layouts import require_numbers
+from peaslab.common.checks import require_numbers, require_probabilities
 from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.builtin.vacuum.floors import Floor
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Picture
-from peaslab.probability.distributions import (
-    Distribution,
-    chance,
-    require_probabilities,
-    sampled,
-    weighted,
-)
+from peaslab.probability.distributions import Distribution, chance, sampled, weighted
 from peaslab.probability.streams import Stream
 
 # Dirt on n squares can fall in 2**n ways. On larger floors than these, it can only be sampled.

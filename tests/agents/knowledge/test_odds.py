@@ -6,7 +6,7 @@ import random
 import pytest
 
 from peaslab.agents.builtin.minesweeper import MinesweeperAgent
-from peaslab.agents.knowledge.odds import Clue, chances
+from peaslab.agents.knowledge.odds import HazardCount, chances
 from peaslab.common import AgentError, BudgetError
 from peaslab.environments.builtin.hazards.minesweeper import Minesweeper
 from peaslab.environments.builtin.hazards.wumpus import WumpusWorld
@@ -15,7 +15,7 @@ from peaslab.logic.propositional import entails
 
 
 def test_the_textbook_pit_chances():
-    breezes = [Clue([(1, 3), (2, 2)], 1, 2), Clue([(2, 2), (3, 1)], 1, 2)]
+    breezes = [HazardCount([(1, 3), (2, 2)], 1, 2), HazardCount([(2, 2), (3, 1)], 1, 2)]
     found, elsewhere = chances(breezes, prior=0.2)
     assert found == pytest.approx({(1, 3): 0.31, (2, 2): 0.86, (3, 1): 0.31}, abs=0.005)
     assert elsewhere == 0.2
@@ -30,7 +30,7 @@ def test_chances_equal_brute_force(counted):
         for _ in range(rng.randint(0, 5)):
             some = rng.sample(range(7), rng.randint(1, 4))
             count = len(real.intersection(some))
-            clues.append(Clue(some, count - rng.randint(0, 1), count + rng.randint(0, 1)))
+            clues.append(HazardCount(some, count - rng.randint(0, 1), count + rng.randint(0, 1)))
         fits = [
             (layout, len(layout) == len(real) if counted else (0.3 / 0.7) ** len(layout))
             for layout in layouts
@@ -45,7 +45,7 @@ def test_chances_equal_brute_force(counted):
 
 
 def test_a_long_frontier_takes_work_in_proportion():
-    clues = [Clue([n, n + 1], 1, 2) for n in range(1500)]
+    clues = [HazardCount([n, n + 1], 1, 2) for n in range(1500)]
     found, _ = chances(clues, prior=0.2, max_positions=3100)
     assert found[0] == found[1500] and 0.5 < found[750] < 0.7
     with pytest.raises(BudgetError, match="max_positions"):
@@ -54,7 +54,7 @@ def test_a_long_frontier_takes_work_in_proportion():
 
 def test_impossible_clues_are_an_error():
     with pytest.raises(AgentError, match="impossible"):
-        chances([Clue([1], 1, 1)], prior=0)
+        chances([HazardCount([1], 1, 1)], prior=0)
 
 
 def test_each_minesweeper_move_is_the_safest_there_is():

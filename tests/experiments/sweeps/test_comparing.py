@@ -6,7 +6,7 @@ from scipy import stats
 
 from peaslab.agents import Agent, QLearningAgent, RandomAgent, SimpleReflexAgent
 from peaslab.common import AgentError, InputError
-from peaslab.environments import Bandit, GridWorld, VacuumWorld
+from peaslab.environments import Bandit, Environment, GridWorld, VacuumWorld, chance
 from peaslab.experiments import compare, simulate, sweep, train
 
 
@@ -107,3 +107,44 @@ def test_a_curve_is_described_as_its_learner_says():
 def test_the_default_curve_of_q_learning_rises():
     fifths = train(GridWorld(), QLearningAgent(), 500).curve.reshape(5, -1).mean(axis=1)
     assert fifths[-1] > max(0.4, fifths[1] + 0.2)
+
+
+class Slip(Environment):
+    """One episode in a billion passes through "ice"."""
+
+    actions = ("go",)
+
+    def start(self):
+        return chance(1e-9, "ice", "road")
+
+    def transition(self, state, action):
+        return "home"
+
+    def terminal(self, state):
+        return state == "home"
+
+
+class BrokenSlip(Slip):
+    def reward(self, state, action, next_state):
+        return {"road": 1}[state]
+
+
+def test_a_fault_that_only_exact_analysis_meets_fails_that_agent():
+    team = {
+        "summer": SimpleReflexAgent(lambda ground: {"road": "go"}[ground]),
+        "sound": SimpleReflexAgent(lambda ground: "go"),
+    }
+    with pytest.warns(UserWarning, match="summer.*no episode met, KeyError: 'ice'"):
+        results = compare(Slip(), team, 5)
+    assert [record["exact"] for record in results.summary] == [None, 0]
+    with pytest.raises(KeyError, match="ice"):
+        compare(Slip(), [team["summer"]], 5)
+
+
+def test_a_fault_in_the_world_is_not_hidden_by_exact_analysis_or_by_compiling():
+    agent = SimpleReflexAgent(lambda ground: "go")
+    assert compare(BrokenSlip(), [agent], 5, exact=False).summary[0]["mean"] == 1
+    with pytest.raises(KeyError, match="ice"):
+        compare(BrokenSlip(), [agent], 5)
+    with pytest.raises(KeyError, match="ice"):
+        compare(BrokenSlip(), [agent], 50_000, exact=False)

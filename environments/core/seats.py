@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from peaslab.common import BudgetError
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.many_agents import ManyAgentEnvironment, acting_in, numbered
 from peaslab.environments.core.messages import Message, Sending, with_messages
+from peaslab.environments.core.players import acting_in, numbered
 from peaslab.environments.core.worlds import name_of, summary
 from peaslab.probability.distributions import (
     Distribution,
@@ -48,13 +48,11 @@ def at_random(mind: None, percept: Any, legal: Sequence[Any]) -> Distribution:
 
 
 class Seat(Environment):
-    """A many-agent world as one player meets it, with the others' ways fixed."""
+    """A `ManyAgentEnvironment` as one player meets it, with the others' ways fixed."""
 
     contested = True  # the others may have put the goal out of reach before the first move
 
-    def __init__(
-        self, world: ManyAgentEnvironment, player: Any, others: Mapping[Any, Policy] | None = None
-    ) -> None:
+    def __init__(self, world: Any, player: Any, others: Mapping[Any, Policy] | None = None) -> None:
         self.inner, self.player, self.others = world, player, others or {}
         self.actions, self.discount, self.sensors = world.actions, world.discount, world.sensors
         self.name = f"{name_of(world)} as {player}"
@@ -83,7 +81,8 @@ class Seat(Environment):
         return next_state.gained
 
     def legal(self, state: Joint) -> Sequence[Any]:
-        return self.inner.legal(state.state, self.player) if self._my_turn(state) else self.actions
+        legal: Callable[..., Sequence[Any]] = self.inner.legal
+        return legal(state.state, self.player) if self._my_turn(state) else self.actions
 
     def terminal(self, state: Joint) -> bool:
         # A game can be lost before one's first move. Then any action serves to collect the loss.
@@ -96,7 +95,7 @@ class Seat(Environment):
         return {name: value for name, value in vars(self).items() if name != "_kept"}
 
     def _goal(self, joint: Joint) -> Any:
-        return self.inner.goal(joint.state, self.player)  # type: ignore[attr-defined]
+        return self.inner.goal(joint.state, self.player)
 
     def _cost(self, joint: Joint, action: Any, after: Joint) -> float:
         """A plan counts on one guess at the replies, so it is charged for the others that lose."""
