@@ -1,4 +1,4 @@
-"""Propositional logic: formulas, truth tables, normal form, entailment, resolution and DIMACS."""
+"""Propositional logic: truth tables, normal form, entailment, DPLL, resolution and DIMACS."""
 
 from peaslab.logic.propositional.clauses import to_cnf
 from peaslab.logic.propositional.dimacs import Cnf
@@ -7,6 +7,7 @@ from peaslab.logic.propositional.formulas import Formula
 from peaslab.logic.propositional.parsing import parse
 from peaslab.logic.propositional.refutation import Resolution, resolution
 from peaslab.logic.propositional.tables import TruthTable, truth_table
+from peaslab.logic.propositional.textbook import dpll, forward_chain, walksat
 
 __all__ = [
     "Cnf",
@@ -16,9 +17,12 @@ __all__ = [
     "Resolution",
     "TruthTable",
     "Vocabulary",
+    "dpll",
     "entails",
+    "forward_chain",
     "parse",
     "resolution",
     "to_cnf",
     "truth_table",
+    "walksat",
 ]

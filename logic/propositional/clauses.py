@@ -4,12 +4,14 @@ As in DIMACS files and SAT solvers, a symbol is a number, and its negation is mi
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, combinations, product
 from math import comb, prod
 from typing import Any
 
 from peaslab.common import BudgetError
 from peaslab.logic.propositional.formulas import Formula, joined, negation, symbol
+from peaslab.logic.propositional.interrupts import interruptible
 from peaslab.logic.propositional.parsing import parse
 
 Clause = tuple[int, ...]
@@ -155,7 +157,9 @@ class Encoder(ExactEncoder):
         # Adding up the bits one by one is simplest, but needs a variable for every partial sum.
         slack = len(args) - count
         method = EncType.seqcounter if min(count, slack) <= 4 else EncType.kmtotalizer
-        counter = CardEnc.atleast(literals, count, top_id=top, encoding=method)
+        counter = interruptible(
+            partial(CardEnc.atleast, top_id=top, encoding=method), literals, count
+        )
         self.names += [""] * (counter.nv - top)
         return list(map(tuple, counter.clauses))
 

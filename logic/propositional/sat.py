@@ -5,6 +5,7 @@ from numbers import Integral
 
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.logic.propositional.clauses import Clause, guarded
+from peaslab.logic.propositional.interrupts import interruptible
 
 MAX_CONFLICTS = 1_000_000  # for each question; a conflict is a dead end that the solver learns from
 MAX_MODELS = 100_000
@@ -22,17 +23,28 @@ class Sat:
         # PySAT takes 0 to mean no limit, and some of its solvers keep the limit in 32 bits.
         if not (isinstance(max_conflicts, int | Integral) and 0 < max_conflicts < 2**31):
             raise InputError(f"max_conflicts is {brief(max_conflicts)}; use 1 to {2**31 - 1:,}.")
-        self.solver, self.max_conflicts = getattr(pysat.solvers, engine)(), int(max_conflicts)
+        self._engine, self.max_conflicts = getattr(pysat.solvers, engine), int(max_conflicts)
+        self.solver, self._ruined = self._engine(), False
+        self._added: list[Sequence[int]] = []  # for a new solver, since Ctrl-C ruins this one
 
     def add(self, clauses: Iterable[Sequence[int]]) -> None:
-        add_clause = self.solver.add_clause
-        for clause in clauses:
-            add_clause(clause)
+        clauses = list(clauses)
+        self._added += clauses
+        if not self._ruined:
+            add_clause = self.solver.add_clause
+            for clause in clauses:
+                add_clause(clause)
 
     def solve(self, assumptions: Sequence[int] = ()) -> bool:
         """Whether the clauses can all hold, along with these literals."""
+        if self._ruined:
+            self.solver, self._ruined = self._engine(bootstrap_with=self._added), False
         self.solver.conf_budget(self.max_conflicts)
-        answer: bool | None = self.solver.solve_limited(assumptions)
+        try:
+            answer: bool | None = interruptible(self.solver.solve_limited, assumptions)
+        except BaseException:
+            self._ruined = True
+            raise
         if answer is None:
             raise BudgetError("The SAT solver", self.max_conflicts, "conflicts", "max_conflicts")
         return answer
