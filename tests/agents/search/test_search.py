@@ -107,7 +107,7 @@ def test_a_users_search_is_counted_traced_and_priced():
     neighbours = ("Sibiu", "Timisoara", "Zerind")
     assert {state for state, _ in plan.trace[1:4]} == set(plan.trace[0][1]) == set(neighbours)
     assert plan.expanded == len(plan.trace)
-    assert "my_breadth_first" in replay_search(world, plan, search(world, trace=True))._repr_html_()
+    assert "my_breadth_first" in repr(replay_search(world, plan, search(world, trace=True)))
     with pytest.raises(BudgetError, match="100 nodes"):
         search(SlidingPuzzle("867254301"), my_breadth_first, max_nodes=100)
 
