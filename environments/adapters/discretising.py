@@ -71,7 +71,7 @@ def _flat(space: Any, observation: Any) -> list[Any]:
     if isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary):
         return list(np.ravel(observation).tolist())
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        return [value for key in _keys(space) for value in _flat(space[key], observation[key])]
+        return [value for key in keys_of(space) for value in _flat(space[key], observation[key])]
     return [plain(observation)]
 
 
@@ -80,11 +80,11 @@ def _ranges(space: Any) -> list[tuple[float, float] | None]:
     if isinstance(space, spaces.Box) and np.dtype(space.dtype).kind == "f":
         return list(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        return [limits for key in _keys(space) for limits in _ranges(space[key])]
+        return [limits for key in keys_of(space) for limits in _ranges(space[key])]
     return [None] * int(np.prod(space.shape or ()))
 
 
-def _keys(space: Any) -> Any:
+def keys_of(space: Any) -> Any:
     return space.keys() if isinstance(space, spaces.Dict) else range(len(space))
 
 

@@ -3,18 +3,21 @@
 import copy
 import itertools
 import math
+import pickle
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+import cloudpickle
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
 
 from peaslab.common import InputError, WorldError, brief
-from peaslab.environments.adapters.discretising import Discretiser
+from peaslab.environments.adapters.discretising import Discretiser, keys_of
 from peaslab.environments.adapters.gymnasium_tables import published_rules
 from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.worlds import Simulator, World, name_of
@@ -22,6 +25,7 @@ from peaslab.probability.streams import AGENT, WORLD, Stream, bits
 
 MAX_ACTIONS = 100_000
 SAMPLED_STEPS = 1000  # of random play, to find the range of an observation that states none
+_UNPICKLABLE = (TypeError, ValueError, AttributeError, pickle.PicklingError)
 
 
 def from_gymnasium(
@@ -38,15 +42,13 @@ def from_gymnasium(
     If it publishes its transition table, the world has rules, for planners and exact methods too;
     `rules=False` plays the environment itself. Real numbers are cut into `bins` between `bounds`.
     """
-    recipe = None
+    source = env
     if isinstance(env, str):
         try:
             env = gymnasium.make(env, **options)
-        except (gymnasium.error.Error, TypeError, ImportError) as error:
+        except (gymnasium.error.Error, TypeError, ValueError, LookupError, ImportError) as error:
             raise InputError(f"Gymnasium cannot make {env!r}: {error}") from None
-        recipe = env.spec
-        if isinstance(recipe.entry_point, str):  # with the code in hand, a sweep sees an edit to it
-            recipe = replace(recipe, entry_point=load_env_creator(recipe.entry_point))
+        source = _original(env)
     elif not isinstance(env, gymnasium.Env) or options:
         raise InputError(
             f"Give a Gymnasium environment, or its name and options, not {brief(env)}"
@@ -56,12 +58,39 @@ def from_gymnasium(
     world: Any = rules and published_rules(env)
     if not world:
         sense = Discretiser(env.observation_space, bins, bounds, lambda: _sample(env, actions))
-        world = GymnasiumWorld(recipe or env, actions, sense)
+        world = GymnasiumWorld(source, actions, sense)
     world.name = env.spec.id if env.spec else type(env.unwrapped).__name__
     world.discount = discount
     if limit := _time_limit(env):
         world.enough_steps = limit
     return world
+
+
+class Unused(NamedTuple):
+    """An environment as it was made, of which only copies are played."""
+
+    env: Any
+
+
+def _original(env: Any) -> Any:
+    """What each process gets its own environment from.
+
+    `gymnasium.make` need not repeat: FrozenLake with `map_name=None` draws a new lake each time.
+    So the environment is copied if it can be, and only otherwise made again.
+    """
+    with suppress(*_UNPICKLABLE):
+        return Unused(_copy(env))
+    with suppress(*_UNPICKLABLE):
+        cloudpickle.dumps(env)  # which is how it is sent, and which can take a lambda
+        return env
+    maker = env.spec.entry_point  # with the code in hand, a sweep sees an edit to it
+    return replace(
+        env.spec, entry_point=load_env_creator(maker) if isinstance(maker, str) else maker
+    )
+
+
+def _copy(env: Any) -> Any:
+    return pickle.loads(pickle.dumps(env))
 
 
 class GymnasiumWorld(World):
@@ -72,6 +101,8 @@ class GymnasiumWorld(World):
 
     @cached_property
     def env(self) -> Any:
+        if isinstance(self.source, Unused):
+            return _copy(self.source.env)
         return (
             self.source if isinstance(self.source, gymnasium.Env) else gymnasium.make(self.source)
         )
@@ -100,7 +131,7 @@ class GymnasiumRun(Simulator):
 
     def step(self, action: Any) -> tuple[Any, float, bool]:
         env = self.world.env
-        observation, reward, terminated, truncated, _ = env.step(_as_sent(action, env))
+        observation, reward, terminated, truncated, _ = env.step(_as_sent(action, env.action_space))
         self.state, self.time = self.world.sense(observation), self.time + 1
         # The runner's step limit replaces a TimeLimit. After any other truncation there is no more.
         return self.state, float(reward), bool(terminated or (truncated and self.time < self.limit))
@@ -109,17 +140,24 @@ class GymnasiumRun(Simulator):
         return self.world
 
 
-def _actions(space: Any) -> tuple[Any, ...]:
+def _actions(space: Any, whole: bool = True) -> tuple[Any, ...]:
     if isinstance(space, spaces.Discrete):
-        choices = [range(int(space.start), int(space.start) + int(space.n))]
+        choices: list[Any] = [range(int(space.start), int(space.start) + int(space.n))]
     elif isinstance(space, spaces.MultiDiscrete):
         choices = list(map(range, space.start.ravel(), (space.start + space.nvec).ravel()))
     elif isinstance(space, spaces.MultiBinary):
         choices = [range(2)] * math.prod(space.shape)
+    elif isinstance(space, spaces.Tuple | spaces.Dict):
+        choices = [_actions(space[key], whole=False) for key in keys_of(space)]
     else:
+        is_box = isinstance(space, spaces.Box)
         raise WorldError(
             f"Agents choose from a list of actions, but this environment takes {brief(space)}; "
-            "wrap it in gymnasium.wrappers.DiscretizeAction."
+            + (
+                "wrap it in gymnasium.wrappers.DiscretizeAction."
+                if whole and is_box
+                else "give it Discrete actions with gymnasium.wrappers.TransformAction."
+            )
         )
     if math.prod(map(len, choices)) > MAX_ACTIONS:
         raise WorldError(
@@ -128,10 +166,14 @@ def _actions(space: Any) -> tuple[Any, ...]:
     return tuple(choices[0] if isinstance(space, spaces.Discrete) else itertools.product(*choices))
 
 
-def _as_sent(action: Any, env: Any) -> Any:
+def _as_sent(action: Any, space: Any) -> Any:
     if not isinstance(action, tuple):
         return action
-    return np.array(action, env.action_space.dtype).reshape(env.action_space.shape)
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        pairs = zip(keys_of(space), action, strict=True)
+        parts = {key: _as_sent(part, space[key]) for key, part in pairs}
+        return parts if isinstance(space, spaces.Dict) else tuple(parts.values())
+    return np.array(action, space.dtype).reshape(space.shape)
 
 
 def _time_limit(env: Any) -> int | None:
@@ -150,7 +192,9 @@ def _sample(env: Any, actions: tuple[Any, ...]) -> list[Any]:
     for step in range(SAMPLED_STEPS):
         if over:
             env.reset(seed=step)
-        observation, _, terminated, truncated, _ = env.step(_as_sent(rng.choice(actions), env))
+        observation, _, terminated, truncated, _ = env.step(
+            _as_sent(rng.choice(actions), env.action_space)
+        )
         seen.append(copy.deepcopy(observation))
         over = terminated or truncated
     return seen

@@ -8,7 +8,9 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces, wrappers
+from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
@@ -23,6 +25,7 @@ HARMLESS = (
     wrappers.RecordEpisodeStatistics,
 )
 TRIAL_STEPS = 200
+LONG_TRIAL_STEPS = 2000  # of one episode, to find an environment that counts its own steps
 LAKE = {"*": "agent", "G": "goal", "H": "danger", "F": "empty", "S": "empty"}
 
 
@@ -39,7 +42,8 @@ class PublishedWorld(Environment):
 
     def __init__(self, env: Any) -> None:
         self.actions = tuple(range(env.action_space.n))
-        starts = {state: float(p) for state, p in enumerate(env.initial_state_distrib) if p > 0}
+        chances = np.asarray(env.initial_state_distrib, dtype=float)
+        starts = {state: float(p) for state, p in enumerate(chances) if p > 0}
         self.starts = _normalised(list(starts.items()))
         table = _reachable(env.P, list(starts), self.actions)
         self.moves: dict[tuple[int, int], Any] = {}
@@ -57,9 +61,11 @@ class PublishedWorld(Environment):
                 pairs.append((after, p))
             self.moves[state, action] = _normalised(pairs)
         self.prize = max(self.ends.values(), default=None)
-        grid = getattr(env, "desc", None)
-        is_lake = getattr(grid, "size", None) == env.observation_space.n
-        self.grid = grid.astype(str).tolist() if grid is not None and is_lake else None
+        grid: Any = getattr(env, "desc", None)
+        is_lake = (
+            isinstance(grid, np.ndarray) and grid.ndim == 2 and grid.size == env.observation_space.n
+        )
+        self.grid = grid.astype(str).tolist() if is_lake else None
 
     def start(self) -> Any:
         return self.starts
@@ -101,24 +107,35 @@ def published_rules(env: Any) -> PublishedWorld | None:
     # Taxi's fickle passenger changes destination outside the table, too seldom for a trial to see.
     if not (discrete and has_table) or getattr(inner, "fickle_passenger", False):
         return None
-    return PublishedWorld(inner) if _keeps_to_its_table(env, inner) else None
+    try:
+        world = PublishedWorld(inner)
+    except (TypeError, ValueError, LookupError):  # P is something else, such as bare probabilities
+        return None
+    if not _keeps_to_its_table(inner, TRIAL_STEPS):
+        return None
+    known = type(inner).step in (CliffWalkingEnv.step, FrozenLakeEnv.step, TaxiEnv.step)
+    return world if known or _keeps_to_its_table(inner, LONG_TRIAL_STEPS, lasting=True) else None
 
 
-def _keeps_to_its_table(env: Any, inner: Any) -> bool:
-    """A trial, which catches a subclass that has changed `step` or `reset` but not the table."""
+def _keeps_to_its_table(env: Any, steps: int, lasting: bool = False) -> bool:
+    """A trial, which catches a `step` or `reset` that does what the table does not say.
+
+    A table cannot say that an episode is truncated. That may come late, so `lasting` play takes
+    the actions that are least likely to end the episode.
+    """
     rng, over, state = Stream(0, AGENT), True, 0
-    for step in range(TRIAL_STEPS):
+    for step in range(steps):
         if over:
             state, _ = env.reset(seed=step)
-            if not inner.initial_state_distrib[state]:
+            if not env.initial_state_distrib[state]:
                 return False
-        action = rng.randrange(env.action_space.n)
-        after, reward, terminated, truncated, _ = env.step(action)
-        if not any(
-            p and rest == [after, reward, terminated] for p, *rest in inner.P[state][action]
-        ):
+        rows = [env.P[state][action] for action in range(env.action_space.n)]
+        risks = [lasting and sum(p for p, _, _, ends in row if ends) for row in rows]
+        least = min(risks)
+        action = rng.choice([action for action, risk in enumerate(risks) if risk == least])
+        state, reward, over, truncated, _ = env.step(action)
+        if truncated or not any(p and rest == [state, reward, over] for p, *rest in rows[action]):
             return False
-        state, over = after, terminated or truncated
     return True
 
 

@@ -2,7 +2,7 @@
 
 import copy
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ from pettingzoo import AECEnv, ParallelEnv
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.checks import require_counts
 from peaslab.environments.adapters.spaces import SAMPLED_STEPS, Features
+from peaslab.environments.adapters.to_gymnasium import RENDER_MODES, rendered, require_render_mode
 from peaslab.environments.core.many_agents import ManyAgentWorld, Round
-from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.probability.streams import AGENT, Stream, episode_key
 
@@ -27,10 +27,16 @@ class Bridge:
         # A world that holds its own state cannot serve two environments at once.
         self.world = copy.deepcopy(world) if world.crowd() is world else world
         self.step_limit, self.render_mode = steps, render_mode
-        self.metadata = {"name": name_of(world), "render_modes": ["ansi"]}
+        percepts, all_act = _random_play(self.world)
+        # PettingZoo's aec_to_parallel needs every agent to act, in order, in every round.
+        self.metadata = {
+            "name": name_of(world),
+            "render_modes": list(RENDER_MODES),
+            "is_parallelizable": all_act,
+        }
         if world.players:
             self.possible_agents = list(world.players)
-        self.encoder = Features(map(world.features, _random_percepts(self.world)))
+        self.encoder = Features(map(world.features, percepts))
         self.run = self.world.crowd()
         self.run.limit = steps
         self.spaces: dict[Any, tuple[Any, Any]] = {}
@@ -55,7 +61,7 @@ class Bridge:
     def render(self) -> str | None:
         if self.render_mode is None or self.run_seed is None:
             return None
-        return str(picture_of(self.world, self.run.state) or self.run.state)
+        return rendered(self.world, self.run.state, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -93,16 +99,21 @@ class Bridge:
         news = self.run.step(actions)
         self.rounds += 1
         self._take_in(news)
-        time, over = self.rounds if self.run.time is None else self.run.time, self.run.finished()
-        late = self.step_limit is not None and time >= self.step_limit
+        over, late = self.run.finished(), self._is_late()
         ended = {agent: over or agent in self.gone for agent in self.agents}
         rewards = {agent: float(news.rewards.get(agent, 0)) for agent in self.agents}
         return rewards, ended, {agent: late and not ended[agent] for agent in self.agents}
+
+    def _is_late(self) -> bool:
+        time = self.rounds if self.run.time is None else self.run.time
+        return self.step_limit is not None and time >= self.step_limit
 
     def _take_in(self, news: Round) -> None:
         self.agents = [*self.agents, *news.joined]
         self.gone.update(news.left)
         self.acting = set(self.run.acting)
+        if self.render_mode == "human":
+            self.render()
 
 
 class ParallelWorld(Bridge, ParallelEnv):  # type: ignore[misc]
@@ -110,13 +121,27 @@ class ParallelWorld(Bridge, ParallelEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         self._begin(seed, options)
+        self.passing: dict[Any, tuple[bool, bool]] = {}
         return {agent: self.observe(agent) for agent in self.agents}, {a: {} for a in self.agents}
 
     def step(self, actions: Mapping[Any, Any]) -> tuple[Any, ...]:
         if not self.agents:
             raise InputError("No agent is left in this episode; call reset().")
-        chosen = {agent: self._action(agent, actions.get(agent)) for agent in self.run.acting}
-        rewards, ended, cut = self._play([action for action, _ in chosen.values()])
+        before, chosen = set(self.agents), {}
+        if before == set(self.passing) and (self.run.finished() or self._is_late()):
+            rewards, ended, cut = dict.fromkeys(self.agents, 0.0), {}, {}
+        else:
+            chosen = {agent: self._action(agent, actions.get(agent)) for agent in self.run.acting}
+            rewards, ended, cut = self._play([action for action, _ in chosen.values()])
+        # PettingZoo's parallel_to_aec needs an agent to be present for a step before it ends. So
+        # one that ends in the round of its arrival, as a car that is turned away does, passes
+        # through one more step.
+        for agent, (was_ended, was_cut) in self.passing.items():
+            ended[agent], cut[agent] = was_ended, was_cut
+        new = [agent for agent in self.agents if agent not in before]
+        self.passing = {a: (ended[a], cut[a]) for a in new if ended[a] or cut[a]}
+        for agent in self.passing:
+            ended[agent] = cut[agent] = False
         observations = {agent: self.observe(agent) for agent in self.agents}
         infos = {agent: {"illegal": agent in chosen and chosen[agent][1]} for agent in self.agents}
         self.agents = [agent for agent in self.agents if not (ended[agent] or cut[agent])]
@@ -189,19 +214,25 @@ def to_pettingzoo(
         require_counts(steps=steps)
     if api not in ("aec", "parallel"):
         raise InputError(f'api must be "aec" or "parallel", not {brief(api)}.')
-    if render_mode not in (None, "ansi"):
-        raise InputError(f'render_mode must be "ansi" or None, not {brief(render_mode)}.')
+    require_render_mode(render_mode)
     return (TurnByTurnWorld if api == "aec" else ParallelWorld)(world, steps, render_mode)
 
 
-def _random_percepts(world: ManyAgentWorld) -> Iterator[Any]:
-    """What the acting players sense in random play, which is the same every time."""
+def _random_play(world: ManyAgentWorld) -> tuple[list[Any], bool]:
+    """What acting players sense in a fixed random play, and whether all present always acted."""
     run, rng, count = world.crowd(), Stream(0, AGENT), 0
-    run.reset(0)
+    percepts: list[Any] = []
+    present: list[Any] = []
+    all_act = True
+    news = run.reset(0)
     while count < SAMPLED_STEPS:
-        yield from run.percepts()
+        percepts += run.percepts()
         count += len(run.acting) or 1
+        left = set(news.left)
+        present = [player for player in (*present, *news.joined) if player not in left]
         if run.acting:
-            run.step([rng.choice(run.legal_actions(player)) for player in run.acting])
+            all_act = all_act and list(run.acting) == present
+            news = run.step([rng.choice(run.legal_actions(player)) for player in run.acting])
         else:
-            run.reset(count)
+            news, present = run.reset(count), []
+    return percepts, all_act

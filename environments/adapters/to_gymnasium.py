@@ -3,6 +3,7 @@
 import copy
 import itertools
 import re
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -10,20 +11,36 @@ import numpy as np
 
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.checks import require_counts
+from peaslab.common.text import printable
 from peaslab.environments.adapters.spaces import encoder_for
 from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.probability.streams import episode_key
 
+RENDER_MODES = ("ansi", "human")
+
+
+def require_render_mode(mode: Any) -> None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise InputError(f'render_mode must be "ansi", "human" or None, not {brief(mode)}.')
+
+
+def rendered(world: Any, state: Any, mode: str) -> str | None:
+    """The picture as text, which "ansi" returns and "human" prints."""
+    text = str(picture_of(world, state) or state)
+    if mode == "human":
+        print(printable(text))
+        return None
+    return text
+
 
 class WorldEnv(gymnasium.Env[Any, Any]):
     """Action i is `world.actions[i]`. `percept` is what the observation stands for."""
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4}
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 4}
 
     def __init__(self, world: Any, encoder: Any, render_mode: str | None = None) -> None:
-        if render_mode not in (None, "ansi"):
-            raise InputError(f'render_mode must be "ansi" or None, not {brief(render_mode)}.')
+        require_render_mode(render_mode)
         # A world that holds its own state cannot serve two environments at once.
         self.world = copy.deepcopy(world) if world.simulator() is world else world
         self.encoder, self.render_mode = encoder, render_mode
@@ -46,6 +63,8 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         key, start = episode_key(self.run_seed, self.episode), (options or {}).get("start")
         self.simulator, self.time = self.simulator or self.world.simulator(), 0
         self.percept, self.terminated = self.simulator.reset(key, start)
+        if self.render_mode == "human":
+            self.render()
         return self.encoder.encode(self.percept), {"action_mask": self._mask()}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -65,6 +84,8 @@ class WorldEnv(gymnasium.Env[Any, Any]):
             )
         self.time += 1
         truncated = self.step_limit is not None and self.time >= self.step_limit
+        if self.render_mode == "human":
+            self.render()
         info = {"action_mask": self._mask(), "illegal": illegal}
         return (
             self.encoder.encode(self.percept),
@@ -81,10 +102,11 @@ class WorldEnv(gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         if self.render_mode is None or self.simulator is None:
             return None
-        return str(picture_of(self.world, self.simulator.state) or self.simulator.state)
+        return rendered(self.world, self.simulator.state, self.render_mode)
 
     def _mask(self) -> Any:
-        legal = self.world.actions if self.terminated else self.simulator.legal_actions()
+        idle = self.simulator is None or self.terminated
+        legal = self.world.actions if idle else self.simulator.legal_actions()
         return np.array([action in legal for action in self.world.actions], dtype=np.int8)
 
 
@@ -106,10 +128,7 @@ def to_gymnasium(
         require_counts(steps=steps)
     encoder = encoder_for(world, observation)
     env = WorldEnv(world, encoder, render_mode)
-
-    def make(render_mode: str | None = None) -> WorldEnv:
-        return WorldEnv(world, encoder, render_mode)
-
+    make = partial(WorldEnv, world, encoder)  # unlike an inner function, this can be pickled
     vars(make)["metadata"] = WorldEnv.metadata  # gymnasium.make looks for it on the maker
     name = name or _free_name(world)
     try:

@@ -1,6 +1,7 @@
 """Where the parts of a picture go. A grid's cells and a graph's nodes are both unit squares."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,7 +44,7 @@ def as_mark(cell: Any, legend: Mapping[str, str]) -> Mark:
 def outline(picture: Picture) -> tuple[Any, ...]:
     """Equal for two pictures that have the same layout."""
     if isinstance(picture, Network):
-        positions = [(node, *point) for node, point in (picture.positions or {}).items()]
+        positions = [(node, _point(point)) for node, point in (picture.positions or {}).items()]
         return list(picture.nodes), list(picture.edges), positions
     width = max(map(len, picture.rows), default=0)
     rules = (picture.box, picture.chequered) if isinstance(picture, Board) else (None, False)
@@ -57,6 +58,17 @@ def focus_of(picture: Picture, width: int) -> int:
     return -1 if picture.focus is None else int(picture.focus[0] * width + picture.focus[1])
 
 
+def _point(position: Any) -> tuple[float, float] | None:
+    """The (x, y) of a position, if it has them. Graph files give text, such as "27,18!"."""
+    if isinstance(position, str):
+        position = re.findall(r"[^\s,;!\"'()\[\]]+", position)
+    try:
+        x, y = float(position[0]), float(position[1])
+    except (TypeError, ValueError, LookupError):
+        return None
+    return (x, y) if math.isfinite(x + y) else None
+
+
 def layout(picture: Picture) -> dict[str, Any]:
     """The size in cells and, for a graph, each node's top left corner, the edges and the words."""
     if isinstance(picture, Cells):
@@ -65,10 +77,10 @@ def layout(picture: Picture) -> dict[str, Any]:
 
     index = {node: i for i, node in enumerate(picture.nodes)}
     edges = [(index[a], index[b], *c) for a, b, *c in picture.edges if a in index and b in index]
-    ends, known = [(a, b) for a, b, *_ in edges], picture.positions
-    if known and all(node in known for node in index):
-        points = [(float(known[node][0]), float(known[node][1])) for node in index]
-    else:
+    ends = [(a, b) for a, b, *_ in edges]
+    given = [_point((picture.positions or {}).get(node)) for node in index]
+    points = [point for point in given if point]
+    if len(points) < len(index):
         points = arrange(len(index), ends)
     xs, ys = zip(*points or [(0.0, 0.0)], strict=True)
     span, named = max(max(xs) - min(xs), max(ys) - min(ys)) or 1, len(index) <= MAX_LABELS

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from peaslab.common import InputError, brief
 
@@ -150,4 +151,4 @@ def _is_rare(count: int, usual: float) -> bool:
 
 
 def _folded(cell: str) -> str:
-    return " ".join(cell.casefold().rstrip(".").split())
+    return " ".join(normalize("NFKC", cell).casefold().rstrip(".\0").split())

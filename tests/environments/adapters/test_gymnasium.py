@@ -1,8 +1,10 @@
+import pickle
 import warnings
 
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 
@@ -112,3 +114,69 @@ def test_an_edit_to_a_registered_environment_is_run_again(tmp_path, monkeypatch)
         monkeypatch.setattr("paying.PAY", pay, raising=False)
         results = compare(from_gymnasium("Paying-v0"), [RandomAgent()], 1, file=tmp_path / "r.db")
         assert results.summary[0]["mean"] == pay
+
+
+def test_every_copy_of_a_world_has_the_same_random_lake():
+    world = from_gymnasium("FrozenLake-v1", map_name=None, rules=False)
+    copies = [pickle.loads(pickle.dumps(world)) for _ in range(3)]
+    assert all((each.env.unwrapped.desc == world.env.unwrapped.desc).all() for each in copies)
+
+
+class Shift(gymnasium.Env):
+    """Action 0 earns 1, and action 1 goes home. Its table does not know of its clock."""
+
+    observation_space, action_space = spaces.Discrete(2), spaces.Discrete(2)
+    initial_state_distrib = [1, 0]
+    P = {0: {0: [(1.0, 0, 1, False)], 1: [(1.0, 1, 0, True)]}}
+
+    def __init__(self, hours):
+        self.hours = hours
+
+    def reset(self, *, seed=None, options=None):
+        self.hour = 0
+        return 0, {}
+
+    def step(self, action):
+        self.hour += 1
+        return action, 1 - action, bool(action), self.hour == self.hours, {}
+
+
+@pytest.mark.parametrize("hours", [5, 500])
+def test_a_table_is_not_used_if_the_environment_truncates_itself(hours):
+    assert simulate(from_gymnasium(Shift(hours)), lambda seen: 0, 1000).score == hours
+    assert isinstance(from_gymnasium(Shift(None)), Environment)
+
+
+@pytest.mark.parametrize("table", [np.full((2, 2, 2), 0.5), np.eye(2), {0: {0: [(1, 0, 1)]}}, None])
+def test_a_table_in_another_form_is_passed_over(table):
+    env = Shift(5)
+    env.P = table
+    assert simulate(from_gymnasium(env), lambda seen: 0, 100).score == 5
+
+
+def test_nested_actions_arrive_in_their_space():
+    class Nested(Shift):
+        action_space = spaces.Dict(
+            go=spaces.Tuple([spaces.Discrete(2, start=-1), spaces.MultiBinary(2)]),
+            say=spaces.Discrete(3),
+        )
+
+        def step(self, action):
+            assert action in self.action_space
+            return super().step(0)
+
+    world = from_gymnasium(Nested(30))
+    assert len(set(world.actions)) == 24 and simulate(world, RandomAgent()).score == 30
+    Nested.action_space = spaces.Tuple([spaces.Box(0, 1)])
+    with pytest.raises(WorldError, match="TransformAction"):
+        from_gymnasium(Nested(30))
+
+
+@pytest.mark.parametrize("name", ["grid", "vacuum", "wumpus", "timed"])
+def test_an_environment_pickles_and_has_a_mask_before_its_first_reset(name):
+    env = to_gymnasium(catalog.make_world(name))
+    assert env.action_masks().all()
+    for made in (env, gymnasium.make(env.spec.id)):
+        other = pickle.loads(pickle.dumps(made))
+        assert np.array_equal(other.reset(seed=1)[0], made.reset(seed=1)[0])
+        assert other.step(0)[1] == made.step(0)[1]

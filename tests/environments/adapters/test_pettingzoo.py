@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from peaslab.common import InputError
@@ -75,3 +77,39 @@ def test_the_mask_and_the_board_are_right():
 def test_a_world_for_one_agent_is_refused():
     with pytest.raises(InputError, match="to_gymnasium"):
         to_pettingzoo(VacuumWorld())
+
+
+def test_it_renders_in_each_of_its_modes(capsys):
+    checks.render_test(lambda render_mode: to_pettingzoo(TicTacToe(), render_mode=render_mode))
+    assert capsys.readouterr().out
+
+
+def first_legal(seen):
+    return int(seen["action_mask"].argmax())
+
+
+def totals_in_turns(env):
+    env.reset(seed=1)
+    totals = Counter()
+    for agent in env.agent_iter():
+        seen, reward, ended, cut, _ = env.last()
+        totals[agent] += reward
+        env.step(None if ended or cut else first_legal(seen))
+    return totals
+
+
+@pytest.mark.parametrize("steps", [7, 120])
+@pytest.mark.parametrize("world", [*WORLDS, CarPark(2, hours=0.25, warm_up=0)])
+def test_pettingzoo_can_convert_one_api_to_the_other(world, steps):
+    from pettingzoo.utils.conversions import aec_to_parallel, parallel_to_aec_wrapper
+
+    turns = to_pettingzoo(world, steps)
+    right = totals_in_turns(turns)
+    assert (
+        totals_in_turns(parallel_to_aec_wrapper(to_pettingzoo(world, steps, api="parallel")))
+        == right
+    )
+    simultaneous = isinstance(world, PrisonersDilemma | VacuumTeam | Walkers)
+    assert turns.metadata["is_parallelizable"] == simultaneous
+    if simultaneous:
+        assert totals_in_turns(parallel_to_aec_wrapper(aec_to_parallel(turns))) == right
