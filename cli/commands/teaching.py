@@ -33,19 +33,10 @@ def grade(
     json: Json = False,
 ) -> None:
     """Grade a class against an assignment, or check your own file."""
-    from peaslab.common import InputError
     from peaslab.experiments import grading
 
     alone = student is not None or submissions.is_file()
-    if not alone and out.resolve() == submissions.resolve():
-        raise InputError(f"The grades would be mixed into {submissions}; choose another --out.")
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file; give --out a folder.")
-    grades = grading.grade(assignment, submissions, jobs=jobs, student=student, skip=[out])
-    if alone:  # no grades.csv, which would replace the whole class's
-        grades.results[0].save(out, grades.assignment.title)
-    else:
-        grades.save(out)
+    grades = grading.grade(assignment, submissions, jobs=jobs, student=student, out=out)
     if json:
         say_json({result.student: result.gradescope() for result in grades.results})
     elif alone:

@@ -129,7 +129,7 @@ class ParallelWorld(Bridge, ParallelEnv):  # type: ignore[misc]
             raise InputError("No agent is left in this episode; call reset().")
         before, chosen = set(self.agents), {}
         if before == set(self.passing) and (self.run.finished() or self._is_late()):
-            rewards, ended, cut = dict.fromkeys(self.agents, 0.0), {}, {}
+            rewards, ended, cut = dict.fromkeys(self.agents, 0.0), Flags(), Flags()
         else:
             chosen = {agent: self._action(agent, actions.get(agent)) for agent in self.run.acting}
             rewards, ended, cut = self._play([action for action, _ in chosen.values()])

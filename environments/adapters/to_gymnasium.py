@@ -132,7 +132,7 @@ def to_gymnasium(
     vars(make)["metadata"] = WorldEnv.metadata  # gymnasium.make looks for it on the maker
     name = name or _free_name(world)
     try:
-        gymnasium.register(name, make, max_episode_steps=steps)  # type: ignore[arg-type]
+        gymnasium.register(name, make, max_episode_steps=steps)
     except gymnasium.error.Error:
         raise InputError(
             f'{name!r} cannot name an environment; write one like "course/Maze-v0".'

@@ -8,5 +8,5 @@ from .criteria import (
     never as never,
     within as within,
 )
-from .marking import grade as grade
+from .grader import grade as grade
 from .reports import Grades as Grades

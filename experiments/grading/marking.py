@@ -1,86 +1,26 @@
-"""Grading: the world runs here, the agent runs in its own process, and the criteria judge."""
+"""Marking one student: the world runs here, the agent in its own process, and criteria judge."""
 
 import copy
 import tempfile
 import threading
-from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from os import PathLike
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from peaslab.agents.core.contract import Agent
-from peaslab.common import InputError, brief, progress
+from peaslab.common import InputError, brief
 from peaslab.environments.core.contract import Environment
-from peaslab.experiments.grading.assignments import Assignment, load_assignment
+from peaslab.experiments.grading.assignments import Assignment
 from peaslab.experiments.grading.cases import GradedEpisode, course_modules
 from peaslab.experiments.grading.criteria import Verdict
 from peaslab.experiments.grading.processes import GARBLED, ChildProcess, Fault
-from peaslab.experiments.grading.reports import Grades, Result
-from peaslab.experiments.grading.submissions import Submission, find_submissions
+from peaslab.experiments.grading.reports import Result
+from peaslab.experiments.grading.submissions import Submission
 from peaslab.experiments.running.episodes import Episode
 from peaslab.experiments.running.loop import play
 from peaslab.probability.streams import episode_key
 
-_JUDGING = threading.Lock()  # students share the criteria, and the solutions that those keep
-
-
-def grade(
-    assignment: Assignment | str | PathLike[str],
-    submissions: str | PathLike[str],
-    *,
-    jobs: int | None = None,
-    student: str | None = None,
-    skip: Collection[str | PathLike[str]] = (),
-) -> Grades:
-    """Grade one file, or a folder that has a file or a folder for each student.
-
-    `jobs` submissions run at once: by default, one for each core. `student` says that all of
-    `submissions` is this student's work. `skip` lists what in the folder is not a submission.
-    """
-    if not isinstance(assignment, Assignment):
-        skip, assignment = [*skip, assignment], load_assignment(assignment)
-    if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
-        raise InputError(f"jobs must be a whole number from 1 up, not {brief(jobs)}.")
-    path = Path(submissions)
-    if not path.exists():
-        raise InputError(f"There is no file or folder {path}.")
-    if student is not None:
-        found = [Submission(student, {path: path.name})]
-    elif callable(assignment.worlds) and path.name == assignment.file:
-        raise InputError(
-            "Each student has their own worlds; say whose work this is with --student."
-        )
-    else:
-        found = find_submissions(path, {Path(entry).resolve() for entry in skip})
-    shared = None if callable(assignment.worlds) else assignment.cases()
-    cancelled = threading.Event()
-
-    def mark(submission: Submission) -> Result:
-        with _JUDGING:
-            cases = shared or assignment.cases(submission.student)
-        return Marker(assignment, submission, cancelled).mark(cases)
-
-    # The work is done by the submissions' processes, so a thread to wait on each is enough.
-    pool = ThreadPoolExecutor(jobs or _cores(len(found)))
-    try:
-        futures = [pool.submit(mark, submission) for submission in found]
-        with progress("Grading", len(found)) as advance:
-            for future in as_completed(futures):
-                future.result()  # a mistake in the assignment itself stops everything at once
-                advance(1)
-    finally:
-        cancelled.set()
-        pool.shutdown(cancel_futures=True)
-    return Grades(assignment, [future.result() for future in futures])
-
-
-def _cores(submissions: int) -> int:
-    if submissions == 1:
-        return 1
-    from joblib import cpu_count  # it knows a container's share, which os.cpu_count does not
-
-    return int(cpu_count())
+JUDGING = threading.Lock()  # students share the criteria, and the solutions that those keep
 
 
 class Marker:
@@ -108,7 +48,7 @@ class Marker:
                     ]
                     run = self._run(self._started(file, cases), case) if at_stake else []
                     for i in at_stake:
-                        with _JUDGING:
+                        with JUDGING:
                             new = run if isinstance(run, Verdict) else criteria[i].judge(run, case)
                         verdicts[i] = _joined(verdicts[i], new, case.name)
             except Fault as fault:  # it could not even be loaded

@@ -11,12 +11,16 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from peaslab.common.files import replacing
 from peaslab.common.text import number, printable, table
 from peaslab.experiments.grading.assignments import Assignment
 from peaslab.experiments.grading.criteria import Criterion, Verdict
+from peaslab.experiments.grading.folders import STUDENTS, TABLE, new_set, require_folder
 from peaslab.views.markup import escape, html_table
 from peaslab.views.notes import text
 from peaslab.views.replays.replay import replay
+
+FILES = ("results.json", "feedback.html")  # of one student
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +32,7 @@ class Result:
     verdicts: Sequence[Verdict]
     printed: str = ""
     entries: Sequence[str] = ()  # the files or folder, whose names may hold an ID or say "LATE"
+    page: str = ""  # the feedback, if it is already made; a resumed result has no episodes
 
     @property
     def marks(self) -> list[float]:
@@ -60,6 +65,8 @@ class Result:
 
     def feedback(self, title: str) -> str:
         """A page with each verdict, and a replay of each failure that opens where it went wrong."""
+        if self.page:
+            return self.page
         sections, shown = [], set()
         for criterion, verdict in self._pairs():
             kind = "passed" if verdict.passed else "failed"
@@ -77,10 +84,12 @@ class Result:
             title=escape(title), total=escape(self._total()), sections="\n".join(sections)
         )
 
-    def save(self, folder: Path, title: str) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "results.json").write_text(json.dumps(self.gradescope(), indent=2), "utf-8")
-        (folder / "feedback.html").write_bytes(self.feedback(title).encode())
+    def save(self, folder: str | PathLike[str], title: str) -> None:
+        """Write results.json and feedback.html, headed by `title`, in a folder."""
+        texts = json.dumps(self.gradescope(), indent=2), self.feedback(title)
+        for name, whole in zip(FILES, texts, strict=True):
+            with replacing(Path(folder, name)) as file:
+                file.write(whole)
 
     def __repr__(self) -> str:
         lines = [self._total()]
@@ -103,26 +112,33 @@ class Grades:
 
     assignment: Assignment
     results: Sequence[Result]
+    inputs: Sequence[Path] = ()  # the students' work, which `save` keeps clear of
 
     def __getitem__(self, student: str) -> Result:
         return {result.student: result for result in self.results}[student]
 
     def save(self, folder: str | PathLike[str]) -> Path:
-        """Write grades.csv, and a feedback.html and a results.json in each students/NAME."""
+        """Write grades.csv, and a feedback.html and a results.json in each students/NAME.
+
+        Other grades that are in the folder move to earlier/1, earlier/2 and so on.
+        """
         root = Path(folder)
-        root.mkdir(parents=True, exist_ok=True)
+        require_folder(root, self.inputs)
         names = [criterion.name for criterion in self.assignment.criteria]
         rows: list[list[Any]] = [["student", "score", "out of", *names, "first problem", "files"]]
         rows += [
             [r.student, r.score, self.assignment.points, *r.marks, r.problem, "; ".join(r.entries)]
             for r in self.results
         ]
-        # The byte-order mark is how Excel knows that accents are UTF-8.
-        with (root / "grades.csv").open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerows([_as_cell(value) for value in row] for row in rows)
-        for result in self.results:
-            result.save(root / "students" / result.student, self.assignment.title)
+        with new_set(root) as draft:
+            with replacing(draft / TABLE) as file:
+                file.write(
+                    "\ufeff"
+                )  # the byte-order mark is how Excel knows that accents are UTF-8
+                writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+                writer.writerows([_as_cell(value) for value in row] for row in rows)
+            for result in self.results:
+                result.save(draft / STUDENTS / result.student, self.assignment.title)
         return root
 
     def _table(self) -> tuple[list[str], list[tuple[str, float, str]]]:

@@ -34,6 +34,15 @@ class Submission(NamedTuple):
     def label(self) -> str:
         return f"{self.student} ({self.number})" if self.number else self.student
 
+    def stamp(self) -> list[tuple[object, ...]]:
+        """The name, size and times of each file, which change whenever the work does."""
+        try:
+            files = [f for e in self.entries for f in (_files(e) if e.is_dir() else [e])]
+            found = {file.resolve(): file.stat() for file in files}
+        except OSError as error:  # copy_to will tell the student
+            return [(str(error),)]
+        return [(f, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for f, s in found.items()]
+
     def copy_to(self, folder: Path, wanted: str) -> Path:
         """Copy it, so that running it changes nothing, and give the file to run."""
         try:
