@@ -8,15 +8,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 from peaslab.common import InputError, brief
+from peaslab.common.files import read_text
 from peaslab.logic.propositional.clauses import Clause, Encoder
 from peaslab.logic.propositional.formulas import Formula
 from peaslab.logic.propositional.parsing import parse, sentences_in
 from peaslab.logic.propositional.sat import MAX_CONFLICTS, MAX_MODELS, STRONG, Sat
 
+MAX_BYTES = 2_000_000_000
 MAX_VARIABLES = 10_000_000  # a solver sets memory aside for each, used or not
 _PUNCTUATION = str.maketrans(',;"\ufeff\x1a−', "     -")
 _HEADER = re.compile(r"p cnf ([0-9]{1,12}) ([0-9]{1,12})")
@@ -49,7 +50,7 @@ class Cnf:
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
         # Comments come in any encoding, and they are skipped.
-        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+        text = read_text(path, MAX_BYTES, errors="replace")
         return cls.from_text(text, file=path)
 
     @classmethod

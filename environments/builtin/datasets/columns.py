@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -142,7 +143,7 @@ def _gaps(column: Column) -> list[str]:
 
 
 def _is_numeric(column: Column) -> bool:
-    present = [cell for cell in column.cells if cell.casefold() not in GAPS]
+    present = list(islice((cell for cell in column.cells if cell.casefold() not in GAPS), 1000))
     return sum(1 for cell in present if NUMBER.fullmatch(cell)) > len(present) / 2
 
 

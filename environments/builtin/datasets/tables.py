@@ -50,7 +50,7 @@ def read_table(
     text = normalize("NFC", text)
     separator = max(SEPARATORS, key=lambda separator: _agreement(text[:100_000], separator))
     rows = _rectangle(_cut(text, separator))
-    top, first = next(iter(rows.items()))
+    first = next(iter(rows.values()))
     if header is None:
         header = _has_header(rows, label)
     names = first if header else [f"x{i + 1}" for i in range(len(first))]
@@ -76,8 +76,8 @@ def read_table(
     labels = columns.labels(target, ignore_case)
     names = [name for name, _ in inputs]
     reading = (
-        f"{len(rows):,} rows, separated by {SEPARATORS[separator]}, "
-        f"with {'a' if header else 'no'} header {'on' if header else 'above'} line {top}"
+        f"{len(rows):,} rows from line {lines[0]}, separated by {SEPARATORS[separator]}, "
+        f"with {'a' if header else 'no'} header"
         f"{' and decimal commas' if decimal == ',' else ''}. Inputs: {listing(names, str, 12)}. "
         f"Labels, from column {target.name!r}: {listing(list(dict.fromkeys(labels)), most=12)}."
         + (f" Left out as row numbers: {listing(list(counting.values()))}." if counting else "")

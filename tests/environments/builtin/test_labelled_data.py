@@ -235,6 +235,6 @@ def test_a_mark_for_thousands_is_told_from_the_rest_of_the_table_or_asked_about(
 def test_it_says_what_it_read(tmp_path):
     (tmp_path / "t.csv").write_text("Trial\n" + table("id;dose;result", separator=";", size="{}"))
     assert LabelledData.from_file(tmp_path / "t.csv").reading == (
-        "24 rows, separated by semicolons, with a header on line 2. Inputs: dose. "
+        "24 rows from line 3, separated by semicolons, with a header. Inputs: dose. "
         "Labels, from column 'result': 'a', 'b'. Left out as row numbers: 'id'."
     )
