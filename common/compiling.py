@@ -9,8 +9,9 @@
 
 A kernel runs as plain Python until it has done about as much work as starting the compiler would
 cost, so a small job never waits for numba. Work is counted, never timed, in units of about one
-array entry handled in Python. If numba is missing, or has no folder to keep its code in, the kernel
-stays in Python. Both ways must give the same numbers: test `total.loop` against `total.compiled`.
+array entry handled in Python, or a tenth of a microsecond. If numba is missing, or has no folder to
+keep its code in, the kernel stays in Python. Both ways must give the same numbers, so test
+`total.loop` against `total.compiled`.
 """
 
 import inspect
@@ -24,7 +25,7 @@ from typing import Any, overload
 
 import numpy as np
 
-LOAD_NUMBA = 3_000_000  # the work that Python does in the time that it takes to load numba
+LOAD_NUMBA = 4_000_000  # the work that Python does in the time that it takes to load numba
 LOAD_KERNEL = 200_000  # and then to load one kernel
 
 Loop = Callable[..., Any]

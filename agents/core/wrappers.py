@@ -58,7 +58,7 @@ def with_parts(agent: Any, swap: Callable[[Any], Any]) -> Any:
     return twin
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     """What an agent returned from `act`, and what it had to say about it."""
 
     choice: Any
@@ -80,9 +80,9 @@ class Spokesman(Agent):
         return choice
 
 
-def _ask(agent: Any, act: Callable[[Any], Any], percept: Any) -> Answer:
+def _ask(agent: Any, act: Callable[[Any], Any], percept: Any) -> Reply:
     """Call `act`, and listen in on the parts, since a wrapper need not ask them at every step."""
-    heard: list[Answer] = []
+    heard: list[Reply] = []
 
     def listen(part: Any, part_act: Callable[[Any], Any], seen: Any) -> Any:
         heard.append(_ask(part, part_act, seen))
@@ -107,7 +107,7 @@ def _ask(agent: Any, act: Callable[[Any], Any], percept: Any) -> Answer:
         if belief is None:
             belief = answer.belief
     expanded = getattr(agent, "expanded", 0) or sum(answer.expanded for answer in heard)
-    return Answer(choice, reason, belief, expanded)
+    return Reply(choice, reason, belief, expanded)
 
 
 def _family(agent: Any, seen: set[int]) -> Iterator[Agent]:

@@ -43,7 +43,7 @@ class Audit:
 
     def require_same(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
         again = self._call(method, arguments)
-        if again is answer:
+        if again is answer or (type(again) is float and again == answer):
             return
         first, second = some_outcomes(answer, SAMPLES), some_outcomes(again, SAMPLES)
         is_nan = isinstance(answer, float) and math.isnan(answer)  # reported as a bad number

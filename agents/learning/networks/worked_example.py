@@ -10,7 +10,7 @@ from peaslab.common import InputError
 from peaslab.common.arrays import Array, as_rows
 
 
-class Network(Protocol):
+class Layered(Protocol):
     """The parts of a `NeuralNetwork` that are written out."""
 
     sizes: tuple[int, ...]
@@ -27,7 +27,7 @@ class Network(Protocol):
     ) -> tuple[list[Array], list[Array]]: ...
 
 
-def worked_example(network: Network, inputs: Any, target: Any, rate: float) -> str:
+def worked_example(network: Layered, inputs: Any, target: Any, rate: float) -> str:
     row = as_rows(inputs, network.sizes[0], "inputs")
     if len(row) != 1:
         raise InputError(f"explain works through one example, not {len(row)}; pass a single row.")
@@ -38,7 +38,7 @@ def worked_example(network: Network, inputs: Any, target: Any, rate: float) -> s
     return "\n".join(lines)
 
 
-def _forward(network: Network, names: list[list[str]], row: Array) -> Iterator[str]:
+def _forward(network: Layered, names: list[list[str]], row: Array) -> Iterator[str]:
     sums, outputs = network.forward(row)
     yield "  " + ", ".join(f"{x} = {_n(a)}" for x, a in zip(names[0], row[0], strict=True))
     for i, layer in enumerate(network.layers):
@@ -50,7 +50,7 @@ def _forward(network: Network, names: list[list[str]], row: Array) -> Iterator[s
 
 
 def _backward(
-    network: Network, names: list[list[str]], row: Array, target: Array, rate: float
+    network: Layered, names: list[list[str]], row: Array, target: Array, rate: float
 ) -> Iterator[str]:
     sums, outputs = network.forward(row)
     deltas, gradients = network.backward(sums, outputs, outputs[-1] - target)

@@ -10,7 +10,7 @@ import numpy as np
 from peaslab.common.compiling import entries, kernel
 
 ROUNDING = 2.0**-50  # a few units in the last place of a float
-LARGE, PASSES = 150_000, 20  # entries of a large table, and the passes that solving it will take
+LARGE, PASSES = 150_000, 30  # entries of a large table, and the passes that solving it will take
 
 
 def one_pass(*arguments: Any) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from peaslab.agents.mdp.tuned.graphs import components
-from peaslab.agents.mdp.tuned.kernels import PASSES, ROUNDING, one_pass, table_kernel
+from peaslab.agents.mdp.tuned.kernels import ROUNDING, one_pass, table_kernel
 from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import NotExactError
 from peaslab.common.compiling import kernel
@@ -171,9 +171,9 @@ def _arrange(
 
 
 def _relaxing(*arguments: Any) -> int:
-    """The work of `_relax`, which sweeps many times if its limit lets it."""
+    """The work of `_relax`, which usually settles in about five sweeps, if its limit lets it."""
     *_, limit, _ = arguments
-    return one_pass(*arguments) * (PASSES if limit > 1 else 1)
+    return one_pass(*arguments) * (5 if limit > 1 else 1)
 
 
 @kernel(work=_relaxing, views=True)

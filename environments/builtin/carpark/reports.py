@@ -25,7 +25,7 @@ UNITS = {
 
 
 @dataclass(slots=True)
-class Visit:
+class CarVisit:
     """One car. A time is infinite if that never happened."""
 
     number: int
@@ -60,7 +60,7 @@ class Measurement(NamedTuple):
 class TrafficReport:
     """Each name in `UNITS` is an attribute, a `Measurement` over the time after the warm-up."""
 
-    visits: Sequence[Visit]
+    visits: Sequence[CarVisit]
     near_miss_times: Sequence[float]
     bays: int
     minutes: float

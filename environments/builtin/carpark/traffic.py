@@ -13,7 +13,7 @@ from peaslab.environments.builtin.carpark.driving import PARK, Sight, choices, s
 from peaslab.environments.builtin.carpark.lanes import Lane
 from peaslab.environments.builtin.carpark.pedestrians import CROSSING, Pedestrians
 from peaslab.environments.builtin.carpark.permits import Permits
-from peaslab.environments.builtin.carpark.reports import TrafficReport, Visit
+from peaslab.environments.builtin.carpark.reports import CarVisit, TrafficReport
 from peaslab.environments.builtin.carpark.signs import Signs
 from peaslab.environments.builtin.carpark.sites import Site, lowest
 from peaslab.environments.core.many_agents import ManyAgentSimulator, Round
@@ -83,7 +83,7 @@ class Traffic(ManyAgentSimulator):
             for a, b, length in site.graph.edges(data="length")
         }
         self.permits, self.free = park.permits, site.everything
-        self.visits: list[Visit] = []
+        self.visits: list[CarVisit] = []
         self.near_misses: list[float] = []
         self.searching: Counter[Any] = Counter()  # by permit
         self.signs = Signs(site)
@@ -91,7 +91,7 @@ class Traffic(ManyAgentSimulator):
         self.moving: dict[int, Any] = {}
         self.pedestrians = Pedestrians(site, park.walk_time)
         self.holding: dict[int, Any] = {}  # each car's lane, or its request for a gate
-        self.asking: deque[tuple[Visit, simpy.Event]] = deque()
+        self.asking: deque[tuple[CarVisit, simpy.Event]] = deque()
         self.jam: list[Lane] = []
         self.rewards: dict[int, float] = {}  # these three are the news since the last choice
         self.came: list[int] = []
@@ -162,12 +162,12 @@ class Traffic(ManyAgentSimulator):
         self.rewards, self.came, self.done = {}, [], []
         return news
 
-    def _look(self, car: Visit) -> Sight:
+    def _look(self, car: CarVisit) -> Sight:
         at, usable = self.moving[car.number], self.free & self.permits.bays(car.permit)
         sign = self.signs.show(car.number, at, usable)
         return sight(self.site, at, bool(usable & self.site.bays_at[at]), sign)
 
-    def _stop_searching(self, car: Visit) -> None:
+    def _stop_searching(self, car: CarVisit) -> None:
         self.searching[car.permit] -= 1
         self.signs.forget(car.number)
         del self.sights[car.number]
@@ -181,12 +181,12 @@ class Traffic(ManyAgentSimulator):
             # Cars come at the peak rate, and are thinned to the rate of this hour.
             if rng.random() * peak < park.arrivals[int(env.now // 60) % len(park.arrivals)]:
                 self.visits.append(
-                    Visit(len(self.visits) + 1, rng.choices(names, shares)[0], env.now)
+                    CarVisit(len(self.visits) + 1, rng.choices(names, shares)[0], env.now)
                 )
                 times = park.gate_time * rng.expovariate(1), park.stay * rng.expovariate(1)
                 launch(env, self._visit(self.visits[-1], *times))
 
-    def _visit(self, car: Visit, gate_time: float, stay: float) -> Activity:
+    def _visit(self, car: CarVisit, gate_time: float, stay: float) -> Activity:
         park, env, number = self.park, self.env, car.number
         self.came.append(number)
         self.holding[number] = self.gates.request()
@@ -217,7 +217,7 @@ class Traffic(ManyAgentSimulator):
         self.moving.pop(number, None)
         car.left = env.now
 
-    def _search(self, car: Visit) -> Activity:
+    def _search(self, car: CarVisit) -> Activity:
         """Ask the driver at each junction, until it parks or runs out of patience."""
         park, env, at, since = self.park, self.env, self.site.entrance, car.arrived
         self.searching[car.permit] += 1
@@ -282,7 +282,7 @@ class Traffic(ManyAgentSimulator):
             yield self.env.timeout(self.pedestrians.set_off(number, path, self.env.now))
             self.pedestrians.arrive(number)
 
-    def _has_room_for(self, car: Visit) -> bool:
+    def _has_room_for(self, car: CarVisit) -> bool:
         """Whether the bays that it may use outnumber the cars that are already after them."""
         usable = self.free & self.permits.bays(car.permit)
         rivals = (n for permit, n in self.searching.items() if usable & self.permits.bays(permit))
@@ -291,5 +291,5 @@ class Traffic(ManyAgentSimulator):
     def _way_out(self, at: Any) -> Any:
         return self.site.routes_to(self.site.exit)[0][at]
 
-    def _pay(self, car: Visit, reward: float) -> None:
+    def _pay(self, car: CarVisit, reward: float) -> None:
         self.rewards[car.number] = self.rewards.get(car.number, 0) + reward

@@ -25,7 +25,7 @@ _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 Rows = dict[int, list[str]]  # by line number
 
 
-class Table(NamedTuple):
+class LabelledRows(NamedTuple):
     inputs: Any
     labels: list[Any]
     names: list[str]  # of the inputs
@@ -40,7 +40,7 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
     ignore_case: bool | None = None,
-) -> Table:
+) -> LabelledRows:
     """Columns of numbers stay as they are. A column of words becomes a column for each word.
 
     >>> read_table("size;colour;ripe\\n1,5;red;yes\\n2;green;no")[:3]
@@ -82,7 +82,7 @@ def read_table(
         f"Labels, from column {target.name!r}: {listing(list(dict.fromkeys(labels)), most=12)}."
         + (f" Left out as row numbers: {listing(list(counting.values()))}." if counting else "")
     )
-    return Table(np.array([values for _, values in inputs]).T, labels, names, reading)
+    return LabelledRows(np.array([values for _, values in inputs]).T, labels, names, reading)
 
 
 def _cut(text: str, separator: str) -> Rows:
