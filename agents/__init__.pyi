@@ -47,7 +47,6 @@ from .learning.networks.multilayer import (
 from .learning.networks.neat import evolve as evolve
 from .learning.networks.perceptron import Perceptron as Perceptron
 from .learning.networks.scaling import MinMax as MinMax
-from .learning.storage import load_agent as load_agent, save_agent as save_agent
 from .learning.tabular.greedy import GreedyAgent as GreedyAgent
 from .learning.tabular.learners import (
     ExpectedSarsaAgent as ExpectedSarsaAgent,
@@ -60,6 +59,10 @@ from .learning.tabular.schedules import (
     ByVisits as ByVisits,
     ExponentialDecay as ExponentialDecay,
     LinearDecay as LinearDecay,
+)
+from .learning.tabular.textbook import (
+    TextbookQLearningAgent as TextbookQLearningAgent,
+    TextbookSarsaAgent as TextbookSarsaAgent,
 )
 from .mdp import (
     RewardLoopError as RewardLoopError,
@@ -89,3 +92,5 @@ from .search.local import optimise as optimise
 from .search.mcts import mcts as mcts
 from .search.minimax import alphabeta_search as alphabeta_search, minimax_search as minimax_search
 from .search.plans import Plan as Plan
+from .shields.shielded import Shielded as Shielded
+from .storage import load_agent as load_agent, save_agent as save_agent

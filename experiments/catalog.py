@@ -240,7 +240,7 @@ def world_maker(name: str) -> Any:
 
 def agent_maker(name: str, world: Any) -> Any:
     if name.lower().endswith(".json"):
-        from peaslab.agents.learning.storage import load_agent
+        from peaslab.agents.storage import load_agent
 
         return partial(load_agent, name, world)
     return _find(name, agent_names(world), "agent")

@@ -12,7 +12,7 @@ from peaslab.agents.core.contract import admit
 from peaslab.agents.core.learner import Learner, as_learner
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
-from peaslab.agents.learning.storage import save_agent
+from peaslab.agents.storage import save_agent
 from peaslab.common import AgentError, InputError, progress
 from peaslab.common.checks import require_counts
 from peaslab.common.text import number

@@ -70,7 +70,7 @@ class KnowledgeBasedAgent(PureAgent):
         slate = self._slate()
         slate.declare_flags(percept)
         kept = () if last_action is None else slate.reflect(memory, freeze(last_action))
-        return Knowledge(kept, tuple(map(freeze, _as_facts(self.sense(percept)))))
+        return Knowledge(kept, sensed_facts(self.sense, percept))
 
     def decide(self, memory: Knowledge, legal: Sequence[Any]) -> tuple[Any, Any]:
         if decision := self._slate().deduce(memory):
@@ -80,10 +80,10 @@ class KnowledgeBasedAgent(PureAgent):
             "add a last rule that always holds."
         )
 
-    def _slate(self) -> "_Slate":
+    def _slate(self) -> "Slate":
         if "slate" not in self._scratch:
-            self._scratch["slate"] = _Slate(self.kb)
-        slate: _Slate = self._scratch["slate"]
+            self._scratch["slate"] = Slate(self.kb)
+        slate: Slate = self._scratch["slate"]
         return slate
 
 
@@ -104,7 +104,11 @@ def percept_facts(percept: Any) -> list[Term]:
     return facts
 
 
-class _Slate:
+def sensed_facts(sense: Callable[[Any], Any], percept: Any) -> Facts:
+    return tuple(map(freeze, _as_facts(sense(percept))))
+
+
+class Slate:
     """A copy of the agent's base, with the facts of the moment added."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
@@ -125,14 +129,14 @@ class _Slate:
 
     def _deduce(self, mind: Knowledge) -> tuple[Any, Any] | None:
         """The first action that can be proved, and its proof."""
-        kb = self._holding(mind.remembered + mind.perceived)
+        kb = self.holding(mind.remembered + mind.perceived)
         answer = next(kb.ask("action(A)"), None)
         return (answer["A"], kb.why("action(A)")) if answer else None
 
     def _reflect(self, mind: Knowledge, action: Any) -> Facts:
         """What is remembered after an action."""
         did = freeze(Term("did", [thaw(action)]))
-        kb, kept = self._holding((*mind.remembered, *mind.perceived, did)), mind.remembered
+        kb, kept = self.holding((*mind.remembered, *mind.perceived, did)), mind.remembered
         old = [answer["F"] for answer in kb.ask("forget(F)")]
         if any(unknowns(fact, {}) for fact in old):  # a pattern, such as forget(at(_))
             old = [fact for fact in map(thaw, kept) if kb.holds(Term("forget", [fact]))]
@@ -142,7 +146,7 @@ class _Slate:
         memory |= {freeze(_checked(answer["F"])): None for answer in kb.ask("remember(F)")}
         return tuple(memory)
 
-    def _holding(self, facts: Facts) -> KnowledgeBase:
+    def holding(self, facts: Facts) -> KnowledgeBase:
         """The base with just these facts, and in this order, since that orders the answers."""
         wanted, kept = list(dict.fromkeys(facts)), 0
         for fact in list(self.told):

@@ -5,6 +5,7 @@ from typing import Any
 
 from peaslab.agents.core.contract import Agent, PureAgent, as_decided, because
 from peaslab.agents.isolation.snapshots import Cache
+from peaslab.agents.planning.limits import with_moves
 from peaslab.agents.search.best_moves import require_game
 from peaslab.agents.search.game_trees import AlphaBeta, Expectiminimax, Minimax, TreeSearch
 from peaslab.agents.search.mcts import EXPLORATION, mcts
@@ -33,14 +34,15 @@ class SearchingPlayer(PureAgent):
     def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
         if self.game.terminal(memory):
             return legal[0], OVER
-        key = self.game, memory
+        key = self.game, memory, tuple(legal)
         if key not in self._verdicts:
             if len(self._verdicts) >= MOST_SAVED:
                 self._verdicts.clear()
+            game = with_moves(self.game, memory, legal)  # a shield may leave fewer
             if self.depth is None:
-                self._verdicts[key] = self.search(self.game, memory, self.nodes).deepen()
+                self._verdicts[key] = self.search(game, memory, self.nodes).deepen()
             else:
-                self._verdicts[key] = self.search(self.game, memory).search(self.depth)
+                self._verdicts[key] = self.search(game, memory).search(self.depth)
         return self._verdicts[key].move, self._verdicts[key]
 
     @as_decided
@@ -80,15 +82,15 @@ class MCTSAgent(Agent):
         self.exploration = exploration
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
+        super().begin(world, steps, rng)
         self.game, self.rng = game_in(world, self), rng
 
     def act(self, percept: Any) -> Any:
         if self.game.terminal(percept):
             return because(self.game.actions[0], OVER)
         seed = self.rng.getrandbits(32)
-        self.reason = mcts(
-            self.game, percept, self.playouts, exploration=self.exploration, seed=seed
-        )
+        game = with_moves(self.game, percept, self.legal_actions())  # a shield may leave fewer
+        self.reason = mcts(game, percept, self.playouts, exploration=self.exploration, seed=seed)
         return self.reason.move
 
 

@@ -2,7 +2,7 @@
 
 An agent can be saved if its class is in `KINDS`, and has `to_data()` and the class method
 `from_data(data, world)`. The file also describes the world, so that the agent is not put in one
-where its percepts and actions mean something else.
+where its percepts and actions mean something else. A shield of rules is saved around its agent.
 """
 
 import hashlib
@@ -10,8 +10,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from peaslab.agents.core.learner import as_learner
 from peaslab.agents.learning.approximate.policy import NetworkAgent
 from peaslab.agents.learning.tabular.greedy import GreedyAgent
+from peaslab.agents.shields.shielded import Shielded
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.files import read_text, replacing
 from peaslab.common.plain import to_plain
@@ -27,17 +29,12 @@ MAX_BYTES = 2_000_000_000
 
 def save_agent(agent: Any, path: str | Path, world: Any) -> None:
     """Write a frozen agent, with a description of the world that it was trained in."""
-    if hasattr(agent, "frozen") and not hasattr(agent, "to_data"):
-        agent = agent.frozen()
-    kind = type(agent).__name__
-    if KINDS.get(kind) is not type(agent):
-        raise InputError(
-            f"{name_of(agent)} is code, and an agent file holds only data; "
-            "train a built-in learner, or keep this agent in a .py file."
-        )
-    header = {"format": FORMAT, "version": VERSION, "kind": kind, "world": _describe(world)}
+    if (learner := as_learner(agent)) and not learner.has_fit():
+        agent = learner.frozen()
+    data = _to_data(agent)
+    header = {"format": FORMAT, "version": VERSION, "kind": data["kind"], "world": _describe(world)}
     with replacing(path, resave=_holds_an_agent(path)) as file:
-        print(json.dumps(header | {"agent": agent.to_data()}), file=file)
+        print(json.dumps(header | data), file=file)
 
 
 def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
@@ -63,11 +60,8 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
             file=path,
         )
     try:
-        kind = KINDS.get(saved["kind"])
-        if kind is None:
-            raise ValueError(f"there is no kind of agent {brief(saved['kind'])}")
-        _require_fit(path, saved["world"], here, transfer or getattr(kind, "generalises", False))
-        return kind.from_data(saved["agent"], world)
+        _require_fit(path, saved["world"], here, transfer or _generalises(saved))
+        return _from_data(saved, world)
     except (
         LookupError,
         TypeError,
@@ -78,6 +72,38 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
     ) as error:
         message = f"this saved agent is damaged ({brief(error)}); train it again."
         raise InputError(message, file=path) from None
+
+
+def _to_data(agent: Any) -> dict[str, Any]:
+    if isinstance(agent, Shielded):
+        return {"kind": "Shielded", "agent": agent.guard.to_data() | _to_data(agent.agent)}
+    kind = type(agent).__name__
+    if KINDS.get(kind) is not type(agent):
+        raise InputError(
+            f"{name_of(agent)} is code, and an agent file holds only data; "
+            "train a built-in learner, or keep this agent in a .py file."
+        )
+    return {"kind": kind, "agent": agent.to_data()}
+
+
+def _from_data(saved: dict[str, Any], world: Any) -> Any:
+    data = saved["agent"]
+    if saved["kind"] == "Shielded":
+        return Shielded(_from_data(data, world), str(data["rules"]), str(data["query"]))
+    return _kind(saved).from_data(data, world)
+
+
+def _generalises(saved: dict[str, Any]) -> bool:
+    """Whether a saved agent, or the one inside its shield, may be loaded into another layout."""
+    if saved["kind"] == "Shielded":
+        return _generalises(saved["agent"])
+    return bool(getattr(_kind(saved), "generalises", False))
+
+
+def _kind(saved: dict[str, Any]) -> Any:
+    if saved["kind"] not in KINDS:
+        raise ValueError(f"there is no kind of agent {brief(saved['kind'])}")
+    return KINDS[saved["kind"]]
 
 
 def _holds_an_agent(path: str | Path) -> bool:
