@@ -21,6 +21,7 @@ from peaslab.environments.adapters.discretising import Discretiser, keys_of
 from peaslab.environments.adapters.gymnasium_tables import published_rules
 from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.worlds import Simulator, World, name_of
+from peaslab.environments.derived.walks import random_episode
 from peaslab.probability.streams import AGENT, WORLD, Stream, bits
 
 MAX_ACTIONS = 100_000
@@ -186,15 +187,27 @@ def _time_limit(env: Any) -> int | None:
     return min(limits, default=None)
 
 
+class _Raw(NamedTuple):
+    """An environment as a simulator, with its own observations and seeds."""
+
+    env: Any
+    actions: tuple[Any, ...]
+
+    def reset(self, key: int) -> tuple[Any, bool]:
+        return self.env.reset(seed=key)[0], False
+
+    def step(self, action: Any) -> tuple[Any, float, bool]:
+        observation, reward, *ends, _ = self.env.step(_as_sent(action, self.env.action_space))
+        return copy.deepcopy(observation), reward, any(ends)
+
+    def legal_actions(self) -> tuple[Any, ...]:
+        return self.actions
+
+
 def _sample(env: Any, actions: tuple[Any, ...]) -> list[Any]:
-    """The observations of a fixed random walk."""
-    rng, seen, over = Stream(0, AGENT), [], True
-    for step in range(SAMPLED_STEPS):
-        if over:
-            env.reset(seed=step)
-        observation, _, terminated, truncated, _ = env.step(
-            _as_sent(rng.choice(actions), env.action_space)
-        )
-        seen.append(copy.deepcopy(observation))
-        over = terminated or truncated
+    """The observation after each step of a fixed random walk."""
+    raw, rng, seen = _Raw(env, actions), Stream(0, AGENT), list[Any]()
+    while len(seen) < SAMPLED_STEPS:
+        _, *steps = random_episode(raw, len(seen), SAMPLED_STEPS - len(seen), rng.choice)
+        seen += [observation for observation, _ in steps]
     return seen

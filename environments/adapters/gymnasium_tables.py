@@ -4,7 +4,7 @@
 the step, and an ending from the state, so an outcome for which that is not so gets its own state.
 """
 
-from collections import defaultdict
+from itertools import product
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -14,6 +14,7 @@ from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
+from peaslab.environments.derived.walks import reachable
 from peaslab.probability.distributions import weighted
 from peaslab.probability.streams import AGENT, Stream
 
@@ -141,18 +142,19 @@ def _keeps_to_its_table(env: Any, steps: int, lasting: bool = False) -> bool:
 
 def _reachable(table: Any, states: list[int], actions: tuple[int, ...]) -> dict[Any, list[Any]]:
     """The possible outcomes of each (state, action) that play can come to, as plain numbers."""
-    found, seen = defaultdict(list), set(states)
-    for state in states:
-        for action in actions:
-            for p, after, reward, terminated in table[state][action]:
-                if p > 0:
-                    found[state, action].append(
-                        (float(p), int(after), float(reward), bool(terminated))
-                    )
-                    if not terminated and int(after) not in seen:
-                        seen.add(int(after))
-                        states.append(int(after))
-    return dict(found)
+
+    def possible(state: int, action: int) -> list[Any]:
+        return [
+            (float(p), int(after), float(reward), bool(terminated))
+            for p, after, reward, terminated in table[state][action]
+            if p > 0
+        ]
+
+    def successors(state: int) -> list[int]:
+        return [after for a in actions for _, after, _, ends in possible(state, a) if not ends]
+
+    moves = product(reachable(states, successors), actions)
+    return {move: listed for move in moves if (listed := possible(*move))}
 
 
 def _normalised(pairs: list[tuple[Any, float]]) -> Any:

@@ -11,7 +11,7 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.checks import require_counts
-from peaslab.environments.adapters.spaces import SAMPLED_STEPS, Features
+from peaslab.environments.adapters.spaces import SAMPLED_STEPS, Vectors
 from peaslab.environments.adapters.to_gymnasium import RENDER_MODES, rendered, require_render_mode
 from peaslab.environments.core.many_agents import ManyAgentWorld, Round
 from peaslab.environments.core.worlds import name_of, require_world
@@ -36,7 +36,7 @@ class Bridge:
         }
         if world.players:
             self.possible_agents = list(world.players)
-        self.encoder = Features(map(world.features, percepts))
+        self.encoder = Vectors(map(world.features, percepts))
         self.run = self.world.crowd()
         self.run.limit = steps
         self.spaces: dict[Any, tuple[Any, Any]] = {}

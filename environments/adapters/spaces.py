@@ -52,7 +52,7 @@ class Numbering:
             return self.numbers[key]
 
 
-class Features:
+class Vectors:
     """Each percept as a vector: an entry for each number in it, and a flag for each symbol.
 
     The layout comes from a sample. The last entry is a hash of any parts that the sample never
@@ -79,7 +79,7 @@ class Features:
         return vector
 
 
-def encoder_for(world: Any, observation: str = "auto") -> Numbering | Features:
+def encoder_for(world: Any, observation: str = "auto") -> Numbering | Vectors:
     """Number the percepts if they can be listed, and otherwise make vectors of them."""
     if observation not in ("auto", "number", "vector"):
         raise InputError(
@@ -93,7 +93,7 @@ def encoder_for(world: Any, observation: str = "auto") -> Numbering | Features:
         raise InputError(
             f'The percepts of {name_of(world)} cannot be listed; use observation="vector".'
         )
-    return Features(percept for percept, _ in random_play(world, SAMPLED_STEPS))
+    return Vectors(percept for percept, _ in random_play(world, SAMPLED_STEPS))
 
 
 def _parts(percept: Any) -> Iterator[tuple[Path, float]]:

@@ -20,7 +20,7 @@ Clause = frozenset[Literal]
 Model = dict[str, bool]
 
 
-class Assignment(NamedTuple):
+class Assigned(NamedTuple):
     """One line of a trace: a symbol was given a value, under `depth` guesses."""
 
     symbol: str
@@ -37,7 +37,7 @@ class ModelSearch:
     """True if a model was found. `steps` is the trace, if one was asked for."""
 
     model: Model | None
-    steps: tuple[Assignment, ...]
+    steps: tuple[Assigned, ...]
 
     def __bool__(self) -> bool:
         return self.model is not None
@@ -59,9 +59,9 @@ def dpll(sentences: Any, *, trace: bool = False, max_steps: int = 100_000) -> Mo
     """
     require_counts(max_steps=max_steps)
     symbols, given = _clauses_of(sentences)
-    steps: list[Assignment] = []
+    steps: list[Assigned] = []
     # The textbook's two recursive calls wait on a stack, since Python limits recursion.
-    branches: list[tuple[set[Clause], Model, Assignment | None]] = [(set(given), {}, None)]
+    branches: list[tuple[set[Clause], Model, Assigned | None]] = [(set(given), {}, None)]
     while branches:
         clauses, model, step = branches.pop()
         depth = 0
@@ -83,13 +83,13 @@ def dpll(sentences: Any, *, trace: bool = False, max_steps: int = 100_000) -> Mo
         if pure := [
             (symbol, value) for symbol, value in literals if (symbol, not value) not in literals
         ]:
-            branches.append((clauses, model, Assignment(*min(pure), "pure symbol", depth)))
+            branches.append((clauses, model, Assigned(*min(pure), "pure symbol", depth)))
         elif units := [literal for clause in clauses if len(clause) == 1 for literal in clause]:
-            branches.append((clauses, model, Assignment(*min(units), "unit clause", depth)))
+            branches.append((clauses, model, Assigned(*min(units), "unit clause", depth)))
         else:
             symbol = _most_frequent(clauses)
-            branches.append((clauses, model, Assignment(symbol, False, "second guess", depth)))
-            branches.append((clauses, model, Assignment(symbol, True, "guess", depth)))
+            branches.append((clauses, model, Assigned(symbol, False, "second guess", depth)))
+            branches.append((clauses, model, Assigned(symbol, True, "guess", depth)))
     return ModelSearch(None, tuple(steps) if trace else ())
 
 
@@ -125,7 +125,7 @@ def walksat(
     symbols, clauses = _clauses_of(sentences)
     if frozenset() in clauses:
         return ModelSearch(None, ())
-    rng, steps = random.Random(seed), list[Assignment]()
+    rng, steps = random.Random(seed), list[Assigned]()
     model = {symbol: rng.random() < 0.5 for symbol in symbols}
     mentions = _mentions(clauses)
 
@@ -152,7 +152,7 @@ def walksat(
         false.difference_update(mentions[symbol])
         false |= false_among(mentions[symbol])
         reason = f"{'random' if at_random else 'best'} flip; false clauses: {len(false)}"
-        steps.append(Assignment(symbol, model[symbol], reason))
+        steps.append(Assigned(symbol, model[symbol], reason))
     return ModelSearch(model, tuple(steps) if trace else ())
 
 
@@ -161,7 +161,7 @@ class Inferred:
     """True if the query follows. `steps` has the symbols that were inferred, in order."""
 
     holds: bool
-    steps: tuple[Assignment, ...]
+    steps: tuple[Assigned, ...]
 
     def __bool__(self) -> bool:
         return self.holds
@@ -190,12 +190,12 @@ def forward_chain(sentences: Any, query: Any) -> Inferred:
         for symbol in premises:
             needed_by[symbol].append(place)
     agenda = deque(rule for rule in rules if not rule[0])
-    inferred: dict[str, Assignment] = {}
+    inferred: dict[str, Assigned] = {}
     while agenda and goal.name not in inferred:
         premises, symbol = agenda.popleft()
         if symbol not in inferred:
             reason = f"from {' & '.join(premises)}" if premises else "fact"
-            inferred[symbol] = Assignment(symbol, True, reason)
+            inferred[symbol] = Assigned(symbol, True, reason)
             for place in needed_by[symbol]:
                 count[place] -= 1
                 if count[place] == 0:

@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from peaslab.agents import QLearningAgent, RandomAgent, UtilityBasedAgent
 from peaslab.common import InputError, WorldError
 from peaslab.environments import Environment, GridWorld, RouteWorld, from_gymnasium, to_gymnasium
-from peaslab.environments.adapters.spaces import Features
+from peaslab.environments.adapters.spaces import Vectors
 from peaslab.experiments import catalog, compare, optimum, simulate, train
 
 
@@ -51,7 +51,7 @@ def test_the_mask_shows_the_legal_actions_and_ignoring_it_gains_nothing():
 
 
 def test_vectors_tell_apart_percepts_that_the_sample_never_showed():
-    features = Features([(1, "a", frozenset("x"))])
+    features = Vectors([(1, "a", frozenset("x"))])
     percepts = [(1, "a", frozenset("x")), (1, "b", frozenset()), (1, "c", frozenset()), (None,), ()]
     assert len({features.encode(percept).tobytes() for percept in percepts}) == len(percepts)
 
