@@ -1,9 +1,9 @@
 """No output takes the place of an input, and a bad one is refused before the work."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
-from threading import Barrier
 
 import pytest
 
@@ -11,6 +11,7 @@ from peaslab.agents import QLearningAgent, RandomAgent, load_agent
 from peaslab.common import InputError
 from peaslab.environments import GridWorld, LabelledData
 from peaslab.experiments import compare, load_results, train
+from peaslab.experiments.sweeps.store import SCHEMA
 
 FILES = {
     "d.csv": "x,y,label\n" + "".join(f"{i},{i % 3},{'ab'[i % 2]}\n" for i in range(30)),
@@ -100,13 +101,18 @@ def test_an_agent_can_be_saved_again_after_it_was_loaded():
         assert load_agent("agent.json", world).to_data() == trained.agent.to_data()
 
 
-def test_sweeps_can_create_one_results_file_at_the_same_time():
-    together = Barrier(4)
+def test_a_results_file_that_another_sweep_is_creating_is_not_taken_for_a_stranger(monkeypatch):
+    connect = sqlite3.connect
 
-    def run(name):
-        together.wait(30)
-        return compare(GridWorld(), [RandomAgent()], 1, file=name, timeout=None).failures
+    def other_sweep(statement):  # it comes between our looks at the new file
+        if statement == "PRAGMA user_version":
+            with closing(connect("new.db", timeout=0)) as other, suppress(sqlite3.OperationalError):
+                other.executescript(SCHEMA)
 
-    with ThreadPoolExecutor(4) as pool:
-        for n in range(10):
-            assert not any(pool.map(run, [f"{n}.db"] * 4))
+    def watched(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_trace_callback(other_sweep)
+        return database
+
+    monkeypatch.setattr(sqlite3, "connect", watched)
+    assert not compare(GridWorld(), [RandomAgent()], 1, file="new.db").failures
