@@ -15,7 +15,14 @@ from .constraints import (
     unknown as unknown,
     unknowns as unknowns,
 )
-from .goals.control import findallo as findallo, neq as neq, noto as noto
+from .goals.control import (
+    conda as conda,
+    condu as condu,
+    findallo as findallo,
+    neq as neq,
+    noto as noto,
+    onceo as onceo,
+)
 from .goals.goals import (
     Goal as Goal,
     conde as conde,
@@ -39,7 +46,7 @@ from .goals.interop import (
     unify as unify,
     variables as variables,
 )
-from .goals.machine import run as run
+from .goals.restrictions import absento as absento, numbero as numbero, symbolo as symbolo
 from .goals.tabling import relation as relation
 from .propositional import (
     Cnf as Cnf,
@@ -78,6 +85,7 @@ from .relations.lists import (
     tailo as tailo,
 )
 from .relations.primes import factorso as factorso, next_primeo as next_primeo, primeo as primeo
+from .relations.running import run as run
 from .rules.base import KnowledgeBase as KnowledgeBase
 from .rules.proofs import Proof as Proof
 from .terms.terms import (

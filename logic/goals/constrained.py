@@ -8,14 +8,18 @@ from peaslab.logic.terms.terms import Term, Variable, resolve, unknowns
 
 
 class Constrained(Variable):
-    """A variable in an answer. It stands for any value that keeps its `differs` pairs unequal."""
+    """A variable in an answer. It stands for any value that meets three conditions."""
 
-    differs: tuple[tuple[Any, Any], ...] = ()
+    kind: str | None = None  # "symbol" or "number", if it must be one
+    differs: tuple[tuple[Any, Any], ...] = ()  # pairs of terms that must stay unequal
+    absent: tuple[Any, ...] = ()  # terms that it must not contain
 
     def __repr__(self) -> str:
-        plain = {each: _Named(each) for each in unknowns(self.differs, {})}
-        pairs = (f"{a!r} != {b!r}" for a, b in resolve(self.differs, plain))
-        return f"~{self.token} {{{', '.join(pairs)}}}" if self.differs else f"~{self.token}"
+        plain = {each: _Named(each) for each in unknowns((self.differs, self.absent), {})}
+        notes = [self.kind] if self.kind else []
+        notes += [f"{a!r} != {b!r}" for a, b in resolve(self.differs, plain)]
+        notes += [f"without {part!r}" for part in resolve(self.absent, plain)]
+        return f"~{self.token} {{{', '.join(notes)}}}" if notes else f"~{self.token}"
 
     __str__ = __repr__
 
@@ -29,20 +33,25 @@ class _Named:
 
 
 def constrained(value: Any, state: State) -> tuple[Any, Any]:
-    """A resolved answer whose variables show the disequalities left on them, and its key."""
-    free = set(state.unknowns(value))
-    pairs = {}
+    """A resolved answer whose variables show the conditions left on them, and its key."""
+    free = state.unknowns(value)
+    known, left = set(free), {}
     for wait in list(state.waiting.values()) if free else ():
-        pair = wait.goal.difference(state)
+        condition = wait.goal.remainder(state)
         # If it needs a variable that is not in the answer, a value for that one can satisfy it.
-        if pair and free.issuperset(state.unknowns(pair)):
-            pairs[freeze((value, pair))] = pair
-    if not pairs:
+        if condition and known.issuperset(state.unknowns(condition)):
+            left[freeze((free, condition))] = condition
+    if not left:
         return value, freeze(value)
-    key = (*freeze((value,)), frozenset(pairs))
-    marked = {old: object.__new__(Constrained) for old in state.unknowns(tuple(pairs.values()))}
-    for pair in resolve(tuple(pairs.values()), marked):
-        unknowns(pair, {})[0].differs += (pair,)
+    key = (*freeze((value,)), frozenset(left))
+    marked = {old: object.__new__(Constrained) for old in state.unknowns(tuple(left.values()))}
+    for condition in resolve(tuple(left.values()), marked):
+        if condition.name == "dif":
+            unknowns(condition, {})[0].differs += (condition.args,)
+        elif condition.name == "absent":
+            condition.args[1].absent += (condition.args[0],)
+        else:
+            condition.args[0].kind = condition.name
     return resolve(value, marked), key
 
 

@@ -1,10 +1,10 @@
 """Goals about goals: disequality, negation, conditions, and collecting answers.
 
-The last three need to know that a goal has no more answers. They leave an OTHERWISE choice and
-run the goal above it, in the same branch: the search comes back to it when all else has failed.
+All but the first need to know that a goal has no more answers. They leave an `Otherwise` choice
+and run the goal after it: the search comes back to that choice when all else has failed.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -16,14 +16,15 @@ from peaslab.logic.goals.goals import (
     Goal,
     GoalLike,
     Outcome,
+    as_goals,
     fail,
     lall,
     success,
 )
-from peaslab.logic.goals.machine import Settle
-from peaslab.logic.goals.state import OTHERWISE, Choice, State
+from peaslab.logic.goals.machine import Otherwise, Settle
+from peaslab.logic.goals.state import State
 from peaslab.logic.terms.keys import freeze, size, thaw
-from peaslab.logic.terms.terms import PLAIN, isvar
+from peaslab.logic.terms.terms import PLAIN, Term, isvar
 
 
 class Neq(Goal):
@@ -47,17 +48,20 @@ class Neq(Goal):
         # They can become equal only if every binding just tried is made, so watching one will do.
         return state.wait(self, filter(isvar, last))
 
-    def difference(self, state: State) -> tuple[Any, Any]:
+    def remainder(self, state: State) -> Term:
         """Only the part that is not yet settled: (x, 2) and (1, 2) come down to x and 1."""
         mark = state.mark()
         state.unify(self.left, self.right)
         needed = list(islice(reversed(state.bindings.items()), len(state.bindings) - mark[0]))
         state.undo(mark)
         pair = needed[0] if len(needed) == 1 else tuple(zip(*reversed(needed), strict=True))
-        return state.resolve(pair)  # type: ignore[no-any-return]
+        return Term("dif", state.resolve(pair))
 
     def terms(self) -> Sequence[Any]:
         return self.left, self.right
+
+    def mapped(self, change: Callable[[Any], Any]) -> Goal:
+        return Neq(change(self.left), change(self.right))
 
 
 class Patient(Goal):
@@ -76,33 +80,35 @@ class Patient(Goal):
         return self.inputs
 
 
-def _otherwise(state: State, goal: Goal) -> Choice:
-    choice = state.mark(), iter([goal]), state.todo, OTHERWISE
-    state.choices.append(choice)
-    state.conditions += 1
-    return choice
-
-
 class If(Patient):
     """Go on from the first answer of a condition, or do something else if it has none."""
+
+    once = True
 
     def __init__(self, condition: Goal, then: Goal, other: Goal, inputs: Any = ()) -> None:
         self.condition, self.then, self.other, self.inputs = condition, then, other, inputs
 
     def force(self, state: State) -> Outcome:
-        commit = _Commit(_otherwise(state, self.other))
-        return And((self.condition, Settle(len(state.log)), commit, self.then))
+        otherwise = Otherwise(self.other, state, fair=True)
+
+        def commit(state: State) -> bool:
+            state.search.commit(otherwise, once=self.once)
+            return True
+
+        return And((self.condition, Settle(len(state.log)), Do(commit), self.then))
 
 
-class _Commit(Goal):
-    def __init__(self, choice: Choice) -> None:
-        self.choice = choice
+class Committed(If):
+    """A clause of conda or condu. It does not wait, so its place among the goals matters."""
 
-    def step(self, state: State) -> Outcome:
-        while state.choices.pop() is not self.choice:
-            pass
-        state.conditions -= 1
-        return True
+    commits = True
+
+    def __init__(self, condition: Goal, then: Goal, other: Goal, *, once: bool) -> None:
+        super().__init__(condition, then, other)
+        self.once = once
+
+    def terms(self) -> Sequence[Any] | None:
+        return And((self.condition, self.then, self.other)).terms()
 
 
 class Collect(Patient):
@@ -122,7 +128,7 @@ class Collect(Patient):
             bag.append(thaw(key))
             return False
 
-        _otherwise(state, Do(lambda state: self.use(bag)))
+        Otherwise(Do(lambda state: self.use(bag)), state, fair=False)  # so the bag is in order
         return And((self.goal, Settle(len(state.log)), Do(keep)))
 
     def terms(self) -> None:
@@ -151,6 +157,35 @@ def noto(*goals: GoalLike) -> Goal:
     goal = lall(*goals)
     terms = goal.terms()
     return If(goal, fail, success, None if terms is None else tuple(terms))
+
+
+def conda(*clauses: Iterable[GoalLike]) -> Goal:
+    """Like `conde`, but only the first clause whose first goal has an answer is used.
+
+    >>> from peaslab.logic import eq, membero, run, var
+    >>> x = var()
+    >>> run(0, x, conda([membero(x, ())], [membero(x, (1, 2))], [eq(x, 3)]))
+    (1, 2)
+    """
+    return _first_clause(clauses, once=False)
+
+
+def condu(*clauses: Iterable[GoalLike]) -> Goal:
+    """Like `conda`, but only the first answer of that first goal is used."""
+    return _first_clause(clauses, once=True)
+
+
+def onceo(*goals: GoalLike) -> Goal:
+    """The first answer of the goals together, and no other."""
+    return condu([lall(*goals)])
+
+
+def _first_clause(clauses: Sequence[Iterable[GoalLike]], *, once: bool) -> Goal:
+    goal: Goal = fail
+    for clause in reversed(clauses):
+        condition, *rest = as_goals(clause) or [success]
+        goal = Committed(condition, And(rest), goal, once=once)
+    return goal
 
 
 def findallo(term: Any, goal: GoalLike, results: Any) -> Goal:

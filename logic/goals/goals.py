@@ -3,65 +3,66 @@
 A new kind of goal subclasses `Goal` and says what one `step` of it does. That is also how a
 constraint solver joins in, with no more than this:
 
-    state.store = new_store       keep an immutable value, which backtracking restores
     state.wait(goal, variables)   step `goal` again when one of the variables is bound
     goal.force(state)             called when only waiting goals are left, to label them
 """
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from copy import copy
+from functools import singledispatch
 from itertools import tee
 from typing import Any, TypeAlias
 
-from peaslab.common import InputError
-from peaslab.logic.goals.state import State
-from peaslab.logic.terms.terms import show
-
-# What a step comes to: success or failure, a goal to carry on with, or goals to try in turn.
-Outcome: TypeAlias = "bool | Goal | Iterable[Goal]"
+from peaslab.common import InputError, brief
+from peaslab.logic.goals.machine import Search
+from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.state import (
+    ENDLESS as ENDLESS,
+    FINITE as FINITE,
+    NEGATION as NEGATION,
+    PASSIVE as PASSIVE,
+    STUCK as STUCK,
+    Outcome as Outcome,
+    State,
+    Task,
+)
+from peaslab.logic.terms.terms import unknowns
 
 # Ours, or either of kanren's forms: (function, *arguments), or a function of a substitution.
 GoalLike: TypeAlias = tuple[Any, ...] | Callable[[Any], Any]
 
-# When only waiting goals are left, the one of lowest rank is forced. Choosing among finitely many
-# values comes first; a STUCK goal is an error; a PASSIVE one holds, and is never forced.
-FINITE, ENDLESS, NEGATION, STUCK, PASSIVE = range(5)
 
-
-class Goal:
+class Goal(Task):
     """Something to make true."""
 
     __slots__ = ()
-    rank = STUCK
+    commits = False  # whether it chooses by what is bound when it runs, as conda does
 
-    def step(self, state: State) -> Outcome:
-        """Do a little of the work. Alternatives may be lazy, but must not look at `state`."""
-        raise NotImplementedError
-
-    def force(self, state: State) -> Outcome:
-        """Stop waiting, because nothing else will bind the variables."""
+    def mapped(self, change: Callable[[Any], Any]) -> "Goal":
+        """The same goal about changed terms. One that builds more goals later cannot say."""
         raise InputError(
-            f"{self.describe(state)} needs a value that no other goal gives it; "
-            "add a goal that binds its variables."
+            "Inside `with variables(...)`, goals can be only equalities, list relations, "
+            "arithmetic and facts; for others, make each variable with var()."
         )
-
-    def describe(self, state: State) -> str:
-        values = ", ".join(show(state.resolve(term)) for term in self.terms() or ())
-        return f"{getattr(self, 'name', type(self).__name__.lower())}({values})"
-
-    def terms(self) -> Sequence[Any] | None:
-        """The terms that it talks about, if known. A negation waits for their variables."""
-        return None
-
-    def difference(self, state: State) -> tuple[Any, Any] | None:
-        """For a goal that is still waiting at an answer: two terms that it keeps unequal."""
-        return None
 
     def __call__(self, substitution: dict[Any, Any]) -> Iterator[dict[Any, Any]]:
         """Act as a goal of kanren's, so that `kanren.run` can use it."""
-        from peaslab.logic.goals.interop import substitutions
-
-        return substitutions(self, substitution)
+        search = Search(Query())
+        first = search.start(self)
+        first.bindings.update(substitution)
+        first.embed(tuple(substitution.values()))
+        own = unknowns(tuple(self.terms() or ()), substitution)
+        with closing(search.query.snapshot):
+            for state in filter(None, search.turns()):
+                if any(wait.variables for wait in state.waiting.values()):
+                    raise InputError(
+                        "kanren cannot carry a constraint such as neq on unbound variables; "
+                        "bind them first, or use run from peaslab.logic."
+                    )
+                # kanren's reify recurses, so it is spared the work for the goal's own variables.
+                yield state.bindings | {v: state.resolve(v) for v in own if v in state.bindings}
 
 
 class Eq(Goal):
@@ -76,12 +77,33 @@ class Eq(Goal):
     def terms(self) -> Sequence[Any]:
         return self.left, self.right
 
+    def mapped(self, change: Callable[[Any], Any]) -> Goal:
+        return Eq(change(self.left), change(self.right))
+
+
+class Applied(Goal):
+    """A relation applied to arguments, which are all the terms that it will ever talk about."""
+
+    __slots__ = ("args",)
+    args: Sequence[Any]
+
+    def terms(self) -> Sequence[Any]:
+        return self.args
+
+    def mapped(self, change: Callable[[Any], Any]) -> Goal:
+        twin = copy(self)
+        twin.args = tuple(map(change, self.args))
+        return twin
+
 
 class Junction(Goal):
     __slots__ = ("goals",)
 
-    def __init__(self, goals: Sequence[Goal]) -> None:
+    def __init__(self, goals: Sequence[Any]) -> None:
         self.goals = goals
+
+    def mapped(self, change: Callable[[Any], Any]) -> Goal:
+        return type(self)([goal.mapped(change) for goal in self.goals])
 
     def terms(self) -> Sequence[Any] | None:
         found: list[Any] = []
@@ -101,8 +123,15 @@ class And(Junction):
     __slots__ = ()
 
     def step(self, state: State) -> Outcome:
+        goals, done = self.goals, 0
+        for goal in goals:  # most clauses fail at an opening equality, so those are done at once
+            if type(goal) is not Eq:
+                break
+            if not state.unify(goal.left, goal.right):
+                return False
+            done += 1
         todo = state.todo
-        for goal in reversed(self.goals):
+        for goal in goals[done:][::-1]:
             todo = goal, todo
         state.todo = todo
         return True
@@ -132,11 +161,18 @@ success, fail = And(()), Or(())
 
 def as_goal(goal: GoalLike) -> Goal:
     """Our form of any goal."""
-    if isinstance(goal, Goal):
-        return goal
-    from peaslab.logic.goals.interop import adopt
+    return goal if isinstance(goal, Goal) else adopt(goal)
 
-    return adopt(goal)
+
+@singledispatch
+def adopt(goal: Any) -> Goal:
+    """Our form of something else. interop.py registers kanren's two forms of goal."""
+    if isinstance(goal, list) and any(isinstance(each, Goal) for each in goal):
+        raise InputError("A list of goals is not a goal; write lall(*goals) or lany(*goals).")
+    raise InputError(
+        f"{brief(goal)} is not a goal; build one with eq, membero or another relation "
+        "(== compares at once, unless its variables are made with unknown())."
+    )
 
 
 def eq(left: Any, right: Any) -> Goal:
@@ -146,19 +182,32 @@ def eq(left: Any, right: Any) -> Goal:
 
 def lall(*goals: GoalLike) -> Goal:
     """All the goals hold."""
-    parts = _as_goals(goals)
+    parts = as_goals(goals)
     # Equalities go first: they make no choices, and each one narrows the choices of the rest.
-    return And([g for g in parts if type(g) is Eq] + [g for g in parts if type(g) is not Eq])
+    ordered = sorted(parts, key=lambda goal: type(goal) is not Eq)
+    moved = any(map(operator.is_not, ordered, parts))
+    return And(parts if moved and _any_commits(parts) else ordered)
+
+
+def _any_commits(goals: Sequence[Goal]) -> bool:
+    stack = list(goals)
+    while stack:
+        goal = stack.pop()
+        if isinstance(goal, Junction):
+            stack += goal.goals
+        elif goal.commits:
+            return True
+    return False
 
 
 def lany(*goals: GoalLike) -> Goal:
     """At least one of the goals holds."""
-    return Or(_as_goals(goals))
+    return Or(as_goals(goals))
 
 
 def conde(*clauses: Iterable[GoalLike]) -> Goal:
     """`conde([a, b], [c, d])` is (a and b) or (c and d)."""
-    return Or([And(_as_goals(clause)) for clause in clauses])
+    return Or([And(as_goals(clause)) for clause in clauses])
 
 
 def lanyseq(goals: Iterable[GoalLike]) -> Goal:
@@ -168,7 +217,7 @@ def lanyseq(goals: Iterable[GoalLike]) -> Goal:
 
 def condeseq(clauses: Iterable[Iterable[GoalLike]]) -> Goal:
     """`conde` over any iterable of clauses, even an endless one."""
-    return LazyOr(And(_as_goals(clause)) for clause in clauses)
+    return LazyOr(And(as_goals(clause)) for clause in clauses)
 
 
 def everyg(relation: Callable[[Any], GoalLike], items: Iterable[Any]) -> Goal:
@@ -188,7 +237,7 @@ def conjuncts(goal: Goal) -> list[Any]:
     return found
 
 
-def _as_goals(goals: Iterable[GoalLike]) -> list[Goal]:
+def as_goals(goals: Iterable[GoalLike]) -> list[Goal]:
     if isinstance(goals, Goal):
-        raise InputError("Each clause of conde is a list of goals; write conde([a], [b]).")
-    return [goal if isinstance(goal, Goal) else as_goal(goal) for goal in goals]
+        raise InputError("Each clause is a list of goals; write conde([a], [b]).")
+    return [goal if isinstance(goal, Goal) else adopt(goal) for goal in goals]

@@ -5,82 +5,90 @@ in, and may raise to say that it is too early. A function takes a substitution, 
 bindings, and gives a stream of larger ones.
 """
 
+import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from functools import cache
 from itertools import tee
-from typing import Any
+from typing import Any, cast
 
-import kanren.arith
+import kanren.core
+import unification
 from kanren import goalify, permuteq, seteq, variables
 from kanren.core import EarlyGoalError
-from unification import reify, unifiable, unify
+from unification import reify, unifiable
 from unification.core import _reify, _unify
+from unification.variable import _global_logic_variables
 
-from peaslab.common import InputError, brief
 from peaslab.logic.goals import goals
-from peaslab.logic.goals.goals import ENDLESS, STUCK, Eq, Goal, LazyOr, Outcome, as_goal
-from peaslab.logic.goals.machine import Search
-from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.goals import ENDLESS, STUCK, Eq, Goal, LazyOr, Outcome, adopt, as_goal
 from peaslab.logic.goals.state import State
 from peaslab.logic.goals.tabling import DEPTH
-from peaslab.logic.terms.terms import Cons, Term, resolve, split, unknowns
+from peaslab.logic.terms import unification as textbook
+from peaslab.logic.terms.terms import Cons, Term, resolve, split
 
 # These of kanren's names serve as they are.
-__all__ = ["EarlyGoalError", "goalify", "permuteq", "reify", "seteq", "unifiable", "unify"]
-__all__ += ["adopt", "goaleval", "substitutions", "variables"]
-
-
-@cache
-def _replacements() -> dict[Any, Callable[..., Goal]]:
-    """The goals that we can run without calling kanren, or filling in their arguments first."""
-    from peaslab.logic.relations import arithmetic, lists
-
-    ours: dict[Any, Callable[..., Goal]] = {
-        kanren.core.lallgreedy: _in_order,
-        kanren.core.lallfirst: _in_order,
-        kanren.core.lall: _in_order,
-        goals.lall: goals.lall,
-        kanren.arith.mul: arithmetic.mulo,
-        kanren.arith.div: arithmetic.divo,
-    }
-    for theirs, module, names in (
-        (kanren.core, goals, "eq lany conde lanyseq condeseq"),
-        (kanren.goals, lists, "membero conso heado tailo"),
-    ):
-        for name in names.split():
-            ours[getattr(theirs, name)] = ours[getattr(module, name)] = getattr(module, name)
-    ours[kanren.goals.appendo] = lambda front, back, whole, *_: lists.appendo(front, back, whole)
-    return ours
+__all__ = ["EarlyGoalError", "goalify", "permuteq", "reify", "seteq", "unifiable", "variables"]
+__all__ += ["REPLACEMENTS", "goaleval", "unify"]
 
 
 def _in_order(*parts: Any) -> Goal:
-    return goals.And([as_goal(part) for part in parts])
+    return goals.And(goals.as_goals(parts))
 
 
-def adopt(goal: Any) -> Goal:
-    if isinstance(goal, tuple) and goal and callable(goal[0]):
-        function, *args = goal
-        replacement = _replacements().get(function) if function.__hash__ else None
-        return replacement(*args) if replacement else Deferred(function, tuple(args))
+# The functions that, in tuple form, we can run without kanren or filling in their arguments first.
+REPLACEMENTS: dict[Any, Callable[..., Goal]] = {
+    kanren.core.lallgreedy: _in_order,
+    kanren.core.lallfirst: _in_order,
+    kanren.core.lall: _in_order,
+    goals.lall: goals.lall,
+}
+for _name in ("eq", "lany", "conde", "lanyseq", "condeseq"):
+    _ours = getattr(goals, _name)
+    REPLACEMENTS[getattr(kanren.core, _name)] = REPLACEMENTS[_ours] = _ours
+
+
+@adopt.register(tuple)
+def _adopt_tuple(goal: tuple[Any, ...]) -> Goal:
+    if not goal or not callable(goal[0]):
+        return adopt.dispatch(object)(goal)
+    return _replaced(goal[0], goal[1:]) or Deferred(goal[0], goal[1:])
+
+
+def _replaced(function: Any, args: tuple[Any, ...]) -> Goal | None:
+    replacement = REPLACEMENTS.get(function) if function.__hash__ else None
+    return replacement(*args) if replacement else None
+
+
+@adopt.register(cast(type, Callable))
+def _adopt_function(goal: Any) -> Goal:
     if goal is kanren.core.success or goal is kanren.core.fail:
         return goals.success if goal is kanren.core.success else goals.fail
-    if getattr(goal, "__module__", None) == "kanren.core" and hasattr(goal, "goals"):
-        goal.goals, branches = tee(goal.goals)  # its lany, which would drop a branch that waits
-        return goals.lanyseq(branches)
-    if callable(goal):
-        return Stream(goal)
-    if isinstance(goal, list) and any(isinstance(each, Goal) for each in goal):
-        raise InputError("A list of goals is not a goal; write lall(*goals) or lany(*goals).")
-    raise InputError(
-        f"{brief(goal)} is not a goal; build one with eq, membero or another relation "
-        "(== compares at once, unless its variables are made with unknown())."
-    )
+    if getattr(goal, "__module__", None) == "kanren.core":
+        # Its conjunctions and disjunctions are taken apart, so that their goals can wait.
+        if goal.__name__ == "anygoal":
+            goal.goals, branches = tee(goal.goals)
+            return goals.lanyseq(branches)
+        if goal.__name__ == "allgoal":
+            return _in_order(*inspect.getclosurevars(goal).nonlocals["goals"])
+    return Stream(goal)
+
+
+def unify(left: Any, right: Any, substitution: dict[Any, Any] | None = None) -> Any:
+    """The substitution, extended to make two terms equal as `eq` would. As in kanren, or False.
+
+    >>> from peaslab.logic import var
+    >>> x = var("x")
+    >>> unify((1, x), (1, 2), {}), unify(x, ("f", x), {})
+    ({~x: 2}, False)
+    """
+    if _global_logic_variables:  # only kanren knows the values that `variables` has marked
+        return unification.unify(left, right, substitution or {})
+    found = textbook.unify(left, right, substitution)
+    return False if found is None else found
 
 
 def goaleval(goal: Any) -> Goal:
     """Any goal as a function from a substitution to a stream of them, as in kanren."""
-    return as_goal(goal)
+    return as_goal(kanren.core.goaleval(goal) if type(goal) is tuple else goal)
 
 
 class Deferred(Goal):
@@ -91,7 +99,9 @@ class Deferred(Goal):
         self.name = getattr(function, "__name__", "goal")
 
     def step(self, state: State) -> Outcome:
-        state.search.query.reach("calls", self.depth, self.name)
+        if replaced := _replaced(self.function, self.args):  # made before relations were loaded
+            return replaced
+        state.query.reach("calls", self.depth, self.name)
         state.spend(8)
         args = state.resolve(self.args)
         outer = DEPTH.set(self.depth + 1)
@@ -171,30 +181,16 @@ class _Retry(Goal):
         return state.wait(Postponed(self.goal, self.error), ())
 
 
-def substitutions(goal: Goal, substitution: dict[Any, Any]) -> Iterator[dict[Any, Any]]:
-    """Run a goal of ours from a substitution of kanren's."""
-    search = Search(Query())
-    first = search.start(goal)
-    first.bindings.update(substitution)
-    first.embed(tuple(substitution.values()))
-    own = unknowns(tuple(goal.terms() or ()), substitution)
-    with closing(search.query.snapshot):
-        for state in filter(None, search.turns()):
-            if any(wait.variables for wait in state.waiting.values()):
-                raise InputError(
-                    "kanren cannot carry a constraint such as neq on unbound variables; "
-                    "bind them first, or use run from peaslab.logic."
-                )
-            # kanren's reify recurses, so it is spared the work for the goal's own variables.
-            yield state.bindings | {v: state.resolve(v) for v in own if v in state.bindings}
-
-
 def _unify_compounds(a: Any, b: Any, substitution: dict[Any, Any]) -> Any:
     if isinstance(a, Cons) != isinstance(b, Cons):
         cell, items = (a, b) if isinstance(a, Cons) else (b, a)
-        return bool(items) and unify((cell.head, cell.tail), (items[0], items[1:]), substitution)
+        return bool(items) and unification.unify(
+            (cell.head, cell.tail), (items[0], items[1:]), substitution
+        )
     (shape, parts), (other_shape, other_parts) = split(a), split(b)
-    return shape == other_shape and unify(tuple(parts), tuple(other_parts), substitution)
+    return shape == other_shape and unification.unify(
+        tuple(parts), tuple(other_parts), substitution
+    )
 
 
 # Teach kanren's own unify and reify about our compounds.

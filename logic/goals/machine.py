@@ -1,41 +1,33 @@
-"""The search itself: depth-first for speed, with turns for fairness.
+"""The search itself: depth-first as in Prolog, and interleaving as in miniKanren, at once.
 
-A branch runs depth-first, as Prolog does, for a turn of a few hundred steps. If a whole turn
-passes without its coming back to its oldest choice, that choice becomes a branch of its own and
-joins the queue. So no endless branch can starve another. Every second turn goes to the leftmost
-branch, so an answer never takes more than twice the steps that depth-first search would need.
+The leftmost branch runs depth-first, a turn of a few hundred steps at a time. That is quickest
+for a finite puzzle. If a whole turn passes without its coming back to its oldest choice, that
+choice becomes a branch of its own, so that no endless branch can starve another.
+
+The other branches interleave: each takes one call further, and then waits (see branches.py).
+That is what a program run backwards needs. They get little of the time while the leftmost branch
+stays shallow, and most of it while that branch keeps going deeper.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from operator import length_hint
-from typing import Any, overload
+from typing import Any
 
-from unification.variable import _global_logic_variables
-
-from peaslab.common import InputError, brief
+from peaslab.logic.goals.branches import Branch, Fork
 from peaslab.logic.goals.constrained import constrained
-from peaslab.logic.goals.goals import (
-    PASSIVE,
-    And,
-    Eq,
-    Goal,
-    GoalLike,
-    Outcome,
-    conjuncts,
-    fail,
-    lall,
-)
-from peaslab.logic.goals.query import MAX_STEPS, Query
-from peaslab.logic.goals.state import BRANCHES, OTHERWISE, VALUES, State
+from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.state import PASSIVE, Outcome, State, Task
 from peaslab.logic.terms.keys import freeze, size
 
 TURN = 500
+SHALLOW, DEEPENING = 0.25, 16  # steps of interleaving for each depth-first step, in the two cases
+MAX_COPY = 2000  # a state with more bindings is too large to copy at every call
 ANSWER_COST = 8  # in steps, so that a flood of answers runs out of budget in good time
+DISJUNCTION: type = type(iter([0]))  # alternatives in a list are clauses; any others are values
 
 
-class Settle(Goal):
+class Settle(Task):
     """Force the goals that began to wait at or after a place in the log, until none is left."""
 
     __slots__ = ("since",)
@@ -44,18 +36,53 @@ class Settle(Goal):
         self.since = since
 
     def step(self, state: State) -> Outcome:
-        if not state.waiting:
+        active = (wait for wait in state.waiting.values() if wait.goal.rank < PASSIVE)
+        waits = [wait for wait in active if wait.place >= self.since]
+        if not waits:
             return True
-        waits = [wait for wait in state.waiting.values() if wait.place >= self.since]
-        first = min(waits, key=lambda wait: (wait.goal.rank, wait.place), default=None)
-        if first is None or first.goal.rank == PASSIVE:
-            return True
+        first = min(waits, key=lambda wait: (wait.goal.rank, wait.place))
         state.end(first)
         state.todo = self, state.todo
         return first.goal.force(state)
 
 
-ANSWER, PAUSE = Goal(), Goal()  # these end a branch's turn, with an answer or without
+class _Give(Task):
+    """An outcome, held back until the goals that the same step woke have run."""
+
+    __slots__ = ("outcome",)
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+    def step(self, state: State) -> Outcome:
+        return self.outcome
+
+
+ANSWER, PAUSE = Task(), Task()  # these end a branch's turn, with an answer or without
+BACKTRACK = _Give(False)
+
+
+class Otherwise:
+    """A choice with one alternative, for when the goals tried after it have no more answers."""
+
+    def __init__(self, goal: Task, state: State, *, fair: bool) -> None:
+        self.goal: Task | None = goal
+        self.fair = fair  # whether those goals may spread over several branches
+        self.fork: Fork | None = None  # what holds them, once they do
+        state.choices.append((state.mark(), self, state.todo))
+        state.conditions += 1
+
+    def __iter__(self) -> "Otherwise":
+        return self
+
+    def __next__(self) -> Task:
+        goal, self.goal = self.goal, None
+        if goal is None:
+            raise StopIteration
+        return goal
+
+    def __length_hint__(self) -> int:
+        return int(self.goal is not None)
 
 
 class Search:
@@ -63,173 +90,192 @@ class Search:
 
     def __init__(self, query: Query, parent: "Search | None" = None) -> None:
         self.query, self.parent = query, parent
-        self.queue: deque[State] = deque()
+        self.trees: deque[Fork] = deque()  # just one, unless tables are being filled
         self.tables: dict[Any, Any] = {}  # those that this search is filling
+        self.running: Any = None  # the branch whose turn it is
+        self.paused: list[State] = []  # the ways in which that turn has reached another call
 
-    def start(self, goal: Goal, last: Goal = ANSWER) -> State:
+    def start(self, goal: Task, last: Task = ANSWER) -> State:
         state = State(self, (goal, (Settle(), (last, None))))
-        self.queue.append(state)
+        self.add(state)
         return state
 
+    def add(self, state: State) -> None:
+        self.trees.append(Fork(None, Branch(state), None, -1))
+
     def turns(self) -> Iterator[State | None]:
-        """After each turn, give the branch if it has reached an answer, and otherwise None."""
-        queue, leftmost_next = self.queue, False
-        leftmost = queue[0] if queue else None
-        while queue:
-            while leftmost is not None and leftmost.finished:
+        """After each turn, give its state if it has reached an answer, and otherwise None."""
+        trees, query = self.trees, self.query
+        leftmost, owed = trees[0].first, 0.0
+        while trees:
+            while leftmost is not None and leftmost.state is None:
                 leftmost = leftmost.successor
-            if leftmost_next and leftmost is not None:
-                state = leftmost
-            else:
-                state = queue.popleft()
-                if state.finished:
-                    continue
-                queue.append(state)
-                if state is leftmost and len(queue) > 1:
-                    continue  # it has turns of its own
-            leftmost_next = state is not leftmost
-            answered = self._turn(state)
-            yield state if answered else None
-            if self.query.fair and state.choices:
-                # Taking turns at answers too lets the first few show every side of a disjunction.
-                interleave = answered and len(state.choices) > 1 and state.choices[0][3] == BRANCHES
-                if interleave or state.neglect >= TURN:
-                    self._split(state)
-
-    def _split(self, state: State) -> None:
-        """Make the oldest choice a branch of its own, once enough work has paid for the copy."""
-        mark, alternatives, todo, kind = state.choices[0]
-        if kind != OTHERWISE and mark[0] + mark[1] <= state.credit + TURN:
-            twin = state.fork(mark, (fail, None))
-            twin.choices.append((mark, alternatives, todo, kind))
-            del state.choices[0]
-            state.credit, state.successor, twin.successor = 0, twin, state.successor
-            self.queue.append(twin)
-
-    def _turn(self, state: State) -> bool:
-        """Run a branch for a while, and say whether it reached an answer."""
-        choices, woken, unify = state.choices, state.woken, state.unify
-        todo, starved, answered = state.todo, True, False
-        outcome: Any
-        for steps in range(1, TURN + 1):  # noqa: B007
-            goal, todo = todo
-            if type(goal) is Eq:  # the two commonest goals are done here, to save a call
-                outcome = unify(goal.left, goal.right)
-            elif type(goal) is And:
-                for part in reversed(goal.goals):
-                    todo = part, todo
+            if trees[0].first is None:
+                trees.popleft()
                 continue
-            elif goal is ANSWER or goal is PAUSE:
-                todo, answered = (fail, todo), goal is ANSWER
-                break
+            if leftmost is not None and owed <= 0:
+                branch, record = leftmost, query.billed
+                steps, answer = self._turn(branch, interleave=False)
+                owed = steps * (SHALLOW if query.billed == record else DEEPENING)
+                if answer is not None:  # so that the first few answers show every side
+                    owed = TURN * SHALLOW
             else:
-                state.todo = todo
+                branch, forks = trees[0].next_branch()
+                trees.rotate(-1)
+                if branch is leftmost:  # it has turns of its own
+                    steps, answer = forks * 4, None
+                else:
+                    steps, answer = self._turn(branch, interleave=query.fair)
+                owed = owed - steps if answer is None else 0
+            yield answer
+            if query.fair and branch.state is not None and len(choices := branch.state.choices):
+                sides = answer is not None and type(choices[0][1]) is DISJUNCTION and choices[1:2]
+                if sides or branch.neglect >= TURN:
+                    self._split(branch)
+
+    def _split(self, branch: Branch) -> None:
+        """Make the oldest choice a branch of its own, once enough work has paid for the copy."""
+        state = branch.state
+        mark, alternatives, todo = choice = state.choices[0]
+        condition = type(alternatives) is Otherwise and alternatives.goal is not None
+        if (condition and not alternatives.fair) or mark[0] + mark[1] > branch.credit + TURN:
+            return
+        twin = Branch(state.fork(mark, (BACKTRACK, None)), after=branch)
+        twin.state.choices.append(choice)
+        del state.choices[0]
+        branch.credit = 0
+        if condition:
+            alternatives.fork = Fork(branch, branch, None, -1)
+            alternatives.fork.otherwise = twin
+        else:
+            Fork(branch, twin, branch, _next_depth(todo))
+
+    def commit(self, condition: Otherwise, *, once: bool) -> None:
+        """The running branch has met a condition. If `once`, no other way to meet it is tried."""
+        state, fork = self.running.state, condition.fork
+        state.conditions -= 1
+        if once and fork is not None:
+            fork.keep_only(self.running)
+            state.choices.clear()
+            self.paused.clear()
+        elif once:
+            while state.choices.pop()[1] is not condition:
+                pass
+        elif fork is not None and fork.otherwise is not None:
+            fork.otherwise.state = None
+            fork.otherwise = None
+        condition.goal = None
+
+    def _turn(self, branch: Branch, *, interleave: bool) -> tuple[int, State | None]:
+        """Run a branch for a while. Returns the steps taken, and its state if that is an answer."""
+        self.running, state, paused = branch, branch.state, self.paused
+        choices, woken, todo = state.choices, state.woken, state.todo
+        interleave = interleave and len(state.bindings) < MAX_COPY
+        depth, starved, answer = todo[0].depth, True, None
+        outcome: Any
+        for steps in range(1, TURN + 1):
+            goal, rest = todo
+            if goal is ANSWER or goal is PAUSE:
+                todo, answer = (BACKTRACK, rest), state if goal is ANSWER else None
+                break
+            if interleave and goal.depth >= 0 and steps > 1 and not _undecided(state):
+                if not choices:
+                    break
+                paused.append(state.copy(todo))
+                outcome = False
+            else:
+                state.todo = rest
                 outcome = goal.step(state)
                 todo = state.todo
 
-            if outcome is True or isinstance(outcome, Goal) or (woken and outcome is not False):
+            if outcome is True or isinstance(outcome, Task) or (woken and outcome is not False):
                 if outcome is not True:
-                    todo = outcome if isinstance(outcome, Goal) else _Choose(outcome), todo
+                    todo = outcome if isinstance(outcome, Task) else _Give(outcome), todo
                 while woken:
                     todo = woken.pop(), todo
                 continue
             if outcome is not False:
-                kind = BRANCHES if type(outcome) is list else VALUES
-                choices.append((state.mark(), iter(outcome), todo, kind))
+                choices.append((state.mark(), iter(outcome), todo))
 
             while choices:  # go back to the newest choice that has an alternative left
-                mark, alternatives, todo, kind = choices[-1]
+                mark, alternatives, todo = choices[-1]
                 starved = starved and len(choices) > 1
                 if (alternative := next(alternatives, None)) is None:
                     choices.pop()
                     continue
-                if kind != VALUES and not length_hint(alternatives):
+                if not length_hint(alternatives, 1):
                     choices.pop()
-                    state.conditions -= kind == OTHERWISE
                 state.undo(mark)
                 todo = alternative, todo
                 break
             else:
-                state.finished = True
+                branch.state = None
                 break
         state.todo = todo
-        state.credit += steps
-        state.neglect = state.neglect + steps if starved else 0
+        branch.credit += steps
+        branch.neglect = branch.neglect + steps if starved else 0
+        if interleave and (paused or branch.state is not None):
+            self._spread(branch, depth)
+        elif branch.state is None:
+            branch.leave()
         self.query.spend(steps)
-        return answered
+        return steps, answer
+
+    def _spread(self, branch: Branch, depth: int) -> None:
+        """Give a branch to each state that a turn has led to, the first getting half the turns."""
+        states, self.paused = self.paused, []
+        if branch.state is not None:
+            states.append(branch.state)
+        branch.state, branches = states[0], [branch]
+        for state in states[1:]:
+            branches.append(Branch(state, after=branch))
+            Fork(branch, branch, branches[-1], depth)
+            branch = branches[-1]
+        for branch in branches:
+            if (next_depth := branch.state.todo[0].depth) >= 0 and not branch.state.choices:
+                branch.rise(next_depth)
 
 
-class _Choose(Goal):
-    """Alternatives, held back until the goals that the same step woke have run."""
-
-    __slots__ = ("alternatives",)
-
-    def __init__(self, alternatives: Any) -> None:
-        self.alternatives = alternatives
-
-    def step(self, state: State) -> Outcome:
-        return self.alternatives  # type: ignore[no-any-return]
+def _undecided(state: State) -> bool:
+    """Whether going back would reach the "otherwise" of a condition that has not yet failed."""
+    return bool(state.conditions) and any(
+        type(choice[1]) is Otherwise and choice[1].goal is not None for choice in state.choices
+    )
 
 
-def first(query: Query, goal: Goal) -> State | None:
+def _next_depth(todo: Any) -> int:
+    """The depth of the next call in a list of goals, if one comes soon."""
+    for _ in range(20):
+        if todo is None:
+            break
+        goal, todo = todo
+        if goal.depth >= 0:
+            return int(goal.depth)
+    return -1
+
+
+def first(query: Query, goal: Task) -> State | None:
     """The branch that reaches an answer first, as it stands there."""
     search = Search(query)
     search.start(goal)
     return next(filter(None, search.turns()), None)
 
 
-def answers(query: Query, term: Any, goal: Goal) -> Iterator[Any]:
+def answers(query: Query, term: Any, goal: Task) -> Iterator[Any]:
     """Each different value that a goal gives to a term."""
     search = Search(query)
     search.start(goal)
     seen: set[Any] = set()
     try:
-        for state in search.turns():
-            if state is not None:
-                value = state.resolve(term)
-                value, key = constrained(value, state) if state.waiting else (value, freeze(value))
-                query.spend(ANSWER_COST + size(key) // 4)
-                if seen:
-                    query.reach("size", size(key))
-                if key not in seen:
-                    seen.add(key)
-                    yield value
+        for state in filter(None, search.turns()):
+            value = state.resolve(term)
+            value, key = constrained(value, state) if state.waiting else (value, freeze(value))
+            query.spend(ANSWER_COST + size(key) // 4)
+            if seen:
+                query.reach("size", size(key))
+            if key not in seen:
+                seen.add(key)
+                yield value
     finally:
-        search.queue.clear()
+        search.trees.clear()
         query.snapshot.close()
-
-
-@overload
-def run(n: int, x: Any, *goals: GoalLike, max_steps: int = ...) -> tuple[Any, ...]: ...
-@overload
-def run(n: None, x: Any, *goals: GoalLike, max_steps: int = ...) -> Iterator[Any]: ...
-def run(n: int | None, x: Any, *goals: GoalLike, max_steps: int = MAX_STEPS) -> Any:
-    """The first `n` values of `x` that satisfy the goals: all of them for 0, lazily for None.
-
-    Raises BudgetError after `max_steps`, and InputError if a goal waits for a value in vain.
-
-    >>> from peaslab.logic import membero, primeo, var
-    >>> x = var()
-    >>> run(0, x, primeo(x), membero(x, (14, 23, 29)))
-    (23, 29)
-    """
-    if n is not None and (not hasattr(n, "__index__") or n < 0):
-        raise InputError(
-            f"run takes the number of answers first (0 for all, None for lazy), not {brief(n)}."
-        )
-    whole = lall(*goals)
-    if _global_logic_variables:
-        from peaslab.logic.relations.marked import unmark
-
-        x, whole = unmark(x, whole, _global_logic_variables)
-    mend = "ask for fewer answers, or table a relation that recurses for ever"
-
-    def solve(term: Any, parts: Iterable[GoalLike]) -> Iterator[Any]:
-        return answers(Query(max_steps, mend=mend), term, lall(*parts))
-
-    # An objective is about all the answers at once, so it is handed the rest of the question.
-    parts = conjuncts(whole)
-    for objective in [goal for goal in parts if hasattr(goal, "optimise")]:
-        parts = list(objective.optimise([goal for goal in parts if goal is not objective], solve))
-    found = solve(x, parts)
-    return found if n is None else tuple(islice(found, n or None))

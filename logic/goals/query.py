@@ -19,7 +19,15 @@ RUN_UP = 30  # times the record: the most steps that count so, lest one late rec
 
 
 class Query:
-    def __init__(self, max_steps: int = MAX_STEPS, *, fair: bool = True, mend: str = "") -> None:
+    def __init__(
+        self,
+        max_steps: int = MAX_STEPS,
+        *,
+        fair: bool = True,
+        mend: str = "",
+        wants_all: bool = False,
+    ) -> None:
+        self.wants_all = wants_all  # if so, a goal with endlessly many answers cannot help
         self.max_steps, self.steps, self.fair, self.mend = max_steps, 0, fair, mend
         self.snapshot = Snapshot()
         self.tables: dict[Any, Any] = {}

@@ -4,211 +4,93 @@ Bindings are only ever added, and a dict remembers their order, so going back is
 popping the newest until the dict has its old length. Waiting goals are undone from a log.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, TypeAlias
 
-from peaslab.logic.terms.terms import (
-    ATOM,
-    CONS,
-    KINDS,
-    PLAIN,
-    SEQUENCE,
-    TERM,
-    VARIABLE,
-    Slice,
-    Var,
-    Variable,
-    resolve,
-    same_atom,
-    split,
-    unknowns,
-)
+from kanren.core import EarlyGoalError
 
-if TYPE_CHECKING:
-    from peaslab.logic.goals.goals import Goal
-    from peaslab.logic.goals.machine import Search
+from peaslab.common import InputError
+from peaslab.logic.goals.substitution import Substitution
+from peaslab.logic.terms.terms import Slice, Term, show
 
-Todo = tuple["Goal", Any]  # a linked list: the next goal, and the rest
-Mark = tuple[int, int, Any]  # how many bindings, how long a log, which store
-Choice = tuple[Mark, Iterator["Goal"], Todo, int]  # the alternatives left, and their kind
+# What a step comes to: success or failure, a goal to carry on with, or goals to try in turn.
+Outcome: TypeAlias = "bool | Task | Iterable[Task]"
+Todo = tuple["Task", Any]  # a linked list: the next goal, and the rest
+Mark = tuple[int, int, int]  # how many bindings, how long a log, how many conditions
+Choice = tuple[Mark, Iterator["Task"], Todo]  # with the alternatives left
 
-# The kinds of choice: among values, among the branches of a disjunction, and what to do once
-# everything above it has been tried, as negation needs.
-VALUES, BRANCHES, OTHERWISE = range(3)
-LARGE = 64  # parts in a term, from which it pays to remember those already visited
+# When only waiting goals are left, the one of lowest rank is forced. Choosing among finitely many
+# values comes first; a STUCK goal is an error; a PASSIVE one holds, and is never forced.
+FINITE, ENDLESS, NEGATION, STUCK, PASSIVE = range(5)
+ENTRIES_PER_STEP = 8  # what a copy costs, so that the budget limits memory too
 
 
-class Wait(NamedTuple):
-    goal: "Goal"
-    variables: tuple[Any, ...]
-    place: int  # in the log
+class UnboundError(InputError, EarlyGoalError):  # type: ignore[misc]
+    """A goal has waited for a value in vain."""
 
 
-class State:
+class Task:
+    """Anything that the search can run: a goal, or a step of its own."""
+
+    __slots__ = ()
+    rank = STUCK
+    depth = -1  # for a call that may recurse: how many calls it is inside
+
+    def step(self, state: "State") -> Outcome:
+        """Do a little of the work. Alternatives may be lazy, but must not look at `state`."""
+        raise NotImplementedError
+
+    def force(self, state: "State") -> Outcome:
+        """Stop waiting, because nothing else will bind the variables."""
+        raise UnboundError(
+            f"{self.describe(state)} needs a value that no other goal gives it; "
+            "add a goal that binds its variables."
+        )
+
+    def describe(self, state: "State") -> str:
+        values = ", ".join(show(state.resolve(term)) for term in self.terms() or ())
+        return f"{getattr(self, 'name', type(self).__name__.lower())}({values})"
+
+    def terms(self) -> Sequence[Any] | None:
+        """The terms that it talks about, if known. A negation waits for their variables."""
+        return None
+
+    def remainder(self, state: "State") -> Term | None:
+        """For a goal that is still waiting at an answer: the condition that it sets."""
+        return None
+
+
+class Wait:
+    __slots__ = ("goal", "place", "variables")
+
+    def __init__(self, goal: Task, variables: tuple[Any, ...], place: int) -> None:
+        self.goal, self.variables, self.place = goal, variables, place  # its place in the log
+
+
+class State(Substitution):
     """Goals read and change the search through this."""
 
-    def __init__(self, search: "Search", todo: Todo) -> None:
-        self.search, self.todo = search, todo
-        self.bindings: dict[Any, Any] = {}
+    __slots__ = ("choices", "conditions", "log", "search", "todo", "waiting", "woken")
+
+    def __init__(self, search: Any, todo: Todo) -> None:
+        self.search, self.query, self.todo = search, search.query, todo
+        self.bindings = {}
+        self.watchers = {}  # for each variable, a linked list of its waits, the newest first
         self.choices: list[Choice] = []
-        self.store: Any = None  # a constraint solver's; replace it, never change it in place
         self.waiting: dict[int, Wait] = {}  # by place
-        self.watchers: dict[Any, list[Wait]] = {}
         self.log: list[Wait] = []  # each wait appears when it begins, and again when it ends
-        self.woken: list[Goal] = []
-        self.conditions = 0  # how many OTHERWISE choices are open
-        self.credit = 0  # steps taken since it last paid for a copy of itself
-        self.neglect = 0  # steps since it last came back to its oldest choice
-        self.finished = False
-        self.successor: State | None = None  # the branch that depth-first order would try next
-
-    def walk(self, term: Any) -> Any:
-        """Follow a variable to its value, or to a variable that has none."""
-        bindings = self.bindings
-        while KINDS[type(term)] == VARIABLE and term in bindings:
-            term = bindings[term]
-        return term
-
-    def resolve(self, term: Any) -> Any:
-        """The term with every bound variable replaced by its value."""
-        term = self.walk(term)
-        return term if KINDS[type(term)] <= VARIABLE else resolve(term, self.bindings, self.spend)
-
-    def unknowns(self, term: Any) -> list[Any]:
-        """The variables in a term that have no value yet."""
-        return unknowns(term, self.bindings, self.spend)
-
-    def spend(self, steps: int) -> None:
-        """Charge the budget for work that took much longer than one step."""
-        self.search.query.spend(steps)
+        self.woken: list[Task] = []
+        self.conditions = 0  # how many negations, conditions and findalls it is inside
 
     def descend(self, depth: int, relation: Any, args: Iterable[Any]) -> None:
         """Note a call deeper than any before. On its way down a finite list, it is no runaway."""
-        query = self.search.query
+        query = self.query
         if any(type(arg) is Slice and 4 * arg.start >= depth for arg in map(self.walk, args)):
             query.billed = query.steps
         query.reach("calls", depth, relation)
 
-    def unify(self, left: Any, right: Any) -> bool:
-        """Bind variables to make two terms equal. After False, the branch must fail."""
-        bindings, kinds = self.bindings, KINDS
-        pairs: Any = ((left, right),)
-        later: list[Any] = []
-        met: dict[tuple[int, int], Any] = {}
-        rounds = 0
-        while True:
-            for a, b in pairs:
-                if type(a) is Variable and a not in bindings and not self.waiting:
-                    # A fresh variable and an atom, the commonest pair, need none of bind's checks.
-                    value = bindings.get(b, b) if type(b) is Variable else b
-                    if type(value) in PLAIN:
-                        bindings[a] = value
-                        continue
-                while (kind := kinds[type(a)]) == VARIABLE and a in bindings:
-                    a = bindings[a]
-                while (other := kinds[type(b)]) == VARIABLE and b in bindings:
-                    b = bindings[b]
-                if a is b:
-                    continue
-                if kind == VARIABLE:
-                    if not self.bind(a, b, other):
-                        return False
-                elif other == VARIABLE:
-                    if not self.bind(b, a, kind):
-                        return False
-                elif kind == ATOM or other == ATOM:
-                    if type(a) in PLAIN and type(b) in PLAIN:
-                        if a != b:
-                            return False
-                    elif kind != other or not same_atom(a, b):
-                        return False
-                elif rounds < LARGE or (id(a), id(b)) not in met:
-                    if rounds >= LARGE:
-                        met[id(a), id(b)] = a, b
-                    if type(a) is tuple is type(b):
-                        if len(a) != len(b):
-                            return False
-                        later.append(zip(a, b))  # noqa: B905 (the keyword would double its cost)
-                    elif (parts := self._pair_up(a, kind, b, other)) is None:
-                        return False
-                    else:
-                        later.append(parts)
-            if not later:
-                if rounds > LARGE:
-                    self.spend(rounds)
-                return True
-            pairs = later.pop()
-            rounds += 1
-
-    def _pair_up(self, a: Any, kind: int, b: Any, other: int) -> Iterable[Any] | None:
-        """The parts of two compounds that must be equal, or None if their shapes differ."""
-        if kind == CONS == other:
-            return (a.head, b.head), (a.tail, b.tail)
-        if kind == TERM == other:
-            same = a.name == b.name and len(a.args) == len(b.args)
-            return zip(a.args, b.args) if same else None  # noqa: B905
-        if kind == SEQUENCE != other:
-            a, kind, b, other = b, other, a, kind
-        shape, parts = split(a)
-        if other == SEQUENCE != kind and b:
-            self.embed(b)
-            b = Slice(b, 0)
-        other_shape, other_parts = split(b)
-        return zip(parts, other_parts) if shape == other_shape else None  # noqa: B905
-
-    def bind(self, variable: Any, value: Any, kind: int) -> bool:
-        """Give a value to a variable, unless the value contains it (the occurs check).
-
-        Searching the value every time would make recursion down a list quadratic. But a variable
-        that no binding has ever held cannot be found by that search, and most are of this sort.
-        """
-        if kind == VARIABLE:
-            if type(value) is Variable:
-                value.embedded = True
-            elif type(variable) is Var is type(value) and variable.token == value.token:
-                return True
-        elif kind != ATOM:
-            self.embed(value)
-            held = type(variable) is not Variable or variable.embedded
-            if held and variable in set(self.unknowns(value)):
-                return False
-        self.bindings[variable] = value
-        if self.waiting and variable in self.watchers:
-            for wait in self.watchers[variable]:
-                if wait.place in self.waiting:
-                    self.end(wait)
-                    self.woken.append(wait.goal)
-        return True
-
-    def embed(self, term: Any) -> None:
-        """Note that the variables written in this term are about to be held by a binding."""
-        known = self.search.query.embedded
-        stack, visited, work = [term], [], 0
-        while stack:
-            term = stack.pop()
-            kind = KINDS[type(term)]
-            if kind in (CONS, TERM):
-                if term.embedded:
-                    continue
-                term.embedded = True
-                parts = (term.head, term.tail) if kind == CONS else term.args
-            elif id(term) in known:
-                continue
-            else:
-                parts = term if kind == SEQUENCE else split(term)[1]
-                visited.append(term)
-                work += len(parts)
-                if work > LARGE:  # a tuple cannot carry a flag, so the query remembers it
-                    known.update((id(each), each) for each in visited)
-                    visited.clear()
-            for part in parts:
-                if type(part) is Variable:
-                    part.embedded = True
-                elif KINDS[type(part)] > VARIABLE:
-                    stack.append(part)
-
-    def wait(self, goal: "Goal", variables: Iterable[Any]) -> bool:
+    def wait(self, goal: Task, variables: Iterable[Any]) -> bool:
         """Put a goal aside until one of these unbound variables is bound. Returns True."""
         self._begin(Wait(goal, tuple(variables), len(self.log)))
         return True
@@ -217,13 +99,31 @@ class State:
         self.log.append(wait)
         self.waiting[wait.place] = wait
         for variable in wait.variables:
-            self.watchers.setdefault(variable, []).append(wait)
+            self.watchers[variable] = wait, self.watchers.get(variable)
+
+    def _waits(self, variable: Any) -> list[Wait]:
+        """The waits for a variable that have not ended, the oldest first."""
+        found, link = [], self.watchers.get(variable)
+        while link is not None:
+            wait, link = link
+            if wait.place in self.waiting:
+                found.append(wait)
+        return found[::-1]
+
+    def waiting_for(self, variable: Any) -> list[Task]:
+        return [wait.goal for wait in self._waits(variable)]
+
+    def wake(self, variable: Any) -> None:
+        for wait in self._waits(variable):
+            if wait.place in self.waiting:  # it may name the variable twice
+                self.end(wait)
+                self.woken.append(wait.goal)
 
     def end(self, wait: Wait) -> None:
         self.log.append(wait)
         del self.waiting[wait.place]
 
-    def company(self, alike: Callable[["Goal"], bool]) -> list[Wait]:
+    def company(self, alike: Callable[[Any], bool]) -> list[Wait]:
         """For a goal being forced: the other waits of its kind that should be settled with it.
 
         They are the later ones, and any earlier one linked to those by a variable. The rest
@@ -236,19 +136,18 @@ class State:
             for variable in wait.variables:
                 if variable not in seen:
                     seen.add(variable)
-                    for other in self.watchers[variable]:
-                        new = other.place in self.waiting and other.place not in found
-                        if new and alike(other.goal):
+                    for other in self._waits(variable):
+                        if other.place not in found and alike(other.goal):
                             found[other.place] = other
                             linked.append(other)
         return linked[1:]
 
     def mark(self) -> Mark:
-        return len(self.bindings), len(self.log), self.store
+        return len(self.bindings), len(self.log), self.conditions
 
     def undo(self, mark: Mark) -> None:
         """Go back to how things were at a mark."""
-        bound, logged, self.store = mark
+        bound, logged, self.conditions = mark
         bindings, log = self.bindings, self.log
         for _ in range(len(bindings) - bound):
             bindings.popitem()
@@ -260,15 +159,23 @@ class State:
                 continue
             del self.waiting[wait.place]
             for variable in wait.variables:
-                self.watchers[variable].pop()
-                if not self.watchers[variable]:
-                    del self.watchers[variable]
+                if older := self.watchers.pop(variable)[1]:
+                    self.watchers[variable] = older
+
+    def copy(self, todo: Todo) -> "State":
+        """A new branch, as this one is now, with no choices to go back to."""
+        twin = State(self.search, todo)
+        twin.bindings, twin.conditions = self.bindings.copy(), self.conditions
+        twin.waiting, twin.watchers = self.waiting.copy(), self.watchers.copy()
+        twin.log = self.log.copy()
+        self.query.steps += (len(self.bindings) + len(self.log)) // ENTRIES_PER_STEP
+        return twin
 
     def fork(self, mark: Mark, todo: Todo) -> "State":
-        """A new branch, as this one was at a mark, with no choices to go back to."""
-        bound, logged, store = mark
+        """The same, as this one was at a mark."""
         twin = State(self.search, todo)
-        twin.bindings, twin.store = dict(islice(self.bindings.items(), bound)), store
+        bound, logged, twin.conditions = mark
+        twin.bindings = dict(islice(self.bindings.items(), bound))
         for place, wait in enumerate(islice(self.log, logged)):
             (twin._begin if wait.place == place else twin.end)(wait)
         return twin
@@ -276,7 +183,7 @@ class State:
 
 def endless(values: Iterable[Any], state: State) -> Iterator[Any]:
     """Values from a source that never runs dry. Going further into it is like going deeper."""
-    query = state.search.query
+    query = state.query
     for taken, value in enumerate(values):
         query.spend(1)
         query.reach("values", taken)

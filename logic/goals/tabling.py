@@ -14,7 +14,7 @@ from peaslab.common import InputError
 from peaslab.logic.goals.goals import Eq, Goal, GoalLike, Outcome, as_goal
 from peaslab.logic.goals.machine import PAUSE, Search
 from peaslab.logic.goals.query import Query
-from peaslab.logic.goals.state import State
+from peaslab.logic.goals.state import State, Task
 from peaslab.logic.terms.keys import freeze, size, thaw
 from peaslab.logic.terms.terms import KINDS, VARIABLE, Cons
 
@@ -35,7 +35,7 @@ class Call(Goal):
         self.body, self.args, self.depth = body, args, depth
 
     def step(self, state: State) -> Outcome:
-        query, depth = state.search.query, self.depth
+        query, depth = state.query, self.depth
         query.steps += 4  # building a body is the work of several steps
         if depth > query.records["calls"]:
             state.descend(depth, getattr(self.body, "__name__", None), self.args)
@@ -76,7 +76,8 @@ class Table(Goal):
         if key not in self.seen:
             self.seen.add(key)
             self.answers.append(key)
-            state.search.queue.extend(self.sleepers)
+            for sleeper in self.sleepers:
+                state.search.add(sleeper)
             self.sleepers.clear()
         return False
 
@@ -88,7 +89,7 @@ class Tabled(Goal):
         self, relation: Hashable, name: str, body: Callable[..., GoalLike], args: tuple[Any, ...]
     ) -> None:
         self.relation, self.name, self.body, self.args = relation, name, body, args
-        self.depth = DEPTH.get()
+        self.inside = DEPTH.get()
 
     def step(self, state: State) -> Outcome:
         search = state.search
@@ -103,10 +104,10 @@ class Tabled(Goal):
     def _open(self, search: Search, key: Any) -> Table:
         search.query.spend(TABLE_COST)
         table = search.tables[key] = Table(self.name, thaw(key[1]))
-        search.start(Call(self.body, table.args, self.depth), last=table)
+        search.start(Call(self.body, table.args, self.inside), last=table)
         return table
 
-    def _fill_apart(self, outer: Search, key: Any) -> Iterator[Goal]:
+    def _fill_apart(self, outer: Search, key: Any) -> Iterator[Task]:
         """A caller that cannot sleep, such as a negation, drives a search of its own."""
         above, depth = outer, 0
         while above.parent is not None:
@@ -141,9 +142,9 @@ class _Read(Goal):
 
     def step(self, state: State) -> Outcome:
         if self.start < len(self.table.answers):
-            return self._answers(state.search.query)
-        state.spend(4 + len(state.bindings) // 4)
-        self.table.sleepers.append(state.fork(state.mark(), (self, state.todo)))
+            return self._answers(state.query)
+        state.spend(4 + len(state.bindings) // 8)
+        self.table.sleepers.append(state.copy((self, state.todo)))
         return False
 
     def _answers(self, query: Query) -> Iterator[Goal]:

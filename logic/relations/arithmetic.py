@@ -5,12 +5,12 @@ An expression is a number or a `Term` such as Term("+", (x, 1)). The operators a
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count, repeat
 from typing import Any
 
 from peaslab.common import BudgetError, InputError, suggest
-from peaslab.logic.goals.goals import FINITE, PASSIVE, Eq, Goal, Outcome
+from peaslab.logic.goals.goals import FINITE, PASSIVE, Applied, Eq, Goal, Outcome
 from peaslab.logic.goals.state import State, endless
 from peaslab.logic.terms.terms import Bindings, Term, is_number, isvar, show, walk
 
@@ -161,7 +161,7 @@ def _undo(name: str, side: int, other: Any, result: Any) -> Term:
     return Term({"+": "-", "-": "+", "*": "/", "/": "*"}[name], (result, other))
 
 
-class Arithmetic(Goal):
+class Arithmetic(Applied):
     """A goal over expressions. In a rule, `blame` adds the rule's line to an error."""
 
     blame: Callable[[str], InputError] = InputError
@@ -178,9 +178,6 @@ class Arithmetic(Goal):
     def force(self, state: State) -> Outcome:
         goal = show(state.resolve(Term(self.name, self.args)))
         raise self.blame(f"{goal} needs a value that no other goal gives it; add one that does.")
-
-    def terms(self) -> Sequence[Any]:
-        return self.args
 
 
 class Is(Arithmetic):

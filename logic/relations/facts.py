@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from peaslab.logic.goals.goals import Eq, Goal, Outcome
+from peaslab.logic.goals.goals import Applied, Eq, Goal, Outcome
 from peaslab.logic.goals.state import State
 from peaslab.logic.goals.store import Columns, Facts, Row
 from peaslab.logic.terms.keys import freeze, thaw
@@ -39,16 +39,16 @@ def each_of(unknown: list[Any], rests: list[Any]) -> Outcome:
     return next(goals) if len(rests) == 1 else goals
 
 
-class Lookup(Goal):
+class Lookup(Applied):
     """The arguments match a row of a table."""
 
-    __slots__ = ("args", "facts")
+    __slots__ = ("facts",)
 
     def __init__(self, facts: Facts, args: Sequence[Any]) -> None:
         self.facts, self.args = facts, args
 
     def step(self, state: State) -> Outcome:
-        snapshot = state.search.query.snapshot
+        snapshot = state.query.snapshot
         if len(self.facts) <= FEW_ROWS and any(
             KINDS[type(state.walk(arg))] > VARIABLE for arg in self.args
         ):
@@ -57,9 +57,6 @@ class Lookup(Goal):
             return each_of(list(self.args), self.facts.match((), (), snapshot))
         columns, values, unknown = known_columns(state, self.args)
         return each_of(unknown, self.facts.match(columns, values, snapshot))
-
-    def terms(self) -> Sequence[Any]:
-        return self.args
 
 
 class _WithPatterns(Lookup):
@@ -71,7 +68,7 @@ class _WithPatterns(Lookup):
     def step(self, state: State) -> Outcome:
         if not self.patterns.rows:
             return Lookup.step(self, state)
-        keys = self.patterns.match((), (), state.search.query.snapshot)
+        keys = self.patterns.match((), (), state.query.snapshot)
         return [Lookup(self.facts, self.args), *(Eq(self.args, thaw(key)) for key in keys)]
 
 

@@ -4,11 +4,11 @@ Each works on whole tuples when it can, which is quick. When a list is still ope
 nothing else fills the list in, it tries longer and longer ones, as the textbook definition would.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, permutations, repeat
 from typing import Any
 
-from peaslab.logic.goals.goals import ENDLESS, And, Eq, Goal, LazyOr, Outcome, eq
+from peaslab.logic.goals.goals import ENDLESS, And, Applied, Eq, Goal, LazyOr, Outcome, eq
 from peaslab.logic.goals.state import State, endless
 from peaslab.logic.goals.store import in_order
 from peaslab.logic.terms.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
@@ -17,10 +17,10 @@ Items = Sequence[Any]
 FEW_ITEMS = 64
 
 
-class ListGoal(Goal):
+class ListGoal(Applied):
     """A relation that can be solved outright once some list among its arguments is whole."""
 
-    __slots__ = ("args",)
+    __slots__ = ()
     rank = ENDLESS
     lists: tuple[int, ...]  # the arguments of which one must be whole
 
@@ -50,9 +50,6 @@ class ListGoal(Goal):
     def force(self, state: State) -> Outcome:
         _, end = unroll(self.args[self.lists[0]], state.bindings)
         return (And((Eq(end, blanks), self)) for blanks in _longer_and_longer(state))
-
-    def terms(self) -> Sequence[Any]:
-        return self.args
 
 
 def _longer_and_longer(state: State) -> Iterator[tuple[Any, ...]]:
@@ -89,6 +86,9 @@ class Member(ListMember):
     def __init__(self, item: Any, items: Any) -> None:
         self.args = item, items
         self.landmarks = _landmarks(item, (), 2) if type(item) is tuple else []
+
+    def mapped(self, change: Callable[[Any], Any]) -> Goal:
+        return Member(*map(change, self.args))
 
     def step(self, state: State) -> Outcome:
         item, whole = self.args[0], state.walk(self.args[1])

@@ -1,13 +1,13 @@
 """Relations over primes. sympy does the number theory, and is imported when first needed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import count
 from math import prod
 from operator import index
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.logic.goals.goals import ENDLESS, And, Eq, Goal, Outcome
+from peaslab.logic.goals.goals import ENDLESS, And, Applied, Eq, Goal, Outcome
 from peaslab.logic.goals.state import State, endless
 from peaslab.logic.terms.terms import isvar
 
@@ -45,14 +45,11 @@ def _primes(spend: Callable[[int], None]) -> Iterator[int]:
         low = high
 
 
-class NumberGoal(Goal):
+class NumberGoal(Applied):
     rank = ENDLESS
 
     def __init__(self, *args: Any) -> None:
         self.args = args
-
-    def terms(self) -> Sequence[Any]:
-        return self.args
 
 
 class Prime(NumberGoal):

@@ -131,6 +131,8 @@ class Slice(Cons):
 
 def cons(*parts: Any) -> Any:
     """`cons(a, b, rest)` is the list that starts with a and b and goes on with `rest`."""
+    if len(parts) == 2 and type(parts[1]) is Variable:  # the usual case, made quick
+        return Cons(*parts)
     *items, tail = parts
     if isinstance(tail, tuple | list):
         return [*items, *tail] if isinstance(tail, list) else (*items, *tail)
