@@ -6,15 +6,17 @@ part's answer on, that part's reason, belief and effort are passed on with it.
 """
 
 import copy
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from peaslab.agents.core.contract import Agent, AgentStream, Legal, ObjectAgent
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.streams import Stream
 
-_PLAIN = frozenset({type(None), bool, int, float, str})
+MOST_PARTS = 20  # a longer list or dict is data, such as a table or a population, and is not read
+_PLAIN = frozenset({type(None), bool, int, float, str, FunctionType, MethodType})
 
 
 def enter(agent: Agent, world: Any, steps: int | None, rng: Stream, legal: Legal) -> Agent:
@@ -24,8 +26,9 @@ def enter(agent: Agent, world: Any, steps: int | None, rng: Stream, legal: Legal
     """
     if isinstance(rng, AgentStream):
         rng.legal_actions = legal  # for any agent that is made and begun later on
-    for member in (agent,) if agent._self_contained else _family(agent, set()):
-        vars(member)["_legal"] = legal  # it may be a frozen dataclass
+    vars(agent)["_legal"] = legal  # it may be a frozen dataclass
+    if not agent._self_contained:
+        _tell_parts(agent, legal, set())
     agent.begin(world, steps, rng)
     return Spokesman(agent) if not agent._self_contained and parts(agent) else agent
 
@@ -40,7 +43,8 @@ def parts(agent: Any) -> list[Any]:
     found: dict[int, Any] = {}
     for value in getattr(own_object(agent), "__dict__", {}).values():
         if type(value) not in _PLAIN:
-            found |= {id(part): part for part in _agents_in(value)}
+            for part in _agents_in(value):
+                found[id(part)] = part
     return list(found.values())
 
 
@@ -110,14 +114,15 @@ def _ask(agent: Any, act: Callable[[Any], Any], percept: Any) -> Reply:
     return Reply(choice, reason, belief, expanded)
 
 
-def _family(agent: Any, seen: set[int]) -> Iterator[Agent]:
-    """An agent, its parts, their parts and so on."""
-    seen.add(id(agent))
-    if isinstance(agent, Agent):
-        yield agent
-    for part in () if _is_self_contained(agent) else parts(agent):
-        if id(part) not in seen:
-            yield from _family(part, seen)
+def _tell_parts(agent: Any, legal: Legal, told: set[int]) -> None:
+    """Give the legal actions to an agent's parts, to their parts and so on."""
+    told.add(id(agent))
+    for part in parts(agent):
+        if id(part) not in told:
+            if isinstance(part, Agent):
+                vars(part)["_legal"] = legal
+            if not _is_self_contained(part):
+                _tell_parts(part, legal, told)
 
 
 def _is_self_contained(agent: Any) -> bool:
@@ -127,10 +132,16 @@ def _is_self_contained(agent: Any) -> bool:
 def _agents_in(value: Any) -> list[Any]:
     if type(value) not in (list, tuple, dict):
         return [value] if _is_agent(value) else []
-    items = value.values() if isinstance(value, dict) else value
-    # The first item speaks for the rest, so that a large table is not read through.
-    return list(filter(_is_agent, items)) if _is_agent(next(iter(items), None)) else []
+    if len(value) > MOST_PARTS:
+        return []
+    items = value.values() if type(value) is dict else value
+    return [item for item in items if type(item) not in _PLAIN and _is_agent(item)]
 
 
 def _is_agent(value: Any) -> bool:
-    return callable(getattr(type(value), "act", None)) and hasattr(value, "__dict__")
+    return _can_act(type(value)) and hasattr(value, "__dict__")
+
+
+@lru_cache(maxsize=1000)
+def _can_act(kind: type) -> bool:
+    return callable(getattr(kind, "act", None))

@@ -67,6 +67,7 @@ class TabularLearner(Learner):
         self.planned: int | None = None
         self._coming: list[tuple[float, float]] = []
         self._row: Row | None = None
+        self._foreseen: tuple[Any, Row] | None = None  # the next percept's row, if learn found it
         self.scheduled(0, 1)  # so that a bad setting is refused here
 
     def prepare(self, episodes: int) -> None:
@@ -99,10 +100,12 @@ class TabularLearner(Learner):
         self.episodes += 1
         self.steps, self.rng = steps, rng
         self._promised: int | None = None  # SARSA picks its next action while it learns
+        self._foreseen = None
         self._visited: list[tuple[Row, int, float]] = []
 
     def act(self, percept: Any) -> Any:
-        self._row = row = self.row(percept)
+        foreseen, self._foreseen = self._foreseen, None
+        self._row = row = foreseen[1] if foreseen and foreseen[0] is percept else self.row(percept)
         self._action = self.choose(row) if self._promised is None else self._promised
         self._seen, self._promised = row.q.copy(), None
         return row.actions[self._action]
@@ -120,6 +123,7 @@ class TabularLearner(Learner):
         if terminated:
             return 0.0
         row = self.row(percept)
+        self._foreseen = percept, row
         if self.method == rules.SARSA:
             self._promised = self.choose(row)
         return rules.outlook(row.q, row.tries, self._promised or 0, self.settings)

@@ -17,6 +17,7 @@ from peaslab.environments import (
     WumpusWorld,
 )
 from peaslab.experiments import compare, simulate, train
+from peaslab.experiments.grading import Assignment, always, grade
 
 
 class Plain:
@@ -160,3 +161,26 @@ def test_training_hooks_are_found_whatever_the_base_class(base):
     deaf.learn(None, None, 0, None, False)
     assert deaf.heard == 6
     assert list(train(world, Fitting(), 2, 4).curve) == [-4, -4]
+
+
+SUBMISSION = """
+from peaslab.agents import GoalBasedAgent
+
+class agent:
+    def __init__(self):
+        self.inner = GoalBasedAgent()
+    def begin(self, world, steps, rng):
+        self.inner.begin(world, steps, rng)
+    def act(self, percept):
+        return self.inner.act(percept)
+    def learn(self, *step):
+        self.inner.learn(*step)
+"""
+
+
+def test_the_grader_runs_a_wrapper_as_the_agent_inside_it(tmp_path):
+    (tmp_path / "ann.py").write_text(SUBMISSION)
+    alone = story(simulate(RouteWorld(), GoalBasedAgent()))
+    same = always("acts as it does alone", lambda episode: story(episode) == alone, points=1)
+    assignment = Assignment("Drive", RouteWorld(), [same], seeds=1, rules=True)
+    assert grade(assignment, tmp_path)["ann"].score == 1
