@@ -139,7 +139,8 @@ def _agents_in(value: Any) -> list[Any]:
 
 
 def _is_agent(value: Any) -> bool:
-    return _can_act(type(value)) and hasattr(value, "__dict__")
+    kind: Any = type(value)
+    return _can_act(kind) and hasattr(value, "__dict__")
 
 
 @lru_cache(maxsize=1000)
