@@ -11,6 +11,7 @@ from .builtin.games.dilemma import PrisonersDilemma as PrisonersDilemma
 from .builtin.games.trees import GameTree as GameTree
 from .builtin.grids.cliff import CliffWalking as CliffWalking
 from .builtin.grids.grid import GridWorld as GridWorld
+from .builtin.grids.localisation import Localisation as Localisation
 from .builtin.grids.parking import ParkingLot as ParkingLot
 from .builtin.grids.walkers import Walkers as Walkers
 from .builtin.hazards.caves import Cave as Cave
@@ -46,7 +47,7 @@ from .core.many_agents import (
 )
 from .core.messages import Message as Message, send as send
 from .core.peas import PEAS as PEAS
-from .core.pictures import Cells as Cells, Network as Network
+from .core.pictures import Cells as Cells, Network as Network, heat_map as heat_map
 from .core.worlds import Simulator as Simulator, World as World
 from .derived.beliefs import BeliefWorld as BeliefWorld
 from .derived.checking import check as check

@@ -26,6 +26,7 @@ WORLDS = {
     "parking": "peaslab.environments:ParkingLot",
     "parking-random": "peaslab.environments:ParkingLot.generate",
     "grid": "peaslab.environments:GridWorld",
+    "localisation": "peaslab.environments:Localisation",
     "route": "peaslab.environments:RouteWorld",
     "sliding": "peaslab.environments:SlidingPuzzle",
     "bandit": "peaslab.environments:Bandit",

@@ -8,4 +8,7 @@ from .distributions import (
     weighted as weighted,
 )
 from .filtering import forward as forward, update_belief as update_belief
+from .hmm.model import HMM as HMM
+from .kalman import Gaussian as Gaussian, KalmanFilter as KalmanFilter
+from .particles import LostWarning as LostWarning, ParticleFilter as ParticleFilter
 from .streams import Stream as Stream

@@ -16,19 +16,20 @@ class Belief(Mapping[Any, float]):
 
     Beliefs that agree to 12 decimals are equal. The states come out in sorted order, however they
     went in, so equal beliefs also behave alike. `salt` is 0 if the belief is exact. For a sample it
-    keys the next random numbers, so that updating a belief is a pure function.
+    keys the next random numbers, so that updating a belief is a pure function. `note` is empty
+    unless a filter lost track of the state in making this belief, and then says what it did.
     """
 
-    __slots__ = ("_chances", "_hash", "_rounded", "_sorted", "salt")
+    __slots__ = ("_chances", "_hash", "_rounded", "_sorted", "note", "salt")
 
-    def __init__(self, weights: Mapping[Any, float], salt: int = 0) -> None:
+    def __init__(self, weights: Mapping[Any, float], salt: int = 0, note: str = "") -> None:
         total = fsum(weights.values())  # unlike sum, it is the same in any order
         if not 0 < total < inf or min(weights.values()) < 0:
             raise InputError(
                 f"A belief needs weights from 0 up, not all 0, but was given {brief(weights)}."
             )
         self._chances = {state: weight / total for state, weight in weights.items()}
-        self.salt, self._sorted = salt, len(weights) == 1
+        self.salt, self.note, self._sorted = salt, note, len(weights) == 1
         # Rounded, so that one belief reached by two routes is one belief.
         self._rounded = {state: round(p, 12) for state, p in self._chances.items() if p}
         self._hash = hash((frozenset(self._rounded.items()), salt))
@@ -58,10 +59,24 @@ class Belief(Mapping[Any, float]):
         return self._rounded == other._rounded and self.salt == other.salt
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Belief, (self._in_order(), self.salt)
+        return Belief, (self._in_order(), self.salt, self.note)
 
     def items(self) -> Any:
         return self._in_order().items()
+
+    def probability(self, state: Any) -> float:
+        """The probability of a state, which is 0 for one that the belief does not list."""
+        return self._chances.get(state, 0.0)
+
+    def likeliest(self) -> Any:
+        """The most probable state, or the first of several."""
+        return self.ranked()[0]
+
+    def mean(self) -> Any:
+        """The expected state, where states are numbers or tuples of numbers."""
+        import numpy as np
+
+        return np.average(list(self), axis=0, weights=list(self.values())).tolist()
 
     def ranked(self) -> list[Any]:
         """The states, likeliest first."""
@@ -72,16 +87,24 @@ class Belief(Mapping[Any, float]):
         if len(self) <= count:
             return self
         salt = bits(self.salt, 0) | 1
-        weights: Weights = {}
-        drawn, passed = 0, 0.0
-        for state, p in self.items():
-            passed += p * count
-            while drawn + draw(salt, drawn) < passed:
-                weights[state], drawn = weights.get(state, 0) + 1, drawn + 1
-        return Belief(weights, salt)
+        return Belief(resample(self, count, salt), salt, self.note)
 
     def __repr__(self) -> str:
         if len(self) == 1:
             return brief(next(iter(self)), 120)
         shown = [f"{self[state]:.0%} {brief(state, 120)}" for state in self.ranked()[:4]]
         return "; ".join(shown) + (f"; and {len(self) - 4:,} more" if len(self) > 4 else "")
+
+
+def resample(belief: Belief, count: int, key: int) -> dict[Any, int]:
+    """How often each state is drawn, in one draw from each of `count` equal shares of a belief.
+
+    This is stratified sampling, which varies less than independent draws do.
+    """
+    copies: dict[Any, int] = {}
+    drawn, passed = 0, 0.0
+    for state, p in belief.items():
+        passed += p * count
+        while drawn + draw(key, drawn) < passed:
+            copies[state], drawn = copies.get(state, 0) + 1, drawn + 1
+    return copies

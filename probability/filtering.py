@@ -13,10 +13,11 @@ from typing import Any
 
 from peaslab.common import InputError, brief
 from peaslab.common.plain import hashable
+from peaslab.common.text import listing
 from peaslab.common.traces import Rounds
 from peaslab.probability.beliefs import Belief, Weights
-from peaslab.probability.distributions import Distribution, outcomes
-from peaslab.probability.models import Model, as_chance, rule_of
+from peaslab.probability.distributions import outcomes
+from peaslab.probability.models import Model, as_chance, listed
 
 Pairs = Iterable[tuple[Any, float]]
 
@@ -59,8 +60,8 @@ def update_belief(belief: Any, transition: Model, sensor: Model, percept: Any) -
     >>> update_belief({"rain": 0.5, "dry": 0.5}, weather, umbrella, True)
     82% 'rain'; 18% 'dry'
     """
-    predicted = predict(_first(belief, "belief"), _listed(transition, "transition"))
-    weights = weigh(predicted, _listed(sensor, "sensor"), percept)
+    predicted = predict(_first(belief, "belief"), listed(transition, "transition"))
+    weights = weigh(predicted, listed(sensor, "sensor"), percept)
     if not weights:
         raise impossible(percept, predicted)
     return Belief(weights)
@@ -74,7 +75,7 @@ def forward(
     `start` gives the chances of the state at the first percept. With `trace=True`, the result's
     `trace` has each step's prediction, weights and belief.
     """
-    moves, senses = _listed(transition, "transition"), _listed(sensor, "sensor")
+    moves, senses = listed(transition, "transition"), listed(sensor, "sensor")
     beliefs = Filtered()
     for time, percept in enumerate(seen):
         predicted = predict(beliefs[-1], moves) if beliefs else _first(start, "start")
@@ -92,19 +93,14 @@ def forward(
     return beliefs
 
 
-def impossible(percept: Any, predicted: Mapping[Any, float], time: int | None = None) -> InputError:
-    """The error for a percept of probability 0."""
-    which = "The percept" if time is None else f"Percept number {time}, counting from 0,"
+def impossible(percept: Any, states: Iterable[Any], time: int | None = None) -> InputError:
+    """The error for a percept that none of the possible `states` can give."""
+    when = "" if time is None else f" at time {time:,}"
     return InputError(
-        f"{which} is {brief(percept)}, which has probability 0: the state is then "
-        f"{Belief(predicted)!r}, and none of those can give it; check the percept and the model."
+        f"The percept {brief(percept)}{when} has probability 0: the state can only be "
+        f"{listing(list(states), most=8)}, which cannot give it; check the percept and the model."
     )
 
 
 def _first(chances: Any, name: str) -> Weights:
     return predict({None: 1.0}, lambda _: outcomes(as_chance(chances, name)))
-
-
-def _listed(model: Model, name: str) -> Callable[[Any], Pairs]:
-    rule: Callable[[Any], Distribution] = rule_of(model, name)
-    return lambda state: rule(state).outcomes

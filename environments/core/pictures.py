@@ -5,7 +5,7 @@ know "agent", "wall", "goal", "danger", "dirt" and "empty", and find colours for
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -56,6 +56,33 @@ class Network:
 
 
 Picture = Cells | Network
+
+# The least probability of each shade of a heat map, and its meaning. The steps grow, so that a
+# belief which is spread thinly over a large map still shows its shape.
+HEAT = {
+    0.0001: "0.01% to 0.1%",
+    0.001: "0.1% to 1%",
+    0.01: "1% to 3%",
+    0.03: "3% to 10%",
+    0.1: "10% to 30%",
+    0.3: "30% to 60%",
+    0.6: "60% or more",
+}
+
+
+def heat_map(background: Cells, chances: Mapping[tuple[int, int], float]) -> Cells:
+    """The `background`, with each (row, column) of `chances` shaded and marked with its percentage.
+
+    >>> print(heat_map(Cells([".#."]), {(0, 0): 0.25, (0, 2): 0.75}))
+    25% #   75%
+    """
+    rows, legend = [list(row) for row in background.rows], dict(background.legend)
+    for (row, column), chance in chances.items():
+        p = round(chance, 2) if chance >= 0.01 else chance  # so that equal labels get equal shades
+        if shades := [meaning for least, meaning in HEAT.items() if p >= least]:
+            glyph = f"{p:.0%}" if p >= 0.01 else "<1%" if p >= 0.001 else "·"
+            rows[row][column], legend[glyph] = glyph, shades[-1]
+    return replace(background, rows=rows, legend=legend)
 
 
 def picture_of(world: Any, state: Any) -> Picture | None:

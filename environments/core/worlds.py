@@ -29,6 +29,10 @@ class World(ABC):
     def simulator(self) -> "Simulator":
         """An object that holds the current state of one run."""
 
+    def belief_picture(self, belief: Any) -> Picture | None:
+        """A picture of an agent's `Belief` about the state, such as a `heat_map`, for replays."""
+        return None
+
     def picture(self, state: Any) -> Picture | str | None:
         """A drawing of the state, if this world has one."""
         return None

@@ -5,7 +5,7 @@ can be listed and are few enough; otherwise it is a sample of them (a particle f
 steps are those of probability/filtering.py, with the world's rules for the models.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -61,17 +61,18 @@ class Tracker:
             revised.pop(None, None)
             for state, p in self._weigh(revised, percept, salt).items():
                 fitting[state] = fitting.get(state, 0) + p
-        if not fitting and not salt:  # the run began somewhere that the rules do not start
-            fitting = self._weigh(dict.fromkeys(self._reachable(), 1.0), percept, salt)
-            if not fitting and belief is None:
+        note = ""
+        if not fitting:  # the sample has lost the state, or the run began off the rules' start
+            fitting = self._weigh(self._anywhere(weights, salt), percept, salt)
+            if not fitting and not salt and belief is None:
                 raise AgentError(
                     f"No state that {name_of(self.world)} can reach from its start gives the first "
                     f"percept, {brief(percept)}, so the agent cannot tell where it is; "
                     "have the world's start() give that state."
                 )
-        if not (fitting or weights):
-            fitting = dict(belief or {})
-        updated = Belief(fitting or weights, salt)
+            remedy = "it began again from states that do" if fitting else "it ignored that percept"
+            note = f"no state in the belief fitted {brief(percept)}, so {remedy}" if weights else ""
+        updated = Belief(fitting or weights or belief or {}, salt, note)
         return updated.thinned(PARTICLES if salt else MOST_STATES)
 
     def forecast(self, belief: Belief | None, action: Any) -> Forecast:
@@ -120,9 +121,15 @@ class Tracker:
                 raise needs_numbers("Tracking a belief", p)
         return listed
 
-    def _reachable(self) -> Iterator[Any]:
-        states = islice(reachable_states(self.world, PARTICLES, 1), 20 * MOST_STATES)
-        return (state for state in states if not self.world.terminal(state))
+    def _anywhere(self, predicted: Weights, salt: int) -> Weights:
+        """Equal weights on states that the world can reach, to begin again from."""
+        world = self.world
+        if salt and not all(is_listed(world.percept(state)) for state in predicted):
+            return {}  # a sampled percept may well have come from the predicted states
+        states = islice(
+            reachable_states(world, PARTICLES, 1), 20 * (PARTICLES if salt else MOST_STATES)
+        )
+        return {state: 1.0 for state in states if not world.terminal(state)}
 
 
 def _number(reward: Any, world: Environment) -> float:

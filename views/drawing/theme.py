@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import NamedTuple
 
+from peaslab.environments.core.pictures import HEAT
+
 Polygon = list[tuple[float, float]]  # in a unit square, with y pointing down
 Mark = tuple[str, str]  # a glyph and what it means
 
@@ -30,9 +32,17 @@ COLOURS = {  # name: (on a light page, on a dark one)
     "sky": ("#56b4e9", "#a9dcf7"),
     "yellow": ("#d9c81e", "#f0e442"),
     "brown": ("#8a6234", "#c9a273"),
+    "heat 1": ("#fdf3d8", "#33293c"),
+    "heat 2": ("#fce3a8", "#4d2c4f"),
+    "heat 3": ("#f9c770", "#73325a"),
+    "heat 4": ("#f29e4c", "#a03e54"),
+    "heat 5": ("#cf5230", "#e57345"),
+    "heat 6": ("#a02238", "#f7ab4a"),
+    "heat 7": ("#5e1140", "#fce88f"),
 }
 SERIES = ("blue", "orange", "green", "purple", "red", "sky", "brown", "yellow")
 PALE = ("orange", "sky", "yellow")  # a letter on these is dark, even on a light page
+FAINT = ("haze", "mist", "heat 1", "heat 2", "heat 3", "heat 4")  # near the page's own lightness
 
 
 def _ring(corners: int, *radii: float, x: float = 0.5, y: float = 0.5) -> Polygon:
@@ -99,6 +109,7 @@ KNOWN = {
     "candidate": ("dot", "green"),
     "chosen": ("fill", "blue"),
     "safe": ("fill", "haze"),
+    **{meaning: ("fill", f"heat {level}") for level, meaning in enumerate(HEAT.values(), 1)},
 }
 _SPARE_SHAPES = ("tile", "hexagon", "diamond")
 _SPARE_COLOURS = ("purple", "orange", "green", "sky", "red", "brown", "yellow", "blue")
@@ -130,7 +141,7 @@ def looks(marks: Iterable[Mark]) -> dict[Mark, Look]:
     for meaning, alike in glyphs.items():
         layers = tuple((*styles[word], word) for word in reversed(_words(meaning)))
         shape, colour, word = layers[-1] if layers else ("none", "floor", "")
-        solid = shape not in ("none", "specks", "dot") and colour not in ("haze", "mist")
+        solid = shape not in ("none", "specks", "dot") and colour not in FAINT
         ink = "ink" if not solid else "black" if colour in PALE else "page"
         # A known shape stands for its glyph, unless the glyph tells things of one kind apart.
         speaks = word not in KNOWN or (len(alike) > 1 and word not in ("wall", "empty"))

@@ -8,6 +8,7 @@ from peaslab.common import InputError, brief
 from peaslab.common.checks import is_formula
 from peaslab.common.text import number
 from peaslab.environments.core.pictures import Cells, Network, picture_of
+from peaslab.probability.beliefs import Belief
 from peaslab.views.notes import Text, Thought, text
 
 MAX_PLAYERS = 8  # of a crowd, those whose choices and scores are written out
@@ -46,7 +47,7 @@ def episode_track(episode: Any, name: str = "") -> Track:
     def frame(t: int) -> Frame:
         if t == len(steps):
             return Frame(_ending(episode), scores[t])
-        return Frame(_scene(world, steps[t].state) | _choice(steps[t]), scores[t])
+        return Frame(_scene(world, steps[t].state) | _choice(steps[t], world), scores[t])
 
     return Track(name or episode.agent, len(steps) + 1, frame, scored=True)
 
@@ -89,7 +90,7 @@ def _scene(world: Any, state: Any) -> dict[str, Any]:
     return {"State": state} if picture is None else {"World": picture}
 
 
-def _choice(step: Any) -> dict[str, Any]:
+def _choice(step: Any, world: Any = None) -> dict[str, Any]:
     reward, belief = float(step.reward), step.belief
     parts: dict[str, Any] = {
         "Action": Text(step.action),
@@ -98,9 +99,13 @@ def _choice(step: Any) -> dict[str, Any]:
     parts |= {"Why": Thought(step.reason), "Percept": step.percept}
     if getattr(step, "sent", None) is not None:
         parts["Message"] = step.sent
-    if belief is not None:
+    if world is not None and isinstance(belief, Belief) and (drawn := world.belief_picture(belief)):
+        parts |= {"Belief": drawn, "Likeliest": Thought(belief)}
+    elif belief is not None:
         belief = belief.picture() if callable(getattr(belief, "picture", None)) else belief
         parts["Belief"] = belief if isinstance(belief, Cells | Network) else Thought(belief)
+    if isinstance(belief, Belief) and belief.note:
+        parts["Lost"] = belief.note
     return parts
 
 

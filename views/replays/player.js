@@ -77,7 +77,9 @@ class Panel {
         keys.set(meaning, { ...look, meaning, layers: [layer], text: alone ? look.text : "" });
       }
     }
-    return [...keys.values()].slice(0, 16);
+    // A heat map's shades go last, from faint to strong.
+    const heat = ({ layers: [[, colour]] }) => Number(colour.match(/^heat (\d)$/)?.[1] ?? 0);
+    return [...keys.values()].sort((a, b) => heat(a) - heat(b)).slice(0, 16);
   }
 
   restyle() {

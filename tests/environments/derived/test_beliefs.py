@@ -1,7 +1,7 @@
 import pytest
 
 from peaslab.agents import RandomAgent
-from peaslab.environments import VacuumWorld, outcomes
+from peaslab.environments import Belief, Environment, VacuumWorld, outcomes, sampled
 from peaslab.environments.derived.beliefs import Tracker
 from peaslab.experiments import simulate
 
@@ -34,3 +34,26 @@ def test_a_sample_keeps_what_was_seen_and_stays_unsure_of_the_rest():
         seen[step.percept.location] = step.percept.dirty
     assert all((square in s.dirt) == dirty for s in belief for square, dirty in seen.items())
     assert 0.3 < sum(p for s, p in belief.items() if (5, 5) in s.dirt) < 0.7
+
+
+class Dial(Environment):
+    """A number that never changes, and whose last digit is seen."""
+
+    actions = ("wait",)
+
+    def start(self):
+        return sampled(lambda rng: rng.randrange(50))
+
+    def transition(self, state, action):
+        return state
+
+    def percept(self, state):
+        return state % 10
+
+
+def test_a_sample_that_fits_nothing_recovers_and_says_so():
+    tracker = Tracker(Dial())
+    found = tracker.update(Belief({11: 1}, salt=1), "wait", 2)
+    assert {state % 10 for state in found} == {2} and "began again" in found.note
+    assert not tracker.update(found, "wait", 2).note
+    assert "ignored" in tracker.update(found, "wait", 77).note
