@@ -9,14 +9,13 @@ import operator
 import os
 import random
 import re
-from functools import partial
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from pathlib import Path
 
 from ortools.sat.python import cp_model
 
 from benchmarks.harness import Row, race
-from peaslab.logic import constraints as fd, puzzles
+from peaslab.logic import puzzles
 
 PEER = "CP-SAT"
 FLOOR = 0.2  # no job may be more than five times slower
@@ -168,41 +167,6 @@ def cp_fewest(graph):
     return 0
 
 
-def our_knapsack(weights, values):
-    taken = fd.unknowns(len(weights))
-    load, gain = (sum(map(operator.mul, each, taken)) for each in (weights, values))
-    model = fd.Model(fd.domain(taken, (0, 1)), load <= sum(weights) // 2, fd.maximise(gain))
-    return model.solve(gain).first()
-
-
-def cp_knapsack(weights, values):
-    model = cp_model.CpModel()
-    taken = [model.new_bool_var("") for _ in weights]
-    load, gain = (sum(map(operator.mul, each, taken)) for each in (weights, values))
-    model.add(load <= sum(weights) // 2)
-    model.maximize(gain)
-    return cp_first(model, [gain])[0]
-
-
-def our_ruler(n):
-    marks = fd.unknowns(n)
-    model = fd.Model(fd.domain(marks, range(n * n)), marks[0] == 0, fd.minimise(marks[-1]))
-    model.add(a < b for a, b in pairwise(marks))
-    model.add(fd.all_different(b - a for a, b in combinations(marks, 2)))
-    return model.solve(marks[-1]).first()
-
-
-def cp_ruler(n):
-    model = cp_model.CpModel()
-    marks = [model.new_int_var(0, n * n - 1 if i else 0, "") for i in range(n)]
-    gaps = {pair: model.new_int_var(1, n * n, "") for pair in combinations(range(n), 2)}
-    for (i, j), gap in gaps.items():
-        model.add(gap == marks[j] - marks[i])
-    model.add_all_different(gaps.values())
-    model.minimize(marks[-1])
-    return cp_first(model, marks)[-1]
-
-
 def graphs(luck):
     import networkx as nx
 
@@ -271,13 +235,3 @@ def rows():
         for side in ("ours", "theirs")
     )
     yield Row("Puzzles: geometric mean of the above", PEER, ours, theirs, 2)
-
-    # CP-SAT leads at proving an optimum. These rows show by how much, and have no target.
-    luck = random.Random(SEED)
-    items = [[luck.randint(1, 1000) for _ in range(100)] for _ in range(2)]
-    for name, ours, theirs, given in (
-        ("a knapsack of 100 items", our_knapsack, cp_knapsack, items),
-        ("a Golomb ruler of 8 marks", our_ruler, cp_ruler, [8]),
-    ):
-        ways = partial(ours, *given), partial(theirs, *given)
-        yield race(f"Optimising: {name}", PEER, *ways, None, repeat=1, same=operator.eq)

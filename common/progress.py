@@ -10,8 +10,10 @@ PATIENCE = 1.0  # seconds before the bar appears, so that a quick job never impo
 
 
 @contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def progress(description: str, total: int | None = None) -> Iterator[Callable[..., None]]:
     """Give a function to call, now and then, with the amount of work just finished.
+
+    It may also be given a note, which is shown in place of the count.
 
     >>> with progress("Counting", total=3) as advance:
     ...     advance(3)
@@ -21,32 +23,33 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[i
     watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
     bar = _notebook_bar if in_notebook else _terminal_bar
     due, done = time.monotonic() + PATIENCE, 0
-    show: Callable[[int], None] | None = None
+    show: Callable[[int, str], None] | None = None
 
     with ExitStack() as stack:
 
-        def advance(amount: int) -> None:
+        def advance(amount: int, note: str = "") -> None:
             nonlocal done, show
             done += amount
             if show is None and watched and time.monotonic() > due:
                 show = stack.enter_context(bar(description, total))
             if show is not None:
-                show(done)
+                show(done, note)
 
         yield advance
 
 
 @contextmanager
-def _notebook_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def _notebook_bar(description: str, total: int | None) -> Iterator[Callable[..., None]]:
     handle, due = sys.modules["IPython.display"].DisplayHandle(), 0.0
     handle.display({"text/plain": ""}, raw=True)
 
-    def show(done: int) -> None:
+    def show(done: int, note: str) -> None:
         nonlocal due
         if time.monotonic() > due:
             due = time.monotonic() + 0.2
             filled = f' value="{done}" max="{total}"' if total else ""
-            line = f"{html.escape(description)} <progress{filled}></progress> {done:,}"
+            amount = html.escape(note) or f"{done:,}"
+            line = f"{html.escape(description)} <progress{filled}></progress> {amount}"
             handle.update({"text/html": line}, raw=True)
 
     try:
@@ -56,17 +59,19 @@ def _notebook_bar(description: str, total: int | None) -> Iterator[Callable[[int
 
 
 @contextmanager
-def _terminal_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def _terminal_bar(description: str, total: int | None) -> Iterator[Callable[..., None]]:
     from rich import progress as bars
     from rich.console import Console
 
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
-        bars.MofNCompleteColumn(),
+        bars.TextColumn("{task.fields[amount]}", style="progress.download", markup=False),
         bars.TimeElapsedColumn(),
     )
     console = Console(stderr=True)
     with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        task = bar.add_task(description, total=total, amount="")
+        yield lambda done, note: bar.update(
+            task, completed=done, amount=note or f"{done}/{total or '?'}"
+        )

@@ -36,6 +36,10 @@ def solve(
     explain: Annotated[bool, Option("--explain", help="Show the solver's steps.")] = False,
     strategy: Annotated[str, Option(help=STRATEGY)] = "auto",
     mrv: Annotated[bool, Option("--mrv", help="Take the variable with fewest values.")] = False,
+    lcv: Annotated[bool, Option("--lcv", help="Try the least constraining value first.")] = False,
+    backjump: Annotated[
+        bool, Option("--backjump", help="Jump back to a dead end's cause.")
+    ] = False,
     colours: Annotated[str | None, Option("--colours", "--colors", help=COLOURS)] = None,
     generate: Annotated[
         bool, Option("--generate", help="For sudoku: make one. INPUT is its side and its givens.")
@@ -50,7 +54,8 @@ def solve(
     name = SPELLINGS.get(kind.lower(), kind.lower())
     if name not in KINDS:
         raise InputError(f"There is no puzzle {brief(kind)}{suggest(kind, KINDS)}; choose {KIND}")
-    options = {"strategy": strategy, "mrv": mrv, "seed": seed, "max_steps": max_steps}
+    options: dict[str, Any] = {"strategy": strategy, "seed": seed, "max_steps": max_steps}
+    options |= {"mrv": mrv, "lcv": lcv, "backjump": backjump}
     request = Request(" ".join(given) if given else None, colours, options | {"trace": explain})
     for option, used, owner in (
         ("colours", colours, "colouring"),
@@ -69,8 +74,11 @@ def solve(
     results = []
     cases = list(KINDS[name](request))
     for number, case in enumerate(cases, 1):
-        if case.search is None and (strategy != "auto" or mrv):
-            raise InputError(f"{name} is not a constraint model; leave out --strategy and --mrv.")
+        if case.search is None and (strategy != "auto" or mrv or lcv or backjump):
+            raise InputError(
+                f"{name} is not a constraint model; leave out --strategy, --mrv, --lcv and "
+                "--backjump."
+            )
         if len(cases) > 1 and not as_json:
             heading(f"{'' if number == 1 else chr(10)}Puzzle {number}")
         verify = case.expects_one and strategy != "min-conflicts"

@@ -4,8 +4,9 @@
 from peaslab.logic.constraints import goals, interop  # noqa: F401
 from peaslab.logic.constraints.effort import Counts, Trace, TraceStep
 from peaslab.logic.constraints.expressions import Constraint, Unknown
+from peaslab.logic.constraints.global_constraints import circuit, cumulative, element, no_overlap
 from peaslab.logic.constraints.model import STRATEGIES, Model, Solutions
-from peaslab.logic.constraints.objectives import maximise, minimise
+from peaslab.logic.constraints.objectives import Best, UnprovedError, maximise, minimise
 from peaslab.logic.constraints.vocabulary import (
     all_different,
     all_of,
@@ -23,6 +24,7 @@ from peaslab.logic.constraints.vocabulary import (
 
 __all__ = [
     "STRATEGIES",
+    "Best",
     "Constraint",
     "Counts",
     "Model",
@@ -30,16 +32,21 @@ __all__ = [
     "Trace",
     "TraceStep",
     "Unknown",
+    "UnprovedError",
     "all_different",
     "all_of",
     "any_of",
+    "circuit",
     "clue",
+    "cumulative",
     "domain",
+    "element",
     "implies",
     "max_of",
     "maximise",
     "min_of",
     "minimise",
+    "no_overlap",
     "predicate",
     "table",
     "unknown",

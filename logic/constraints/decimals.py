@@ -18,22 +18,23 @@ FINEST = 10**6  # a number with more places than this was computed, not typed, a
 _ONE = Constant(1)
 
 
-def in_whole_units(term: Expression) -> Expression:
-    """A positive multiple of a term that has only whole weights, if it has decimal ones.
+def in_whole_units(term: Expression) -> tuple[Expression, int]:
+    """A positive multiple of a term that has only whole weights, if it has decimal ones, and
+    what it was multiplied by.
 
     >>> from peaslab.logic import unknown
     >>> in_whole_units(0.25 * unknown("x") + 1.5)
-    x + 6
+    (x + 6, 4)
     """
     if not _has_decimals(term):
-        return term
+        return term, 1
     pairs = list(_terms(term, 1))
     scale = math.lcm(*(weight.denominator for weight, _ in pairs))
     if scale > FINEST:
-        return term
+        return term, 1
     varying = [(int(weight * scale), part) for weight, part in pairs if part is not _ONE]
     constant = sum(int(weight * scale) for weight, part in pairs if part is _ONE)
-    return Sum(tuple(w for w, _ in varying), tuple(part for _, part in varying), constant)
+    return Sum(tuple(w for w, _ in varying), tuple(part for _, part in varying), constant), scale
 
 
 def without_decimals(rule: Constraint) -> Constraint:
@@ -41,7 +42,7 @@ def without_decimals(rule: Constraint) -> Constraint:
     if type(rule) is Comparison and any(map(_has_decimals, rule.parts)):
         difference = rule.parts[0] - rule.parts[1]
         bare = all(not part.parts for part in rule.parts)  # x == 0.5 may be about any values
-        if not bare and (whole := in_whole_units(difference)) is not difference:
+        if not bare and (whole := in_whole_units(difference)[0]) is not difference:
             return Comparison(rule.symbol, whole, 0)
     return rule
 

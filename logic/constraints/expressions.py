@@ -22,6 +22,14 @@ from peaslab.logic.goals.state import State
 Assignment = Mapping[Var, Any]
 
 
+class NoElementError(InputError):
+    def __init__(self) -> None:
+        super().__init__("An element has no value, since its index is not among those given.")
+
+
+NO_VALUE = (ZeroDivisionError, NoElementError)  # a comparison that meets one of these is false
+
+
 class Expression:
     """Something whose value follows from the values of its variables."""
 
@@ -226,6 +234,10 @@ class Constraint(Expression, Goal):
                 f"{brief(self)} makes no sense for {values}; do arithmetic on numbers only."
             ) from None
 
+    def pieces(self) -> list[Constraint]:
+        """Simpler constraints that together say the same, or else just this one."""
+        return [self]
+
     def step(self, state: State) -> Outcome:
         return post(self, state)
 
@@ -259,7 +271,7 @@ class Comparison(Constraint):
     def value(self, assignment: Assignment) -> Any:
         try:
             left, right = self.parts[0].value(assignment), self.parts[1].value(assignment)
-        except ZeroDivisionError:
+        except NO_VALUE:
             return False
         if type(left) is not type(right):
             left, right = as_typed(left), as_typed(right)

@@ -10,8 +10,9 @@ from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.expressions import AllOf, Constraint, expression, is_variable, post
-from peaslab.logic.constraints.model import Route
+from peaslab.logic.constraints.objectives import Objective, Preference
 from peaslab.logic.constraints.problem import CSP, NoDomainError
+from peaslab.logic.constraints.routes import Route
 from peaslab.logic.constraints.vocabulary import (
     AllDifferent,
     Clue,
@@ -83,10 +84,12 @@ class Waiting(Goal):
             raise NoDomainError(unbound[0])
         company: list[Any] = state.company(_is_ready)
         rules = dict.fromkeys([self.rule, *(wait.goal.rule for wait in company)])
-        problem = CSP([*rules, *_bindings(rules, state)], partial=True)
+        wishes = sorted((r for r in rules if isinstance(r, Preference)), key=lambda r: r.order)
+        musts = [rule for rule in rules if not isinstance(rule, Preference)]
+        problem = CSP([*musts, *_bindings(rules, state)], partial=True)
         if problem.impossible or state.unknowns(tuple(problem.domains)):
             state.wait(self, unbound)
-            return _labellings(problem, state.search.query)
+            return _labellings(problem, [wish.objective for wish in wishes], state.search.query)
         # Nothing here has a domain, but a goal such as primeo may yet supply the values.
         for wait in company:
             state.end(wait)
@@ -109,10 +112,18 @@ def _bindings(rules: dict[Constraint, None], state: State) -> Iterator[Constrain
             yield expression(x) == value
 
 
-def _labellings(problem: CSP, query: Query) -> Iterator[Goal]:
-    effort, paid = Effort(query.max_steps), 0
-    for assignment in Route("auto", False, None, effort).assignments(problem):
-        query.spend(effort.counts.steps - paid)
-        paid = effort.counts.steps
-        yield Eq(tuple(assignment), tuple(assignment.values()))
+def _labellings(problem: CSP, objectives: list[Objective], query: Query) -> Iterator[Goal]:
+    route, paid = Route(effort := Effort(query.max_steps)), 0
+    try:
+        if objectives:
+            assignments = route.best_assignments(problem, route.optimise(problem, objectives))
+        else:
+            assignments = route.assignments(problem)
+        for assignment in assignments:
+            effort.hide_progress()
+            query.spend(effort.counts.steps - paid)
+            paid = effort.counts.steps
+            yield Eq(tuple(assignment), tuple(assignment.values()))
+    finally:
+        effort.hide_progress()
     query.spend(effort.counts.steps - paid + 10 * len(problem.constraints))

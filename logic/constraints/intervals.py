@@ -20,6 +20,7 @@ from peaslab.logic.constraints.expressions import (
     is_variable,
     is_whole,
 )
+from peaslab.logic.constraints.global_constraints import Element
 from peaslab.logic.constraints.vocabulary import Clue
 
 Interval = tuple[int, int]
@@ -58,6 +59,8 @@ def bounds(term: Expression, box: Box, spans: Spans | None = None) -> Interval |
             return _size(*parts[0])
         case Operation():
             return _arithmetic(term.symbol, *parts[0], *parts[1])
+        case Element():
+            return _entries(term, parts)
         case Not():
             return 1 - parts[0][1], 1 - parts[0][0]
     return EITHER if isinstance(term, Constraint) else None
@@ -131,6 +134,15 @@ def _total(term: Sum, parts: list[Interval]) -> Interval:
         least += weight * low
         most += weight * high
     return least, most
+
+
+def _entries(term: Element, parts: list[Interval]) -> Interval | None:
+    """What the entries within the index's reach can be, or None if the index may miss them."""
+    low, high = parts[0]
+    if high - low >= len(term.keys) or any(i not in term.keys for i in range(low, high + 1)):
+        return None
+    lows, highs = zip(*(parts[term.keys[i]] for i in range(low, high + 1)), strict=True)
+    return min(lows), max(highs)
 
 
 def _each_end(choose: Callable[[Iterable[int]], int], parts: list[Interval]) -> Interval:

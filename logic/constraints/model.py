@@ -1,8 +1,9 @@
 """Models and their solutions: the first, all, a count, the best, or why there are none."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 
 from unification import Var
@@ -10,12 +11,9 @@ from unification import Var
 from peaslab.common import InputError, brief, suggest
 from peaslab.logic.constraints.effort import Counts, Effort, Trace
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, constraint
-from peaslab.logic.constraints.objectives import Objective
+from peaslab.logic.constraints.objectives import Best, Objective, UnprovedError
 from peaslab.logic.constraints.problem import CSP, NoDomainError
-from peaslab.logic.constraints.textbook import Backtracking, MinConflicts
-from peaslab.logic.constraints.tuned.network import Network
-from peaslab.logic.constraints.tuned.search import Search
-from peaslab.logic.constraints.tuned.symmetry import Symmetry
+from peaslab.logic.constraints.routes import Route
 from peaslab.logic.constraints.vocabulary import Clue, flatten
 
 T = TypeVar("T")
@@ -41,6 +39,7 @@ class Model:
         self.add(*constraints)
 
     def add(self, *constraints: Any) -> Self:
+        """Add more constraints or objectives, and return the model."""
         for item in flatten(constraints):
             if isinstance(item, AllOf):
                 self.add(item.parts)
@@ -56,84 +55,49 @@ class Model:
         *,
         strategy: str = "auto",
         mrv: bool = False,
+        lcv: bool = False,
+        backjump: bool = False,
         seed: int | None = None,
         trace: bool = False,
         max_steps: int | None = None,
+        seconds: float | None = None,
     ) -> "Solutions[Any]":
         """An iterator over the solutions, each a dict from variable to value.
 
         A `shape` gives them another form. It is a variable or an expression, or tuples, lists and
-        dicts of those, or else a function of the dict. `mrv` makes the textbook strategies take
-        the variable with the fewest values next. A `seed` shuffles the order of "auto".
+        dicts of those, or else a function of the dict. `strategy` is one of STRATEGIES.
+
+        The backtracking strategies take three options: `mrv` takes next the variable with the
+        fewest values, `lcv` tries first the value that rules out the fewest others, and `backjump`
+        goes straight back to a cause of each dead end. A `seed` shuffles the order of "auto".
+
+        `trace` records the steps. `max_steps` is the budget of work. `seconds` is a budget of time
+        from now, which replaces the default one; unlike work, time does not repeat exactly.
         """
         if strategy not in STRATEGIES:
             raise InputError(
                 f"There is no strategy {brief(strategy)}{suggest(strategy, STRATEGIES)}; "
                 f"choose from {', '.join(STRATEGIES)}."
             )
-        if max_steps is None:
+        if max_steps is None and seconds is not None:
+            max_steps = sys.maxsize
+        elif max_steps is None:
             max_steps = MAX_LOCAL_STEPS if strategy == "min-conflicts" else MAX_STEPS
-        route = Route(strategy, mrv, seed, Effort(max_steps, trace))
+        route = Route(Effort(max_steps, trace, seconds), strategy, mrv, lcv, backjump, seed)
         snapshot = Model()  # so that later additions do not reach a search that is under way
         snapshot.constraints, snapshot.objectives = self.constraints[:], self.objectives[:]
         return Solutions(snapshot, route, shape)
-
-
-@dataclass
-class Route:
-    """A way to solve problems, with the effort that it has spent."""
-
-    strategy: str
-    mrv: bool
-    seed: int | None
-    effort: Effort
-
-    def assignments(self, problem: CSP) -> Iterator[Assignment]:
-        self.effort.begin(problem.domains, problem.givens)
-        if problem.impossible:
-            self.effort.note("fail", why="the constraints on single variables cannot be met")
-        elif self.strategy == "auto":
-            network, symmetry, solutions = self._pinned(problem)
-            for solution in solutions:
-                yield from map(network.assignment, symmetry.renamings(solution))
-        elif self.strategy == "min-conflicts":
-            yield MinConflicts(problem, self.effort, self.seed or 0).solution()
-            raise InputError(
-                "min-conflicts finds one solution and cannot tell whether there are more; "
-                "take the first, or use another strategy."
-            )
-        else:
-            yield from Backtracking(problem, self.strategy, self.mrv, self.effort).solutions()
-
-    def count(self, problem: CSP) -> int:
-        if self.strategy != "auto" or problem.impossible:
-            return sum(1 for _ in self.assignments(problem))
-        self.effort.begin(problem.domains, problem.givens)
-        _, symmetry, solutions = self._pinned(problem)
-        return symmetry.copies * sum(1 for _ in solutions)
-
-    def _pinned(self, problem: CSP) -> tuple[Network, Symmetry, Iterable[Sequence[int]]]:
-        network = Network(problem)
-        symmetry = Symmetry(network, self.seed)
-        if not symmetry.copies:
-            names = brief([network.variables[x] for x in symmetry.clique])
-            self.effort.note("fail", why=f"{names} must all differ, but have too few values")
-            return network, symmetry, ()
-        for x, value in zip(symmetry.clique, symmetry.palette, strict=False):
-            lost, network.domains[x] = network.domains[x] ^ value, value
-            if self.effort.trace is not None:
-                why = "the values are interchangeable, so any one will do"
-                self.effort.note("prune", network.variables[x], network.spell(x, lost), why)
-        return network, symmetry, Search(network, self.effort, self.seed).solutions()
 
 
 class Solutions(Generic[T]):
     """An iterator that searches only as far as it is asked. Any method may raise BudgetError."""
 
     def __init__(self, model: Model, route: Route, shape: Any) -> None:
-        self.model, self._route, self._shape = model, route, shape
+        self.model, self._route = model, route
+        self._shape = dict if shape is None else shape
         self._problem = CSP(model.constraints)
         self._stream: Iterator[Assignment] | None = None
+        self._demands: list[Constraint] | None = None if model.objectives else []
         self._opening: list[T] = []  # the first two solutions, which tell whether one is unique
         self._found = self._given = 0
         self._finished = False
@@ -171,7 +135,27 @@ class Solutions(Generic[T]):
         """How many solutions there are in all, whether or not some have been taken."""
         if self._finished:
             return self._found
-        return (self._route if self._stream is None else self._quiet()).count(self._optimal)
+        problem = self._problem.narrowed(self._optimise())
+        route = self._route if self._stream is None else replace(self._route, effort=self._effort())
+        try:
+            return route.count(problem)
+        finally:
+            route.effort.hide_progress()
+
+    def best(self) -> Best[T] | None:
+        """The best solution with its value, or None if there is no solution.
+
+        If the budget runs out, or the search was stopped with Ctrl-C, this gives the best found so
+        far, with `proved` false. With several objectives, the value is that of the last reached.
+        """
+        if not self.model.objectives:
+            raise InputError("This model has no objective; add minimise or maximise.")
+        stopped = isinstance(self._error, KeyboardInterrupt) and self._route.leader().best()
+        if not stopped:
+            with suppress(UnprovedError):
+                self._optimise()
+        best = self._route.leader().best()
+        return best and self._shaped(best)
 
     def conflict(self) -> list[Constraint]:
         """Clues that cannot all hold, though any fewer of them can. Empty if there is a solution.
@@ -179,13 +163,16 @@ class Solutions(Generic[T]):
         If some constraints are named with `clue`, the rest are the rules of the game, and are not
         listed unless they conflict by themselves. A variable's first domain is taken as given.
         """
-        route = Route("auto", False, None, Effort(self._route.effort.max_steps))
+        route = Route(self._effort())
         given = {*self._problem.definitions}
         fixed = [c for c in self.model.constraints if c in given]
         rest = [c for c in self.model.constraints if c not in given]
 
         def possible(constraints: list[Constraint]) -> bool:
-            return any(True for _ in route.assignments(CSP(constraints)))
+            try:
+                return any(True for _ in route.assignments(CSP(constraints)))
+            finally:
+                route.effort.hide_progress()
 
         if possible(fixed + rest):
             return []
@@ -196,27 +183,29 @@ class Solutions(Generic[T]):
             return _minimal(fixed, rules[len(fixed) :], possible)
         return fixed
 
-    def _quiet(self) -> Route:
-        """The same route with a fresh budget and no trace."""
-        route = self._route
-        return Route(route.strategy, route.mrv, route.seed, Effort(route.effort.max_steps))
+    def _effort(self) -> Effort:
+        """A fresh budget of the same size, with no trace."""
+        return Effort(self._route.effort.max_steps, seconds=self._route.effort.seconds)
 
-    @cached_property
-    def _optimal(self) -> CSP:
-        """The problem, narrowed to its best solutions if it has objectives."""
-        if not self.model.objectives:
-            return self._problem
-        if self._route.strategy == "min-conflicts":
-            raise InputError("min-conflicts cannot prove a solution best; use another strategy.")
-        route, constraints = self._quiet(), self.model.constraints
-        route.effort.counts = self.counts
+    def _optimise(self) -> list[Constraint]:
+        """The constraints that only the best solutions meet. They are worked out once."""
+        if self._demands is None:
+            if self._error is not None:
+                raise self._error
+            try:
+                self._demands = self._route.optimise(self._problem, self.model.objectives)
+            except UnprovedError as error:
+                error.best, self._error = self._shaped(error.best), error
+                raise
+            except BaseException as error:
+                self._error = error
+                raise
+            finally:
+                self._route.effort.hide_progress()
+        return self._demands
 
-        def solve(variables: Any, rules: list[Constraint]) -> Iterator[Any]:
-            return (_fill(variables, found) for found in route.assignments(CSP(rules)))
-
-        for objective in self.model.objectives:
-            constraints = objective.optimise(constraints, solve)
-        return CSP(constraints)
+    def _shaped(self, best: Best[Any]) -> Best[T]:
+        return replace(best, solution=_fill(self._shape, best.solution))
 
     def _has(self, number: int) -> bool:
         try:
@@ -229,8 +218,10 @@ class Solutions(Generic[T]):
     def _search(self) -> T:
         if self._error is not None:  # a generator that has raised would go on to say "no more"
             raise self._error
+        if self._stream is None and self.model.objectives:
+            self._stream = self._route.best_assignments(self._problem, self._optimise())
         try:
-            self._stream = self._stream or self._route.assignments(self._optimal)
+            self._stream = self._stream or self._route.assignments(self._problem)
             assignment = next(self._stream)
         except StopIteration:
             self._finished = True
@@ -238,7 +229,9 @@ class Solutions(Generic[T]):
         except BaseException as error:
             self._error = error
             raise
-        solution: T = _fill(dict if self._shape is None else self._shape, assignment)
+        finally:
+            self._route.effort.hide_progress()
+        solution: T = _fill(self._shape, assignment)
         self._found += 1
         if self._found <= 2:
             self._opening.append(solution)

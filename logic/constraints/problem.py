@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from itertools import product
 from typing import Any
 
@@ -11,6 +12,7 @@ from unification import Var
 from peaslab.common import InputError
 from peaslab.logic.constraints.decimals import without_decimals
 from peaslab.logic.constraints.expressions import (
+    NO_VALUE,
     AllOf,
     Comparison,
     Constant,
@@ -43,9 +45,7 @@ class CSP:
     def __init__(self, statements: Iterable[Constraint], partial: bool = False) -> None:
         self.domains: dict[Var, Sequence[Any]] = {}
         self.constraints: list[tuple[Constraint, Constraint]] = []  # each with the clue it is in
-        self.definitions: dict[
-            Constraint, None
-        ] = {}  # the statements that gave a variable its domain
+        self.definitions: dict[Constraint, None] = {}  # the statements that gave domains
         for statement in statements:
             self._add(statement, statement)
         if missing := self._infer_domains():
@@ -57,6 +57,18 @@ class CSP:
         self.givens: list[Constraint] = []  # the statements folded into the domains
         self.impossible = False  # whether there is plainly no solution
         self._make_node_consistent()
+
+    def narrowed(self, statements: Sequence[Constraint]) -> "CSP":
+        """This problem with more constraints on the same variables. It is not changed itself."""
+        if not statements:
+            return self
+        twin = copy(self)
+        twin.domains, twin.givens, twin.constraints = dict(self.domains), self.givens[:], []
+        for statement in statements:
+            twin._add(statement, statement)
+        twin._make_node_consistent()
+        twin.constraints = self.constraints + twin.constraints
+        return twin
 
     def box(self) -> dict[Var, Interval]:
         """The bounds of each variable whose values are all whole numbers."""
@@ -160,7 +172,7 @@ class CSP:
 def _images(term: Expression, choices: list[Sequence[Any]]) -> Iterator[Any]:
     """Every value that a term takes."""
     for values in product(*choices):
-        with suppress(ZeroDivisionError):
+        with suppress(*NO_VALUE):
             yield term.value(dict(zip(term.variables, values, strict=True)))
 
 

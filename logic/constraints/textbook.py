@@ -1,5 +1,7 @@
-"""The textbook's strategies, written to be read: backtracking, with forward checking or arc
-consistency and the minimum-remaining-values rule, and min-conflicts.
+"""The textbook's strategies, written to be read: backtracking and min-conflicts.
+
+Backtracking can add forward checking or arc consistency, the minimum-remaining-values and
+least-constraining-value rules, and conflict-directed backjumping.
 """
 
 import math
@@ -26,14 +28,21 @@ NOISE = 0.03  # how often min-conflicts moves at random, which frees it from a l
 class Backtracking:
     """Depth-first search. `inference` is "backtracking" (none), "forward" or "arc"."""
 
-    def __init__(self, problem: CSP, inference: str, mrv: bool, effort: Effort) -> None:
-        self.problem, self.inference, self.mrv, self.effort = problem, inference, mrv, effort
+    def __init__(
+        self, problem: CSP, inference: str, effort: Effort, mrv: bool, lcv: bool, backjump: bool
+    ) -> None:
+        self.problem, self.inference, self.effort = problem, inference, effort
+        self.mrv, self.lcv, self.backjump = mrv, lcv, backjump
+        # For backjumping: the assigned variables to blame for what each domain has lost, and those
+        # to blame for the latest dead end.
+        self.blame: dict[Var, frozenset[Var]] = dict.fromkeys(problem.domains, frozenset())
+        self.culprits: frozenset[Var] = frozenset()
         self.assignment: dict[Var, Any] = {}
         self.rules: dict[Var, list[Rule]] = {x: [] for x in problem.domains}
         rules = [
             (part, source if isinstance(source, Clue) else part)
             for rule, source in problem.constraints
-            for part in (rule.pairs() if isinstance(rule, AllDifferent) else [rule])
+            for part in _simplest(rule)
         ]
         for rule, name in _merged(rules) if inference == "arc" else rules:
             for x in rule.variables or list(self.rules)[:1]:
@@ -53,6 +62,7 @@ class Backtracking:
                 levels.append(self.branches(self.select(narrowed), narrowed))
             else:
                 self.effort.note("solution")
+                self.culprits = frozenset(domains)  # any other choice may lead to another one
                 yield {x: self.assignment[x] for x in domains}
 
     def select(self, domains: Domains) -> Var:
@@ -63,33 +73,61 @@ class Backtracking:
             return min(free, key=lambda x: sum(self.clash(x, v) is None for v in domains[x]))
         return min(free, key=lambda x: len(domains[x]))
 
+    def order(self, x: Var, domains: Domains) -> Sequence[Any]:
+        """The values of x. With `lcv`, those that rule out the fewest of others' values lead."""
+        if not self.lcv:
+            return domains[x]
+
+        def ruled_out(value: Any) -> int:
+            trial, lost = {**self.assignment, x: value}, set()
+            for rule, _ in self.rules[x]:
+                free = [y for y in rule.variables if y not in trial]
+                if len(free) == 1:
+                    y = free[0]
+                    self.effort.counts.checks += len(domains[y])
+                    lost |= {(y, v) for v in domains[y] if not rule.holds({**trial, y: v})}
+            self.effort.check_budget()
+            return len(lost)
+
+        return sorted(domains[x], key=ruled_out)
+
     def branches(self, x: Var, domains: Domains) -> Iterator[Domains]:
         """Give x each of its values in turn, and yield the domains that follow if none fails."""
-        effort = self.effort
-        for value in domains[x]:
+        effort, blame = self.effort, self.blame
+        conflict_set = blame[x]
+        for value in self.order(x, domains):
             effort.counts.assignments += 1
             effort.check_budget()
             effort.note("assign", x, [value])
             broken = self.clash(x, value)
             self.assignment[x] = value
             narrowed = {**domains, x: [value]}
+            if self.backjump:
+                self.blame = {**blame, x: frozenset([x])}
             if broken is not None:
-                effort.note("fail", x, why=broken)
+                effort.note("fail", x, why=broken[1])
+                self.culprits = frozenset(broken[0].variables)
             if broken is None and self.infer(x, narrowed):
                 yield narrowed
             else:
                 effort.counts.backtracks += 1
             del self.assignment[x]
             effort.note("undo", x, [value])
+            if self.backjump and x not in self.culprits:
+                effort.note("jump", x, why="it had no part in the dead end")
+                return
+            if self.backjump:
+                conflict_set |= self.culprits
+        self.culprits = conflict_set - {x}
 
-    def clash(self, x: Var, value: Any) -> Constraint | None:
+    def clash(self, x: Var, value: Any) -> Rule | None:
         """A constraint that x = value would break, among those with no other variable free."""
         trial = {**self.assignment, x: value}
         for rule, name in self.rules[x]:
             if all(y in trial for y in rule.variables):
                 self.effort.counts.checks += 1
                 if not rule.holds(trial):
-                    return name
+                    return rule, name
         return None
 
     def infer(self, x: Var, domains: Domains) -> bool:
@@ -144,7 +182,10 @@ class Backtracking:
         if lost:
             domains[x] = [value for value in domains[x] if value not in lost]
             self.effort.note("prune", x, lost, name)
+            if self.backjump:
+                self.blame[x] = self.blame[x].union(*(self.blame[y] for y in others))
             if not domains[x]:
+                self.culprits = self.blame[x]
                 self.effort.note("fail", x, why=f"no value is left for {x}")
         return bool(lost)
 
@@ -166,7 +207,7 @@ class MinConflicts:
                 for part in rule.parts:
                     self.tallies[part.variables[0]].append((part, tally))
                 continue
-            for part in rule.pairs() if isinstance(rule, AllDifferent) else [rule]:
+            for part in _simplest(rule):
                 for x in part.variables or list(self.rules)[:1]:
                     self.rules[x].append(part)
 
@@ -206,6 +247,12 @@ class MinConflicts:
     def tally(self, x: Var, change: int) -> None:
         for part, tally in self.tallies[x]:
             tally[part.value(self.assignment)] += change
+
+
+def _simplest(rule: Constraint) -> Iterator[Constraint]:
+    """A global constraint broken down as far as it goes, such as all_different into pairs."""
+    for piece in rule.pieces():
+        yield from [piece] if piece is rule else _simplest(piece)
 
 
 def _merged(rules: list[Rule]) -> Iterator[Rule]:

@@ -9,6 +9,7 @@ from unification import Var
 
 from peaslab.common import InputError, brief
 from peaslab.logic.constraints.expressions import (
+    NO_VALUE,
     AllOf,
     AnyOf,
     Assignment,
@@ -86,14 +87,17 @@ def any_of(*constraints: Any) -> Constraint:
 
 
 def implies(condition: Any, consequence: Any) -> Constraint:
+    """If the condition holds, so does the consequence."""
     return AnyOf((Not(condition), consequence))
 
 
 def min_of(*terms: Any) -> Expression:
+    """The smallest of these terms: `min` for unknowns."""
     return Operation("min", *flatten(terms))
 
 
 def max_of(*terms: Any) -> Expression:
+    """The largest of these terms: `max` for unknowns."""
     return Operation("max", *flatten(terms))
 
 
@@ -125,7 +129,7 @@ class AllDifferent(Constraint):
         values = _values(self.parts, assignment)
         return values is not None and len(set(values)) == len(values)
 
-    def pairs(self) -> list[Constraint]:
+    def pieces(self) -> list[Constraint]:
         """The same condition as the textbook states it, two terms at a time."""
         return [a != b for a, b in combinations(self.parts, 2)] or [self]
 
@@ -212,7 +216,7 @@ def allows(values: Any, value: Any) -> bool:
 def _values(terms: Sequence[Expression], assignment: Assignment) -> tuple[Any, ...] | None:
     try:
         return tuple([term.value(assignment) for term in terms])
-    except ZeroDivisionError:
+    except NO_VALUE:
         return None
 
 

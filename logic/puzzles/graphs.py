@@ -92,7 +92,9 @@ def _read_dimacs(text: str, file: str | PathLike[str] | None) -> Graph:
             elif strays := [node for node in numbers if node not in graph]:
                 problem = f"there is no node {strays[0]}; they run from 1 to {len(graph)}."
             else:
-                graph[numbers[0]].append(numbers[1])
+                # Published graphs such as homer.col join a node to itself, which solvers ignore.
+                if numbers[0] != numbers[1]:
+                    graph[numbers[0]].append(numbers[1])
                 listed += 1
         elif words[0] in ("p", "e") or (header and words[0] != "n"):  # n gives a node's weight
             wanted = "e NODE NODE" if header else "p edge NODES EDGES"

@@ -1,1 +1,1 @@
-"""The default solver: bit-mask propagation and search, with PySAT and tabu search in reserve."""
+"""The default solver: bit-mask propagation and search, with other solvers in reserve."""

@@ -1,32 +1,25 @@
-"""The hand-over to PySAT: what is left of a network after propagation, as clauses.
+"""The hand-over to PySAT, for problems that say only "these differ", such as colouring and sudoku.
 
 There is one literal for each value that a variable can still take. A SAT solver learns a new
-clause from every dead end, which pays off on just the problems where plain search thrashes.
+clause from every dead end, which pays off on just the problems where plain search thrashes. On
+these PySAT is several times as fast as CP-SAT, which gets all other hard problems.
 """
 
-import math
 from collections.abc import Generator, Sequence
-from itertools import accumulate
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.tuned.masks import bits
 from peaslab.logic.constraints.tuned.network import Group, Network
-from peaslab.logic.constraints.tuned.propagators import (
-    Avoid,
-    Linear,
-    Masks,
-    Permutation,
-    Propagator,
-    Reified,
-    Rows,
-)
+from peaslab.logic.propositional.interrupts import interruptible
 
 MAX_SIZE = 5_000_000  # literals; a larger translation is not made
+CONFLICTS = 80  # in a turn, for each dead end that the search is allowed in its own
+SLICE = 20_000  # conflicts between looks at the clock and the progress bar
 
 
 class Clauses:
-    """A translation whose size is estimated at once, and which is written when first needed."""
+    """A translation whose size is known at once, and which is written when first needed."""
 
     def __init__(self, network: Network, domains: Sequence[int]) -> None:
         self.network, self.domains = network, list(domains)
@@ -34,33 +27,31 @@ class Clauses:
         self.solver: Any = None
         self.conflicts = 0
         self.blocked: set[tuple[int, ...]] = set()
-        sizes = [self._size(rule) for rule, _ in network.propagators]
-        plain = sum(self.counts[x] for group in network.groups for x in group.members)
-        self.size = sum(self.counts) + plain + sum(sizes)
+        in_groups = sum(self.counts[x] for group in network.groups for x in group.members)
+        self.size = sum(self.counts) + in_groups
         self.feasible = self.size <= MAX_SIZE
-        # Clauses reason badly about long sums, so there PySAT gets a smaller share of the time.
-        self.conflicts_per_dead_end = 4 if sum(sizes) > 20 * (self.size - sum(sizes)) else 80
 
-    def due(self, steps: int) -> bool:
-        """Whether a search this long has cost as much as writing the clauses would."""
-        return self.feasible and steps >= self.size
-
-    def solutions(
-        self, dead_ends: int, found: set[tuple[int, ...]], effort: Effort
+    def turn(
+        self, spent: int, patience: int, found: set[tuple[int, ...]], effort: Effort
     ) -> Generator[tuple[int, ...], None, bool]:
-        """Yield the solutions not yet found. True if that is all, False if its turn is over."""
+        """Yield the solutions not yet found. True if that is all, False if its turn is over.
+
+        It has no turn until the search has spent as many steps as writing the clauses would take.
+        """
+        if not self.feasible or spent < self.size:
+            return False
         if self.solver is None:
             self._write()
-        effort.note("sat")
+        effort.note("sat", why="PySAT")
         for solution in sorted(found - self.blocked):
             self._block(solution)
         counts = effort.counts
-        stop = counts.sat_conflicts + dead_ends * self.conflicts_per_dead_end
+        stop = counts.sat_conflicts + patience * CONFLICTS
         while counts.sat_conflicts < stop:
             effort.check_budget()
-            affordable = (effort.max_steps - counts.steps) // 10 + 1
-            self.solver.conf_budget(min(stop - counts.sat_conflicts, affordable, 1_000_000))
-            verdict = self.solver.solve_limited()
+            affordable = effort.steps_left // 10 + 1
+            self.solver.conf_budget(min(stop - counts.sat_conflicts, affordable, SLICE))
+            verdict = interruptible(self.solver.solve_limited)
             counts.sat_conflicts += self._new_conflicts()
             if verdict is False:
                 effort.note("fail", why="PySAT proved that no other solution is left")
@@ -91,28 +82,6 @@ class Clauses:
         chosen = (self.literals[x][mask.bit_length() - 1] for x, mask in enumerate(solution))
         self.add([-literal for literal in chosen])
 
-    def _size(self, rule: Propagator) -> int:
-        counts = [self.counts[x] for x in rule.scope]
-        if isinstance(rule, Permutation):
-            return 0
-        if isinstance(rule, Reified):
-            return self._size(rule.claim) + self._size(rule.denial)
-        if isinstance(rule, Rows):
-            return 3 * len(rule.rows) * len(counts)
-        if not isinstance(rule, Linear) or len(counts) <= 2:
-            return 3 * math.prod(counts)
-        lows, highs = rule.spans(self._masks(rule))
-        size, totals, spread = 0, 1, 1
-        window = min(rule.high - sum(lows), sum(highs) - rule.low) + 1
-        for count, low, high in zip(counts, lows, highs, strict=True):
-            size += 4 * totals * count
-            spread += high - low
-            totals = min(totals * count, spread, spread if isinstance(rule, Avoid) else window)
-        return max(size, 0)
-
-    def _masks(self, rule: Propagator) -> Masks:
-        return tuple([self.domains[x] for x in rule.scope])
-
     def _write(self) -> None:
         from pysat.solvers import Gluecard4  # it takes "at most one of these" as it stands
 
@@ -129,17 +98,8 @@ class Clauses:
             self.meanings += [(x, bit) for bit in positions]
             self.literals.append({bit: first + i for i, bit in enumerate(positions)})
             self._at_most_one(list(self.literals[x].values()), at_least_one=True)
-        self.top = len(self.meanings)
         for group in self.network.groups:
             self._write_group(group)
-        for rule, _ in self.network.propagators:
-            if isinstance(rule, Reified):
-                flag = self.literals[rule.scope[0]]
-                for bit, part in ((rule.one, rule.claim), (rule.zero, rule.denial)):
-                    if literal := flag.get(bit.bit_length() - 1):
-                        self._write_rule(part, literal)
-            elif not isinstance(rule, Permutation):
-                self._write_rule(rule, 1)
 
     def _at_most_one(self, literals: list[int], at_least_one: bool) -> None:
         if len(literals) == 2:
@@ -160,78 +120,3 @@ class Clauses:
                     takers.setdefault(bit + offset, []).append(literal)
         for literals in takers.values():
             self._at_most_one(literals, at_least_one=len(takers) == free)
-
-    def _write_rule(self, rule: Propagator, condition: int) -> None:
-        """Clauses that enforce a rule whenever the condition, a literal, is true."""
-        if isinstance(rule, Rows):
-            self._write_rows(rule)
-        elif isinstance(rule, Linear) and len(rule.scope) > 2:
-            self._write_sum(rule, condition)
-        else:
-            order = sorted(range(len(rule.scope)), key=lambda i: self.counts[rule.scope[i]])
-            self._write_cases(rule, self._masks(rule), order, [-condition])
-            if len(order) == 2:  # both ways round, so that unit propagation is arc consistency
-                self._write_cases(rule, self._masks(rule), order[::-1], [-condition])
-
-    def _write_cases(
-        self, rule: Propagator, masks: Masks, order: list[int], unless: list[int]
-    ) -> None:
-        """For each way to fix all the variables but the last, the values that the last may take."""
-        cases = [(masks, unless, 0)]
-        while cases:
-            masks, unless, depth = cases.pop()
-            narrowed = rule.narrow(masks)
-            if narrowed is None:
-                self.add(unless)
-                continue
-            i = order[depth]
-            literals, allowed = self.literals[rule.scope[i]], []
-            for bit in bits(narrowed[i]):
-                case = (*masks[:i], 1 << bit, *masks[i + 1 :])
-                if depth < len(order) - 1:
-                    cases.append((case, [*unless, -literals[bit]], depth + 1))
-                elif rule.narrow(case) is None:
-                    continue
-                allowed.append(literals[bit])
-            if len(allowed) < len(literals):
-                self.add(unless + allowed)
-
-    def _write_rows(self, rule: Rows) -> None:
-        """A literal for each row, which implies its values. Each value needs a row that uses it."""
-        columns = [self.literals[x] for x in rule.scope]
-        users: dict[int, list[int]] = {lit: [] for column in columns for lit in column.values()}
-        for row in rule.rows:
-            values = [column.get(bit, 0) for column, bit in zip(columns, row, strict=True)]
-            if all(values):
-                self.top += 1
-                for literal in values:
-                    self.add([-self.top, literal])
-                    users[literal].append(self.top)
-        for literal, rows in users.items():
-            self.add([-literal, *rows])
-
-    def _write_sum(self, rule: Linear, condition: int) -> None:
-        """A literal for each running total: with the next term's value, it implies the next."""
-        lows, highs = rule.spans(self._masks(rule))
-        least_to_come = list(accumulate(reversed(lows), initial=0))[-2::-1]
-        most_to_come = list(accumulate(reversed(highs), initial=0))[-2::-1]
-        numbers, wanted = self.network.universe.numbers, not isinstance(rule, Avoid)
-        totals = {0: condition}
-        for i, (x, weight) in enumerate(zip(rule.scope, rule.weights, strict=True)):
-            following: dict[int, int] = {}
-            for total, reached in totals.items():
-                allowed = []
-                for bit, literal in self.literals[x].items():
-                    new = total + weight * numbers[bit]
-                    least, most = new + least_to_come[i], new + most_to_come[i]
-                    inside = rule.low <= least and most <= rule.high
-                    if not inside and least <= rule.high and rule.low <= most:  # still undecided
-                        if new not in following:
-                            following[new] = self.top = self.top + 1
-                        self.add([-reached, -literal, following[new]])
-                    elif inside != wanted:
-                        continue
-                    allowed.append(literal)
-                if len(allowed) < len(self.literals[x]):
-                    self.add([-reached, *allowed])
-            totals = following

@@ -25,6 +25,7 @@ from peaslab.logic.constraints.expressions import (
     as_sum,
     is_variable,
 )
+from peaslab.logic.constraints.global_constraints import Global
 from peaslab.logic.constraints.intervals import Interval, bounds, can_squeeze
 from peaslab.logic.constraints.problem import CSP, FEW_VALUES
 from peaslab.logic.constraints.tuned import propagators
@@ -93,10 +94,7 @@ class Network:
     def show(self, solution: Sequence[int], finder: str, effort: Effort) -> None:
         """Put in the trace a solution that was not reached step by step."""
         if effort.trace is not None:
-            for x, mask in enumerate(solution):
-                if mask != self.domains[x]:
-                    effort.note("move", self.variables[x], self.spell(x, mask), finder)
-            effort.note("solution")
+            effort.show_solution(self.assignment(solution), finder)
 
     def _read_domains(self) -> None:
         self.domains: list[int] = []
@@ -124,6 +122,9 @@ class Network:
                 self._add(partial(Shift, x, y, 0))
         elif isinstance(rule, AllDifferent):
             self._post_all_different(rule)
+        elif isinstance(rule, Global):
+            for piece in rule.pieces():
+                self._post(piece)
         elif isinstance(rule, Table) and self._are_bare(rule):
             self._add(partial(self._rows, rule))
         elif not can_squeeze(rule):  # then helpers would tell nothing either
@@ -163,7 +164,7 @@ class Network:
         return (self._helper(core), offset) if self._fits_helper(core) else None
 
     def _post_pairs(self, rule: AllDifferent) -> None:
-        for pair in rule.pairs():
+        for pair in rule.pieces():
             if pair is rule:
                 self._add(partial(self._trial, rule))
             else:

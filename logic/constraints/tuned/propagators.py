@@ -163,7 +163,7 @@ class Rows(Propagator):
     """A table. Each value has a mask of the rows that use it, so no row is ever visited."""
 
     def __init__(self, scope: Sequence[int], rows: Sequence[Sequence[int]]) -> None:
-        self.scope, self.rows = scope, rows
+        self.scope = scope
         users: list[dict[int, list[int]]] = [{} for _ in scope]
         for number, row in enumerate(rows):
             for column, bit in zip(users, row, strict=True):

@@ -2,24 +2,24 @@
 
 It guesses at the variable with the fewest values for the number of dead ends it has caused. A bad
 early guess can cost more than all the rest, so the search restarts, in another random order and
-with more patience each time. Once it has spent as long as a translation to clauses would take,
-PySAT gets a turn between restarts, and hard problems are mostly solved there. A colouring problem
-gives tabu search a turn too.
+with more patience each time. Between restarts a solver that learns from its dead ends gets a turn:
+PySAT if the problem says only "these differ", and CP-SAT otherwise. A colouring problem gives tabu
+search a turn too.
 """
 
 import math
 import random
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.tuned.clauses import Clauses
+from peaslab.logic.constraints.tuned.clauses import MAX_SIZE, Clauses
 from peaslab.logic.constraints.tuned.masks import bits, can_all_differ
 from peaslab.logic.constraints.tuned.network import Network
 from peaslab.logic.constraints.tuned.propagators import Permutation, Propagator
-from peaslab.logic.constraints.tuned.relaxation import relaxation
 from peaslab.logic.constraints.tuned.tabu import Tabu
+from peaslab.logic.constraints.tuned.turns import CpSatTurns
 
 Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own variables
 
@@ -29,7 +29,6 @@ MEMORY = 1000  # a run that finds this many solutions is never restarted, so nee
 WIDE = 1500  # with more free variables than this, choosing among them costs more than PySAT
 TABU_AFTER = 100  # the patience at which tabu search joins in
 TABU_CHECKS = 1200  # what tabu search may spend, for each dead end that a run is allowed
-WHIM = 0.1  # how often a shuffled run goes against the way that a variable leans
 HALVE = 64  # arithmetic on more values than this guesses at half of them at once
 
 
@@ -57,10 +56,9 @@ class Search:
         for x, sources in rivals.items():  # one sweep does for all of a variable's `!=`
             self.groups[x].append((list(sources), None, sources))
             self.weights[x] += len(sources)
-        self.leanings: dict[int, int] = {}  # positive if a variable's low values look the better
         for rule, source in network.propagators:
             self.watch(rule, source)
-        # How much a run's progress adds to its patience. PySAT is less help with arithmetic.
+        # How much a run's progress adds to its patience. Arithmetic gains less from a restart.
         self.resolve = 30 if self.arithmetic else 1
 
     def watch(self, rule: Propagator, source: Any) -> None:
@@ -73,26 +71,28 @@ class Search:
         if not isinstance(rule, Permutation):
             self.arithmetic.update(scope)
 
-    def relax(self) -> bool:
-        """Add what the long sums imply together, and propagate it. False if that fails."""
-        if (together := relaxation(self.network, self.domains)) is None:
-            return True
-        self.watch(together, "the sums, taken together")
-        self.leanings = dict(zip(together.scope, together.weights, strict=True))
-        return self.report(len(self.trail), self.propagate([], {len(self.rules) - 1}))
-
-    def solutions(self) -> Iterator[Solution]:
+    def start(self) -> bool:
+        """Propagate every constraint, before any guess. False if one of them fails."""
         fixed = [x for x, mask in enumerate(self.domains) if not mask & (mask - 1)]
         if not self.report(0, self.propagate(fixed, set(range(len(self.rules))))):
-            return
-        if not self.relax():
-            return
+            return False
         self.trail.clear()
         self.free = [x for x, mask in enumerate(self.domains) if mask & (mask - 1)]
+        return True
+
+    def solutions(self, to_cpsat: Callable[[], Any]) -> Iterator[Solution]:
+        """Every solution. `to_cpsat()` hands the problem to CP-SAT, or gives None if it cannot."""
+        if not self.start():
+            return
         found: set[Solution] = set()
         luck = None if self.seed is None else random.Random(self.seed)
-        patience, effort, began = PATIENCE, self.effort, self.effort.counts.steps
-        wide = len(self.free) > WIDE and Clauses(self.network, self.domains).feasible
+        patience, effort, began = PATIENCE, self.effort, self.effort.counts.own_steps
+        only_differences = not self.arithmetic
+        wide = (
+            len(self.free) > WIDE
+            and only_differences
+            and Clauses(self.network, self.domains).feasible
+        )
         if not wide and (yield from self.depth_first(patience, luck, found)):
             return
         self.undo(0)
@@ -100,7 +100,10 @@ class Search:
             effort.note("restart")
             effort.note("fail", why=crowded)
             return
-        clauses, luck, tabu = Clauses(self.network, self.domains), luck or random.Random(0), None
+        partner: Clauses | CpSatTurns = CpSatTurns(self.network, to_cpsat)
+        if only_differences:
+            partner = Clauses(self.network, self.domains)
+        luck, tabu = luck or random.Random(0), None
         colouring = not self.rules and all(
             len(g.members) == 2 and not g.offsets for g in self.network.groups
         )
@@ -112,8 +115,8 @@ class Search:
                     effort.note("restart")
                     self.network.show(solution, "tabu search", effort)
                     yield solution
-            due = wide or clauses.due(effort.counts.steps - began)
-            if due and (yield from clauses.solutions(patience, found, effort)):
+            spent = MAX_SIZE if wide else effort.counts.own_steps - began
+            if (yield from partner.turn(spent, patience, found, effort)):
                 return
             patience += patience // 2
             if not wide:
@@ -177,17 +180,11 @@ class Search:
         return best
 
     def pick(self, x: int, luck: random.Random | None) -> int:
-        mask, leaning = self.domains[x], self.leanings.get(x)
-        if leaning and luck is not None and luck.random() < WHIM:
-            leaning = None
+        mask = self.domains[x]
         if x in self.arithmetic and mask.bit_count() > HALVE:
             middle = ((mask & -mask).bit_length() + mask.bit_length()) // 2
             lower = mask & ((1 << middle) - 1)
-            if leaning:
-                return lower if leaning > 0 else mask ^ lower
             return lower if luck is None or luck.random() < 0.5 else mask ^ lower
-        if leaning:
-            return mask & -mask if leaning > 0 else 1 << mask.bit_length() - 1
         return mask & -mask if luck is None else 1 << luck.choice(bits(mask))
 
     def assume(self, x: int, mask: int, kind: str) -> bool:

@@ -13,8 +13,8 @@ from itertools import product
 import pytest
 
 from peaslab.logic import constraints as fd, membero, run
-from peaslab.logic.constraints import problem
-from peaslab.logic.constraints.tuned import network, propagators, relaxation, search
+from peaslab.logic.constraints import problem, routes
+from peaslab.logic.constraints.tuned import network, propagators, search, turns
 
 SEEDS = range(int(os.environ.get("PEASLAB_TEST_MODELS", 120)))
 COMPARE = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
@@ -101,20 +101,27 @@ def agrees(seed, /, **options):
     return len(truth)
 
 
-@pytest.mark.parametrize("mrv", [False, True])
+@pytest.mark.parametrize("rules", ["", "mrv", "lcv", "backjump", "mrv lcv backjump"])
 @pytest.mark.parametrize("strategy", ["backtracking", "forward", "arc"])
-def test_textbook_strategies(strategy, mrv):
-    assert sum(agrees(seed, strategy=strategy, mrv=mrv) > 0 for seed in SEEDS[:50]) > 20
+def test_textbook_strategies(strategy, rules):
+    options = dict.fromkeys(rules.split(), True)
+    assert sum(agrees(seed, strategy=strategy, **options) > 0 for seed in SEEDS[:50]) > 20
 
 
 ROUTES = {
     "default": [],
     "intervals and halving": [(propagators, "MAX_TRIALS", 1), (search, "HALVE", 1)],
     "restarts": [(search, "PATIENCE", 2), (search, "REWARD", 0)],
-    "PySAT alone": [(search, "WIDE", 0)],
+    "PySAT at once": [(search, "WIDE", 0)],
     "helpers": [(network, "FEW_COMBINATIONS", 0), (problem, "FEW_VALUES", 0)],
-    "helpers in PySAT": [(network, "FEW_COMBINATIONS", 0), (search, "WIDE", 0)],
-    "no helpers": [(network, "FEW_VALUES", 0), (propagators, "MAX_TRIALS", 1), (search, "WIDE", 0)],
+    "no helpers": [(network, "FEW_VALUES", 0), (propagators, "MAX_TRIALS", 1)],
+    "CP-SAT after a dead end": [
+        (search, "PATIENCE", 2),
+        (search, "REWARD", -1),
+        (turns, "FIRST_TURN", 0),
+        (turns, "SHARE", 10**6),
+    ],
+    "CP-SAT alone": [(routes, "SMALL", 0.5), (routes.Route, "_suits_cpsat", lambda *_: True)],
 }
 
 
@@ -127,7 +134,7 @@ def test_fast_solver(route, monkeypatch):
 
 
 def random_sums(luck, size):
-    """Rules in the forms that have a propagator of their own, and sums for the relaxation."""
+    """Rules in the forms that have a propagator of their own."""
     i, j, k = luck.sample(range(size), 3)
     compare, n = luck.choice(COMPARE), luck.randint(-3, 3)
     weights = [luck.randint(-4, 6) for _ in range(size)]
@@ -144,9 +151,9 @@ def random_sums(luck, size):
     )
 
 
-@pytest.mark.parametrize("route", ["default", "restarts", "helpers", "PySAT alone"])
+@pytest.mark.parametrize("route", ["default", "restarts", "helpers", "CP-SAT alone"])
 def test_gaps_and_sums(route, monkeypatch):
-    for setting in [*ROUTES[route], (relaxation, "LONG", 2)]:
+    for setting in ROUTES[route]:
         monkeypatch.setattr(*setting)
     solvable = 0
     for seed in SEEDS:
@@ -201,8 +208,9 @@ def test_min_conflicts_finds_a_solution():
             assert model.solve(xs, strategy="min-conflicts", seed=seed).first() in truth
 
 
-@pytest.mark.parametrize("strategy", ["auto", "forward"])
-def test_best_solutions(strategy):
+@pytest.mark.parametrize(("strategy", "small"), [("auto", 10**9), ("auto", 1), ("forward", 1)])
+def test_best_solutions(strategy, small, monkeypatch):
+    monkeypatch.setattr(routes, "SMALL", small)
     for seed in SEEDS[:30]:
         xs, model, truth, _, _ = random_model(seed)
         most = max((v[0] * v[1] - v[-1] for v in truth), default=None)

@@ -71,7 +71,7 @@ def test_too_few_values_to_go_round_is_seen_at_once():
         assert can_all_differ(masks) == any(all(map(int.__and__, masks, p)) for p in picks)
 
 
-def test_a_hard_problem_goes_to_pysat_and_loses_no_solution():
+def test_a_hard_problem_goes_to_cpsat_and_loses_no_solution():
     # Eight pigeons fit in seven holes only if the flag lets the first two share.
     birds, flag = fd.unknowns(8), fd.unknown("flag")
     apart = [a != b for a, b in combinations(birds, 2)]
@@ -79,7 +79,16 @@ def test_a_hard_problem_goes_to_pysat_and_loses_no_solution():
     model.add(flag | apart[0], [fd.implies(flag, bird == i) for i, bird in enumerate(birds[2:7])])
     found = model.solve(birds)
     assert sorted(found) == [(5, 5, 0, 1, 2, 3, 4, 6), (6, 6, 0, 1, 2, 3, 4, 5)]
-    assert found.counts.sat_conflicts > 0
+    assert found.counts.cpsat_steps > 0
+
+
+def test_a_hard_colouring_goes_to_pysat_and_loses_no_solution(monkeypatch):
+    graph = nx.mycielski_graph(5)
+    none = puzzles.colouring(graph, 4)
+    assert none.first() is None and none.counts.sat_conflicts > 0
+    monkeypatch.setattr(search, "WIDE", 0)
+    assert len({tuple(c.values()) for c in puzzles.colouring(nx.cycle_graph(7), 3)}) == 2**7 - 2
+    assert len(set(puzzles.queens(7))) == 40
 
 
 def test_tabu_search_and_its_trace(monkeypatch):
