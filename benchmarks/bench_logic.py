@@ -1,13 +1,14 @@
-"""kanren's goals, the zebra puzzle and primes, beside kanren, miniKanren and sympy."""
+"""kanren's goals, the zebra puzzle, quines and primes, beside kanren, miniKanren and sympy."""
 
 import json
 import os
 import subprocess
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
-from benchmarks import logic_goals
+from benchmarks import logic_goals, relational, textbook_kanren
 from benchmarks.harness import Row, clock, race, timed
 
 ROOT = Path(__file__).parent.parent
@@ -70,6 +71,33 @@ def zebra(k):
     return k.run(0, houses, clues)
 
 
+def shape(term):
+    """An answer with every variable, ours or the textbook's, written as "_"."""
+    if isinstance(term, tuple | list):
+        return [shape(part) for part in term]
+    return term if isinstance(term, str | int) else "_"
+
+
+def relational_rows():
+    ours = relational.ours()
+    for job, program, target in (
+        ("A first quine", relational.quine, 1),
+        ("Two programs that give each other", relational.twine, None),
+        ("A lambda term from its type", relational.combinator, None),
+        ("Every pair of factors of 60, in binary", relational.factors, None),
+        ("The square root of 144, in Peano's numbers", relational.square_root, None),
+    ):
+        yield race(
+            job,
+            "textbook miniKanren",
+            partial(program, ours),
+            partial(program, textbook_kanren),
+            target,
+            same=lambda a, b: shape(a) == shape(b),
+            repeat=5,
+        )
+
+
 def prime_rows():
     import sympy
 
@@ -104,4 +132,5 @@ def rows():
     seconds, houses = timed(lambda: zebra(kanren))  # once, since it takes seconds
     assert runs[0][1] == houses, "The zebra puzzle: kanren has another answer"
     yield Row("The zebra puzzle", "kanren", min(t for t, _ in runs), seconds, 100, runs[0][0])
+    yield from relational_rows()
     yield from prime_rows()

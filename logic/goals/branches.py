@@ -1,16 +1,19 @@
-"""The live branches of a search, as the leaves of a tree that shares out turns as miniKanren does.
+"""The live branches of a search, as the leaves of a tree that shares out turns.
 
 Each fork gives its two sides turns alternately. So a branch with few open choices above it gets
 many turns, and one that fails leaves its turns to its neighbour.
 
 A branch that has answered a call moves up, beside all that still look for other answers to that
-call, and so gets as many turns as they do together. This is what `bind` does to miniKanren's
-streams. Without it, a first quine takes ten times as long.
+call. miniKanren's `bind` does the same to its streams, and gives the branch half of the turns.
+Here it gets three in four, which finds quines and twines in a third of the calls or fewer.
 """
 
 from typing import Any
 
 from peaslab.logic.goals.state import State
+
+EVEN, FAVOURING = 2, 4  # the second side of a fork gets one turn in this many
+FEW_CLAUSES = 6
 
 
 class Node:
@@ -31,7 +34,7 @@ class Fork(Node):
     The root has only one side. So has a condition, whose `otherwise` runs if that side fails.
     """
 
-    __slots__ = ("depth", "first", "otherwise", "second")
+    __slots__ = ("depth", "first", "otherwise", "period", "second", "visits")
 
     def __init__(self, place: Node | None, first: Node, second: Node | None, depth: int) -> None:
         self.parent = None
@@ -39,7 +42,7 @@ class Fork(Node):
             place.give_place_to(self)
         self.first: Any = first
         self.second: Any = second
-        self.depth = depth
+        self.depth, self.period, self.visits = depth, EVEN, 0
         self.otherwise: Branch | None = None
         first.parent = self
         if second is not None:
@@ -50,10 +53,9 @@ class Fork(Node):
         node: Any = self
         forks = 0
         while type(node) is Fork:
-            side = node.first
-            if node.second is not None:
-                node.first, node.second = node.second, side
-            node, forks = side, forks + 1
+            node.visits += 1
+            node = node.first if node.visits % node.period else node.second or node.first
+            forks += 1
         return node, forks
 
     def keep_only(self, survivor: "Branch") -> None:
@@ -74,6 +76,7 @@ class Branch(Node):
     __slots__ = ("credit", "neglect", "state", "successor")
 
     def __init__(self, state: State, after: "Branch | None" = None) -> None:
+        self.parent = None
         self.state: Any = state
         self.credit = 0  # steps taken since it last paid for a copy of itself
         self.neglect = 0  # steps since it last came back to its oldest choice
@@ -95,11 +98,25 @@ class Branch(Node):
 
     def rise(self, depth: int) -> None:
         """It is about to make a call at this depth, so it has answered any call as deep."""
-        top = self.parent
-        if top.depth >= depth and top.parent.depth >= depth:
-            while top.parent.depth >= depth:
-                top = top.parent
-            self.leave()
-            Fork(top, top, self, depth - 1)
-        elif top.depth >= depth:
-            top.depth = depth - 1
+        top: Any = self
+        while top.parent.depth >= depth:
+            top = top.parent
+        if top is self:
+            return
+        if top is self.parent:  # this fork goes when the branch leaves it
+            top = self.parent.second if self.parent.first is self else self.parent.first
+        self.leave()
+        Fork(top, self, top, depth - 1).period = FAVOURING
+
+
+def share(branches: list[Branch], depth: int) -> None:
+    """Share the turns of the first branch with the others, which are new.
+
+    As in miniKanren, the first keeps a half, the second gets a quarter, and so on, for
+    programmers put their likeliest clauses first. A long row is shared evenly instead.
+    """
+    if len(branches) > 1:
+        middle = 1 if len(branches) <= FEW_CLAUSES else len(branches) // 2
+        Fork(branches[0], branches[0], branches[middle], depth)
+        share(branches[:middle], depth)
+        share(branches[middle:], depth)

@@ -240,4 +240,8 @@ def conjuncts(goal: Goal) -> list[Any]:
 def as_goals(goals: Iterable[GoalLike]) -> list[Goal]:
     if isinstance(goals, Goal):
         raise InputError("Each clause is a list of goals; write conde([a], [b]).")
-    return [goal if isinstance(goal, Goal) else adopt(goal) for goal in goals]
+    parts: list[Any] = [*goals]
+    for part in parts:
+        if not isinstance(part, Goal):
+            return [as_goal(each) for each in parts]
+    return parts

@@ -86,9 +86,11 @@ def unify(left: Any, right: Any, substitution: dict[Any, Any] | None = None) -> 
     return False if found is None else found
 
 
-def goaleval(goal: Any) -> Goal:
+def goaleval(goal: Any) -> Any:
     """Any goal as a function from a substitution to a stream of them, as in kanren."""
-    return as_goal(kanren.core.goaleval(goal) if type(goal) is tuple else goal)
+    if type(goal) is tuple:
+        goal = kanren.core.goaleval(goal)
+    return goal if _global_logic_variables else as_goal(goal)  # kanren knows its marked values
 
 
 class Deferred(Goal):

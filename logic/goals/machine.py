@@ -4,24 +4,27 @@ The leftmost branch runs depth-first, a turn of a few hundred steps at a time. T
 for a finite puzzle. If a whole turn passes without its coming back to its oldest choice, that
 choice becomes a branch of its own, so that no endless branch can starve another.
 
-The other branches interleave: each takes one call further, and then waits (see branches.py).
-That is what a program run backwards needs. They get little of the time while the leftmost branch
-stays shallow, and most of it while that branch keeps going deeper.
+Once a query has gone deep, the other branches interleave: each takes one call further, and then
+waits for its next turn (see branches.py). That is what a program run backwards needs. They get
+most of the time while the leftmost branch keeps going deeper, and little of it otherwise. A branch
+can lie so far down the tree that its turn never seems to come, so some turns go round in line.
 """
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import count
 from operator import length_hint
 from typing import Any
 
-from peaslab.logic.goals.branches import Branch, Fork
+from peaslab.logic.goals.branches import Branch, Fork, share
 from peaslab.logic.goals.constrained import constrained
 from peaslab.logic.goals.query import Query
 from peaslab.logic.goals.state import PASSIVE, Outcome, State, Task
 from peaslab.logic.terms.keys import freeze, size
 
-TURN = 500
+TURN, SHORT_TURN = 500, 40  # in steps, depth-first and interleaving
 SHALLOW, DEEPENING = 0.25, 16  # steps of interleaving for each depth-first step, in the two cases
+IN_LINE = 8  # one such turn in this many goes to the branch that is next in line
 MAX_COPY = 2000  # a state with more bindings is too large to copy at every call
 ANSWER_COST = 8  # in steps, so that a flood of answers runs out of budget in good time
 DISJUNCTION: type = type(iter([0]))  # alternatives in a list are clauses; any others are values
@@ -36,6 +39,8 @@ class Settle(Task):
         self.since = since
 
     def step(self, state: State) -> Outcome:
+        if not state.waiting:
+            return True
         active = (wait for wait in state.waiting.values() if wait.goal.rank < PASSIVE)
         waits = [wait for wait in active if wait.place >= self.since]
         if not waits:
@@ -90,7 +95,7 @@ class Search:
 
     def __init__(self, query: Query, parent: "Search | None" = None) -> None:
         self.query, self.parent = query, parent
-        self.trees: deque[Fork] = deque()  # just one, unless tables are being filled
+        self.queue: deque[Branch] = deque()  # every branch, and some that have ended
         self.tables: dict[Any, Any] = {}  # those that this search is filling
         self.running: Any = None  # the branch whose turn it is
         self.paused: list[State] = []  # the ways in which that turn has reached another call
@@ -101,36 +106,47 @@ class Search:
         return state
 
     def add(self, state: State) -> None:
-        self.trees.append(Fork(None, Branch(state), None, -1))
+        """Start a branch in a tree of its own. All but the first are there to fill tables."""
+        self.queue.append(branch := Branch(state))
+        Fork(None, branch, None, -1)
 
     def turns(self) -> Iterator[State | None]:
         """After each turn, give its state if it has reached an answer, and otherwise None."""
-        trees, query = self.trees, self.query
-        leftmost, owed = trees[0].first, 0.0
-        while trees:
+        query, queue = self.query, self.queue
+        leftmost: Any = queue[0]
+        root, owed = leftmost.parent, 0.0  # how many steps the other branches are owed
+        for number in count(1):
             while leftmost is not None and leftmost.state is None:
                 leftmost = leftmost.successor
-            if trees[0].first is None:
-                trees.popleft()
-                continue
-            if leftmost is not None and owed <= 0:
-                branch, record = leftmost, query.billed
-                steps, answer = self._turn(branch, interleave=False)
-                owed = steps * (SHALLOW if query.billed == record else DEEPENING)
-                if answer is not None:  # so that the first few answers show every side
-                    owed = TURN * SHALLOW
+            while queue and queue[0].state is None:
+                queue.popleft()
+            if not queue:
+                return
+            if leftmost is not None and (owed <= 0 or len(queue) == 1):
+                record = query.billed
+                steps, answer = self._turn(leftmost, interleave=False)
+                owed = TURN * SHALLOW if answer else steps * SHALLOW
+                if query.billed > record and not answer:
+                    owed, leftmost.neglect = steps * DEEPENING, TURN
             else:
-                branch, forks = trees[0].next_branch()
-                trees.rotate(-1)
-                if branch is leftmost:  # it has turns of its own
-                    steps, answer = forks * 4, None
+                if root.first is None or number % IN_LINE == 0 or not query.is_deep:
+                    queue.rotate(-1)
+                    branch, forks = queue[-1], 1
                 else:
-                    steps, answer = self._turn(branch, interleave=query.fair)
-                owed = owed - steps if answer is None else 0
+                    branch, forks = root.next_branch()
+                if branch.parent is None:  # it is the "otherwise" of an undecided condition
+                    continue
+                if branch is leftmost:  # it has turns of its own, but may be split now
+                    self.running, steps, answer = branch, 8 * forks, None
+                else:
+                    steps, answer = self._turn(branch, interleave=query.fair and query.is_deep)
+                owed -= TURN * SHALLOW if answer else steps
             yield answer
-            if query.fair and branch.state is not None and len(choices := branch.state.choices):
-                sides = answer is not None and type(choices[0][1]) is DISJUNCTION and choices[1:2]
-                if sides or branch.neglect >= TURN:
+            branch = self.running
+            if query.fair and branch.state is not None and (choices := branch.state.choices):
+                # Taking turns at answers too lets the first few show every side of a disjunction.
+                two_sides = answer and len(choices) > 1 and type(choices[0][1]) is DISJUNCTION
+                if two_sides or branch.neglect >= TURN:
                     self._split(branch)
 
     def _split(self, branch: Branch) -> None:
@@ -142,6 +158,7 @@ class Search:
             return
         twin = Branch(state.fork(mark, (BACKTRACK, None)), after=branch)
         twin.state.choices.append(choice)
+        self.queue.append(twin)
         del state.choices[0]
         branch.credit = 0
         if condition:
@@ -179,14 +196,16 @@ class Search:
                 todo, answer = (BACKTRACK, rest), state if goal is ANSWER else None
                 break
             if interleave and goal.depth >= 0 and steps > 1 and not _undecided(state):
-                if not choices:
+                if choices:
+                    paused.append(state.copy(todo))
+                    goal = BACKTRACK
+                elif paused or steps > SHORT_TURN:
                     break
-                paused.append(state.copy(todo))
-                outcome = False
-            else:
-                state.todo = rest
-                outcome = goal.step(state)
-                todo = state.todo
+                else:  # there was only one way to get here, so it may go straight on
+                    branch.rise(depth := goal.depth)
+            state.todo = rest
+            outcome = goal.step(state)
+            todo = state.todo
 
             if outcome is True or isinstance(outcome, Task) or (woken and outcome is not False):
                 if outcome is not True:
@@ -222,18 +241,20 @@ class Search:
         return steps, answer
 
     def _spread(self, branch: Branch, depth: int) -> None:
-        """Give a branch to each state that a turn has led to, the first getting half the turns."""
+        """Give a branch to each state that a turn has led to, by a call at this depth."""
         states, self.paused = self.paused, []
         if branch.state is not None:
             states.append(branch.state)
         branch.state, branches = states[0], [branch]
         for state in states[1:]:
-            branches.append(Branch(state, after=branch))
-            Fork(branch, branch, branches[-1], depth)
-            branch = branches[-1]
-        for branch in branches:
-            if (next_depth := branch.state.todo[0].depth) >= 0 and not branch.state.choices:
-                branch.rise(next_depth)
+            branches.append(Branch(state, after=branches[-1]))
+        self.queue += branches[1:]
+        self.running = branches[-1]
+        self.running.credit, self.running.neglect = branch.credit, branch.neglect
+        share(branches, depth)
+        for each in branches:
+            if (next_depth := each.state.todo[0].depth) >= 0 and not each.state.choices:
+                each.rise(next_depth)
 
 
 def _undecided(state: State) -> bool:
@@ -277,5 +298,5 @@ def answers(query: Query, term: Any, goal: Task) -> Iterator[Any]:
                 seen.add(key)
                 yield value
     finally:
-        search.trees.clear()
+        search.queue.clear()
         query.snapshot.close()

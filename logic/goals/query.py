@@ -36,6 +36,11 @@ class Query:
         self.billed = 0  # the steps at the last record
         self.suspect: Any = None  # the relation that set it, if one did
 
+    @property
+    def is_deep(self) -> bool:
+        """Whether it has set any record, which a small finite puzzle never does."""
+        return self.billed > 0
+
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self.max_steps:

@@ -7,7 +7,7 @@ from typing import Any
 
 from peaslab.logic.goals.control import Neq
 from peaslab.logic.goals.goals import And, Applied, Goal, Outcome
-from peaslab.logic.goals.state import PASSIVE, State
+from peaslab.logic.goals.state import NEGATION, PASSIVE, State
 from peaslab.logic.terms.terms import (
     ATOM,
     KINDS,
@@ -52,6 +52,13 @@ class Absent(Applied):
         self.args = part, whole
 
     def step(self, state: State) -> Outcome:
+        part = state.walk(self.args[0])
+        if KINDS[type(part)] == VARIABLE < KINDS[type(state.walk(self.args[1]))]:
+            # An unknown part could be anything in the whole, so checking it later is far quicker.
+            return state.wait(_AbsentLater(*self.args), (part,))
+        return self.force(state)
+
+    def force(self, state: State) -> Outcome:
         part, bindings = state.walk(self.args[0]), state.bindings
         plain = type(part) in PLAIN  # so that it can equal only an atom
         differences: list[Goal] = []
@@ -67,10 +74,7 @@ class Absent(Applied):
             if not plain or kind == ATOM:
                 differences.append(Neq(part, term))
             if kind == VARIABLE:
-                if not any(
-                    type(g) is Absent and g.args[0] is part for g in state.waiting_for(term)
-                ):
-                    state.wait(Absent(part, term), (term,))
+                self._watch(part, term, state)
             elif kind != ATOM and id(term) not in seen:
                 seen[id(term)] = term
                 if kind == SEQUENCE and term and not plain:  # its tails are parts too
@@ -80,8 +84,20 @@ class Absent(Applied):
             state.spend(len(seen))
         return And(differences) if differences else True
 
+    @staticmethod
+    def _watch(part: Any, variable: Any, state: State) -> None:
+        for other in state.waiting_for(variable):
+            if type(other) is Absent and other.args[0] is part:
+                return
+        state.wait(Absent(part, variable), (variable,))
+
     def remainder(self, state: State) -> Term:
         return Term("absent", (state.resolve(self.args[0]), self.args[1]))
+
+
+class _AbsentLater(Absent):
+    __slots__ = ()
+    rank = NEGATION
 
 
 def symbolo(term: Any) -> Goal:

@@ -49,8 +49,8 @@ class Task:
         )
 
     def describe(self, state: "State") -> str:
-        values = ", ".join(show(state.resolve(term)) for term in self.terms() or ())
-        return f"{getattr(self, 'name', type(self).__name__.lower())}({values})"
+        name = getattr(self, "name", type(self).__name__.lower())
+        return show(state.resolve(Term(name, self.terms() or ())))
 
     def terms(self) -> Sequence[Any] | None:
         """The terms that it talks about, if known. A negation waits for their variables."""
@@ -111,7 +111,7 @@ class State(Substitution):
         return found[::-1]
 
     def waiting_for(self, variable: Any) -> list[Task]:
-        return [wait.goal for wait in self._waits(variable)]
+        return [wait.goal for wait in self._waits(variable)] if variable in self.watchers else []
 
     def wake(self, variable: Any) -> None:
         for wait in self._waits(variable):

@@ -58,14 +58,14 @@ class Substitution:
 
     def unify(self, left: Any, right: Any) -> bool:
         """Bind variables to make two terms equal. After False, the branch must fail."""
-        bindings, kinds = self.bindings, KINDS
+        bindings, watchers, kinds = self.bindings, self.watchers, KINDS
         pairs: Any = ((left, right),)
         later: list[Any] = []
         met: dict[tuple[int, int], Any] = {}
         rounds = 0
         while True:
             for a, b in pairs:
-                if type(a) is Variable and a not in bindings and a not in self.watchers:
+                if type(a) is Variable and a not in bindings and a not in watchers:
                     # A fresh variable and an atom, the commonest pair, need none of bind's checks.
                     value = bindings.get(b, b) if type(b) is Variable else b
                     if type(value) in PLAIN:

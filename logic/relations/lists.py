@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, permutations, repeat
 from typing import Any
 
-from peaslab.logic.goals.goals import ENDLESS, And, Applied, Eq, Goal, LazyOr, Outcome, eq
+from kanren.core import EarlyGoalError
+
+from peaslab.logic.goals.goals import ENDLESS, And, Applied, Eq, Goal, LazyOr, Outcome
 from peaslab.logic.goals.state import State, endless
 from peaslab.logic.goals.store import in_order
 from peaslab.logic.terms.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
@@ -48,7 +50,12 @@ class ListGoal(Applied):
         raise NotImplementedError
 
     def force(self, state: State) -> Outcome:
-        _, end = unroll(self.args[self.lists[0]], state.bindings)
+        if state.query.wants_all and not state.conditions and state.search.parent is None:
+            return super().force(state)  # there are endlessly many lists, so trying all is vain
+        return self.invent(state, *unroll(self.args[self.lists[0]], state.bindings))
+
+    def invent(self, state: State, items: Items, end: Any) -> Outcome:
+        """Try ever longer values for the open end of a list."""
         return (And((Eq(end, blanks), self)) for blanks in _longer_and_longer(state))
 
 
@@ -61,21 +68,16 @@ def _longer_and_longer(state: State) -> Iterator[tuple[Any, ...]]:
 class ListMember(ListGoal):
     __slots__ = ()
     lists = (1,)
-    name = "member"
+    name = "membero"
 
     def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
         return map(Eq, repeat(self.args[0]), items)
 
-    def force(self, state: State) -> Outcome:
-        item, whole = self.args
-        items, end = unroll(whole, state.bindings)
-
-        def places() -> Iterator[Goal]:
-            yield from map(Eq, repeat(item), items)
-            for blanks in _longer_and_longer(state):
-                yield Eq(end, cons(*blanks, item, var()))
-
-        return places()
+    def invent(self, state: State, items: Items, end: Any) -> Iterator[Goal]:
+        item = self.args[0]
+        yield from map(Eq, repeat(item), items)
+        for blanks in _longer_and_longer(state):
+            yield Eq(end, cons(*blanks, item, var()))
 
 
 class Member(ListMember):
@@ -133,6 +135,13 @@ def _landmarks(pattern: Items, path: tuple[int, ...], depth: int) -> list[Any]:
         elif type(part) is tuple and depth > 1:
             found += _landmarks(part, (*path, position), depth - 1)
     return found
+
+
+class Null(ListGoal):
+    __slots__ = ()
+
+    def step(self, state: State) -> Outcome:
+        return state.walk(self.args[0]) is None or state.unify(self.args[0], ())
 
 
 class Append(ListGoal):
@@ -198,7 +207,9 @@ class Permutation(ListGoal):
     def solve(self, state: State, position: int, items: Items, empty: Any) -> Outcome:
         other = self.args[1 - position]
         if isvar(state.walk(other)) and not state.waiting and len(items) < 64:
-            return map(Eq, repeat(other), map(type(empty), permutations(items)))
+            return map(
+                Eq, repeat(other), map(list if type(empty) is list else tuple, permutations(items))
+            )
         # One item at a time, so that a wrong beginning rules out all its endings at once.
         slots, lefts = vars(len(items)), [items, *vars(len(items))]
         picks = [Select(slot, *lefts[i : i + 2]) for i, slot in enumerate(slots)]
@@ -230,9 +241,34 @@ def membero(item: Any, items: Any) -> Goal:
     if type(items) is zip:  # the usual way to say "side by side", and nearly always short
         start = tuple(islice(items, FEW_ITEMS))
         items = start if len(start) < FEW_ITEMS else chain(start, items)
-    if type(items) is not tuple and isinstance(items, Iterator):
+    if type(items) is tuple:
+        return Member(item, items)
+    if isinstance(items, Iterator):
         return LazyOr(map(Eq, repeat(item), items))
+    if isvar(items):
+        return _MemberLater((_member_once_known, item, items))
     return Member(item, items)
+
+
+class _MemberLater(tuple[Any, ...], Goal):
+    """Membership of a variable. It is in kanren's tuple form too, so that kanren can put it off."""
+
+    __slots__ = ()
+
+    def step(self, state: State) -> Outcome:
+        return Member(self[1], self[2]).step(state)
+
+    def terms(self) -> Sequence[Any]:
+        return self[1:]
+
+    def mapped(self, change: Callable[[Any], Any]) -> Goal:
+        return Member(*map(change, self[1:]))
+
+
+def _member_once_known(item: Any, items: Any) -> Goal:
+    if isvar(items):
+        raise EarlyGoalError
+    return membero(item, items)
 
 
 def appendo(front: Any, back: Any, whole: Any) -> Goal:
@@ -254,8 +290,8 @@ def tailo(tail: Any, whole: Any) -> Goal:
 
 
 def nullo(items: Any) -> Goal:
-    """The list is empty."""
-    return eq(items, ())
+    """The list is empty. As in kanren, None counts as empty, but a variable becomes ()."""
+    return Null(items)
 
 
 def lengtho(items: Any, length: Any) -> Goal:

@@ -135,10 +135,17 @@ def cons(*parts: Any) -> Any:
         return Cons(*parts)
     *items, tail = parts
     if isinstance(tail, tuple | list):
-        return [*items, *tail] if isinstance(tail, list) else (*items, *tail)
+        return _like(tail, (*items, *tail))
     for item in reversed(items):
         tail = Cons(item, tail)
     return tail
+
+
+def _like(model: Any, items: tuple[Any, ...]) -> Any:
+    """A list of the same type as another, unless that has fixed fields, as a NamedTuple has."""
+    if type(model) is tuple or hasattr(model, "__match_args__"):
+        return items
+    return list(items) if isinstance(model, list) else tuple.__new__(type(model), items)
 
 
 class SequenceShape(tuple[Any, ...]):
@@ -293,7 +300,7 @@ def unroll(term: Any, bindings: Bindings) -> tuple[Sequence[Any], Any]:
     if type(term) is Slice:
         term = term.items[term.start :]
     if KINDS[type(term)] == SEQUENCE:
-        return (*items, *term) if items else term, term[:0]
+        return (*items, *term) if items else term, _like(term, ())
     return items, term
 
 
@@ -364,6 +371,7 @@ def unknowns(term: Any, bindings: Bindings, spend: Spend | None = None) -> list[
     found: dict[Any, None] = {}
     seen: dict[int, Any] = {}
     stack, work = [term], 0
+    args: Sequence[Any]
     while stack:
         term = stack.pop()
         while (kind := KINDS[type(term)]) == VARIABLE and term in bindings:
@@ -372,9 +380,14 @@ def unknowns(term: Any, bindings: Bindings, spend: Spend | None = None) -> list[
             found[term] = None
         elif kind != ATOM and id(term) not in seen:
             seen[id(term)] = term
-            args = term.items[term.start :] if type(term) is Slice else split(term)[1]
-            if not PLAIN.issuperset(map(type, args)):
-                stack.extend(reversed(args))
+            if type(term) is Cons:
+                args = term.head, term.tail
+            elif type(term) is Slice:
+                args = term.items[term.start :]
+            else:
+                args = term if type(term) is tuple else split(term)[1]
+            if len(args) < 8 or not PLAIN.issuperset(map(type, args)):
+                stack += args[::-1]
             work += 16 + len(args)
     if spend and work > 256:
         spend(work // 16)
