@@ -73,7 +73,7 @@ class WumpusAgent(Agent):
                 f"{name_of(world)}; use an agent written for this world."
             )
         self.size = world.size
-        self.kb = PropositionalKB(vocabulary=_vocabulary(world.size, threading.get_ident()))
+        self.kb = self.new_base()
         self.steps_used, self.steps = 0, inf if steps is None else steps
         self.pose: Pose = ENTRANCE, "east"
         self.visited: dict[Square, WumpusPercept] = {}
@@ -100,27 +100,45 @@ class WumpusAgent(Agent):
         square, facing = self.pose
         if self._action == "Shoot":
             self.has_arrow, self.wumpus_alive = False, not percept.scream
-            missed = [f"~{at('Wumpus', each)}" for each in line_of_fire(square, facing, self.size)]
-            self.kb.tell(
-                "Scream" if percept.scream else f"~Scream; ~Scream => {' & '.join(missed)}"
-            )
+            self.tell_shot(percept.scream, list(line_of_fire(square, facing, self.size)))
         if square in self.visited:
             return
         self.visited[square] = percept
         self.belief = Explored(self.size, self.visited)
-        self.kb.tell(lessons(square, self.size, percept.breeze, percept.stench))
+        self.tell_square(square, percept)
         if percept.stench and self.wumpus_alive:
             # There is one wumpus. Saying so of the suspects alone is enough, in a cave of any size.
             self.suspects.update(exits(square, self.size).values())
-            suspects = ", ".join(at("Wumpus", each) for each in sorted(self.suspects))
-            self.kb.tell(f"~{at('Wumpus', square)}; atmost(1, {suspects})")
+            self.tell_one_wumpus(square)
+
+    # These six methods are all of the agent's logic.
+
+    def new_base(self) -> Any:
+        return PropositionalKB(vocabulary=_vocabulary(self.size, threading.get_ident()))
+
+    def tell_shot(self, scream: bool, passed: list[Square]) -> None:
+        missed = " & ".join(f"~{at('Wumpus', each)}" for each in passed)
+        self.kb.tell("Scream" if scream else f"~Scream; ~Scream => {missed}")
+
+    def tell_square(self, square: Square, percept: WumpusPercept) -> None:
+        self.kb.tell(lessons(square, self.size, percept.breeze, percept.stench))
+
+    def tell_one_wumpus(self, square: Square) -> None:
+        suspects = ", ".join(at("Wumpus", each) for each in sorted(self.suspects))
+        self.kb.tell(f"~{at('Wumpus', square)}; atmost(1, {suspects})")
+
+    def why_safe(self, square: Square) -> Any:
+        return self.kb.why(safe(square))
+
+    def why_no_pit(self, square: Square) -> Any:
+        return self.kb.why(f"~{at('Pit', square)}")
 
     def choose(self, percept: WumpusPercept) -> Errand:
         if percept.glitter:
             return self.leave("take the gold home, by squares already visited", "Grab")
         frontier = []
         for pose, route in self.routes(self.pose):
-            if proof := self.kb.why(safe(pose[0])):
+            if proof := self.why_safe(pose[0]):
                 return Errand(route, pose, Argument(f"{pose[0]} is safe", proof))
             frontier.append((pose, route))
         return self.hunt(frontier) or self.give_up(frontier)
@@ -135,7 +153,7 @@ class WumpusAgent(Agent):
     def hunt(self, frontier: list[tuple[Pose, Route]]) -> Errand | None:
         """Shoot into a square that has no pit. Hit or miss, it is then safe."""
         for pose, route in frontier if self.has_arrow else ():
-            if pose[0] in self.suspects and (proof := self.kb.why(f"~{at('Pit', pose[0])}")):
+            if pose[0] in self.suspects and (proof := self.why_no_pit(pose[0])):
                 aim = f"shoot into {pose[0]}, where only the wumpus could do harm"
                 return self.shoot(pose, route, Argument(aim, proof))
         return None

@@ -35,12 +35,16 @@ class Formula:
     name: str = ""  # of a symbol
     count: int = 0  # how many of the arguments one of the COUNTS speaks of
     depth: int = field(init=False, compare=False)
+    first_order: bool = field(init=False, compare=False)  # whether any part is from `firstorder`
 
     def __post_init__(self) -> None:
-        depth = 1 + max([arg.depth for arg in self.args], default=0)
+        depth, first_order = 1, type(self) is not Formula
+        for arg in self.args:
+            depth, first_order = max(depth, arg.depth + 1), first_order or arg.first_order
         if depth > MAX_DEPTH:
             raise too_deep()
         object.__setattr__(self, "depth", depth)
+        object.__setattr__(self, "first_order", first_order)
 
     def symbols(self) -> list[str]:
         """The names in the formula, each once, in the order written."""
@@ -69,10 +73,16 @@ class Formula:
             return f"{self.op}({', '.join(map(str, (self.count, *self.args)))})"
         if not self.args:
             return "true" if self.op == "and" else "false"
+        if self.op == "not":
+            return self.args[0].negated_text()
         parts = [f"({arg})" if _needs_brackets(arg, self.op) else str(arg) for arg in self.args]
-        return f"~{parts[0]}" if self.op == "not" else f" {SIGNS[self.op]} ".join(parts)
+        return f" {SIGNS[self.op]} ".join(parts)
 
-    __repr__ = __str__
+    def negated_text(self) -> str:
+        return f"~({self})" if _needs_brackets(self, "not") else f"~{self}"
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 TRUE, FALSE = Formula("and"), Formula("or")  # all of nothing, and one of nothing
@@ -130,6 +140,6 @@ def too_deep() -> InputError:
 
 def _needs_brackets(part: Formula, around: str) -> bool:
     """Brackets go wherever a reader could doubt, which is more than the parser needs."""
-    if part.op not in SIGNS or not part.args:
+    if part.op in ("not", *COUNTS) or not part.args:
         return False
     return not (around in ("iff", "implies") and part.op in ("and", "or"))

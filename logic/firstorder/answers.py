@@ -1,0 +1,73 @@
+"""Answer extraction: which x is it, when "exists x P(x)" has been proved?
+
+The conclusion is denied as ~P(x) | Answer(x). No rule removes the answer literal, so in place of
+the empty clause the search finds Answer(West), which shows what x was bound to.
+"""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from peaslab.common import BudgetError
+from peaslab.logic.firstorder.clauses import Clause
+from peaslab.logic.firstorder.formulas import Atom, Quantified, quantified
+from peaslab.logic.firstorder.steps import ProofSteps, checked_steps
+from peaslab.logic.firstorder.terms import ANSWER, LIST, Term, Variable, subterms, write
+from peaslab.logic.firstorder.work import Work
+from peaslab.logic.propositional.formulas import Formula, joined, negation
+
+MAX_ANSWERS = 1000
+
+Answer = dict[str, str]
+
+
+class Answers(NamedTuple):
+    proofs: list[tuple[Answer, ProofSteps]]
+    cut_short: bool
+
+
+class Question:
+    """A conclusion, seen as asking for the variables of any "exists" at its front."""
+
+    def __init__(self, conclusion: Formula, names: Container[str], max_answers: int) -> None:
+        self.names, self.max_answers = names, max_answers  # the names that the user wrote
+        self.variables: list[Variable] = []
+        while isinstance(conclusion, Quantified) and conclusion.op == "exists":
+            self.variables += [x for x in conclusion.variables if x not in self.variables]
+            conclusion = conclusion.args[0]
+        self.body = conclusion
+
+    def denial(self) -> Formula:
+        if not self.variables:
+            return negation(self.body)
+        answer = Atom(term=(ANSWER, *self.variables))
+        return quantified("forall", self.variables, joined("or", [negation(self.body), answer]))
+
+    def collect(
+        self, found: Iterator[Clause], given: Sequence[Clause], work: Work, effort: int
+    ) -> Answers:
+        """Check each answer that a search finds, for as long as new ones keep coming.
+
+        The search may never end. The wait for an answer is a share of the budget, and more if the
+        proof itself took much `effort`.
+        """
+        budget, patience = work.max_steps, work.max_steps // 25 + 3 * effort
+        work.max_steps = min(budget, patience)
+        proofs: dict[tuple[str, ...], tuple[Answer, ProofSteps]] = {}
+        try:
+            for clause in found:
+                terms = [term for _, atom in clause.literals for term in atom[1:]]
+                values = tuple(map(write, terms))
+                if not values or values in proofs or not all(map(self._is_named, subterms(terms))):
+                    continue
+                if len(proofs) == self.max_answers:
+                    return Answers(list(proofs.values()), True)
+                answer = dict(zip(map(write, self.variables), values, strict=True))
+                proofs[values] = answer, checked_steps([clause], given)
+                work.max_steps = min(budget, work.steps + patience)
+        except BudgetError:
+            return Answers(list(proofs.values()), True)
+        return Answers(list(proofs.values()), False)
+
+    def _is_named(self, term: Term) -> bool:
+        """A Skolem term is no answer: it only says again that something exists."""
+        return type(term) is Variable or term[0] == LIST or term[0] in self.names
