@@ -73,7 +73,7 @@ AGENTS = {
     "optimising": "peaslab.agents:OptimisingAgent",
 }
 # These try thousands of episodes before they act, so they are compared only when named.
-SLOW_AGENTS = frozenset({"optimising"})
+SLOW_AGENTS = frozenset({"optimising", "first-order"})
 # Agents written for the percepts of one class of world.
 SPECIALISTS = {
     "VacuumWorld": {
@@ -88,6 +88,7 @@ SPECIALISTS = {
     "WumpusWorld": {
         "logic": "peaslab.agents:WumpusAgent",
         "odds": "peaslab.agents:UtilityWumpusAgent",
+        "first-order": "peaslab.agents.builtin.wumpus_first_order:FirstOrderWumpusAgent",
     },
     "Minesweeper": {
         "logic": "peaslab.agents:MinesweeperAgent",
