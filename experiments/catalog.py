@@ -72,7 +72,7 @@ AGENTS = {
     "classifier": "peaslab.agents:ClassifierAgent",
     "optimising": "peaslab.agents:OptimisingAgent",
 }
-# These try thousands of episodes before they act, so they are compared only when named.
+# These take far longer than the others, so they are compared only when named.
 SLOW_AGENTS = frozenset({"optimising", "first-order"})
 # Agents written for the percepts of one class of world.
 SPECIALISTS = {

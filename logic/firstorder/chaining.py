@@ -6,7 +6,6 @@ conclusion is the answer. Both methods build their proofs from modus ponens alon
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError
@@ -22,7 +21,13 @@ from peaslab.logic.firstorder.clauses import (
 )
 from peaslab.logic.firstorder.formulas import signature
 from peaslab.logic.firstorder.index import Index
-from peaslab.logic.firstorder.normal_form import Names, multiplied_out
+from peaslab.logic.firstorder.normal_form import (
+    MAX_CLAUSES,
+    Names,
+    distribute,
+    require_few_copies,
+    stages,
+)
 from peaslab.logic.firstorder.parsing import parse_conclusion, parse_premises
 from peaslab.logic.firstorder.results import ProofResult
 from peaslab.logic.firstorder.saturation import Trace
@@ -90,7 +95,9 @@ def _chain(
 
 
 def _definite(sentence: Formula, rule: str, names: Names) -> list[Clause]:
-    clauses = [Clause(each, rule, (), sentence) for each in multiplied_out(sentence, names)]
+    require_few_copies(sentence, MAX_CLAUSES)
+    *_, (_, last_stage) = stages(sentence, names)
+    clauses = [Clause(each, rule, (), sentence) for each in distribute(last_stage)]
     for clause in clauses:
         heads = sum(literal.positive and not literal.is_answer for literal in clause.literals)
         if any(literal.is_equation for literal in clause.literals):
@@ -191,8 +198,9 @@ def _backward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Itera
             if positive and rule.rule == PREMISE:
                 rules.file(atom, rule)
     queries = [_apart(clause) for clause in reversed(given) if clause.rule == GOAL]
-    for attempt_number in count(2):
-        limit, reached_limit = attempt_number**2, False
+    limit, reached_limit = 4, True
+    while reached_limit:
+        limit, reached_limit = limit * 3 // 2, False
         stack = [Attempt([Goal(c, ()) for c in _conditions(q)], q, {}, None) for q in queries]
         while stack:
             attempt = stack.pop()
@@ -200,7 +208,7 @@ def _backward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Itera
                 yield from _assemble(attempt, work)
                 continue
             atom, above = attempt.goals[0]
-            work.spend(len(above) + 5)
+            work.spend(len(above) // 8 + 5)
             if trace:
                 trace(f"{'  ' * len(above)}{write(atom)}?")
             if len(above) >= limit:
@@ -208,8 +216,6 @@ def _backward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Itera
             elif atom not in above:  # a goal is no help in proving itself
                 for rule in sorted(rules.unifiable(atom), key=lambda rule: -order[rule]):
                     stack += _use(_apart(rule), attempt, work)
-        if not reached_limit:
-            break
     work.require_complete()
 
 

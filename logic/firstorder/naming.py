@@ -9,7 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 from peaslab.logic.firstorder.formulas import Atom, free_variables, quantified, with_parts
-from peaslab.logic.firstorder.normal_form import Literals, Names, multiplied_out, without_xor
+from peaslab.logic.firstorder.normal_form import Literals, Names, distribute, stages, without_xor
 from peaslab.logic.propositional.formulas import Formula
 
 FEW = 8  # multiplying out may add this many clauses before a name is worth its cost
@@ -26,12 +26,15 @@ class Part(NamedTuple):
 def clauses_of(sentence: Formula, names: Names) -> list[Literals]:
     definitions: list[Formula] = []
     shortened = _shorten(sentence, (True,), names, definitions).formula
-    parts = (multiplied_out(each, names, sys.maxsize) for each in (shortened, *definitions))
-    return [clause for part in parts for clause in part]
+    clauses = []
+    for formula in (shortened, *definitions):
+        *_, (_, last_stage) = stages(formula, names)
+        clauses += distribute(last_stage, sys.maxsize)
+    return clauses
 
 
 def _shorten(formula: Formula, signs: Signs, names: Names, definitions: list[Formula]) -> Part:
-    if isinstance(formula, Atom):
+    if not formula.args:  # an atom, true or false
         return Part(formula, {True: 1, False: 1})
     formula = without_xor(formula)
     inner = [_signs_of_part(formula.op, place, signs) for place in range(len(formula.args))]

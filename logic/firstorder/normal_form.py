@@ -78,14 +78,9 @@ def to_cnf(sentence: Any, *, max_clauses: int = MAX_CLAUSES) -> NormalForm:
     """
     require_counts(max_clauses=max_clauses)
     formula = joined("and", parse_premises(sentence))
+    require_few_copies(formula, max_clauses)
     shown = (("Start", formula), *stages(formula, Names(signature([formula], {}))))
     return NormalForm(shown, tuple(map(write_clause, distribute(shown[-1][1], max_clauses))))
-
-
-def multiplied_out(formula: Formula, names: Names, most: int = MAX_CLAUSES) -> list[Literals]:
-    """The clauses that all six stages give."""
-    *_, (_, last) = stages(formula, names)
-    return distribute(last, most)
 
 
 def stages(formula: Formula, names: Names) -> Iterator[tuple[str, Formula]]:
@@ -95,6 +90,15 @@ def stages(formula: Formula, names: Names) -> Iterator[tuple[str, Formula]]:
     yield "Standardise variables", (formula := standardise(formula, {}, set()))
     yield "Skolemise", (formula := skolemise(formula, {}, names.invent))
     yield "Drop universal quantifiers", drop_universals(formula)
+
+
+def require_few_copies(formula: Formula, max_clauses: int, copies: int = 1) -> None:
+    """Each <=> needs its sides twice, so nested ones are refused before they are written out."""
+    formula = without_xor(formula)
+    if copies > max_clauses:
+        raise BudgetError("The normal form", max_clauses, "clauses", "max_clauses", "use prove()")
+    for part in formula.args:
+        require_few_copies(part, max_clauses, copies * 2 if formula.op == "iff" else copies)
 
 
 def eliminate_arrows(formula: Formula, holds: bool = True) -> Formula:

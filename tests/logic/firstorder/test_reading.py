@@ -127,6 +127,8 @@ def test_the_textbooks_example_of_the_normal_form():
     assert [prove([start], stage).holds for stage in stages[:4]] == [True, True, True, False]
     with pytest.raises(BudgetError, match="max_clauses"):
         to_cnf(" | ".join(f"(P{i}(x) & Q{i}(x))" for i in range(40)))
+    with pytest.raises(BudgetError, match="max_clauses"):
+        to_cnf("P <=> (" * 40 + "Q" + ")" * 40)
 
 
 @pytest.mark.parametrize(
