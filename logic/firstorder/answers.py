@@ -57,7 +57,7 @@ class Question:
             for clause in found:
                 terms = [term for _, atom in clause.literals for term in atom[1:]]
                 values = tuple(map(write, terms))
-                if not values or values in proofs or not all(map(self._is_named, subterms(terms))):
+                if values in proofs or not any(map(self._is_named, terms)):
                     continue
                 if len(proofs) == self.max_answers:
                     return Answers(list(proofs.values()), True)
@@ -69,5 +69,6 @@ class Question:
         return Answers(list(proofs.values()), False)
 
     def _is_named(self, term: Term) -> bool:
-        """A Skolem term is no answer: it only says again that something exists."""
-        return type(term) is Variable or term[0] == LIST or term[0] in self.names
+        """Skolem terms alone are no answer: they only say again that something exists."""
+        symbols = {part[0] for part in subterms([term]) if type(part) is not Variable}
+        return all(name == LIST or name in self.names for name in symbols)

@@ -187,7 +187,7 @@ class Parser(parsing.Connectives):
             self.next = start
             raise self.error(
                 f"{name} has no quantifier; add forall {name} or exists {name}, "
-                "or give it a longer name if it is a constant"
+                "use a letter from u to z, or give it a longer name if it is a constant"
             )
         return (name,)
 

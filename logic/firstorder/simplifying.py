@@ -88,12 +88,13 @@ class Simplifier:
                 rest = tuple(literal for literal in clause.literals if literal != opposed)
                 return opposed and Clause(rest, "resolve", [(clause, {}), (by, known)])
             positive, pattern = by.largest_first[matched]
+            cost = 1 + by.sizes[by.largest_first[matched]] // 6
             for place, literal in enumerate(free):
                 same = literal.positive == positive
                 if literal.atom[0] != pattern[0] or (opposed and not same):
                     continue
                 for atom in literal.readings:
-                    self.work.spend(1)
+                    self.work.spend(cost)
                     if (found := match(pattern, atom, known)) is not None:
                         others = (*free[:place], *free[place + 1 :])
                         choices.append((matched + 1, others, found, opposed if same else literal))

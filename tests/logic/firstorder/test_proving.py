@@ -130,6 +130,7 @@ def test_equality():
 def test_answers_are_definite_and_say_when_there_may_be_more():
     assert prove("P(A) | P(B)", "P(x)").holds and prove("P(A) | P(B)", "P(x)").answers == []
     assert prove("exists y P(y); P(B)", "P(x)").answers == [{"x": "B"}]
+    assert prove("exists y R(A, y)", "R(x, y)").answers == [{"x": "A", "y": "Sk1"}]
     all_found = prove("P(A); P(B); Q(B); Q(C); P(C)", "P(x) & Q(x)")
     assert all_found.answers == [{"x": "B"}, {"x": "C"}] and not all_found.answers_cut_short
     numbers = prove("N(0); N(x) => N(S(x))", "N(x)", max_answers=3)
