@@ -74,7 +74,7 @@ class Otherwise:
         self.goal: Task | None = goal
         self.fair = fair  # whether those goals may spread over several branches
         self.fork: Fork | None = None  # what holds them, once they do
-        state.choices.append((state.mark(), self, state.todo))
+        state.choices.append((state.mark(), self, state.todo, -1))
         state.conditions += 1
 
     def __iter__(self) -> "Otherwise":
@@ -152,7 +152,7 @@ class Search:
     def _split(self, branch: Branch) -> None:
         """Make the oldest choice a branch of its own, once enough work has paid for the copy."""
         state = branch.state
-        mark, alternatives, todo = choice = state.choices[0]
+        mark, alternatives, _, depth = choice = state.choices[0]
         condition = type(alternatives) is Otherwise and alternatives.goal is not None
         if (condition and not alternatives.fair) or mark[0] + mark[1] > branch.credit + TURN:
             return
@@ -165,7 +165,9 @@ class Search:
             alternatives.fork = Fork(branch, branch, None, -1)
             alternatives.fork.otherwise = twin
         else:
-            Fork(branch, twin, branch, _next_depth(todo))
+            if depth >= 0:
+                branch.rise(depth)
+            Fork(branch, twin, branch, depth)
 
     def commit(self, condition: Otherwise, *, once: bool) -> None:
         """The running branch has met a condition. If `once`, no other way to meet it is tried."""
@@ -188,15 +190,17 @@ class Search:
         self.running, state, paused = branch, branch.state, self.paused
         choices, woken, todo = state.choices, state.woken, state.todo
         interleave = interleave and len(state.bindings) < MAX_COPY
-        depth, starved, answer = todo[0].depth, True, None
+        depth, starved, answer = state.depth, True, None
         outcome: Any
         for steps in range(1, TURN + 1):
             goal, rest = todo
             if goal is ANSWER or goal is PAUSE:
                 todo, answer = (BACKTRACK, rest), state if goal is ANSWER else None
                 break
-            if interleave and goal.depth >= 0 and steps > 1 and not _undecided(state):
-                if choices:
+            if goal.depth >= 0:
+                if not interleave or steps == 1 or _undecided(state):
+                    depth = goal.depth
+                elif choices:
                     paused.append(state.copy(todo))
                     goal = BACKTRACK
                 elif paused or steps > SHORT_TURN:
@@ -214,10 +218,10 @@ class Search:
                     todo = woken.pop(), todo
                 continue
             if outcome is not False:
-                choices.append((state.mark(), iter(outcome), todo))
+                choices.append((state.mark(), iter(outcome), todo, depth))
 
             while choices:  # go back to the newest choice that has an alternative left
-                mark, alternatives, todo = choices[-1]
+                mark, alternatives, todo, depth = choices[-1]
                 starved = starved and len(choices) > 1
                 if (alternative := next(alternatives, None)) is None:
                     choices.pop()
@@ -230,7 +234,7 @@ class Search:
             else:
                 branch.state = None
                 break
-        state.todo = todo
+        state.todo, state.depth = todo, depth
         branch.credit += steps
         branch.neglect = branch.neglect + steps if starved else 0
         if interleave and (paused or branch.state is not None):
@@ -262,17 +266,6 @@ def _undecided(state: State) -> bool:
     return bool(state.conditions) and any(
         type(choice[1]) is Otherwise and choice[1].goal is not None for choice in state.choices
     )
-
-
-def _next_depth(todo: Any) -> int:
-    """The depth of the next call in a list of goals, if one comes soon."""
-    for _ in range(20):
-        if todo is None:
-            break
-        goal, todo = todo
-        if goal.depth >= 0:
-            return int(goal.depth)
-    return -1
 
 
 def first(query: Query, goal: Task) -> State | None:

@@ -18,7 +18,7 @@ from peaslab.logic.terms.terms import Slice, Term, show
 Outcome: TypeAlias = "bool | Task | Iterable[Task]"
 Todo = tuple["Task", Any]  # a linked list: the next goal, and the rest
 Mark = tuple[int, int, int]  # how many bindings, how long a log, how many conditions
-Choice = tuple[Mark, Iterator["Task"], Todo]  # with the alternatives left
+Choice = tuple[Mark, Iterator["Task"], Todo, int]  # with the alternatives left, and a depth
 
 # When only waiting goals are left, the one of lowest rank is forced. Choosing among finitely many
 # values comes first; a STUCK goal is an error; a PASSIVE one holds, and is never forced.
@@ -71,7 +71,7 @@ class Wait:
 class State(Substitution):
     """Goals read and change the search through this."""
 
-    __slots__ = ("choices", "conditions", "log", "search", "todo", "waiting", "woken")
+    __slots__ = ("choices", "conditions", "depth", "log", "search", "todo", "waiting", "woken")
 
     def __init__(self, search: Any, todo: Todo) -> None:
         self.search, self.query, self.todo = search, search.query, todo
@@ -81,6 +81,7 @@ class State(Substitution):
         self.waiting: dict[int, Wait] = {}  # by place
         self.log: list[Wait] = []  # each wait appears when it begins, and again when it ends
         self.woken: list[Task] = []
+        self.depth = -1  # that of the last call
         self.conditions = 0  # how many negations, conditions and findalls it is inside
 
     def descend(self, depth: int, relation: Any, args: Iterable[Any]) -> None:
