@@ -127,7 +127,10 @@ class Search:
                 steps, answer = self._turn(leftmost, interleave=False)
                 owed = TURN * SHALLOW if answer else steps * SHALLOW
                 if query.billed > record and not answer:
-                    owed, leftmost.neglect = steps * DEEPENING, TURN
+                    owed = steps * DEEPENING
+                    leftmost.neglect += (
+                        TURN // 5
+                    )  # it may be a runaway, so split it a little sooner
             else:
                 if root.first is None or number % IN_LINE == 0 or not query.is_deep:
                     queue.rotate(-1)
@@ -190,7 +193,8 @@ class Search:
         self.running, state, paused = branch, branch.state, self.paused
         choices, woken, todo = state.choices, state.woken, state.todo
         interleave = interleave and len(state.bindings) < MAX_COPY
-        depth, starved, answer = state.depth, True, None
+        depth, answer = state.depth, None
+        came_back = -branch.neglect  # the step at which it last tried its oldest choice
         outcome: Any
         for steps in range(1, TURN + 1):
             goal, rest = todo
@@ -222,7 +226,8 @@ class Search:
 
             while choices:  # go back to the newest choice that has an alternative left
                 mark, alternatives, todo, depth = choices[-1]
-                starved = starved and len(choices) > 1
+                if len(choices) == 1:
+                    came_back = steps
                 if (alternative := next(alternatives, None)) is None:
                     choices.pop()
                     continue
@@ -236,7 +241,7 @@ class Search:
                 break
         state.todo, state.depth = todo, depth
         branch.credit += steps
-        branch.neglect = branch.neglect + steps if starved else 0
+        branch.neglect = steps - came_back
         if interleave and (paused or branch.state is not None):
             self._spread(branch, depth)
         elif branch.state is None:

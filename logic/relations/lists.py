@@ -5,6 +5,7 @@ nothing else fills the list in, it tries longer and longer ones, as the textbook
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, count, islice, permutations, repeat
 from typing import Any
 
@@ -253,16 +254,18 @@ def membero(item: Any, items: Any) -> Goal:
 class _MemberLater(tuple[Any, ...], Goal):
     """Membership of a variable. It is in kanren's tuple form too, so that kanren can put it off."""
 
-    __slots__ = ()
+    @cached_property
+    def member(self) -> Member:
+        return Member(*self[1:])
 
     def step(self, state: State) -> Outcome:
-        return Member(self[1], self[2]).step(state)
+        return self.member.step(state)
 
     def terms(self) -> Sequence[Any]:
         return self[1:]
 
     def mapped(self, change: Callable[[Any], Any]) -> Goal:
-        return Member(*map(change, self[1:]))
+        return self.member.mapped(change)
 
 
 def _member_once_known(item: Any, items: Any) -> Goal:

@@ -300,7 +300,7 @@ def unroll(term: Any, bindings: Bindings) -> tuple[Sequence[Any], Any]:
     if type(term) is Slice:
         term = term.items[term.start :]
     if KINDS[type(term)] == SEQUENCE:
-        return (*items, *term) if items else term, _like(term, ())
+        return (*items, *term) if items else term, () if type(term) is tuple else _like(term, ())
     return items, term
 
 

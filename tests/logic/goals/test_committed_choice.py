@@ -1,11 +1,13 @@
 """conda, condu and onceo, and the search as a whole against a plain recursive one."""
 
+import math
 import random
 from itertools import count
 
 import pytest
 
 from peaslab.logic import (
+    betweeno,
     conda,
     conde,
     condu,
@@ -16,6 +18,7 @@ from peaslab.logic import (
     lall,
     lany,
     membero,
+    modo,
     noto,
     onceo,
     primeo,
@@ -131,3 +134,13 @@ def test_random_programs_match_a_plain_search(turn, small, monkeypatch):
             for c in ([s[z]] if z in s else range(3))
         }
         assert set(run(0, (x, y, z), goal, *every)) == right, seed
+
+
+def test_a_generator_with_a_quick_test_keeps_its_order():
+    @relation
+    def upwards(number, start):
+        return lany(eq(number, start), upwards(number, start + 1))
+
+    for numbers in (betweeno(0, math.inf, x), upwards(x, 0)):
+        found = run(100, x, numbers, noto(modo(x, 2, 0)), modo(x, 49, 0), later(success))
+        assert found == tuple(range(49, 49 * 200, 98))
