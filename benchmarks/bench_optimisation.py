@@ -187,8 +187,8 @@ def jobs():
     yield "three 10×10 job shops", our_shop, cp_shop, some(3, random_shop, 10, 10)
     yield "five 8×14 rosters", our_roster, cp_roster, some(5, random_roster, 8, 14)
     yield "five tours of 15 cities", our_tour, cp_tour, some(5, random_map, 15)
-    yield "three tours of 30 cities", our_tour, cp_tour, some(3, random_map, 30)
-    yield "Golomb rulers of 7 and 8 marks", our_ruler, cp_ruler, [7, 8]
+    yield "three tours of 25 cities", our_tour, cp_tour, some(3, random_map, 25)
+    yield "Golomb rulers of 7 to 9 marks", our_ruler, cp_ruler, [7, 8, 9]
     yield "ten knapsacks of 100 items", our_knapsack, cp_knapsack, some(10, random_sacks, 100, 1)
     yield "five of 40 items and 3 limits", our_knapsack, cp_knapsack, some(5, random_sacks, 40, 3)
 

@@ -50,7 +50,7 @@ def without_decimals(rule: Constraint) -> Constraint:
 def _has_decimals(term: Expression) -> bool:
     if type(term) is Constant:
         return isinstance(term.constant, float | Fraction)
-    return type(term) in (Sum, Operation) and any(map(_has_decimals, term.parts))
+    return isinstance(term, Sum | Operation) and any(map(_has_decimals, term.parts))
 
 
 def _terms(term: Expression, weight: int | Fraction) -> Iterator[tuple[int | Fraction, Expression]]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Mapping
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from numbers import Integral
 from typing import Any
 
@@ -16,18 +16,13 @@ from unification import Var
 
 from peaslab.common import InputError, brief
 from peaslab.logic.constraints.arithmetic import OPERATORS, as_typed
+from peaslab.logic.constraints.errors import NO_VALUE, UnsolvedError
 from peaslab.logic.goals.goals import Goal, Outcome
 from peaslab.logic.goals.state import State
 
 Assignment = Mapping[Var, Any]
 
-
-class NoElementError(InputError):
-    def __init__(self) -> None:
-        super().__init__("An element has no value, since its index is not among those given.")
-
-
-NO_VALUE = (ZeroDivisionError, NoElementError)  # a comparison that meets one of these is false
+LONG = 200  # terms, from which a sum is not copied when it grows
 
 
 class Expression:
@@ -201,6 +196,24 @@ class Sum(Expression):
         return " + ".join(terms + [str(self.constant)] * bool(self.constant)).replace("+ -", "- ")
 
 
+class LongSum(Sum):
+    """The first `size` (weight, part) pairs of a list, which longer sums may share and extend.
+
+    If each `+` copied all the terms, `sum` would take quadratic time.
+    """
+
+    def __init__(self, terms: list[tuple[int, Expression]], constant: int) -> None:
+        self.terms, self.size, self.constant = terms, len(terms), constant
+
+    @cached_property
+    def weights(self) -> tuple[int, ...]:  # type: ignore[override]
+        return tuple(weight for weight, _ in self.terms[: self.size])
+
+    @cached_property
+    def parts(self) -> tuple[Expression, ...]:  # type: ignore[override]
+        return tuple(part for _, part in self.terms[: self.size])
+
+
 class Operation(Expression):
     """Arithmetic that is not a `Sum`."""
 
@@ -246,16 +259,6 @@ class Constraint(Expression, Goal):
 
     def __bool__(self) -> bool:
         raise UnsolvedError(self)
-
-
-class UnsolvedError(InputError):
-    """A constraint was used in `if`, `and`, `or`, `not`, `in` or a chain such as `0 < x < 9`."""
-
-    def __init__(self, rule: Constraint) -> None:
-        super().__init__(
-            f"{brief(rule)} is neither true nor false until it is solved; write &, | and ~ for "
-            "and, or and not, with brackets round each comparison, as in (0 < x) & (x < 9)."
-        )
 
 
 @singledispatch
@@ -369,7 +372,15 @@ def _add(left: Expression, right: Expression, sign: int) -> Sum:
         return Sum((1, sign), (left, right), 0)
     a, b = as_sum(left), as_sum(right)
     weights = b.weights if sign == 1 else tuple(-weight for weight in b.weights)
-    return Sum(a.weights + weights, a.parts + b.parts, a.constant + sign * b.constant)
+    constant = a.constant + sign * b.constant
+    if isinstance(a, LongSum) and len(a.terms) == a.size:
+        terms = a.terms
+    elif len(a.parts) > LONG:
+        terms = list(zip(a.weights, a.parts, strict=True))
+    else:
+        return Sum(a.weights + weights, a.parts + b.parts, constant)
+    terms += zip(weights, b.parts, strict=True)
+    return LongSum(terms, constant)
 
 
 def _operand(term: Expression) -> str:

@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import Any
 
 from peaslab.common import InputError, brief
+from peaslab.logic.constraints.errors import NoElementError
 from peaslab.logic.constraints.expressions import (
     AllOf,
     AnyOf,
@@ -17,7 +18,6 @@ from peaslab.logic.constraints.expressions import (
     Constant,
     Constraint,
     Expression,
-    NoElementError,
     expression,
 )
 from peaslab.logic.constraints.vocabulary import all_different, domain, flatten, ordered, predicate

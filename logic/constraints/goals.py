@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
+from peaslab.logic.constraints.errors import NoDomainError
 from peaslab.logic.constraints.expressions import AllOf, Constraint, expression, is_variable, post
 from peaslab.logic.constraints.objectives import Objective, Preference
-from peaslab.logic.constraints.problem import CSP, NoDomainError
+from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.routes import Route
 from peaslab.logic.constraints.vocabulary import (
     AllDifferent,

@@ -10,7 +10,7 @@ from typing import Any
 from unification import isvar, unify
 from unification.core import _unify as unify_parts, walk
 
-from peaslab.logic.constraints.expressions import UnsolvedError
+from peaslab.logic.constraints.errors import UnsolvedError
 
 
 @unify.register(object, object, dict)  # type: ignore[untyped-decorator]

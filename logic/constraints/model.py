@@ -10,9 +10,10 @@ from unification import Var
 
 from peaslab.common import InputError, brief, suggest
 from peaslab.logic.constraints.effort import Counts, Effort, Trace
+from peaslab.logic.constraints.errors import NoDomainError
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, constraint
 from peaslab.logic.constraints.objectives import Best, Objective, UnprovedError
-from peaslab.logic.constraints.problem import CSP, NoDomainError
+from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.routes import Route
 from peaslab.logic.constraints.vocabulary import Clue, flatten
 

@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from peaslab.common import BudgetError, InputError
 from peaslab.logic.constraints.decimals import in_whole_units
+from peaslab.logic.constraints.errors import NO_VALUE, NoDomainError
 from peaslab.logic.constraints.expressions import (
-    NO_VALUE,
     AllOf,
     AnyOf,
     Assignment,
@@ -18,7 +18,7 @@ from peaslab.logic.constraints.expressions import (
     expression,
 )
 from peaslab.logic.constraints.global_constraints import Element
-from peaslab.logic.constraints.problem import CSP, NoDomainError
+from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.vocabulary import Clue, Pending
 from peaslab.logic.goals.goals import Goal, Outcome
 from peaslab.logic.goals.state import State

@@ -9,10 +9,9 @@ from typing import Any
 
 from unification import Var
 
-from peaslab.common import InputError
 from peaslab.logic.constraints.decimals import without_decimals
+from peaslab.logic.constraints.errors import NO_VALUE, NoDomainError
 from peaslab.logic.constraints.expressions import (
-    NO_VALUE,
     AllOf,
     Comparison,
     Constant,
@@ -28,11 +27,6 @@ from peaslab.logic.constraints.intervals import Interval, bounds
 from peaslab.logic.constraints.vocabulary import MAX_VALUES, Clue, Domain, Table, allows, domain
 
 FEW_VALUES = 2000  # up to this many, a constraint on one variable is simply tried on each
-
-
-class NoDomainError(InputError):
-    def __init__(self, variable: Var) -> None:
-        super().__init__(f"{variable} has no domain; add domain({variable}, values).")
 
 
 class CSP:

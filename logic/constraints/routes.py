@@ -16,11 +16,12 @@ from unification import Var
 
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.expressions import NO_VALUE, Constraint
+from peaslab.logic.constraints.errors import NO_VALUE, NoDomainError
+from peaslab.logic.constraints.expressions import Constraint
 from peaslab.logic.constraints.global_constraints import Global
 from peaslab.logic.constraints.intervals import bounds
 from peaslab.logic.constraints.objectives import Objective, Record, improve
-from peaslab.logic.constraints.problem import CSP, NoDomainError
+from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.textbook import Backtracking, MinConflicts
 from peaslab.logic.constraints.tuned.network import Network
 from peaslab.logic.constraints.tuned.search import Search

@@ -8,8 +8,8 @@ from typing import Any
 from unification import Var
 
 from peaslab.common import InputError, brief
+from peaslab.logic.constraints.errors import NO_VALUE
 from peaslab.logic.constraints.expressions import (
-    NO_VALUE,
     AllOf,
     AnyOf,
     Assignment,

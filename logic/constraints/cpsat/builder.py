@@ -70,6 +70,8 @@ class Builder:
         self.model = cp_model.CpModel()
         self.variables: list[Any] = []
         self.spans: list[tuple[int, int]] = []
+        self.widest = 0  # the most variables in any sum so far
+        self.gaps: dict[int, dict[int, int]] = {}  # gaps[x][y] is the least that y - x can be
         self.new(1, 1)
 
     def new(self, low: int = 0, high: int = 1, values: Sequence[int] = ()) -> int:
@@ -130,10 +132,32 @@ class Builder:
     def affine(self, linear: Linear) -> Any:
         """The same with one variable at most, which is what most of CP-SAT's constraints take."""
         if len(linear.weights) > 1:
-            helper = Linear({self.new(*self.span(linear)): 1})
+            low, high = self.span(linear)
+            if (pair := _as_difference(linear)) and (gap := self._least_gap(*pair)) is not None:
+                low = min(max(low, gap + linear.constant), high)
+            helper = Linear({self.new(low, high): 1})
             self.require(helper.minus(linear), SIDES["=="])
             linear = helper
         return self.expression(linear) if linear.weights else linear.constant
+
+    def _least_gap(self, x: int, y: int) -> int | None:
+        """A lower limit on y - x from a chain such as x < a < b < y, which CP-SAT overlooks."""
+        reached, stack = {x: 0}, [x]
+        while stack and y not in reached:
+            for after, gap in self.gaps.get(before := stack.pop(), {}).items():
+                if after not in reached:
+                    reached[after] = reached[before] + gap
+                    stack.append(after)
+        return reached.get(y)
+
+    def compare(self, linear: Linear, symbol: str) -> None:
+        """A whole sum compares in this way with 0."""
+        self.require(linear, SIDES[symbol])
+        if symbol[0] in "<>" and len(linear.weights) == 2:
+            positive = linear if symbol[0] == ">" else linear.times(-1)
+            if pair := _as_difference(positive):
+                gap = (len(symbol) == 1) - int(positive.constant)
+                self.gaps.setdefault(pair[0], {})[pair[1]] = gap
 
     def flag(self, literal: int) -> Any:
         """A literal in CP-SAT's own form."""
@@ -141,6 +165,7 @@ class Builder:
 
     def require(self, linear: Linear, allowed: Domain, when: int = TRUE) -> None:
         """A whole sum has one of the allowed values, whenever a literal is true."""
+        self.widest = max(self.widest, len(linear.weights))
         rule = self.model.add_linear_expression_in_domain(self.expression(linear), allowed)
         if when != TRUE:
             rule.only_enforce_if(self.flag(when))
@@ -222,6 +247,13 @@ class Builder:
 def ratio(top: Number, bottom: Number) -> Number:
     """An exact quotient, as an int if possible, since those are far quicker than fractions."""
     return top if bottom == 1 else Fraction(top, bottom)
+
+
+def _as_difference(linear: Linear) -> tuple[int, int] | None:
+    """x and y, if the sum is y - x plus a constant."""
+    by_weight = {weight: x for x, weight in linear.weights.items()}
+    is_difference = len(linear.weights) == 2 and by_weight.keys() == {-1, 1}
+    return (by_weight[-1], by_weight[1]) if is_difference else None
 
 
 def _round(linear: Linear, scale: Number) -> Linear:

@@ -67,6 +67,12 @@ class CpSat:
                 record.offer(assignment)
 
         solver = self._solver()
+        # How much linear programming to use. It bounds a long sum, such as a tour's length, very
+        # well, and only wastes time on a schedule that is all "this comes before that".
+        if len(cost.weights) > 1:
+            solver.parameters.linearization_level = 2
+        elif builder.widest <= 2:
+            solver.parameters.linearization_level = 0
         solver.best_bound_callback = note_bound
         status = self._run(solver, Listener(note_solution))
         if status == cp_model.INFEASIBLE:

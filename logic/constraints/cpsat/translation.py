@@ -28,6 +28,7 @@ from peaslab.logic.constraints.cpsat.builder import (
     ratio,
 )
 from peaslab.logic.constraints.cpsat.variables import Coding, Variable, exact
+from peaslab.logic.constraints.errors import NO_VALUE
 from peaslab.logic.constraints.expressions import Constraint, Expression, is_variable
 from peaslab.logic.constraints.global_constraints import (
     Circuit,
@@ -57,8 +58,9 @@ class Translation:
         self.rounded: list[Constraint] = []  # sent a little too loose, so answers need checking
         self.needs: list[int] = []  # what must be true for the terms in hand to have values
         self.known: dict[Expression, int] = {}  # the literal of each constraint met so far
-        for rule, _ in problem.constraints:
-            self.post(rule)
+        # Comparisons go first, since they can narrow the helpers of the others.
+        rules = [rule for rule, _ in problem.constraints]
+        self._post_all(sorted(rules, key=lambda rule: not isinstance(rule, ex.Comparison)))
 
     def post(self, rule: Expression) -> None:
         """Make a constraint hold."""
@@ -109,7 +111,7 @@ class Translation:
     def _post_comparison(self, rule: ex.Comparison) -> None:
         difference, _, error = self.builder.nearly_whole(self._difference(rule))
         if not error:
-            self.builder.require(difference, SIDES[rule.symbol])
+            self.builder.compare(difference, rule.symbol)
             return
         self.rounded.append(rule)
         low = -error if rule.symbol in (">", ">=", "==") else INT_MIN
@@ -259,7 +261,7 @@ class Translation:
         for value in x.values:
             try:
                 number = exact(term.value({term.variables[0]: value}))
-            except ex.NO_VALUE:
+            except NO_VALUE:
                 self.needs.append(~x.equals(value))
             except TypeError:
                 raise Untranslatable from None

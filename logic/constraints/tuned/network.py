@@ -132,7 +132,7 @@ class Network:
         else:
             # Trying a few combinations prunes more than reasoning through helpers would.
             terms = [
-                term for part in parts for term in (part.parts if type(part) is Sum else [part])
+                term for part in parts for term in (part.parts if isinstance(part, Sum) else [part])
             ]
             is_sum = isinstance(rule, Comparison) and not any(term.parts for term in terms)
             sizes = (len(self.declared[x]) for x in self._scope(rule))

@@ -26,7 +26,7 @@ Solution = tuple[int, ...]  # a one-bit mask for each of the problem's own varia
 PATIENCE = 24  # dead ends before the first restart
 REWARD = 60  # more are allowed for each solution found
 MEMORY = 1000  # a run that finds this many solutions is never restarted, so need not keep them
-WIDE = 1500  # with more free variables than this, choosing among them costs more than PySAT
+WIDE = 1500  # with more free variables than this, handing over is quicker than choosing among them
 TABU_AFTER = 100  # the patience at which tabu search joins in
 TABU_CHECKS = 1200  # what tabu search may spend, for each dead end that a run is allowed
 HALVE = 64  # arithmetic on more values than this guesses at half of them at once
@@ -87,12 +87,7 @@ class Search:
         found: set[Solution] = set()
         luck = None if self.seed is None else random.Random(self.seed)
         patience, effort, began = PATIENCE, self.effort, self.effort.counts.own_steps
-        only_differences = not self.arithmetic
-        wide = (
-            len(self.free) > WIDE
-            and only_differences
-            and Clauses(self.network, self.domains).feasible
-        )
+        wide = len(self.free) > WIDE and self.partner(to_cpsat).feasible
         if not wide and (yield from self.depth_first(patience, luck, found)):
             return
         self.undo(0)
@@ -100,9 +95,7 @@ class Search:
             effort.note("restart")
             effort.note("fail", why=crowded)
             return
-        partner: Clauses | CpSatTurns = CpSatTurns(self.network, to_cpsat)
-        if only_differences:
-            partner = Clauses(self.network, self.domains)
+        partner = self.partner(to_cpsat)
         luck, tabu = luck or random.Random(0), None
         colouring = not self.rules and all(
             len(g.members) == 2 and not g.offsets for g in self.network.groups
@@ -119,12 +112,18 @@ class Search:
             if (yield from partner.turn(spent, patience, found, effort)):
                 return
             patience += patience // 2
+            wide = wide and not self.arithmetic  # PySAT keeps what it learns, so it carries on
             if not wide:
                 effort.counts.restarts += 1
                 effort.note("restart")
                 if (yield from self.depth_first(patience, luck, found)):
                     return
                 self.undo(0)
+
+    def partner(self, to_cpsat: Callable[[], Any]) -> Clauses | CpSatTurns:
+        if self.arithmetic:
+            return CpSatTurns(self.network, to_cpsat)
+        return Clauses(self.network, self.domains)
 
     def overcrowded(self) -> Any:
         """An all-different with too few values to go round, which guessing never sees quickly."""

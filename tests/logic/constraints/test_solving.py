@@ -222,3 +222,26 @@ def test_the_order_of_solutions_does_not_depend_on_the_hash_seed():
         for s in "12"
     }
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize("strategy", ["backtracking", "forward", "arc"])
+def test_backjumping_passes_over_variables_that_had_no_part_in_a_dead_end(strategy):
+    idle, birds = fd.unknowns(5), fd.unknowns("a b c")
+    model = fd.Model(fd.domain([idle, birds], range(2)), fd.all_different(birds))
+    plain, jumping = (model.solve(strategy=strategy, backjump=b, trace=True) for b in (False, True))
+    assert plain.first() is jumping.first() is None
+    # The three birds are refuted once, and not once for each of the 32 ways to set the others.
+    assert plain.counts.assignments == 62 + 32 * (jumping.counts.assignments - 5)
+    assert str(jumping.trace).count("jump back over x") == 5
+
+
+def test_the_least_constraining_value_is_the_textbooks():
+    # With WA red and NT green, blue for Q would leave nothing for SA.
+    wa, nt, q, sa = regions = fd.unknowns("WA NT Q SA")
+    borders = [wa != nt, wa != sa, nt != sa, nt != q, q != sa]
+    model = fd.Model(
+        fd.domain(regions, ["blue", "green", "red"]), wa == "red", nt == "green", borders
+    )
+    plain, kind = (model.solve(regions, strategy="forward", lcv=lcv) for lcv in (False, True))
+    assert plain.first() == kind.first() == ("red", "green", "red", "blue")
+    assert (plain.counts.backtracks, kind.counts.backtracks) == (1, 0)

@@ -147,3 +147,9 @@ def test_mangled_text_is_solved_or_refused(solve, sample):
             solve(text).first()
             refused -= 1
     assert 0 < refused < rounds
+
+
+def test_a_self_loop_in_a_dimacs_graph_is_ignored():
+    graph = puzzles.read_graph("p edge 3 3\ne 1 2\ne 2 2\ne 2 3\n")
+    assert puzzles.fewest_colours(graph) == 2
+    assert puzzles.colouring(graph, 2).count() == 2
