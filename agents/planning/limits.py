@@ -16,8 +16,11 @@ def with_allowed(
 ) -> Environment:
     """The world in which only `allowed(percept, legal actions)` are legal.
 
-    A state keeps all its actions if its percept is left to chance, or if it would have none.
+    A state keeps all its actions if its percept is left to chance or depends on the last action,
+    or if it would have none.
     """
+    if world.percept_takes_action:
+        return world
 
     def legal(state: Any) -> Sequence[Any]:
         actions = world.legal(state)

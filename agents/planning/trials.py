@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from peaslab.common import WorldError, brief
-from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.contract import Environment, sensor
 from peaslab.probability.distributions import Distribution, is_listed
 from peaslab.probability.streams import SENSOR, START, WORLD, Stream
 
@@ -30,6 +30,7 @@ class Trials:
     def __init__(self, world: Environment, steps: int, describe: Callable[[Any], Any] | None):
         self.world, self.steps, self.describe = world, steps, describe
         self._untried = [None] * len(world.actions)
+        self._sense, self._by_action = sensor(world), world.percept_takes_action
         self._forget()
 
     def score(self, policy: Policy, keys: Sequence[int]) -> float:
@@ -51,6 +52,7 @@ class Trials:
         world, sight_at, after, rewards = self.world, self.sight_at, self.after, self.rewards
         here = self._number(self._settle(world.start(), START, 0))
         score, weight, discount, width = 0.0, 1.0, world.discount, len(self._untried)
+        choice = 0
         for time in range(self.steps):
             if (sight := sight_at[here]) in choices:
                 choice = choices[sight]
@@ -58,7 +60,8 @@ class Trials:
                 if sight == OVER:
                     break
                 if sight == VARIES:
-                    sight = self._glimpse(self.states[here], time)
+                    last = world.actions[choice] if time else None
+                    sight = self._glimpse(self.states[here], last, time)
                 if sight not in choices:
                     shown, illegal = self.sights[sight]
                     outputs = policy(shown)
@@ -88,20 +91,21 @@ class Trials:
             return number
         if world.terminal(state):
             sight = OVER
-        elif not self.describe or isinstance(percept := world.percept(state), Distribution):
+        elif not self.describe or self._by_action:
             sight = VARIES
         else:
-            sight = self._sight(percept, state)
+            percept = world.percept(state)
+            sight = VARIES if isinstance(percept, Distribution) else self._sight(percept, state)
         self.states.append(state)
         self.sight_at.append(sight)
         self.after += self._untried
         self.rewards += self._untried
         return new
 
-    def _glimpse(self, state: Any, time: int) -> int:
+    def _glimpse(self, state: Any, action: Any, time: int) -> int:
         if self.describe is None:
             return self._sight((time, *self.world.legal(state)), state)
-        return self._sight(self._settle(self.world.percept(state), SENSOR, time), state)
+        return self._sight(self._settle(self._sense(state, action), SENSOR, time), state)
 
     def _sight(self, percept: Any, state: Any) -> int:
         try:

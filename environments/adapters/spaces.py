@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from fractions import Fraction
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gymnasium import spaces
 
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief
 from peaslab.common.plain import plain, to_plain
-from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.contract import Environment, sensor
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.flattening import Path, flatten
 from peaslab.environments.derived.tables import tabulate
@@ -87,8 +88,9 @@ def encoder_for(world: Any, observation: str = "auto") -> Numbering | Vectors:
         )
     if observation != "vector" and isinstance(world, Environment):
         with suppress(BudgetError, NotExactError):
-            states = tabulate(world, max_states=MAX_LISTED, max_transitions=20 * MAX_LISTED).states
-            return Numbering(seen for state in states for seen, _ in outcomes(world.percept(state)))
+            tables = tabulate(world, max_states=MAX_LISTED, max_transitions=20 * MAX_LISTED)
+            percepts = starmap(sensor(world), tables.arrivals())
+            return Numbering(seen for percept in percepts for seen, _ in outcomes(percept))
     if observation == "number":
         raise InputError(
             f'The percepts of {name_of(world)} cannot be listed; use observation="vector".'

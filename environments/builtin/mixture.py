@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from peaslab.common import InputError
 from peaslab.common.checks import require_counts
 from peaslab.environments.builtin.grids.parking import ParkingLot
-from peaslab.environments.core.contract import Environment, require_rules
+from peaslab.environments.core.contract import Environment, require_rules, sensor
 from peaslab.probability.distributions import Distribution, uniform
 from peaslab.probability.streams import episode_key
 
@@ -38,6 +38,7 @@ class Mixture(Environment):
         self.performance, self.sensors = first.peas.performance, first.sensors
         self.enough_steps = max(world.enough_steps for world in self.worlds)
         self.secret = next((world.secret for world in self.worlds if world.secret), "")
+        self._by_action = any(world.percept_takes_action for world in self.worlds + self.training)
         self._start: Distribution | None = None
 
     def for_training(self) -> "Mixture":
@@ -54,8 +55,13 @@ class Mixture(Environment):
     def transition(self, state: Placed, action: Any) -> Any:
         return _placed(state.world, self.worlds[state.world].transition(state.state, action))
 
-    def percept(self, state: Placed) -> Any:
-        return self.worlds[state.world].percept(state.state)
+    def percept(self, state: Placed, action: Any = None) -> Any:
+        world = self.worlds[state.world]
+        return sensor(world)(state.state, action) if self._by_action else world.percept(state.state)
+
+    @property
+    def percept_takes_action(self) -> bool:
+        return self._by_action
 
     def reward(self, state: Placed, action: Any, next_state: Placed) -> Any:
         return self.worlds[state.world].reward(state.state, action, next_state.state)

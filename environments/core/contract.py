@@ -47,8 +47,21 @@ class Environment(World):
         """The next state."""
 
     def percept(self, state: Any) -> Any:
-        """What the agent senses."""
+        """What the agent senses. Write `percept(self, state, action)` if that also depends on the
+        action that led to the state. The action is None at the start.
+        """
         return state
+
+    @property
+    def percept_takes_action(self) -> bool:
+        """Whether `percept` has a second parameter that is required, or is named for the action."""
+        code = getattr(getattr(self.percept, "__func__", None), "__code__", None)
+        if code and code.co_argcount == 2 and not hasattr(self.percept, "__wrapped__"):
+            return False  # the usual case, which is not worth building a signature for
+        if not takes(self.percept, 2):
+            return False
+        names = list(inspect.signature(self.percept).parameters)[1:2]
+        return not takes(self.percept, 1) or any(n == "a" or "action" in n for n in names)
 
     def reward(self, state: Any, action: Any, next_state: Any) -> Any:
         return 0
@@ -112,6 +125,8 @@ class Run(Simulator):
     def __init__(self, world: Environment) -> None:
         self.world, self.actions, self.discount = world, world.actions, world.discount
         self.always_legal = not defines(world, "legal")
+        self.by_action = world.percept_takes_action
+        self.sense: Callable[..., Any] = world.percept
 
     def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
         world = self.world
@@ -123,7 +138,7 @@ class Run(Simulator):
         if start is not None:
             _require_shape(state, world)
         self.state = state
-        percept = world.percept(state)
+        percept = self.sense(state, None) if self.by_action else self.sense(state)
         if isinstance(percept, Distribution):
             percept = percept.pick(self.noise, 0)
         return percept, world.terminal(state)
@@ -140,7 +155,7 @@ class Run(Simulator):
         if state is None:
             require_state(state, f"{name_of(world)}.transition")
         self.state, self.time = state, time + 1
-        percept = world.percept(state)
+        percept = self.sense(state, action) if self.by_action else self.sense(state)
         if type(percept) in CHANCE:
             percept = percept.pick(self.noise, time + 1)
         return percept, world.reward(before, action, state), world.terminal(state)
@@ -155,7 +170,7 @@ class Run(Simulator):
 def _require_shape(start: Any, world: Environment) -> None:
     """Refuse a `start=` that the rules choke on, and show what the world's own states are like."""
     try:
-        world.percept(start)
+        sensor(world)(start, None)
         if not world.terminal(start):
             world.legal(start)
     except (TypeError, ValueError, AttributeError, LookupError) as error:
@@ -207,6 +222,12 @@ def no_actions(world: Environment, state: Any) -> Sequence[Any]:
 def defines(world: Environment, method: str) -> bool:
     """Whether a world has its own version of an optional method."""
     return getattr(getattr(world, method), "__func__", None) is not getattr(Environment, method)
+
+
+def sensor(world: Environment) -> Callable[[Any, Any], Any]:
+    """The world's `percept`, as a function of the state and the action that led there."""
+    percept: Callable[..., Any] = world.percept
+    return percept if world.percept_takes_action else lambda state, action: percept(state)
 
 
 def as_reward(measure: Callable[..., Any]) -> Reward:

@@ -9,7 +9,7 @@ from typing import Any
 
 from peaslab.common import NotExactError, WorldError, brief
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.contract import Environment, sensor
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import outcomes, some_outcomes
 from peaslab.probability.streams import global_generators
@@ -77,11 +77,15 @@ class Audit:
         """`alone` says that only the world has run, so any draw since the start was its own."""
         if not alone:
             self.luck = Luck(*vars(self.world).values())
+        sense, arrivals = sensor(self.world), [(state, None) for state in self.noted]
+        if self.world.percept_takes_action:
+            steps = (arguments for method, arguments, _ in self.answers if method == "reward")
+            arrivals = [(after, action) for _, action, after in steps]
         # A small world is asked several times over, so that rare luck still shows.
         for _ in range(MOST // max(1, len(self.noted))):
             self.ask_again()
-            for state in () if alone else self.noted:
-                self.world.percept(state)
+            for state, action in () if alone else arrivals:
+                sense(state, action)
         self.require_same("start", (), self.world.start())
         self.require_no_draws()
 

@@ -12,7 +12,13 @@ from typing import Any, NamedTuple
 from peaslab.common import AgentError, BudgetError, WorldError, brief
 from peaslab.common.checks import is_formula
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.core.contract import (
+    Environment,
+    defines,
+    require_rules,
+    require_state,
+    sensor,
+)
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.walks import reachable_states
 from peaslab.probability.beliefs import Belief, Weights
@@ -47,23 +53,24 @@ class Tracker:
     def __init__(self, world: Environment, exact: bool = False) -> None:
         self.world, self.exact = require_rules(world, "Tracking a belief"), exact
         self.sees_all = not defines(world, "percept")
+        self.sense = sensor(world)
 
     def update(self, belief: Belief | None, action: Any, percept: Any) -> Belief:
         """The belief after an action and the percept that followed. The first belief is None."""
         if self.sees_all:
             return Belief({percept: 1})
         weights, salt, _, _ = self.predict(belief, action)
-        fitting = self._weigh(weights, percept, salt)
+        fitting = self._weigh(weights, action, percept, salt)
         if salt or not fitting:
             # A sample soon runs out of states that fit, so mend the others rather than drop them.
             misfits = {state: p for state, p in weights.items() if state not in fitting}
             revised = predict(misfits, lambda state: [(self.world.revise(state, percept), 1.0)])
             revised.pop(None, None)
-            for state, p in self._weigh(revised, percept, salt).items():
+            for state, p in self._weigh(revised, action, percept, salt).items():
                 fitting[state] = fitting.get(state, 0) + p
         note = ""
         if not fitting:  # the sample has lost the state, or the run began off the rules' start
-            fitting = self._weigh(self._anywhere(weights, salt), percept, salt)
+            fitting = self._weigh(self._anywhere(weights, action, salt), action, percept, salt)
             if not fitting and not salt and belief is None:
                 raise AgentError(
                     f"No state that {name_of(self.world)} can reach from its start gives the first "
@@ -80,7 +87,7 @@ class Tracker:
         weights, salt, reward, ending = self.predict(belief, action, rewarded=True)
         by_percept: dict[Any, Weights] = {}
         for state, p in weights.items():
-            for percept, q in self._outcomes(self.world.percept(state), 4, salt):
+            for percept, q in self._outcomes(self.sense(state, action), 4, salt):
                 group = by_percept.setdefault(hashable(percept), {})
                 group[state] = group.get(state, 0) + p * q
         beliefs = [(Belief(group, salt), sum(group.values())) for group in by_percept.values()]
@@ -109,8 +116,8 @@ class Tracker:
         ending = sum([weights.pop(state) for state in list(weights) if world.terminal(state)], 0.0)
         return weights, key if sampled else 0, reward, ending
 
-    def _weigh(self, weights: Weights, percept: Any, salt: int) -> Weights:
-        return weigh(weights, lambda s: self._outcomes(self.world.percept(s), 20, salt), percept)
+    def _weigh(self, weights: Weights, action: Any, percept: Any, salt: int) -> Weights:
+        return weigh(weights, lambda s: self._outcomes(self.sense(s, action), 20, salt), percept)
 
     def _outcomes(self, result: Any, draws: int, key: int) -> Sequence[tuple[Any, float]]:
         if not isinstance(result, Distribution):
@@ -121,10 +128,10 @@ class Tracker:
                 raise needs_numbers("Tracking a belief", p)
         return listed
 
-    def _anywhere(self, predicted: Weights, salt: int) -> Weights:
+    def _anywhere(self, predicted: Weights, action: Any, salt: int) -> Weights:
         """Equal weights on states that the world can reach, to begin again from."""
         world = self.world
-        if salt and not all(is_listed(world.percept(state)) for state in predicted):
+        if salt and not all(is_listed(self.sense(state, action)) for state in predicted):
             return {}  # a sampled percept may well have come from the predicted states
         states = islice(
             reachable_states(world, PARTICLES, 1), 20 * (PARTICLES if salt else MOST_STATES)

@@ -62,7 +62,7 @@ def check(world: Environment, max_states: int = 500) -> Checked:
     require_counts(0, max_states=max_states)
     checker = _Checker(require_rules(world, "check"))
     # One state more than is visited shows whether there are any more.
-    walk = reachable(checker.states("start"), checker.visit, both_ends=True)
+    walk = reachable(checker.begin(), checker.visit, both_ends=True)
     states = list(islice(walk, max_states + 1))
     visited = states[:max_states]
     for state in visited[:20]:
@@ -76,7 +76,7 @@ class _Checker:
     def __init__(self, world: Environment) -> None:
         self.world, self.name, self.listed = world, name_of(world), True
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
-        self.audit = Audit(world)
+        self.audit, self.by_action = Audit(world), world.percept_takes_action
         self.require_methods()
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
@@ -87,6 +87,8 @@ class _Checker:
         """Each rule has the contract's name and takes its arguments."""
         for method in _RULES:
             wanted = inspect.getfullargspec(getattr(Environment, method)).args
+            if method == "percept" and self.by_action:
+                wanted.append("action")
             if not takes(getattr(self.world, method), len(wanted) - 1):
                 raise WorldError(f"{self.name}.{method} must be def {method}({', '.join(wanted)}).")
         methods = [value for kind in type(self.world).__mro__ for value in vars(kind).values()]
@@ -96,30 +98,48 @@ class _Checker:
                 if callable(getattr(self.world, other, None)) and other not in called:
                     raise WorldError(f"{self.name}.{other} is never called; name it {method}.")
 
+    def begin(self) -> list[Any]:
+        """The first states."""
+        starts = self.states("start")
+        for state in starts if self.by_action else ():
+            self.perceive(state, None)
+        return starts
+
     def visit(self, state: Any) -> Iterator[Any]:
         """Check every rule at one state, and yield the states that can follow."""
         self.number("heuristic", state, least=0, most=math.inf)
         ended = self.truth("terminal", state)
         self.truth("goal", state)
-        percepts = self.states("percept", state)
-        if ended:
-            return
+        if not self.by_action:
+            self.perceive(state)
+        for action in () if ended else self.legal(state):
+            for after in self.states("transition", state, action)[:20]:
+                self.number("reward", state, action, after)
+                self.number("cost", state, action, after, least=0)
+                if self.by_action:
+                    self.perceive(after, action)
+                yield after
+        self.audit.require_no_draws()
+
+    def legal(self, state: Any) -> Sequence[Any]:
         legal = self.ask("legal", state)
         if not isinstance(legal, Sequence) or not legal or not self.actions.issuperset(legal):
             self.fail(
                 "legal", (state,), legal, "return a tuple or list of one or more of its actions"
             )
+        return legal  # type: ignore[no-any-return]
+
+    def perceive(self, state: Any, *action: Any) -> None:
+        """Check a state's percepts: what looks the same must allow the same actions."""
+        percepts = self.states("percept", state, *action)
+        if self.truth("terminal", state):
+            return
+        legal = self.legal(state)
         for percept in percepts:
             other, allowed = self.legal_at.setdefault(hashable(percept), (state, legal))
             if set(allowed) != set(legal):
                 mend = f"{brief(other)} gives the same percept, so it must allow the same actions"
                 self.fail("legal", (state,), legal, mend)
-        for action in legal:
-            for after in self.states("transition", state, action)[:20]:
-                self.number("reward", state, action, after)
-                self.number("cost", state, action, after, least=0)
-                yield after
-        self.audit.require_no_draws()
 
     def ask(self, method: str, *arguments: Any) -> Any:
         """Call a rule twice: it must leave the state alone, and give the same answer."""

@@ -14,7 +14,13 @@ from numpy.typing import NDArray
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
 from peaslab.common.checks import require_counts
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, defines, require_rules, require_state
+from peaslab.environments.core.contract import (
+    Environment,
+    defines,
+    require_rules,
+    require_state,
+    sensor,
+)
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Audit
 from peaslab.probability.distributions import Distribution, outcomes
@@ -75,6 +81,20 @@ class Tables:
             columns = self.next_state[span], self.probability[span], self.reward[span]
             for after, p, reward in zip(*(column.tolist() for column in columns), strict=True):
                 yield action, self.states[after], p, reward
+
+    def arrivals(self) -> list[tuple[Any, Any]]:
+        """Each (state, action that led there) that `percept` can be asked about.
+
+        The action is None at the start, and everywhere if `percept` does not take it.
+        """
+        if not self.world.percept_takes_action:
+            return [(state, None) for state in self.states]
+        actions = [*self.world.actions, None]
+        taken = np.repeat(self.action, np.diff(self.first_outcome))
+        codes = np.r_[self.start, self.next_state].astype(np.int64) * len(actions)
+        codes += np.r_[np.full(len(self.start), len(actions) - 1), taken]
+        pairs = (divmod(code, len(actions)) for code in np.unique(codes).tolist())
+        return [(self.states[state], actions[action]) for state, action in pairs]
 
     def to_networkx(self) -> Any:
         """The state graph, as a MultiDiGraph whose edges are keyed by action.
@@ -230,20 +250,27 @@ def require_room(states: int, max_states: int, transitions: int, max_transitions
         raise BudgetError("Listing the states", max_transitions, unit, "max_transitions", mend)
 
 
-def confusable(world: Environment, states: Iterable[Any]) -> tuple[Any, Any, Any] | None:
-    """Two of the states and a percept that both may give, or None if there are no such two."""
+def confusable(
+    world: Environment, arrivals: Iterable[tuple[Any, Any]]
+) -> tuple[Any, Any, Any] | None:
+    """Two states and a percept that both may give after one action, or None if there are none.
+
+    `arrivals` are (state, action) pairs, like those of `Tables.arrivals`.
+    """
     source: dict[Any, Any] = {}
-    for state in states if defines(world, "percept") else ():
+    sense = sensor(world)
+    for state, action in arrivals if defines(world, "percept") else ():
         if not world.terminal(state):
-            for percept, _ in outcomes(world.percept(state)):
-                if (other := source.setdefault(hashable(percept), state)) != state:
+            for percept, _ in outcomes(sense(state, action)):
+                if (other := source.setdefault((action, hashable(percept)), state)) != state:
                     return other, state, percept
     return None
 
 
 def observable(tables: Tables) -> bool:
     """Whether each percept is known to come from one state only."""
+    world = tables.world
     try:
-        return confusable(tables.world, tables.states) is None
+        return not (defines(world, "percept") and confusable(world, tables.arrivals()))
     except NotExactError:
         return False

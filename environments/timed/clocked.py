@@ -11,7 +11,7 @@ import simpy
 from peaslab.common import InputError, WorldError, brief, suggest
 from peaslab.common.checks import require_counts, require_not_negative, require_positive
 from peaslab.common.text import listing
-from peaslab.environments.core.contract import require_rules, require_state, takes
+from peaslab.environments.core.contract import require_rules, require_state, sensor, takes
 from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.pictures import Picture, picture_of
 from peaslab.environments.core.worlds import Simulator, World, name_of, require_world
@@ -166,6 +166,7 @@ class TimedRun(Simulator):
         self.luck, self.noise = (Stream(bits(key, kind), -2) for kind in (WORLD, SENSOR))
         self.env, self.agent = make_clock(world.pace), None
         self.events: list[Happening] = []
+        self.last_action: Any = None
         self.earned, self.idled, self.stale = 0.0, 0.0, False
         self.resources = {
             name: size(self.env) if callable(size) else simpy.Resource(self.env, size)
@@ -186,7 +187,8 @@ class TimedRun(Simulator):
             )
         if self.stale:  # a process changed the state after the last percept was made
             rules = require_rules(world.inner, "Changing the state")
-            self.sensed, self.stale = sample(rules.percept(self.current), self.noise), False
+            self.sensed = sample(sensor(rules)(self.current, self.last_action), self.noise)
+            self.stale = False
         now = env.now if in_time else world.until
         self.state = Moment(now, self.current, tuple(self.events))
         reward, self.earned, self.events = self.earned, 0.0, []
@@ -224,7 +226,7 @@ class TimedRun(Simulator):
             self.note(f"{what} lapsed: it is no longer legal")
             return
         self.sensed, reward, self.over = self.run.step(action)
-        self.stale = False
+        self.stale, self.last_action = False, action
         try:
             self.earned += reward
         except TypeError:

@@ -65,6 +65,8 @@ def compiled_training(
         hasattr(type(learner), n) for n in vars(learner).keys() - {"_legal"}
     ):
         raise NotExactError(f"Only the built-in tabular learners compile, not {name_of(learner)}.")
+    if world.percept_takes_action:
+        raise NotExactError(f"{name_of(world)}.percept takes the action, which does not compile.")
     remembered = (steps or MAX_STEPS) if learner.method == rules.MONTE_CARLO else 0
     if remembered > MAX_STEPS:
         raise NotExactError(f"Compiled Monte Carlo remembers {MAX_STEPS:,} steps; lower steps.")

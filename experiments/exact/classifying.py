@@ -1,6 +1,6 @@
 """What kind of environment is this? The textbook's six properties, computed where they can be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -101,7 +101,8 @@ def _computed(world: Environment, tables: Tables | str) -> dict[str, Evidence]:
         states = list(islice(reachable_states(world, DRAWS, DRAWS), GLIMPSE))
     found = {}
     try:
-        if mixed := confusable(world, states):
+        arrivals = tables.arrivals() if isinstance(tables, Tables) else _arrivals(world, states)
+        if mixed := confusable(world, arrivals):
             reason = f"{_pair(*mixed[:2])} can both give {brief(mixed[2], 60)}"
             found["observable"] = Evidence(False, "computed", reason, mixed)
         elif whole or not defines(world, "percept"):
@@ -135,6 +136,15 @@ def _forks(world: Environment, states: list[Any]) -> Iterator[tuple[Any, ...]]:
         for action in () if world.terminal(state) else world.legal(state):
             if len(afters := _possible(world.transition(state, action))) > 1:
                 yield state, action, *afters[:2]
+
+
+def _arrivals(world: Environment, states: list[Any]) -> Iterable[tuple[Any, Any]]:
+    """Some (state, action that led there) pairs, in a world that cannot be listed."""
+    if not world.percept_takes_action:
+        return [(state, None) for state in states]
+    alive = (state for state in states if not world.terminal(state))
+    moves = ((state, action) for state in alive for action in world.legal(state))
+    return ((after, a) for state, a in moves for after in _possible(world.transition(state, a)))
 
 
 def _possible(result: Any) -> list[Any]:

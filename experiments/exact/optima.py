@@ -15,7 +15,7 @@ from peaslab.agents.planning.solvers.contract import Utilities
 from peaslab.common import AgentError, BudgetError, NotExactError, brief
 from peaslab.common.checks import require_steps
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, defines, require_rules
+from peaslab.environments.core.contract import Environment, defines, require_rules, sensor
 from peaslab.environments.derived.beliefs import BeliefWorld
 from peaslab.environments.derived.tables import (
     MAX_STATES,
@@ -196,16 +196,14 @@ class OptimalAgent(PureAgent):
         if isinstance(world, BeliefWorld):
             return world.tracker.update(known, action, percept)
         if self.sees_state:
-            return (
-                self.sources.table.get(hashable(percept)) if defines(world, "percept") else percept
-            )
+            return self.sources.state_of(action, percept) if defines(world, "percept") else percept
         first = (tables.states[number] for number in tables.start)
         possible = first if known is None else _support(world.transition(known, action))
         alive = [state for state in dict.fromkeys(possible) if not world.terminal(state)]
         if len(alive) == 1:
             return alive[0]
         return next(
-            (state for state in alive if hashable(percept) in _percepts(world, state)), None
+            (state for state in alive if hashable(percept) in _percepts(world, state, action)), None
         )
 
 
@@ -215,25 +213,33 @@ class _Sources:
     __shared__ = True
 
     def __init__(self, tables: Tables) -> None:
-        self.tables = tables
+        self.tables, self.by_action = tables, tables.world.percept_takes_action
+
+    def state_of(self, action: Any, percept: Any) -> Any:
+        return self.table.get((action if self.by_action else None, hashable(percept)))
 
     @cached_property
     def table(self) -> dict[Any, Any]:
-        world = self.tables.world
-        alive = (state for state in self.tables.states if not world.terminal(state))
-        return {percept: state for state in alive for percept in _percepts(world, state)}
+        world, sense = self.tables.world, sensor(self.tables.world)
+        return {
+            (action, hashable(percept)): state
+            for state, action in self.tables.arrivals()
+            if not world.terminal(state)
+            for percept in _support(sense(state, action))
+        }
 
 
 def _traceable(tables: Tables) -> bool:
     """Whether the percept always tells which outcome came, so the state is never in doubt."""
     chancy = np.flatnonzero(np.diff(tables.first_outcome) > 1)
 
-    def told_apart(numbers: Any) -> bool:
-        return confusable(tables.world, [tables.states[number] for number in numbers]) is None
+    def told_apart(numbers: Any, action: Any) -> bool:
+        return confusable(tables.world, [(tables.states[n], action) for n in numbers]) is None
 
     try:
         afters = (tables.next_state[tables.outcomes(choice)] for choice in chancy)
-        return told_apart(tables.start) and all(map(told_apart, afters))
+        actions = (tables.world.actions[number] for number in tables.action[chancy])
+        return told_apart(tables.start, None) and all(map(told_apart, afters, actions))
     except NotExactError:
         return False
 
@@ -242,8 +248,8 @@ def _support(result: Any) -> list[Any]:
     return [value for value, _ in outcomes(result)]
 
 
-def _percepts(world: Environment, state: Any) -> list[Any]:
-    return list(map(hashable, _support(world.percept(state))))
+def _percepts(world: Environment, state: Any, action: Any) -> list[Any]:
+    return list(map(hashable, _support(sensor(world)(state, action))))
 
 
 def _begun(world: Environment, start: Any) -> Environment:

@@ -19,7 +19,7 @@ from peaslab.agents.mdp.tuned.process import Process
 from peaslab.common import AgentError, BudgetError, NotExactError, brief, progress
 from peaslab.common.checks import require_steps
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, require_rules
+from peaslab.environments.core.contract import Environment, require_rules, sensor
 from peaslab.environments.derived.tables import Tables, tabulate
 from peaslab.experiments.exact.evaluating import best_values, policy_values, shown, within
 from peaslab.probability.distributions import Distribution, outcomes
@@ -137,10 +137,10 @@ class _Sensed(Environment):
         self.name = type(world).__name__
 
     def start(self) -> Distribution:
-        return self._sense(self.world.start())
+        return self._sense(self.world.start(), None)
 
     def transition(self, state: Any, action: Any) -> Distribution:
-        return self._sense(self.world.transition(state[0], action))
+        return self._sense(self.world.transition(state[0], action), action)
 
     def reward(self, state: Any, action: Any, next_state: Any) -> Any:
         return self.world.reward(state[0], action, next_state[0])
@@ -151,12 +151,13 @@ class _Sensed(Environment):
     def legal(self, state: Any) -> Any:
         return self.world.legal(state[0])
 
-    def _sense(self, result: Any) -> Distribution:
+    def _sense(self, result: Any, action: Any) -> Distribution:
+        sense = sensor(self.world)
         return Distribution(
             tuple(
                 ((state, hashable(percept)), p * q)
                 for state, p in outcomes(result)
-                for percept, q in outcomes(self.world.percept(state))
+                for percept, q in outcomes(sense(state, action))
             )
         )
 

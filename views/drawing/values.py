@@ -14,6 +14,7 @@ from matplotlib.transforms import Affine2D
 
 from peaslab.common import InputError, brief
 from peaslab.environments.builtin.layouts import COMPASS
+from peaslab.environments.core.contract import sensor
 from peaslab.environments.core.pictures import Network
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import Distribution
@@ -127,11 +128,10 @@ def _read(world: Any, values: Any) -> tuple[dict[Any, float], dict[Any, Any]]:
     from peaslab.environments.derived.tables import tabulate
 
     # A learner's table goes by percept.
-    rows: dict[Any, Any] = {
-        state: table.get(world.percept(state)) or table.get(state)
-        for state in tabulate(world).states
-    }
-    best = {state: max(row, key=row.get) for state, row in rows.items() if row}
+    sense = sensor(world)
+    found = ((s, table.get(sense(s, a)) or table.get(s)) for s, a in tabulate(world).arrivals())
+    rows: dict[Any, Any] = {state: row for state, row in found if row}
+    best = {state: max(row, key=row.get) for state, row in rows.items()}
     return {state: float(rows[state][action]) for state, action in best.items()}, best
 
 
