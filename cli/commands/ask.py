@@ -1,7 +1,10 @@
 """`peaslab ask`: put one query, or a whole conversation, to a file of rules."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import redirect_stdout, suppress
+from functools import partial
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -36,46 +39,60 @@ def ask(
     """Answer a query from a file of facts and rules."""
     from peaslab.logic import KnowledgeBase
 
-    kb = KnowledgeBase.from_file(file)
-    kb.max_steps, kb.max_facts = max_steps or kb.max_steps, max_facts or kb.max_facts
-    if query is None and json:
-        raise InputError("--json needs a query after the file.")
+    given = {"max_steps": max_steps, "max_facts": max_facts}
+    budgets = {name: value for name, value in given.items() if value}
+    if not json:
+        kb = KnowledgeBase.from_file(file, **budgets)
+        if query is None:
+            return _converse(kb, why, limit or AT_THE_PROMPT)
+        return _answer(kb, query, why, limit)
     if query is None:
-        _converse(kb, why, limit or AT_THE_PROMPT)
-    elif json:
-        say_json(_report(kb, query, why, limit))
-    else:
-        _answer(kb, query, why, limit)
+        raise InputError("--json needs a query after the file.")
+    with redirect_stdout(StringIO()) as written:  # so that what the rules write spoils no JSON
+        report = _report(KnowledgeBase.from_file(file, **budgets), query, why, limit)
+    return say_json(report | ({"output": written.getvalue()} if written.getvalue() else {}))
 
 
 def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> None:
     from peaslab.logic.terms.writing import write
 
-    count = 0
-    for count, answer in enumerate(kb.ask(query), 1):
+    count, before = 0, kb.copy() if why and kb.has_effects(query) else kb
+    for count, (answer, proof) in enumerate(_answers(kb, query, why), 1):
         if limit is not None and count > limit:
             say(f"... and more; this is the first {limit}.")
             break
         names: dict[Any, str] = {}  # so that a variable in two values has one name
-        shown = [f"{name} = {write(value, 699, names=names)}" for name, value in answer.items()]
-        shown += _conditions(answer, names)
-        say(", ".join(shown) or "yes")
+        text = partial(write, names=names, syntax=kb.program.syntax)
+        shown = [f"{name} = {text(value, 699)}" for name, value in answer.items()]
+        shown += _conditions(kb, answer, names)
+        _say_on_a_new_line(kb, ", ".join(shown) or "yes")
         if why:
-            say(f"{kb.why(query, answer)}\n")
+            say(f"{proof}\n")
     if count == 0:
-        say(f"no\n{kb.why_not(query)}" if why else "no")
+        _say_on_a_new_line(kb, f"no\n{before.why_not(query)}" if why else "no")
 
 
-def _conditions(answer: dict[str, Any], names: dict[Any, str]) -> list[str]:
-    from peaslab.logic.goals.constrained import conditions
+def _answers(kb: "KnowledgeBase", query: str, why: bool) -> Iterator[tuple[Any, "Proof | None"]]:
+    return kb.explain(query) if why else ((answer, None) for answer in kb.ask(query))
+
+
+def _say_on_a_new_line(kb: "KnowledgeBase", text: str) -> None:
+    """The rules may have written half a line."""
+    say("\n" * bool(kb.program.column) + text)
+    kb.program.column = 0
+
+
+def _conditions(kb: "KnowledgeBase", answer: dict[str, Any], names: dict[Any, str]) -> list[str]:
+    from peaslab.logic.rules.asking import conditions
     from peaslab.logic.terms.writing import write
 
-    return [write(goal, names=names) for goal in conditions(tuple(answer.values()))]
+    return [write(goal, 999, names=names, syntax=kb.program.syntax) for goal in conditions(answer)]
 
 
 def _report(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> dict[str, Any]:
-    found = list(islice(kb.ask(query), limit and limit + 1))
-    answers = found[:limit]
+    before = kb.copy() if why and kb.has_effects(query) else kb
+    found = list(islice(_answers(kb, query, why), limit and limit + 1))
+    answers = [answer for answer, _ in found[:limit]]
     report: dict[str, Any] = {
         "query": query,
         "answers": [],
@@ -85,13 +102,13 @@ def _report(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> di
     for answer in answers:
         names: dict[Any, str] = {}
         report["answers"].append({name: _plain(value, names) for name, value in answer.items()})
-        conditions.append(_conditions(answer, names))
+        conditions.append(_conditions(kb, answer, names))
     if any(conditions):
         report["conditions"] = conditions
     if why and answers:
-        report["proofs"] = [_steps(kb.why(query, answer)) for answer in answers]
+        report["proofs"] = [_steps(proof) for _, proof in found[:limit]]
     elif why:
-        report["why_not"] = _steps(kb.why_not(query))
+        report["why_not"] = _steps(before.why_not(query))
     return report
 
 

@@ -2,6 +2,6 @@
 
 from peaslab.logic.datalog.demand import is_transitive
 from peaslab.logic.datalog.evaluator import Evaluator
-from peaslab.logic.datalog.rules import Rule, rules_of
+from peaslab.logic.datalog.rules import Rule
 
-__all__ = ["Evaluator", "Rule", "is_transitive", "rules_of"]
+__all__ = ["Evaluator", "Rule", "is_transitive"]

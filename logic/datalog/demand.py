@@ -23,7 +23,6 @@ class Rewritten(NamedTuple):
     rules: list[Rule]
     seeds: Derived
     answers: Derived
-    members: Mapping[Derived, Any] = {}  # the tables whose rows the rules as written would derive
 
 
 def rewrite(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewritten | None:
@@ -31,19 +30,6 @@ def rewrite(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewri
     if not columns:
         return _whole(group, predicate)
     return factored(group, predicate, arity, columns) or _magic(group, predicate, arity, columns)
-
-
-def for_proofs(group: Group, predicate: Any) -> tuple[Columns, Rewritten]:
-    """Rules for deriving one known row by the steps that were written, so with no factoring.
-
-    Giving only the columns that recursion hands on keeps linear recursion linear.
-    """
-    every = tuple(range(predicate[1]))
-    calls = [(rule, call) for rule in group[predicate] for call in _calls(rule, group)]
-    steady = (c for c in every if all(_passes_through(r, call, (c,)) for r, call in calls))
-    columns = (len(group) == 1 and tuple(steady)) or every
-    rewritten = _magic(group, predicate, len(every), columns)
-    return (columns, rewritten) if rewritten else ((), _whole(group, predicate))
 
 
 def _table(arity: int, columns: Columns = ()) -> Derived:
@@ -90,7 +76,7 @@ def _whole(group: Group, predicate: Any) -> Rewritten:
         for rules in group.values()
         for r in rules
     ]
-    return Rewritten(rewritten, seeds, tables[predicate], {t: p for p, t in tables.items()})
+    return Rewritten(rewritten, seeds, tables[predicate])
 
 
 def _magic(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewritten | None:
@@ -125,8 +111,7 @@ def _magic(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewrit
                 body.append(literal)
                 known.update(binds(literal))
             rules.append(Rule(Atom(answers, rule.head.args), tuple(body)))
-    members = {table: member for (member, _), (_, table) in tables.items()}
-    return Rewritten(rules, seeds, first_answers, members)
+    return Rewritten(rules, seeds, first_answers)
 
 
 def factored(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewritten | None:

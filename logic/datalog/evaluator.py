@@ -18,31 +18,21 @@ class Evaluator:
     """The Datalog predicates of a program, and their views."""
 
     def __init__(self) -> None:
-        self.written: dict[Any, demand.Group] = {}
-        self.groups: dict[Any, demand.Group] = {}  # the same, with transitivity made linear
+        self.groups: dict[Any, demand.Group] = {}  # with transitivity made linear
         self.facts: dict[Any, Facts] = {}  # the predicates that are just a table
-        self.alternatives: dict[Any, list[Any]] = {}
         self.views: dict[tuple[Any, Columns], View] = {}
         self.wider: dict[Any, list[Columns]] = {}
         self.recent: list[Row] = []
         self.version = 0  # goes up whenever a fact changes
         self.size, self.max_facts = 0, MAX_FACTS
 
-    def define(self, group: Mapping[Any, Sequence[Facts | list[Rule]]], recursive: bool) -> None:
+    def define(self, group: Mapping[Any, Sequence[Facts | list[Rule]]]) -> None:
         """Add predicates that are defined through each other, after all those that they call."""
         rules = {}
         for predicate, parts in group.items():
             if len(parts) == 1 and isinstance(parts[0], Facts):
                 self.facts[predicate] = parts[0]
-            each = [self._rules(predicate, part) for part in parts]
-            rules[predicate] = [rule for part in each for rule in part]
-            self.alternatives[predicate] = [predicate]
-            if not recursive and len(parts) > 1:  # asked clause by clause, to keep their order
-                self.alternatives[predicate] = [(*predicate, n) for n in range(len(parts))]
-                for name, part in zip(self.alternatives[predicate], each, strict=True):
-                    renamed = [r._replace(head=r.head._replace(source=name)) for r in part]
-                    self.groups[name] = {name: renamed}
-        self.written |= dict.fromkeys(group, rules)
+            rules[predicate] = [rule for part in parts for rule in self._rules(predicate, part)]
         linear = {p: demand.linear(rules[p], p) for p in group} if len(group) == 1 else rules
         self.groups |= dict.fromkeys(group, linear)
 
@@ -96,27 +86,26 @@ class Evaluator:
         columns = min(self._wider(predicate), key=cost)
         return self.view(predicate, columns, map(picker(columns), rows))
 
-    def tables(self, predicate: Any, columns: Columns, values: Row) -> list[Derived]:
-        """Tables that have all the rows with these values, and maybe more."""
-        key = values[0] if len(values) == 1 else values
+    def table(self, predicate: Any, columns: Columns, values: Row) -> Derived:
+        """A table that has all the rows with these values, and maybe more."""
         try:
-            return [self.view(p, columns, [key]).answers for p in self.alternatives[predicate]]
+            return self.view(
+                predicate, columns, [values[0] if len(values) == 1 else values]
+            ).answers
         except BaseException:  # a view may be half done
             self.forget()
             raise
 
-    def match(self, predicate: Any, columns: Columns, values: Row) -> list[list[Any]]:
-        """For each table, the rests of the rows with these values, sorted to be repeatable."""
-        tables = self.tables(predicate, columns, values)
-        if len(columns) == predicate[1]:
-            return [[()] if any(values in table for table in tables) else []]
-        if not columns and predicate[1] > 1:
-            return [
-                [row for k in in_order(t.groups) for row in t.rows(k, in_order(t.groups[k]))]
-                for t in tables
-            ]
-        key = values[0] if len(values) == 1 else values
-        return [in_order(table.index(columns).get(key, ())) for table in tables]
+    def match(self, predicate: Any, columns: Columns, values: Row) -> list[Row]:
+        """What the rows with these values have in their other columns, sorted to be repeatable."""
+        table = self.table(predicate, columns, values)
+        if len(columns) == table.arity:
+            return [()] if values in table else []
+        if not columns and table.arity > 1:
+            groups = table.groups
+            return [row for k in in_order(groups) for row in table.rows(k, in_order(groups[k]))]
+        rests = in_order(table.index(columns).get(values[0] if len(values) == 1 else values, ()))
+        return list(zip(rests)) if len(columns) == table.arity - 1 else rests
 
     def allow(self, rows: int) -> None:
         if self.size + rows > self.max_facts:

@@ -105,10 +105,10 @@ class Plan:
             for key, values in batch.items():
                 try:
                     result = function(*inputs(key))
-                except InputError as error:
+                except InputError:
                     if context.forgiving:
                         continue
-                    raise test.place.error(error.message) from None
+                    raise
                 if assigns:
                     passed[*key, result] = values
                 elif result == expected(key) if expected else result:

@@ -11,7 +11,7 @@ asks about. That is what makes stratified negation safe.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from peaslab.logic.datalog import demand
 from peaslab.logic.datalog.joins import Plan
@@ -20,16 +20,25 @@ from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.goals.store import Changes, Columns, Facts, Index, Row
 from peaslab.logic.terms.terms import isvar, vars
 
-if TYPE_CHECKING:
-    from peaslab.logic.datalog.evaluator import Evaluator
-
 News = dict[Any, Derived]  # by source: the rows to join in this round
 
 
+class Owner(Protocol):
+    """What a view needs of its evaluator."""
+
+    version: int
+    size: int
+    max_facts: int
+
+    def allow(self, rows: int) -> None: ...
+
+    def view(self, predicate: Any, columns: Columns, keys: Iterable[Any]) -> "View": ...
+
+
 class View:
-    def __init__(self, evaluator: "Evaluator", rewritten: demand.Rewritten) -> None:
+    def __init__(self, evaluator: Owner, rewritten: demand.Rewritten) -> None:
         self.evaluator, self.allow = evaluator, evaluator.allow
-        self.rules, self.seeds, self.answers, _ = rewritten
+        self.rules, self.seeds, self.answers = rewritten
         self.version = evaluator.version
         self.inputs: dict[Any, tuple[Any, Changes]] = {}  # a table: its source, and its changes
         self.lower: dict[View, None] = {}

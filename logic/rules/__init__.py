@@ -1,1 +1,1 @@
-"""Knowledge bases: how their rules are answered, and how the answers are explained."""
+"""The knowledge base: it holds a Prolog program, picks an engine for it, and explains answers."""

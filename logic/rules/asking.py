@@ -1,120 +1,164 @@
 """Questions to a knowledge base, and their answers."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, repeat
-from typing import Any
+from itertools import chain, filterfalse, islice, repeat
+from typing import Any, NamedTuple
 
 from peaslab.common import InputError
-from peaslab.logic.datalog.clauses import Clause, is_a, parts
-from peaslab.logic.goals.control import Do
-from peaslab.logic.goals.goals import Goal
-from peaslab.logic.goals.machine import answers
-from peaslab.logic.goals.query import Query
-from peaslab.logic.goals.store import Facts, Row, in_order, others
-from peaslab.logic.relations.facts import Lookup
-from peaslab.logic.rules.compiling import compiled
-from peaslab.logic.rules.solving import Solver
-from peaslab.logic.rules.statements import Fact, Statement
-from peaslab.logic.terms.keys import freeze, thaw
-from peaslab.logic.terms.reading import Place, read
+from peaslab.logic.goals.constrained import Constrained
+from peaslab.logic.goals.store import Row, in_order
+from peaslab.logic.prolog.cells import Ref, from_key, functor, is_a, row_key, variables
+from peaslab.logic.prolog.clauses import CONNECTIVES, NECK, NEGATIONS, simple_goals
+from peaslab.logic.prolog.convert import from_cells, to_cells
+from peaslab.logic.prolog.negation import with_waiting_negations
+from peaslab.logic.prolog.queries import Query
+from peaslab.logic.prolog.waiting import conditions as waiting_goals
+from peaslab.logic.rules.program import DIRECT, Program, RestIsInTable
+from peaslab.logic.terms.reading import read
+from peaslab.logic.terms.syntax import STANDARD, Syntax
 from peaslab.logic.terms.terms import Term, Var, unknowns
 
+Answer = dict[str, Any]
+ANSWER_COST = 20  # in steps, so that a flood of answers runs out of budget in good time
 
-@lru_cache(maxsize=1024)
-def question_in(text: str) -> Clause:
-    found = list(islice(read(text), 2))
+
+class Question(NamedTuple):
+    """A query in the machine's form. It serves one run, which binds its variables."""
+
+    written: Any
+    goal: Any  # the same, with its negations set to wait
+    shown: dict[str, Ref]  # the variables that an answer gives values to
+    names: dict[Ref, Any]
+
+
+def parse_query(text: str, syntax: Syntax) -> Any:
+    return _parse_standard(text) if syntax == STANDARD else _parse(text, syntax)
+
+
+@lru_cache(maxsize=1024)  # an agent asks the same few questions again and again
+def _parse_standard(text: str) -> Any:
+    return _parse(text, STANDARD)
+
+
+def _parse(text: str, syntax: Syntax) -> Any:
+    found = list(islice(read(text, syntax=syntax), 2))
     if len(found) != 1:
         raise InputError("Ask one query, such as parent(ann, Who); join goals with commas.")
     term, _ = found[0]
-    term = term.args[0] if is_a(term, "?-", 1) else term
-    if is_a(term, ":-"):
+    name = term.name if isinstance(term, Term) else None
+    if name == NECK and len(term.args) == 2:
         raise InputError("That is a rule, not a query; tell it instead.")
-    return question(Clause("query", term, Place()), named=True)
+    return term.args[0] if name in ("?-", NECK) else term
 
 
-def question(clause: Clause, named: bool = False) -> Clause:
-    """A clause whose head lists the variables that an answer gives values to.
-
-    Those are not the anonymous ones, nor those that live only inside a negation or a findall.
-    """
-    shown: dict[Any, None] = {}
-    stack = [clause.body]
-    while stack:
-        predicate, args = parts(stack.pop())
-        if predicate in ((",", 2), (";", 2), ("->", 2), ("once", 1)):
-            stack += reversed(args)
-        elif predicate not in (("\\+", 1), ("not", 1), ("forall", 2)):
-            if predicate in (("findall", 3), ("aggregate_all", 3)):
-                args = args[2:]
-            elif predicate in (("bagof", 3), ("setof", 3)):
-                hidden, goal = set(unknowns(args[0], {})), args[1]
-                while is_a(goal, "^"):
-                    hidden, goal = hidden | set(unknowns(goal.args[0], {})), goal.args[1]
-                args = (*(v for v in unknowns(goal, {}) if v not in hidden), args[2])
-            shown |= dict.fromkeys(unknowns(args, {}))
-    names = [v for v in shown if not named or (type(v) is Var and v.token[0] != "_")]
-    return Clause(Term("query", names), clause.body, clause.place, clause.python)
+def question(term: Any, from_text: bool) -> Question:
+    refs: dict[Any, Ref] = {}
+    goal = to_cells(term, refs)
+    names = {cell: name for name, cell in refs.items()}
+    shown = {
+        str(names[cell].token): cell
+        for cell in _outer_variables(goal)
+        if not from_text or (type(names[cell]) is Var and names[cell].token[0] != "_")
+    }
+    return Question(goal, with_waiting_negations("query", goal), shown, names)
 
 
-def goal_of(solver: Solver, clause: Clause, proof: Any = None) -> Goal:
-    use = compiled(clause, solver.explaining).use
-    return Do(lambda state: use(clause.args, proof, solver, state))
+def _outer_variables(body: Any) -> list[Ref]:
+    """All but those that live only inside a negation or a findall."""
+    found: list[Any] = []
+    for goal, _ in simple_goals(body, CONNECTIVES | {("once", 1)}):
+        kind = functor(goal)
+        if kind in (("findall", 3), ("aggregate_all", 3)):
+            found.append(goal[3])
+        elif kind in (("bagof", 3), ("setof", 3)):
+            hidden, inner = variables(goal[1]), goal[2]
+            while is_a(inner, "^"):
+                hidden, inner = hidden + variables(inner[1]), inner[2]
+            found += *(each for each in variables(inner) if each not in hidden), goal[3]
+        elif kind not in NEGATIONS and kind != ("forall", 2):
+            found.append(goal)
+    return variables(("found", *found))
 
 
-def ask(solver: Solver, query: Query, clause: Clause) -> Iterator[dict[str, Any]]:
-    names = [str(variable.token) for variable in clause.args]
-    if (rows := _straight_from_tables(solver, query, clause, names)) is not None:
-        return rows
-    found = answers(query, clause.args, goal_of(solver, clause))
-    # A query without variables has one answer at most, so there is no need to look for more.
-    return (dict(zip(names, values, strict=True)) for values in islice(found, None if names else 1))
+def answers(query: Query, asked: Question) -> Iterator[Answer]:
+    """Each different answer. While one is being looked at, the machine still stands at it."""
+    return chain.from_iterable(_batches(query, asked))
 
 
-def _straight_from_tables(
-    solver: Solver, query: Query, clause: Clause, names: list[str]
-) -> Iterator[dict[str, Any]] | None:
-    """The answers to one goal on facts or Datalog need no search: they are rows of a table."""
-    predicate, args = parts(clause.body)
-    columns = tuple(i for i, arg in enumerate(args) if not unknowns(arg, {}))
-    if tuple(args[i] for i in others(columns, len(args))) != clause.args:
-        return None
-    values, evaluator = tuple(freeze(args[i]) for i in columns), solver.program.evaluator
-    if predicate in evaluator.facts:
-        rests = evaluator.facts[predicate].match(columns, values)
-    elif not solver.bottom_up(predicate, query):
-        return None
-    elif len(names) == 2 and not columns and predicate in solver.program.recursive:
-        (table,) = evaluator.tables(predicate, (), ())
-        groups = [
-            (thaw(key), _thawed(in_order(table.groups[key]))) for key in in_order(table.groups)
-        ]
+def _batches(query: Query, asked: Question) -> Iterator[Iterable[Answer]]:
+    m, cells = query.machine, list(asked.shown.values())
+    m.names = asked.names
+    if cells and type(asked.goal) is tuple:
+        m.tables[DIRECT] = m.database.procedures.get(functor(asked.goal)), cells
+    seen: set[Row] = set()
+    try:
+        for _ in filter(None, query.run()):
+            left = waiting_goals(m, ("shown", *cells))
+            row = row_key([*cells, *left], {})
+            m.spend(sum(len(each) for each in row if type(each) is tuple) * 2)
+            if row not in seen:
+                seen.add(row)
+                m.spend(ANSWER_COST)
+                yield [_answer(asked.shown, left)]
+            if not cells:  # there can be no other answer
+                break
+    except RestIsInTable as rest:
+        yield _from_table(m.database, rest, list(asked.shown), seen)
+    finally:
+        m.choices.clear()
+
+
+class Conditional(Constrained):
+    """A variable in an answer that goals such as `dif` are still waiting for."""
+
+    goals: tuple[Any, ...] = ()
+
+
+def _answer(shown: dict[str, Ref], left: list[Any]) -> Answer:
+    names = {cell: object.__new__(Conditional) for cell in variables(("left", *left))}
+    for goal in left:
+        first, term = names[variables(goal)[0]], from_cells(goal, names)
+        first.goals += (term,)
+        first.differs += (term.args,) if term.name == "dif" else ()
+    return {name: from_cells(cell, names) for name, cell in shown.items()}
+
+
+def conditions(answer: Answer) -> list[Any]:
+    """The goals that must still hold for an answer to be right."""
+    found: dict[Any, None] = {}
+    linked = unknowns(tuple(answer.values()), {})
+    for variable in linked:  # which grows as it goes
+        for goal in getattr(variable, "goals", ()):
+            if goal not in found:
+                found[goal] = None
+                linked += unknowns(goal, {})
+    return list(found)
+
+
+def _from_table(
+    program: Program, rest: RestIsInTable, names: list[str], seen: set[Row]
+) -> Iterable[Answer]:
+    """Answers straight from the evaluator's rows. The usual shapes skip making those."""
+    if len(names) == 2 and not rest.columns:
+        table = program.evaluator.table(rest.predicate, (), ())
+        groups = dict(table.groups)
+        for row in seen:
+            first, other = row if table.column else row[::-1]
+            groups[first] = groups[first] - {other}
+        pairs = [(_values([k])[0], _values(in_order(groups[k]))) for k in in_order(groups)]
         x, y = names
         if table.column:
-            return ({x: key, y: value} for key, values in groups for value in values)
-        return ({x: value, y: key} for key, values in groups for value in values)
-    else:
-        rests = solver.rests(predicate, columns, values)
-    if len(names) == 1:
-        (x,) = names
-        return ({x: value} for value in _thawed(rests))
-    if tuple in set(map(type, itertools.chain.from_iterable(rests))):
-        rests = [map(thaw, rest) for rest in rests]
-    return map(dict, map(zip, repeat(names), rests))
+            return ({x: first, y: other} for first, others in pairs for other in others)
+        return ({x: other, y: first} for first, others in pairs for other in others)
+    found = program.evaluator.match(rest.predicate, rest.columns, rest.values)
+    columns = [_values(each) for each in zip(*filterfalse(seen.__contains__, found), strict=True)]
+    if len(columns) == 1:
+        return ({names[0]: value} for value in columns[0])
+    return map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
 
 
-def _thawed(values: list[Any]) -> list[Any]:
-    return list(map(thaw, values)) if tuple in map(type, values) else values
-
-
-def matching(table: Facts, told: Statement) -> list[Row]:
-    """The rows that a fact to be retracted matches."""
-    if isinstance(told, Fact):
-        return [told.row] if told.row in table.rows else []
-    if not isinstance(told, Clause) or told.body != "true":
-        return []
-    query = Query(max_steps=100 * (len(table) + 1) + 1_000_000, fair=False)
-    return [
-        tuple(map(freeze, args)) for args in answers(query, told.args, Lookup(table, told.args))
-    ]
+def _values(keys: Any) -> Any:
+    if {int, str}.issuperset(map(type, keys)):
+        return keys
+    return [from_cells(from_key(each)) for each in keys]

@@ -1,185 +1,217 @@
-"""What a set of rules is like as a whole: what calls what, and how each is best answered.
+"""A database that picks a method for each predicate. No choice changes an answer that Prolog gives.
 
-Datalog, whose rules build no new terms, goes to the bottom-up evaluator if it is recursive or
-rests on many facts. Everything else is searched top-down in the order written, as in Prolog, with
-a table wherever recursion could go round in a circle.
+    plain search         almost everything
+    a check for loops    recursion that builds no terms and has no cuts or side effects
+    tables               what is declared with `:- table`
+
+The last two hand a call of Datalog to the bottom-up evaluator, but only where the order of its
+answers is open: it has no variables, or it is tabled, or Prolog would never come to its end.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from enum import Enum
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from peaslab.common import InputError, suggest
-from peaslab.logic.datalog import Evaluator, Rule, is_transitive, rules_of
-from peaslab.logic.datalog.clauses import FIXED, REFUSED, Clause, Predicate, chain, is_a, parts
-from peaslab.logic.goals.goals import Goal
-from peaslab.logic.goals.store import Facts
-from peaslab.logic.rules.library import LIBRARY
-from peaslab.logic.terms.terms import Cons, isvar, unknowns
+from peaslab.common import BudgetError, InputError
+from peaslab.logic.datalog import Evaluator, Rule, is_transitive
+from peaslab.logic.datalog.evaluator import MAX_FACTS
+from peaslab.logic.goals.store import Facts, Row, others
+from peaslab.logic.prolog.analysis import Group
+from peaslab.logic.prolog.cells import (
+    Ref,
+    arguments,
+    deref,
+    fresh,
+    from_row_key,
+    row_key,
+    variables,
+)
+from peaslab.logic.prolog.clauses import Clause
+from peaslab.logic.prolog.database import Database
+from peaslab.logic.prolog.loops import LoopCheck
+from peaslab.logic.prolog.machine import Code, Frame, Machine
+from peaslab.logic.prolog.observers import observe
+from peaslab.logic.prolog.procedures import Procedure
+from peaslab.logic.prolog.store import Store
+from peaslab.logic.prolog.tabling import Tables, replay
+from peaslab.logic.prolog.waiting import ANSWER
+from peaslab.logic.rules.translating import rules_of
 
-Part = Facts | Clause  # a predicate is a list of these: runs of plain facts, and rules
-FEW_FACTS = 500  # below this, searching afresh costs less than keeping results up to date
 MAX_LAYERS = 40  # of Datalog on Datalog; each takes some of Python's stack
+DIRECT = "direct"  # in a machine's tables: the variables of a query that is a single call
 
 
-class Method(Enum):
-    SEARCH = "top-down"
-    DISTINCT = "top-down, each answer once"
-    TABLE = "top-down, with a table"
+class RestIsInTable(Exception):
+    """Ends a query whose other answers are just rows of the evaluator's, which need no machine."""
+
+    def __init__(self, predicate: Any, columns: tuple[int, ...], values: Row) -> None:
+        self.predicate, self.columns, self.values = predicate, columns, values
 
 
-def stratify(clauses: Iterable[Clause]) -> list[set[Predicate]]:
-    """Groups of predicates that are defined through each other, each after those that it calls.
-
-    Raises InputError if a predicate depends on its own negation.
-    """
-    clauses = [clause for clause in clauses if clause.calls]
-    if not clauses:
-        return []
-    import networkx as nx
-
-    graph = nx.DiGraph((clause.predicate, callee) for clause in clauses for callee in clause.calls)
-    groups = nx.condensation(graph)
-    group = groups.graph["mapping"]
-    for clause in clauses:
-        for callee, negative in clause.calls.items():
-            if negative and group[callee] == group[clause.predicate]:
-                back = " -> ".join(map(str, nx.shortest_path(graph, callee, clause.predicate)))
-                raise clause.place.error(
-                    f"The rules are not stratified, since {clause.predicate} -> not {back} makes "
-                    "a predicate depend on its own negation (a condition or a findall counts as "
-                    "one); negate only predicates that are defined without it."
-                )
-    return [groups.nodes[n]["members"] for n in nx.topological_sort(groups)][::-1]
-
-
-class Program:
-    """The rules of a knowledge base at one moment. Its tables of facts go on changing."""
-
-    def __init__(
-        self,
-        definitions: Mapping[Predicate, Sequence[Part]],
-        functions: Mapping[Predicate, Callable[..., Goal]],
-        tabled: Set[Predicate],
-    ) -> None:
-        self.parts = {predicate: tuple(parts) for predicate, parts in definitions.items()}
-        self.clauses = {
-            predicate: [part for part in parts if isinstance(part, Clause)]
-            for predicate, parts in definitions.items()
-        }
-        self.functions, self.tabled = dict(functions), tabled
-        self.methods: dict[Predicate, Method] = {}
+class Program(Database):
+    def __init__(self) -> None:
+        super().__init__()
+        self.max_facts = MAX_FACTS
         self.evaluator = Evaluator()
-        self.layers: dict[Predicate, int] = {}  # of the Datalog predicates
-        self.under: dict[Predicate, set[Facts]] = {}  # the facts that each of those rests on
-        self.recursive: dict[Predicate, frozenset[Predicate]] = {}  # each with its group
-        self.transitive: set[Clause] = set()  # each is the only recursion of its predicate
-        self.checked: set[Predicate] = set()
-        self.retired = False  # once the rules have changed, and the evaluator is not kept up
-        groups = stratify(clause for clauses in self.clauses.values() for clause in clauses)
-        alone = self.parts.keys() - {predicate for group in groups for predicate in group}
-        for group in [{predicate} for predicate in alone] + groups:
-            if group <= self.parts.keys():
-                self._classify(sorted(group))
+        self._layers: dict[Group, int] = {}  # more than MAX_LAYERS for one that is not Datalog
+        self._rules: dict[Clause, list[Rule] | None] = {}
+        self._facts: dict[Procedure, Facts] = {}  # for the evaluator, each once
 
-    def _classify(self, group: list[Predicate]) -> None:
-        clauses = [clause for predicate in group for clause in self.clauses[predicate]]
-        callees = {callee for clause in clauses for callee in clause.calls}
-        recursive, below = not callees.isdisjoint(group), callees.difference(group)
-        layer = 1 + max((self.layers.get(callee, MAX_LAYERS) for callee in below), default=0)
-        translated = {clause: rules_of(clause, recursive) for clause in clauses}
-        flat = None not in translated.values()
-        if flat and layer <= MAX_LAYERS:
-            facts = {part for p in group for part in self.parts[p] if isinstance(part, Facts)}
-            facts.update(*(self.under[callee] for callee in below))
-            rules: dict[Predicate, list[Facts | list[Rule]]] = {
-                p: [x if isinstance(x, Facts) else translated[x] or [] for x in self.parts[p]]
-                for p in group
-            }
-            self.evaluator.define(rules, recursive)
-            self.layers |= dict.fromkeys(group, layer)
-            self.under |= dict.fromkeys(group, facts)
-        if recursive:
-            self.recursive |= dict.fromkeys(group, frozenset(group))
-            loops = [clause for clause in clauses if not clause.calls.keys().isdisjoint(group)]
-            only = translated[loops[0]] if len(loops) == 1 else None
-            if only and len(only) == 1 and is_transitive(only[0]):
-                self.transitive.update(loops)
-            method = Method.TABLE if flat or _may_circle(clauses, set(group)) else Method.SEARCH
-        else:
-            plain = not clauses or any(map(_has_lists, clauses))  # which could be long to compare
-            method = Method.SEARCH if plain else Method.DISTINCT
-        for predicate in group:
-            declared = predicate in self.tabled and clauses
-            self.methods[predicate] = Method.TABLE if declared else method
+    def link(self, procedure: Procedure, watched: bool) -> Code:
+        if not procedure.rules and procedure.table is None:
+            return super().link(procedure, watched)
+        group = self.analysis.group(procedure)
+        if procedure.table is None and not self._may_check_loops(group):
+            return super().link(procedure, watched)
+        code = self.search(procedure, watched)
+        for_tables = (watched and self._one_step_at_a_time(procedure)) or code
+        if procedure.table is not None:
+            return partial(self._tabled, procedure, for_tables, group.stratified)
+        return LoopCheck(procedure, group, code, for_tables, self._derived).enter
 
-    def prefers_bottom_up(self, predicate: Predicate) -> bool:
-        if self.retired or predicate not in self.under or not self.clauses[predicate]:
+    def _may_check_loops(self, group: Group) -> bool:
+        plain = not (group.builds or group.cuts or group.effects) and group.stratified
+        if not group.recursive or not plain or any(p.table is not None for p in group.members):
             return False
-        return predicate in self.recursive or sum(map(len, self.under[predicate])) > FEW_FACTS
+        return not group.grows or self.is_datalog(group)
 
-    def check(self, query: Clause) -> None:
-        """Raise InputError if the query could come to a predicate that is not defined."""
-        stack, seen = [query], set()
+    def _tabled(
+        self, procedure: Procedure, code: Code, stratified: bool, m: Machine, frame: Frame
+    ) -> Frame | None:
+        rows = None if any(procedure.table or ()) else self._derived(m, procedure, frame)
+        if rows is not None:
+            wanted = "answer", *variables(("args", *frame[1:-1]))
+            return replay(m, wanted, ((row, None) for row in rows), frame[-1])
+        if Tables not in m.tables:
+            m.tables[Tables] = Tables()
+        return m.tables[Tables].call(m, procedure, code, frame, stratified)  # type: ignore[no-any-return]
+
+    def _one_step_at_a_time(self, procedure: Procedure) -> Code | None:
+        """p(X, Z) :- p(X, Y), p(Y, Z) proves a path of n steps in n ways. For a proof one is
+        enough: that in which the first premise is a single step."""
+        group = self.analysis.group(procedure)
+        if len(group.members) > 1 or not self.is_datalog(group):
+            return None
+        calls = self.analysis.calls
+        loops = [c for c in procedure.rules if any(p is procedure for p, _, _ in calls(c.body))]
+        rules = self._rules[loops[0]] if len(loops) == 1 else None
+        if not rules or len(rules) > 1 or not is_transitive(rules[0]):
+            return None
+        step = Procedure(*procedure.key, self)
+        step.clauses = Store(clause for clause in procedure.clauses if clause is not loops[0])
+        step.defined, step.rules = True, dict.fromkeys(procedure.rules.keys() - loops)
+        step.watched = self.search(step, watched=True)
+
+        def longer(m: Machine, frame: Frame) -> Frame:
+            _, start, end, k = frame
+            m.observer.clause(m, loops[0])
+            return observe, step, start, (middle := fresh()), (observe, procedure, middle, end, k)
+
+        def enter(m: Machine, frame: Frame) -> Frame | None:
+            m.push((longer, *frame[1:]))
+            return step.watched(m, frame)
+
+        procedure.restless = False  # so that any change to its facts comes back here
+        return enter
+
+    # ---- the evaluator
+
+    def is_datalog(self, top: Group) -> bool:
+        stack = [top]
         while stack:
-            clause = stack.pop()
-            for callee in clause.calls:
-                if callee in self.checked or callee in seen:
-                    continue
-                if callee in self.parts:
-                    stack += self.clauses[callee]
-                elif callee not in self.functions and callee not in LIBRARY:
-                    raise self.unknown(callee, clause)
-                seen.add(callee)
-        self.checked |= seen
+            group = stack[-1]
+            if group in self._layers:
+                stack.pop()
+            elif not self._translates(group):
+                self._layers[group] = MAX_LAYERS + 1
+            elif below := [each for each in _own(group.below) if each not in self._layers]:
+                stack += below
+            else:
+                self._layers[group] = 1 + max(map(self._layers.get, _own(group.below)), default=0)  # type: ignore[type-var,operator]
+        return self._layers[top] <= MAX_LAYERS
 
-    def unknown(self, predicate: Predicate, clause: Clause) -> InputError:
-        name = predicate.name
-        known = [*self.parts, *self.functions, *(Predicate(*p) for p in [*LIBRARY, *sorted(FIXED)])]
-        if name in REFUSED:
-            message = REFUSED[name]
-        elif namesakes := [str(p) for p in dict.fromkeys(known) if p.name == name]:
-            message = (
-                f"There is no predicate {predicate}, only {' and '.join(namesakes)}; "
-                "check the number of arguments."
-            )
-        else:
-            near = suggest(name, {p.name: 0 for p in reversed(known)})
-            message = (
-                f"There is no predicate {predicate}{near}; define it, or declare it with "
-                f"`:- dynamic {predicate}.` if it may have no facts."
-            )
-        return clause.place.error(message, at=name)
+    def _translates(self, group: Group) -> bool:
+        odd = (p.python or p.system or not p.defined or any(p.table or ()) for p in group.members)
+        if group.effects or not group.stratified or any(odd):
+            return False
+        clauses = [clause for member in group.members for clause in member.rules]
+        for clause in clauses:
+            if clause not in self._rules:
+                self._rules[clause] = rules_of(self, clause, group.recursive)
+        return all(self._rules[clause] is not None for clause in clauses)
+
+    def _hand_over(self, group: Group) -> None:
+        """Give the evaluator a group, and all that it rests on."""
+        if group.members[0].key not in self.evaluator.groups:
+            for each in _own(group.below):
+                self._hand_over(each)
+            self.evaluator.define({p.key: list(self._parts(p)) for p in group.members})
+
+    def _parts(self, procedure: Procedure) -> Iterator[Facts | list[Rule]]:
+        has_facts = len(procedure.clauses) > len(procedure.rules) or not procedure.rules
+        if has_facts and procedure not in self._facts:
+            rows = [clause.head[1:] for clause in procedure.clauses if clause.is_row]
+            if not procedure.arity or not all(type(x) in (int, str) for row in rows for x in row):
+                rows = [_row(clause) for clause in procedure.clauses if clause.is_row]
+            self._facts[procedure] = Facts(procedure.arity, rows)
+        if procedure in self._facts:
+            yield self._facts[procedure]
+        yield from (self._rules[clause] or [] for clause in procedure.rules)
+
+    def _derived(self, m: Machine, procedure: Procedure, frame: Frame) -> list[Row] | None:
+        """The answers to a call from the evaluator, as keys of the values of its variables."""
+        group, args = self.analysis.group(procedure), list(map(deref, frame[1:-1]))
+        if (m.observer and m.observer.records) or not self.is_datalog(group):
+            return None
+        self._hand_over(group)
+        self.evaluator.max_facts = self.max_facts
+        columns = tuple(n for n, arg in enumerate(args) if not variables(arg))
+        values = row_key([args[n] for n in columns], {})
+        unknown = [args[n] for n in others(columns, len(args))]
+        free = variables(("unknown", *unknown))
+        is_plain = len(free) == len(unknown) and all(type(each) is Ref for each in unknown)
+        try:
+            self.evaluator.table(procedure.key, columns, values)
+        except (InputError, BudgetError) as problem:
+            if isinstance(problem, BudgetError) and free:
+                raise
+            return None  # a search may never come to what went wrong
+        if is_plain and frame[-1] is ANSWER and m.tables.get(DIRECT) == (procedure, free):
+            raise RestIsInTable(procedure.key, columns, values)
+        rows = self.evaluator.match(procedure.key, columns, values)
+        m.spend(10)
+        return rows if is_plain else list(_matching(m, unknown, free, rows))
+
+    def changed(self, procedure: Procedure, clause: Clause, added: bool) -> None:
+        super().changed(procedure, clause, added)
+        if not clause.is_row:
+            return
+        if (facts := self._facts.get(procedure)) is None:
+            if procedure.key in self.evaluator.groups:  # its first fact
+                self.start_afresh()
+        elif added or not procedure.find(clause):
+            (facts.add if added else facts.remove)(_row(clause))
+            self.evaluator.version += 1
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.evaluator.forget()
+        self.evaluator, self._layers, self._rules = Evaluator(), {}, {}
 
 
-def _may_circle(clauses: list[Clause], group: set[Predicate]) -> bool:
-    """Whether recursion could come back to the same call, so that it needs a table.
-
-    A table costs a copy of the arguments at each call, which would make recursion down a list
-    quadratic. So there is none if every recursive call takes one argument apart, or if the rules
-    build lists or count down a single line of calls, and do some work before they recurse.
-    """
-    shrinking = set(range(min(predicate.arity for predicate in group)))
-    builds = left_recursive = False
-    for clause in clauses:
-        goals = [goal for goal, _ in clause.goals()]
-        calls = [parts(goal)[1] for goal in goals if parts(goal)[0] in group]
-        for args in calls:
-            shrinking = {i for i in shrinking if _is_inside(args[i], clause.args[i])}
-        if calls:
-            firsts = [chain(branch, ",")[0] for branch in chain(clause.body, ";")]
-            left_recursive |= any(parts(first)[0] in group for first in firsts)
-            counts = len(calls) == 1 and any(is_a(goal, "is") for goal in goals)
-            builds |= counts or _has_lists(clause)
-    return not shrinking and (left_recursive or not builds)
+def _own(groups: list[Group]) -> list[Group]:
+    """Those that are the program's. In Datalog, the built-in ones have become tests."""
+    return [group for group in groups if not group.members[0].system]
 
 
-def _has_lists(clause: Clause) -> bool:
-    terms = [*clause.args, *(arg for goal, _ in clause.goals() for arg in parts(goal)[1])]
-    return any(isinstance(term, Cons) for term in terms)
+def _row(clause: Clause) -> Row:
+    return row_key(arguments(clause.head), {})
 
 
-def _is_inside(part: Any, whole: Any) -> bool:
-    if isinstance(part, Cons) and isinstance(whole, Cons):  # as [Y | T] is inside [X, Y | T]
-        return bool(isinstance(whole.tail, Cons) and part == whole.tail)
-    return isvar(part) and not isvar(whole) and part in set(unknowns(whole, {}))
+def _matching(m: Machine, args: list[Any], free: list[Ref], rows: list[Row]) -> Iterator[Row]:
+    """For arguments such as (X, X) or (f(X),): the keys of the variables in each row that fits."""
+    for row in rows:
+        mark = len(m.trail)
+        if m.unify(("row", *args), ("row", *from_row_key(row))):
+            yield row_key(free, {})
+        m.undo(mark)

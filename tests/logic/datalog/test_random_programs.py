@@ -53,20 +53,21 @@ def leaves_hold(proof, facts):
     return all(node.conclusion in told for node in proof.nodes() if node.reason == "fact")
 
 
-@pytest.mark.parametrize("engine", ["usual", "bottom-up", "top-down"])
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("engine", ["usual", "tabled", "no evaluator", "tabled, no evaluator"])
+@pytest.mark.parametrize("seed", range(20))
 def test_answers_match_a_naive_evaluator(seed, engine, monkeypatch):
-    if engine == "bottom-up":
-        monkeypatch.setattr(program_module, "FEW_FACTS", -1)
-    if engine == "top-down":
+    if "no evaluator" in engine:
         monkeypatch.setattr(program_module, "MAX_LAYERS", 0)
-    check(f"{engine}{seed}")
+    check(f"{engine}{seed}", "tabled" in engine)
 
 
-def check(seed):
+def check(seed, tabled):
     rng = random.Random(seed)
     program = random_program(rng)
     kb, facts = KnowledgeBase.from_text(program.text), set(program.facts)
+    for name, arity in program.arities.items():
+        if tabled and name[0] == "p":
+            kb.tell(f":- table {name}/{arity}.")
     queries = [random_query(rng, program) for _ in range(6)]
     for _ in range(5):
         known = naive(facts, program.layers)

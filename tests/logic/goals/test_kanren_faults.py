@@ -145,7 +145,7 @@ print(*run(0, x, r(x)), *run(0, x, membero(x, set("cab"))), *(a["Y"] for a in kb
 def test_order_is_the_same_under_any_hash_seed_and_nothing_warns(seed):
     command = [sys.executable, "-W", "error", "-c", ORDER]
     out = subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}, text=True)
-    assert out.split() == list("qwerty" + "abc" + "erw")
+    assert out.split() == list("qwerty" + "abc" + "wer")
 
 
 def test_a_key_bound_by_an_earlier_goal_uses_an_index():

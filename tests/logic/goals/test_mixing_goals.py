@@ -93,7 +93,7 @@ def test_our_relations_in_kanrens_run():
     assert kanren.run(0, x, kanren.membero(x, (14, 23, 29)), primeo(x)) == (23, 29)
     assert kanren.run(3, x, primeo(x)) == (2, 3, 5)
     assert kanren.run(0, x, appendo(x, (3,), (1, 2, 3))) == ((1, 2),)
-    assert kanren.run(0, x, kb.relation("p")(1, x)) == (1, 2)
+    assert kanren.run(0, x, kb.relation("p")(1, x)) == (2, 1)
     assert kanren.run(0, y, kanren.eq(Term("f", [x]), Term("f", [1])), eq(y, [x])) == ([1],)
 
 

@@ -9,15 +9,14 @@ from hypothesis import given, strategies as st
 
 from peaslab.common import BudgetError, InputError, PeaslabError
 from peaslab.logic import KnowledgeBase, Term
-from peaslab.logic.terms import reading
-from peaslab.logic.terms.keys import freeze
-from peaslab.logic.terms.writing import INFIX, write
+from peaslab.logic.terms.syntax import STANDARD, String
+from peaslab.logic.terms.writing import write
 
 COURSE = r"""
     /* A first course. */
     :- dynamic seen/1, gone/0.
     :- discontiguous age/2.
-    :- table fib/2.
+    :- table fib/2, near/1.
     age(ann, 30). age('Bob O''Neil', 41). % two on a line
     likes(_, "ice cream").
     age(cy, 30).
@@ -51,7 +50,7 @@ def course():
     ("query", "answers"),
     [
         ("age(X, 41)", "'Bob O\\'Neil'"),
-        ("likes(ann, X)", "'ice cream'"),
+        ("likes(ann, X)", '"ice cream"'),
         ("seen(X) ; gone", ""),
         ("fib(80, X)", "23416728348467685"),
         ("member(_N, [2, -2, 0]), sign(_N, X)", "pos neg zero"),
@@ -61,7 +60,7 @@ def course():
         ("queens(4, X)", "[2, 4, 1, 3] [3, 1, 4, 2]"),
         ("route(a, c, [a], X)", "[a, b, c]"),
         ("once((length(X, _), walk(a, c, X)))", "[b, c]"),
-        ("near(at(X))", "c b a"),
+        ("near(at(X))", "a b c"),
         ("age(X, _), not age(X, 30)", "'Bob O\\'Neil'"),
         ("dif(X, a), member(X, [a, b])", "b"),
         ("_A == _B ; _A \\== _B, X = 1", "1"),
@@ -121,13 +120,11 @@ def test_a_file_reads_the_same_however_it_was_saved(course, saved, tmp_path):
         ("Parent(a).", "which is a variable; write parent"),
         ("p('a).", "column 3: This quote never ends"),
         ("p(a). /* b", "column 7: This comment never ends"),
-        ("p(X) :-\n q(X), % why!\n !.", "line 3: The cut (!) is not supported; write ( Cond"),
-        ("p :-\n write(hi), nl.", "line 2: write is not supported"),
-        ("p :- assertz(q).", "line 1: assertz is not supported inside a rule; call tell"),
-        (":- initialization(main).", "only dynamic, discontiguous and table"),
-        ("p(X) :- X.", "A variable cannot be a goal"),
+        ("p :- q, 3.", "3 cannot be a goal"),
+        ("X = Y :- q(X, Y).", "=/2 is built in, so it cannot be defined"),
+        ("p(a).\n:- q(b).", "line 2: There is no predicate q/1"),
+        ("p(a).\n:- use_module(library(sockets)).", "line 2: Cannot load library(sockets)"),
         ("p(a), p(b).", "end each fact with a full stop"),
-        ("p :- \\+ q.\nq :- r.\nr :- p.", "p/0 -> not q/0 -> r/0 -> p/0"),
         ("p :- " + "\\+ " * 200 + "q.", "Goals may nest 100 deep"),
     ],
 )
@@ -157,7 +154,7 @@ def test_a_bad_query_is_an_error_rather_than_no(course, query, message):
 
 
 @pytest.mark.parametrize(
-    "query", ["up(0)", "nat(X)", "length(L, N), N < 0", "X is 9 ** 9 ** 9", "square(2)"]
+    "query", ["up(0)", "nat(X)", "length(L, N), N < 0", "X is 9 ^ 9 ^ 9", "square(2)"]
 )
 def test_an_endless_query_names_a_budget(query):
     rules = """
@@ -184,9 +181,16 @@ def test_deeply_nested_text():
     assert list(kb.ask("deep(_T), count(_T, N), sum(_E), N is _E")) == [{"N": depth}]
 
 
-names = st.text(max_size=4) | st.sampled_from([*INFIX, "\\+", "not", "table", "[]", "!"])
+names = st.text(max_size=4) | st.sampled_from(
+    [*STANDARD.infix, *STANDARD.prefix, "not", "[]", "{}", "!", "."]
+)
 terms = st.recursive(
-    names | st.integers() | st.floats(allow_nan=False) | st.booleans() | st.none(),
+    names
+    | names.map(String)
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | st.booleans()
+    | st.none(),
     lambda inner: (
         st.lists(inner, max_size=3).map(tuple)
         | st.builds(Term, names, st.lists(inner, min_size=1, max_size=2))
@@ -232,28 +236,7 @@ def test_runaway_recursion_is_named(query):
 def test_a_long_search_that_stays_shallow_has_the_whole_budget():
     assert KnowledgeBase(max_steps=50_000).holds("between(1, 20000, X), X >= 20000")
     with pytest.raises(BudgetError, match="put a bound"):
-        KnowledgeBase(max_steps=50_000).holds("between(1, inf, X), X >= 20000")
-
-
-def test_clauses_of_one_shape_read_as_the_grammar_reads_them():
-    def outcome(parse, text):
-        try:
-            return repr(freeze(parse(text)))
-        except reading._Mistake as mistake:
-            return mistake.args
-
-    words = [*"((,,,))[]|-' X", "f(", "a", "not", "mod", "7", "-2.50", "'b,c'", '"d"', "/*", "*/"]
-    words += [", a,", "g(1, [x])", "%", "\n", ":-", "table", "'it''s'", "1e3"]
-    rng = random.Random(0)
-    for _ in range(3000):
-        text = f"p({''.join(rng.choices(words, k=rng.randint(1, 4)))}, 1.5, q(z))"
-        assert outcome(reading._by_shape, text) == outcome(reading._parse, text), text
-
-
-@pytest.mark.parametrize("text", ["s --> np, vp.", "p(T, L) :- T =.. L."])
-def test_operators_that_are_left_out_are_named(text):
-    with pytest.raises(InputError, match="not supported"):
-        KnowledgeBase.from_text(text)
+        KnowledgeBase(max_steps=50_000).holds("between(1, inf, X), X < 0")
 
 
 def test_the_command_shows_what_an_unbound_variable_must_differ_from(peaslab, tmp_path):

@@ -1,0 +1,28 @@
+"""The predicates that are written in Python. The rest are written in Prolog, in library/.
+
+They are all that a rule can do. None opens a file, starts a program or runs text as Python.
+"""
+
+from peaslab.logic.prolog.builtins import (
+    collecting,
+    control,
+    database,
+    formatting,
+    numbers,
+    output,
+    python,
+    terms,
+    text,
+)
+
+__all__ = [
+    "collecting",
+    "control",
+    "database",
+    "formatting",
+    "numbers",
+    "output",
+    "python",
+    "terms",
+    "text",
+]

@@ -1,0 +1,139 @@
+% Negation, collecting answers, and calling a goal on each item of a list.
+% Here and in the other files, a name that ends in _ is a helper.
+
+'\\+'(Goal) :- \+ call(Goal).
+not(Goal) :- \+ call(Goal).
+once(Goal) :- call(Goal), !.
+ignore(Goal) :- ( call(Goal) -> true ; true ).
+forall(Condition, Goal) :- \+ ( call(Condition), \+ call(Goal) ).
+'^'(_, Goal) :- call(Goal).
+apply(Goal, Extra) :- Call =.. [call, Goal | Extra], call(Call).
+time(Goal) :- call(Goal).
+
+limit(Most, Goal) :- Most > 0, call_nth(Goal, Nth), ( Nth =:= Most -> ! ; true ).
+offset(Skipped, Goal) :- call_nth(Goal, Nth), Nth > Skipped.
+
+when(Condition, Goal) :-
+    must_be(nonvar, Condition),
+    ( call(Condition) -> call(Goal) ; '$on_any_binding'(Condition, when(Condition, Goal)) ).
+
+% bagof gives a list for each value of the goal's free variables, which together are its witness.
+bagof(Template, Quantified, Bag) :-
+    unquantified_(Quantified, Goal, Template, Hidden),
+    term_variables(Hidden, Bound),
+    term_variables(Bound - Goal, All),
+    append(Bound, Free, All),
+    (   Free == []
+    ->  findall(Template, Goal, Bag), Bag \== []
+    ;   findall(Free - Template, Goal, Pairs),
+        share_variables_(Pairs, _),
+        keysort(Pairs, Sorted),
+        group_pairs_by_key(Sorted, Groups),
+        member(Free - Bag, Groups)
+    ).
+
+setof(Template, Goal, Set) :- bagof(Template, Goal, Bag), sort(Bag, Set).
+
+unquantified_(Goal, Inner, Hidden0, Hidden) :-
+    (   nonvar(Goal), Goal = Variables ^ Rest
+    ->  unquantified_(Rest, Inner, Hidden0 - Variables, Hidden)
+    ;   Inner = Goal, Hidden = Hidden0
+    ).
+
+% Witnesses that differ only in the names of their variables become identical.
+share_variables_([], _).
+share_variables_([Witness - _ | Pairs], Shared) :-
+    term_variables(Witness, Variables),
+    append(Variables, _, Shared),
+    share_variables_(Pairs, Shared).
+
+aggregate_all(Kind, Goal, Result) :-
+    aggregated_(Kind, Item), findall(Item, Goal, Items), total_(Kind, Items, Result).
+
+aggregate(Kind, Goal, Result) :-
+    aggregated_(Kind, Item), bagof(Item, Goal, Items), total_(Kind, Items, Result).
+
+aggregated_(Kind, Item) :-
+    must_be(nonvar, Kind),
+    (   Kind == count -> Item = 1
+    ;   Kind =.. [Name, Item], memberchk(Name, [count, sum, max, min, bag, set]) -> true
+    ;   Kind =.. [Name, Value, Witness], memberchk(Name, [max, min]) -> Item = Value - Witness
+    ;   domain_error('count, sum(X), max(X), min(X), bag(X) or set(X)', Kind)
+    ).
+
+total_(count, Items, Count) :- length(Items, Count).
+total_(count(_), Items, Count) :- length(Items, Count).
+total_(sum(_), Items, Sum) :- sum_list(Items, Sum).
+total_(max(_), [First | Items], Max) :- Start is First, max_list([Start | Items], Max).
+total_(min(_), [First | Items], Min) :- Start is First, min_list([Start | Items], Min).
+total_(bag(_), Items, Items).
+total_(set(_), Items, Set) :- sort(Items, Set).
+total_(max(_, _), [First | Pairs], max(Value, Witness)) :- best_(Pairs, 1, First, Value - Witness).
+total_(min(_, _), [First | Pairs], min(Value, Witness)) :- best_(Pairs, -1, First, Value - Witness).
+
+best_([], _, Best, Best).
+best_([Value - Witness | Pairs], Sign, Value0 - Witness0, Best) :-
+    (   Sign * Value > Sign * Value0
+    ->  best_(Pairs, Sign, Value - Witness, Best)
+    ;   best_(Pairs, Sign, Value0 - Witness0, Best)
+    ).
+
+maplist(_, []).
+maplist(Goal, [A | As]) :- call(Goal, A), maplist(Goal, As).
+maplist(_, [], []).
+maplist(Goal, [A | As], [B | Bs]) :- call(Goal, A, B), maplist(Goal, As, Bs).
+maplist(_, [], [], []).
+maplist(Goal, [A | As], [B | Bs], [C | Cs]) :- call(Goal, A, B, C), maplist(Goal, As, Bs, Cs).
+maplist(_, [], [], [], []).
+maplist(Goal, [A | As], [B | Bs], [C | Cs], [D | Ds]) :-
+    call(Goal, A, B, C, D), maplist(Goal, As, Bs, Cs, Ds).
+
+foldl(_, [], Value, Value).
+foldl(Goal, [A | As], V0, V) :- call(Goal, A, V0, V1), foldl(Goal, As, V1, V).
+foldl(_, [], [], Value, Value).
+foldl(Goal, [A | As], [B | Bs], V0, V) :- call(Goal, A, B, V0, V1), foldl(Goal, As, Bs, V1, V).
+foldl(_, [], [], [], Value, Value).
+foldl(Goal, [A | As], [B | Bs], [C | Cs], V0, V) :-
+    call(Goal, A, B, C, V0, V1), foldl(Goal, As, Bs, Cs, V1, V).
+
+scanl(_, [], Value, [Value]).
+scanl(Goal, [A | As], V0, [V0 | Values]) :- call(Goal, A, V0, V1), scanl(Goal, As, V1, Values).
+
+include(Goal, Items, Kept) :- partition(Goal, Items, Kept, _).
+exclude(Goal, Items, Kept) :- partition(Goal, Items, _, Kept).
+
+partition(_, [], [], []).
+partition(Goal, [X | Xs], In, Out) :-
+    ( call(Goal, X) -> In = [X | In1], Out = Out1 ; In = In1, Out = [X | Out1] ),
+    partition(Goal, Xs, In1, Out1).
+
+partition(_, [], [], [], []).
+partition(Goal, [X | Xs], Less, Equal, Greater) :-
+    call(Goal, X, Order),
+    (   Order == (<) -> Less = [X | L], Equal = E, Greater = G
+    ;   Order == (=) -> Less = L, Equal = [X | E], Greater = G
+    ;   Less = L, Equal = E, Greater = [X | G]
+    ),
+    partition(Goal, Xs, L, E, G).
+
+convlist(_, [], []).
+convlist(Goal, [X | Xs], Ys) :- ( call(Goal, X, Y) -> Ys = [Y | Rest] ; Ys = Rest ), convlist(Goal, Xs, Rest).
+
+% A merge sort. Of two items that the goal calls equal, the second is dropped.
+predsort(Goal, Items, Sorted) :-
+    length(Items, Length),
+    (   Length < 2
+    ->  Sorted = Items
+    ;   Half is Length // 2, length(Front, Half), append(Front, Back, Items),
+        predsort(Goal, Front, Left), predsort(Goal, Back, Right),
+        merge_by_(Left, Right, Goal, Merged), !, Sorted = Merged
+    ).
+
+merge_by_([], Ys, _, Ys) :- !.
+merge_by_(Xs, [], _, Xs) :- !.
+merge_by_([X | Xs], [Y | Ys], Goal, Merged) :-
+    call(Goal, Order, X, Y), !,
+    (   Order = (<) -> Merged = [X | Rest], merge_by_(Xs, [Y | Ys], Goal, Rest)
+    ;   Order = (>) -> Merged = [Y | Rest], merge_by_([X | Xs], Ys, Goal, Rest)
+    ;   Order = (=), merge_by_([X | Xs], Ys, Goal, Merged)
+    ).

@@ -1,0 +1,319 @@
+"""The machine that runs compiled Prolog.
+
+A frame is a piece of work: a tuple of a function, its arguments, and last the frame to go on with
+if it succeeds (the continuation, always called k). The function does a little and returns the next
+frame, or None to fail. So Prolog's recursion builds a chain of frames and never uses Python's
+stack, and a last call builds nothing.
+
+A choice is a frame to try after a failure, with the length that the trail had. The trail lists the
+variables that have been bound, so that going back can unbind them. A cut shortens the list of
+choices.
+"""
+
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
+from operator import length_hint
+from typing import Any
+
+from peaslab.logic.prolog.budget import Budget
+from peaslab.logic.prolog.cells import Ref, deref, fresh
+from peaslab.logic.prolog.convert import from_cells
+from peaslab.logic.prolog.errors import Halted, PrologError, Thrown
+
+Frame = tuple[Any, ...]
+Code = Callable[["Machine", Frame], Frame | None]
+
+SLICE = 997  # steps between two looks at the budget; a prime, so as not to keep time with a loop
+SHORT_TRAIL = 20_000
+FEW_GROUND = 50_000
+
+
+class Undo:
+    """An entry on the trail that puts back the old value of an attribute."""
+
+    __slots__ = ("name", "old", "owner")
+
+    def __init__(self, owner: Any, name: str) -> None:
+        self.owner, self.name, self.old = owner, name, getattr(owner, name)
+
+    def _restore(self, _: None) -> None:
+        setattr(self.owner, self.name, self.old)
+
+    ref = property(fset=_restore)  # so it is undone just as a variable is, by `entry.ref = None`
+
+
+class Machine:
+    """The state of one query."""
+
+    def __init__(self, database: Any, budget: Budget, observer: Any = None) -> None:
+        self.database, self.budget, self.spend = database, budget, budget.spend
+        self.observer = observer  # see observers.py
+        self.trail: list[Any] = []
+        self.choices: list[tuple[int, Frame]] = []
+        self.ticks: Iterator[bool] = repeat(True, 0)  # the steps left in this slice
+        self.origin: Any = None  # the place and the name of the latest built-in goal of a rule
+        self.names: dict[Ref, Any] = {}  # of the query's variables, for messages
+        self.halted = self.asleep = False
+        self.muted = False  # for a query that is run again only to be explained
+        self.hooked = False  # whether any variable has been given a hook
+        self.woken: list[tuple[Ref, Code]] = []
+        self.tables: dict[Any, Any] = {}
+        self.ground: dict[int, Ref] = {}  # see `occurs`
+        self.ground_room, self.trail_room = FEW_GROUND, SHORT_TRAIL
+        # These are changed with `assign`, so backtracking restores them.
+        self.catching = False  # whether a catch/3 is in force
+        self.waits: Any = None  # see waiting.py
+        self.distinct = False  # whether a repeated answer can make no difference
+        self.recursion: Any = None  # see loops.py
+        self.filling: Any = None  # see tabling.py
+        self.output: list[str] | None = None  # where text goes, if not to the screen
+
+    def run(self, frame: Any) -> Iterator[bool]:
+        """Give True at each answer, and False now and then in between."""
+        trail, choices = self.trail, self.choices
+        while True:
+            self.ticks = ticks = repeat(True, SLICE)
+            try:
+                for _ in ticks:
+                    frame = frame[0](self, frame)
+                    if not frame:
+                        if frame is not None:
+                            yield True
+                        if not choices:
+                            self.spend(SLICE - length_hint(ticks))
+                            return
+                        mark, frame = choices.pop()
+                        while len(trail) > mark:
+                            trail.pop().ref = None
+            except Thrown as thrown:
+                frame = self._unwind(thrown, frame)
+            except Halted:
+                self.halted = True
+                return
+            self.budget.inspect(frame, len(choices))
+            self.spend(SLICE - length_hint(ticks))
+            frame = self._after_woken(frame)
+            if len(trail) > self.trail_room:
+                self._tidy_trail()
+            yield False
+
+    def _unwind(self, thrown: Thrown, frame: Frame) -> Frame:
+        """Go back to the nearest catch/3 that takes this ball. They lie along the continuation."""
+        while frame := frame[-1]:
+            if frame[0] is leave_catch:
+                _, catcher, recovery, height, _, k = frame
+                mark = self.choices[height][0]
+                del self.choices[height:]
+                self.undo(mark)
+                if self.unify(catcher, thrown.ball):
+                    return call, recovery, k
+                self.undo(mark)
+        raise self.uncaught(thrown) from None
+
+    def uncaught(self, thrown: Thrown) -> PrologError:
+        place, culprit = self.origin or (None, None)
+        message = thrown.message(str(culprit or "A goal"))
+        if place and culprit:
+            problem = PrologError(message, file=place.file, line=place.line_of(culprit.name))
+        else:
+            problem = PrologError(message)
+        problem.term = from_cells(thrown.ball)
+        return problem
+
+    # ---- binding and unbinding
+
+    def undo(self, mark: int) -> None:
+        trail = self.trail
+        while len(trail) > mark:
+            trail.pop().ref = None
+
+    def assign(self, owner: Any, name: str, value: Any) -> None:
+        """Set an attribute until backtracking comes back past this point."""
+        self.trail.append(Undo(owner, name))
+        setattr(owner, name, value)
+
+    def token(self, value: Any = True) -> Ref:
+        """A cell that holds a value until backtracking comes back past this point."""
+        cell = fresh()
+        cell.ref = value
+        self.trail.append(cell)
+        return cell
+
+    def unify(self, left: Any, right: Any) -> bool:
+        """Make two terms equal. After False the caller must fail, which undoes the bindings."""
+        pairs: Any = ((left, right),)
+        later = []
+        count = 0
+        while True:
+            for a, b in pairs:
+                if a is b:
+                    continue
+                while type(a) is Ref and a.ref is not None:
+                    a = a.ref
+                while type(b) is Ref and b.ref is not None:
+                    b = b.ref
+                if type(b) is Ref and not (b.hooks and type(a) is Ref):
+                    a, b = b, a  # of two variables, it is cheaper to bind one with no hooks
+                if type(a) is Ref:
+                    if a is not b:
+                        if type(b) is tuple and self.occurs(a, b):
+                            return False
+                        a.ref = b
+                        self.trail.append(a)
+                        if a.hooks and not self.wake(a):
+                            return False
+                elif type(a) is not tuple:
+                    if a != b or type(a) is not type(b):
+                        return False
+                elif type(b) is not tuple or a[0] != b[0] or len(a) != len(b):
+                    return False
+                elif a is not b:
+                    later.append(zip(a[1:], b[1:]))  # noqa: B905 (the keyword doubles its cost)
+            if not later:
+                return True
+            pairs = later.pop()
+            if (count := count + 1) > 16:
+                self.spend(1)
+
+    def could_unify(self, left: Any, right: Any) -> bool:
+        mark = len(self.trail)
+        possible = self.unify(left, right)
+        self.undo(mark)
+        return possible
+
+    def unifier(self, left: Any, right: Any) -> list[tuple[Ref, Any]] | None:
+        """The bindings that would make two terms equal, if any would. No hook is woken."""
+        mark, self.asleep = len(self.trail), True
+        possible, self.asleep = self.unify(left, right), False
+        bindings = [(cell, cell.ref) for cell in self.trail[mark:] if type(cell.ref) is not dict]
+        self.undo(mark)
+        return bindings if possible else None
+
+    def occurs(self, variable: Ref, term: Any) -> bool:
+        """Whether a term holds a variable, in which case the two must not be unified.
+
+        Searching the whole term at each binding would make a walk down a list quadratic. So the
+        compounds that were found to have no variables are noted in `ground`, each with a token
+        that lasts as long as the bindings that made it so.
+        """
+        while type(term) is Ref and term.ref is not None:
+            term = term.ref
+        if type(term) is not tuple:
+            return term is variable
+        ground = self.ground
+        if id(term) in ground and ground[id(term)].ref:
+            return False
+        seen, todo, is_ground = {id(term): term}, [term], True
+        for part in todo:  # which grows as it goes
+            for arg in part:
+                while type(arg) is Ref:
+                    if arg is variable:
+                        return True
+                    if (arg := arg.ref) is None:
+                        is_ground = False
+                if type(arg) is tuple and (where := id(arg)) not in seen:  # noqa: SIM102
+                    if where not in ground or not ground[where].ref:
+                        seen[where] = arg
+                        todo.append(arg)
+        if len(todo) > 2:
+            self.spend(len(todo) // 2)
+            if is_ground:
+                self._note_ground(seen)
+        return False
+
+    def _note_ground(self, parts: dict[int, Any]) -> None:
+        self.ground_room = max(self.ground_room, 4 * len(parts))
+        if len(self.ground) > self.ground_room:
+            self.ground.clear()
+        # The token holds the parts, so that no other object can take their ids while it lasts.
+        self.ground.update(dict.fromkeys(parts, self.token(parts)))
+
+    def _tidy_trail(self) -> None:
+        """Drop what no choice can need, so that a long loop runs in constant memory.
+
+        Since the latest choice, that is any variable that nothing but the trail still holds, and
+        all but the oldest value of an attribute.
+        """
+        start = self.choices[-1][0] if self.choices else 0
+        oldest: dict[tuple[int, str], Undo] = {}
+        cells = []
+        for entry in self.trail[start:]:
+            if type(entry) is Ref:
+                cells.append(weakref.ref(entry))
+            else:
+                oldest.setdefault((id(entry.owner), entry.name), entry)
+        del self.trail[start:]
+        self.trail += filter(None, [cell() for cell in cells])
+        self.trail += oldest.values()
+        self.trail_room = 2 * len(self.trail) + SHORT_TRAIL
+
+    # ---- variables that wake something when they are bound
+
+    def watch(self, variable: Ref, hook: Any) -> None:
+        """Call `hook.wake(machine, variable)` once the variable is bound. It may return False."""
+        self.hooked = True
+        if hook not in (hooks := variable.hooks or ()):
+            self.assign(variable, "hooks", (*hooks, hook))
+
+    def wake(self, variable: Ref) -> bool:
+        return self.asleep or all(hook.wake(self, variable) for hook in variable.hooks or ())
+
+    def schedule(self, code: Code) -> None:
+        """For a hook that has a goal to run: put the frame (code, k) before the next one."""
+        self.woken.append((self.token(), code))
+        self.budget.steps -= length_hint(self.ticks)
+        deque(self.ticks, maxlen=0)  # which ends the slice
+
+    def _after_woken(self, frame: Frame) -> Frame:
+        while self.woken:
+            token, code = self.woken.pop()
+            if token.ref:  # the binding that woke it still stands
+                frame = code, frame
+        return frame
+
+    # ---- choices
+
+    def push(self, frame: Frame) -> int:
+        """Add a choice. Returns the height to which a cut must go to remove it."""
+        self.choices.append((len(self.trail), frame))
+        return len(self.choices) - 1
+
+    def choose(self, pattern: Any, values: Iterable[Any], k: Frame) -> Frame | None:
+        """Unify a pattern with each value in turn. The last leaves no choice behind."""
+        rest = iter(values)
+        first = next(rest, None)
+        return None if first is None else _next_value(self, (_next_value, pattern, first, rest, k))
+
+
+def _next_value(m: Machine, frame: Frame) -> Frame | None:
+    _, pattern, value, rest, k = frame
+    if (following := next(rest, None)) is not None:
+        m.choices.append((len(m.trail), (_next_value, pattern, following, rest, k)))
+    return k if m.unify(pattern, value) else None
+
+
+def call(m: Machine, frame: Frame) -> Frame | None:
+    """(call, Goal, k) runs a term as a goal."""
+    return m.database.frame_for(m, deref(frame[1]), frame[2])  # type: ignore[no-any-return]
+
+
+def leave_catch(m: Machine, frame: Frame) -> Frame:
+    _, _, _, height, catching, k = frame
+    if len(m.choices) == height + 1:
+        m.choices.pop()
+    m.assign(m, "catching", catching)
+    return k  # type: ignore[no-any-return]
+
+
+def _fail(m: Machine, frame: Frame) -> None:
+    return None
+
+
+def _stop(m: Machine, frame: Frame) -> Frame:
+    return ()  # which tells `run` that this is an answer
+
+
+FAIL: Frame = (_fail, None)
+STOP: Frame = (_stop, None)

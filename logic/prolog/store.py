@@ -1,0 +1,160 @@
+"""The clauses of one predicate, indexed on demand, under the logical update view.
+
+A call sees the clauses as they were when it began, whatever is asserted or retracted while it runs.
+So nothing is taken out of a list that a call may be reading. A clause that has gone is only marked,
+and new lists are made once most of them have gone.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+from weakref import WeakSet
+
+from peaslab.logic.prolog.cells import Ref, deref, symbols
+from peaslab.logic.prolog.clauses import Clause
+
+FEW = 8  # so few clauses are not worth another index
+SMALL = 32  # symbols in a compound that is indexed whole
+MAX_WILD = 64
+
+
+def principal(term: Any) -> Any:
+    """What a term looks like at its top, or None for a variable, which could be anything."""
+    if type(term) is tuple:
+        return term[0], len(term)
+    return None if type(term) is Ref else term
+
+
+def _whole(term: Any) -> Any:
+    """What all of a small term without variables looks like. None for any other term."""
+    parts = tuple(map(principal, islice(symbols(term), SMALL)))
+    return None if len(parts) == SMALL or None in parts else parts
+
+
+class _Run:
+    """Clauses in order. Either end can grow, and the front can shrink, in constant time."""
+
+    __slots__ = ("back", "front", "size", "start")
+
+    def __init__(self, clauses: Iterable[Clause] = ()) -> None:
+        self.front: Any = None  # a linked list, of (clause, rest)
+        self.back, self.start = list(clauses), 0
+        self.size = len(self.back)
+
+    def add(self, clause: Clause, first: bool) -> None:
+        self.size += 1
+        if first:
+            self.front = clause, self.front
+        else:
+            self.back.append(clause)
+
+    def read(self, gone: dict[Clause, int]) -> Iterator[Clause]:
+        """The clauses that are there when the first is asked for."""
+        while self.front and self.front[0] in gone:
+            self.front, self.size = self.front[1], self.size - 1
+        while self.start < len(self.back) and self.back[self.start] in gone:
+            self.start, self.size = self.start + 1, self.size - 1
+        link, back, places, now = (
+            self.front,
+            self.back,
+            range(self.start, len(self.back)),
+            len(gone),
+        )
+        while link:
+            clause, link = link
+            if gone.get(clause, now) >= now:
+                yield clause
+        for place in places:
+            if not now or gone.get(back[place], now) >= now:
+                yield back[place]
+
+
+class _Index:
+    """The clauses for each look of one argument. Those with a variable there are in every run."""
+
+    def __init__(self, position: int, look: Callable[[Any], Any]) -> None:
+        self.position, self.look = position, look
+        self.runs: dict[Any, _Run | Clause] = {}  # most keys have one clause, which needs no run
+        self.wild = _Run()
+
+    @property
+    def useless(self) -> bool:
+        return self.wild.size > MAX_WILD
+
+    def add(self, clause: Clause, first: bool = False) -> None:
+        if self.useless:
+            return
+        if (look := self.look(clause.head[self.position])) is None:
+            for each in self.runs:
+                self._run(each).add(clause, first)
+            self.wild.add(clause, first)
+        elif look in self.runs or self.wild.size:
+            self._run(look).add(clause, first)
+        else:
+            self.runs[look] = clause
+
+    def _run(self, look: Any) -> _Run:
+        run = self.runs.get(look)
+        if not isinstance(run, _Run):
+            run = self.runs[look] = _Run([run] if run else self.wild.read({}))
+        return run
+
+
+class Store:
+    def __init__(self, clauses: Iterable[Clause] = ()) -> None:
+        self._reset(clauses)
+        self.lapsed: WeakSet[Clause] | None = None  # gone long ago, but held by an old call
+
+    def _reset(self, clauses: Iterable[Clause]) -> None:
+        self.all = _Run(clauses)
+        self.gone: dict[Clause, int] = {}  # each with how many went before it
+        self.indexes: dict[tuple[int, Any], _Index] = {}
+        self.count = self.all.size
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[Clause]:
+        return self.all.read(self.gone)
+
+    def __contains__(self, clause: Clause) -> bool:
+        """Whether a clause that was added has not been removed since."""
+        return clause not in self.gone and (self.lapsed is None or clause not in self.lapsed)
+
+    def add(self, clause: Clause, first: bool = False) -> None:
+        self.count += 1
+        self.all.add(clause, first)
+        for index in self.indexes.values():
+            index.add(clause, first)
+
+    def remove(self, clause: Clause) -> None:
+        self.count -= 1
+        self.gone[clause] = len(self.gone)
+        if len(self.gone) > self.count + 4 * FEW:
+            self.lapsed = self.lapsed or WeakSet()
+            self.lapsed.update(self.gone)
+            self._reset(list(self))
+
+    def matching(self, args: Sequence[Any]) -> Iterator[Clause]:
+        """The clauses whose heads might unify with these arguments, in order."""
+        best = self.all
+        for position, arg in enumerate(args, 1):
+            if type(arg := deref(arg)) is Ref:
+                continue
+            for look in (principal, _whole) if type(arg) is tuple else (principal,):
+                index = self.indexes.get((position, look)) or self._index(position, look)
+                if index.useless or (wanted := look(arg)) is None:
+                    continue
+                run = index.runs.get(wanted, index.wild)
+                if isinstance(run, Clause):
+                    return iter(() if run in self.gone else (run,))
+                if run.size <= FEW:
+                    return run.read(self.gone)
+                best = run if run.size < best.size else best
+        return best.read(self.gone)
+
+    def _index(self, position: int, look: Callable[[Any], Any]) -> _Index:
+        index = self.indexes[position, look] = _Index(position, look)
+        for clause in self:
+            index.add(clause)
+        return index
