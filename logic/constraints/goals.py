@@ -11,7 +11,7 @@ from typing import Any
 from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.errors import NoDomainError
 from peaslab.logic.constraints.expressions import AllOf, Constraint, expression, is_variable, post
-from peaslab.logic.constraints.objectives import Objective, Preference
+from peaslab.logic.constraints.objectives import Preference
 from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.routes import Route
 from peaslab.logic.constraints.vocabulary import (
@@ -90,7 +90,7 @@ class Waiting(Goal):
         problem = CSP([*musts, *_bindings(rules, state)], partial=True)
         if problem.impossible or state.unknowns(tuple(problem.domains)):
             state.wait(self, unbound)
-            return _labellings(problem, [wish.objective for wish in wishes], state.search.query)
+            return _labellings(problem, wishes, state.search.query)
         # Nothing here has a domain, but a goal such as primeo may yet supply the values.
         for wait in company:
             state.end(wait)
@@ -113,11 +113,14 @@ def _bindings(rules: dict[Constraint, None], state: State) -> Iterator[Constrain
             yield expression(x) == value
 
 
-def _labellings(problem: CSP, objectives: list[Objective], query: Query) -> Iterator[Goal]:
+def _labellings(problem: CSP, wishes: list[Preference], query: Query) -> Iterator[Goal]:
     route, paid = Route(effort := Effort(query.max_steps)), 0
     try:
-        if objectives:
+        objectives = [wish.objective for wish in wishes]
+        if wishes and wishes[-1].final:
             assignments = route.best_assignments(problem, route.optimise(problem, objectives))
+        elif wishes:
+            assignments = route.best_first(problem, objectives[-1])
         else:
             assignments = route.assignments(problem)
         for assignment in assignments:

@@ -81,11 +81,12 @@ class Objective(Goal):
         """
         plain = [goal for goal in goals if not isinstance(goal, Objective)]
         if _is_a_model(plain, self):
-            return [*goals, Preference(self, order=len(plain))]
+            return [*goals, Preference(self, order=len(plain), final=True)]
+        hint = Preference(self, order=len(plain), final=False)
         variables, record = self.cost.variables, Record(self)
 
         def attempt(*demands: Constraint) -> Assignment | None:
-            for values in solve(variables, [*plain, *demands]):
+            for values in solve(variables, [*plain, *demands, hint]):
                 return dict(zip(variables, values, strict=True))
             return None
 
@@ -93,7 +94,7 @@ class Objective(Goal):
             improve(record, attempt)
         except BudgetError as error:
             raise record.unproved(error) from None
-        return [*goals, record.demand()]
+        return [*goals, record.demand(), hint]
 
     def step(self, state: State) -> Outcome:
         raise InputError(
@@ -103,10 +104,15 @@ class Objective(Goal):
 
 
 class Preference(Constraint):
-    """Carries an objective to the solver, in a query that has only constraints."""
+    """Carries an objective to the solver, among the goals of a query.
 
-    def __init__(self, objective: Objective, order: int) -> None:
-        self.objective, self.order, self.parts = objective, order, (objective.cost,)
+    If the query has only constraints, the solver's verdict is `final`. Otherwise another goal may
+    refuse its best solution, so that merely comes first.
+    """
+
+    def __init__(self, objective: Objective, order: int, final: bool) -> None:
+        self.objective, self.order, self.final = objective, order, final
+        self.parts = (objective.cost,)
 
     def value(self, assignment: Assignment) -> bool:
         try:
@@ -146,6 +152,12 @@ class Record:
         if bound is not None:
             bound = int(bound) if bound.denominator == 1 else float(bound)
         return Best(dict(self.assignment), value, bound, proved=False)
+
+    def status(self) -> str:
+        """A few words for the progress bar."""
+        if (best := self.best()) is None:
+            return ""
+        return f"best so far {best.value}" + f", bound {best.bound}" * (best.bound is not None)
 
     def unproved(self, error: BudgetError) -> BudgetError:
         """The error, with the best so far if there is one."""

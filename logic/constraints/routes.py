@@ -116,8 +116,21 @@ class Route:
         else:
             yield from (other for other in self.assignments(problem) if other != first)
 
+    def best_first(self, problem: CSP, objective: Objective) -> Iterator[Assignment]:
+        """Every solution, led by the best that CP-SAT finds with half of the budget."""
+        record = Record(objective)
+        covered = all(x in problem.domains for x in objective.cost.variables)
+        if covered and _is_large(problem) and (cpsat := self._cpsat(problem)):
+            self.optimised = True
+            cpsat.minimise(record, self.effort.steps_left // 2)
+            if record.assignment is not None:
+                yield dict(record.assignment)
+            elif record.finished:
+                return
+        yield from (other for other in self.assignments(problem) if other != record.assignment)
+
     def _minimise(self, problem: CSP, record: Record) -> None:
-        self.effort.status = lambda: f"best so far {best}" if (best := record.best()) else ""
+        self.effort.status = record.status
         if self.strategy == "auto" and _is_large(problem) and (cpsat := self._cpsat(problem)):
             self.optimised = True
             cpsat.minimise(record)

@@ -43,8 +43,8 @@ class CpSat:
         if self.model.validate():  # such as numbers that might overflow
             raise Untranslatable
 
-    def minimise(self, record: Record) -> None:
-        """Put in the record the best solution and the best bound that the budget allows."""
+    def minimise(self, record: Record, steps: float = math.inf) -> None:
+        """Put in the record the best solution and the best bound that so many steps allow."""
         translation, builder = self.translation, self.translation.builder
         translation.needs = []
         try:
@@ -66,7 +66,7 @@ class CpSat:
             for assignment in self._checked([self._row(solution)]):
                 record.offer(assignment)
 
-        solver = self._solver()
+        solver = self._solver(steps)
         # How much linear programming to use. It bounds a long sum, such as a tour's length, very
         # well, and only wastes time on a schedule that is all "this comes before that".
         if len(cost.weights) > 1:
@@ -145,14 +145,14 @@ class CpSat:
             if all(rule.holds(assignment) for rule in self.translation.rounded):
                 yield assignment
 
-    def _solver(self, turn: float = math.inf) -> Any:
+    def _solver(self, steps: float = math.inf) -> Any:
         self.effort.check_budget()
         solver = cp_model.CpSolver()
         settings = solver.parameters
         settings.num_workers = 1  # several would race, and the winner would vary
         settings.catch_sigint_signal = False
         settings.absolute_gap_limit = 0
-        settings.max_deterministic_time = min(turn, self.effort.steps_left + 1) / STEPS
+        settings.max_deterministic_time = min(steps, self.effort.steps_left + 1) / STEPS
         settings.max_time_in_seconds = self.effort.seconds_left
         if self.seed is not None:
             settings.random_seed = self.seed % 2**31

@@ -13,7 +13,7 @@ from itertools import combinations, pairwise, permutations, product
 import pytest
 
 from peaslab.common import BudgetError, InputError
-from peaslab.logic import constraints as fd, membero, run
+from peaslab.logic import constraints as fd, membero, neq, run
 from peaslab.logic.constraints import effort, routes
 
 SEEDS = range(int(os.environ.get("PEASLAB_TEST_MODELS", 40)))
@@ -117,6 +117,7 @@ def test_several_objectives_and_costs_that_may_have_no_value(small, monkeypatch)
             rows = [v for v in values if values[v] == min(values.values())]
             goals.append(fd.minimise(cost(xs)))
         assert sorted(fd.Model(goals).solve(xs)) == sorted(run(0, xs, *goals)) == rows
+        assert sorted(run(0, xs, *goals, neq(xs[0], 9))) == rows
 
 
 def test_an_objective_among_other_goals_is_not_left_to_cpsat_alone():
@@ -125,6 +126,11 @@ def test_an_objective_among_other_goals_is_not_left_to_cpsat_alone():
     shortest = min(each[-1] for each in rulers if is_ruler(each))
     goals += [membero(marks[1], (5, 6)), fd.minimise(marks[-1])]
     assert run(1, marks[-1], *goals) == (shortest,)
+    # CP-SAT knows nothing of neq, which refuses its best solutions.
+    marks, goals = ruler(5)
+    found = run(0, marks, *goals, neq(marks[-1], 11), fd.minimise(marks[-1]))
+    rulers = [(0, *middle, 12) for middle in combinations(range(1, 12), 3)]
+    assert sorted(found) == list(filter(is_ruler, rulers))
 
 
 @pytest.mark.parametrize("strategy", ["auto", "forward"])
@@ -193,7 +199,7 @@ def test_progress_shows_the_best_so_far_and_ctrl_c_keeps_it(monkeypatch):
     found, threads = fd.Model(goals, fd.minimise(marks[-1])).solve(marks), threading.active_count()
     with pytest.raises(KeyboardInterrupt):
         found.first()
-    assert "NOT proved" in notes[0] and notes[1:] == ["closed"]
+    assert ", bound " in notes[0] and notes[1:] == ["closed"]
     assert threading.active_count() == threads
     assert is_ruler(found.best().solution) and not found.best().proved
 
