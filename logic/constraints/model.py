@@ -18,6 +18,7 @@ from peaslab.logic.constraints.routes import Route
 from peaslab.logic.constraints.vocabulary import Clue, flatten
 
 T = TypeVar("T")
+R = TypeVar("R")
 Assignment = dict[Var, Any]
 
 STRATEGIES = ("auto", "backtracking", "forward", "arc", "min-conflicts")
@@ -191,19 +192,22 @@ class Solutions(Generic[T]):
     def _optimise(self) -> list[Constraint]:
         """The constraints that only the best solutions meet. They are worked out once."""
         if self._demands is None:
-            if self._error is not None:
-                raise self._error
-            try:
-                self._demands = self._route.optimise(self._problem, self.model.objectives)
-            except UnprovedError as error:
-                error.best, self._error = self._shaped(error.best), error
-                raise
-            except BaseException as error:
-                self._error = error
-                raise
-            finally:
-                self._route.effort.hide_progress()
+            self._demands = self._work(self._route.optimise, self._problem, self.model.objectives)
         return self._demands
+
+    def _work(self, job: Callable[..., R], *arguments: Any) -> R:
+        """Search. An error is kept, or a generator that has raised would then say "no more"."""
+        if self._error is not None:
+            raise self._error
+        try:
+            return job(*arguments)
+        except BaseException as error:
+            if isinstance(error, UnprovedError):
+                error.best = self._shaped(error.best)
+            self._error = error
+            raise
+        finally:
+            self._route.effort.hide_progress()
 
     def _shaped(self, best: Best[Any]) -> Best[T]:
         return replace(best, solution=_fill(self._shape, best.solution))
@@ -217,21 +221,12 @@ class Solutions(Generic[T]):
         return True
 
     def _search(self) -> T:
-        if self._error is not None:  # a generator that has raised would go on to say "no more"
-            raise self._error
         if self._stream is None and self.model.objectives:
             self._stream = self._route.best_assignments(self._problem, self._optimise())
-        try:
-            self._stream = self._stream or self._route.assignments(self._problem)
-            assignment = next(self._stream)
-        except StopIteration:
+        self._stream = self._stream or self._route.assignments(self._problem)
+        if (assignment := self._work(next, self._stream, None)) is None:
             self._finished = True
-            raise
-        except BaseException as error:
-            self._error = error
-            raise
-        finally:
-            self._route.effort.hide_progress()
+            raise StopIteration
         solution: T = _fill(self._shape, assignment)
         self._found += 1
         if self._found <= 2:
