@@ -14,6 +14,12 @@ Legal = Callable[[], Sequence[Any]]  # gives the actions that are allowed at the
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
+_PARAMETERS = {
+    "act": ("percept",),
+    "begin": ("world", "steps", "rng"),
+    "learn": ("percept", "action", "reward", "next_percept", "terminated"),
+}
+
 
 class Decision(NamedTuple):
     """An action, or a distribution of them, and the reason: anything that prints well."""
@@ -151,7 +157,12 @@ def learns(agent: Any) -> bool:
 
 
 def admit(agent: Agent, world: Any) -> None:
-    """Refuse, before the first step, an agent that needs what the world does not have."""
+    """Refuse, before the first step, an agent that is miswritten or needs what the world lacks."""
+    for name, wanted in _PARAMETERS.items():
+        if not takes(getattr(agent, name), len(wanted)):
+            raise AgentError(
+                f"{name_of(agent)}.{name} must be def {name}(self, {', '.join(wanted)})."
+            )
     if agent.peas is not None:
         world.peas.require(agent.peas, name_of(agent), name_of(world))
 

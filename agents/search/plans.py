@@ -24,10 +24,13 @@ from peaslab.environments.core.contract import (
     require_state,
     takes,
 )
+from peaslab.environments.core.mistakes import require_well_written
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import Distribution, some_outcomes
 
 MAX_NODES = 2_000_000
+MAX_MEGABYTES = 1000  # what a search may add to the process; it grows with a larger max_nodes
+WEIGH_EVERY = 5000  # successors
 METHODS: dict[str, Callable[[SearchProblem], Node | None]] = {
     "breadth-first": algorithms.breadth_first,
     "depth-first": algorithms.depth_first,
@@ -103,9 +106,10 @@ def search(
     expand, expanded, steps = _successors(world, lucky), 0, list[Any]()
     advance: Callable[[int], None]
     children: Sequence[tuple[Any, Any, float]] = ()
+    weigh, unweighed = _scales(MAX_MEGABYTES * max(1, max_nodes / MAX_NODES)), 0
 
     def counted(state: Any) -> Sequence[tuple[Any, Any, float]]:
-        nonlocal expanded, children
+        nonlocal expanded, children, unweighed
         expanded += 1
         if expanded > max_nodes:
             raise BudgetError(
@@ -114,6 +118,10 @@ def search(
         if not expanded % 4096:
             advance(4096)
         children = expand(state)
+        unweighed += len(children)
+        if unweighed > WEIGH_EVERY:
+            unweighed = 0
+            weigh()
         if trace:
             steps.append((state, tuple(child for _, child, _ in children)))
         return children
@@ -129,6 +137,8 @@ def search(
                     node = METHODS[method](problem)
                 elif (actions := method(problem)) is not None:
                     node = checked_plan(actions, problem, expand, name, max_nodes)
+        except BudgetError as error:
+            raise error.with_traceback(None) from None  # whose frames would keep all the nodes
         except TypeError:  # an unhashable state fails deep in an algorithm, so say who made it
             for _, child, _ in children:
                 require_state(child, f"{name_of(world)}.transition")
@@ -176,8 +186,27 @@ def require_goal(world: Environment, goal: Any, user: str) -> None:
             f"{user} needs a goal, and {name_of(world)} has none; "
             "give it a goal(self, state) method, or pass goal=a_test_on_states."
         )
+    if goal is None and not callable(world.goal):
+        require_well_written(world, thorough=True)
     if goal is not None and not callable(goal):
         raise InputError(f"goal must be a test on states, such as lambda s: s == {brief(goal)}.")
+
+
+def _scales(megabytes: float) -> Callable[[], None]:
+    """A function that raises `BudgetError` once memory has grown so much since its first call."""
+    first = 0
+
+    def weigh() -> None:
+        import psutil  # here, so that a small search never loads it
+
+        nonlocal first
+        held = psutil.Process().memory_info().rss
+        first = first or held
+        if held - first > megabytes * 1e6:
+            mend = "use a better heuristic or ida-star"
+            raise BudgetError("The search", int(megabytes), "MB", "max_nodes", mend)
+
+    return weigh
 
 
 def _successors(world: Environment, lucky: bool) -> Successors:

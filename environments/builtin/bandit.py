@@ -21,6 +21,7 @@ class Bandit(Environment):
     An arm is the chance that it pays 1, or a distribution of payouts.
     """
 
+    enough_steps = 100
     performance = "The sum of the payouts."
     sensors = ()
 

@@ -8,10 +8,10 @@ import copy
 import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from types import FunctionType
 from typing import Any, Self
 
 from peaslab.common import InputError, PeaslabError, WorldError, brief
+from peaslab.environments.core.mistakes import takes as takes
 from peaslab.environments.core.worlds import Simulator, World, name_of, require_world, summary
 from peaslab.probability.distributions import CHANCE, Distribution, sample
 from peaslab.probability.streams import SENSOR, START, WORLD, Stream
@@ -239,17 +239,3 @@ def as_reward(measure: Callable[..., Any]) -> Reward:
     raise InputError(
         f"{brief(measure)} must be a function of (state) or of (state, action, next_state)."
     )
-
-
-def takes(function: Any, count: int) -> bool:
-    """Whether a function can be called with this many arguments."""
-    code = function.__code__ if type(function) is FunctionType else None
-    if code and code.co_argcount == count and not code.co_kwonlyargcount:
-        return True  # the usual case, which is not worth building a signature for
-    try:
-        inspect.signature(function).bind(*range(count))
-    except TypeError:
-        return False
-    except ValueError:  # some built-in functions have no signature
-        return count == 1
-    return True

@@ -82,9 +82,11 @@ class ManyAgentSimulator(ManyAgentWorld):
     def reset(self, key: int, start: Any = None) -> Round:
         """Begin an episode, taking all chance from `Stream(key, ...)`, and say who has joined."""
 
-    @abstractmethod
     def percept(self, player: Any) -> Any:
-        """What a player senses now."""
+        """What a player senses now. With only `percepts`, one who is not acting senses None."""
+        if type(self).percepts is ManyAgentSimulator.percepts:
+            raise WorldError(f"{name_of(self)} needs percept(self, player) or percepts(self).")
+        return self.percepts()[self.acting.index(player)] if player in self.acting else None
 
     @abstractmethod
     def step(self, actions: Sequence[Any]) -> Round:

@@ -4,12 +4,20 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakSet
 
 from peaslab.common import AgentError, InputError, WorldError, brief, suggest
 from peaslab.common.checks import is_probability
 from peaslab.common.text import listing
+from peaslab.environments.core.mistakes import require_well_written
 from peaslab.environments.core.peas import PEAS, field_names
 from peaslab.environments.core.pictures import Picture
+
+_well_written: WeakSet[type] = WeakSet()
+
+
+class Unstated(int):
+    """A step limit that the world's author did not choose, so that a run may work out a better."""
 
 
 class World(ABC):
@@ -17,7 +25,7 @@ class World(ABC):
 
     actions: Sequence[Any]
     discount: Any = 1.0
-    enough_steps: Any = 100  # the step limit of a run that names none; it may be a property
+    enough_steps: Any = Unstated(100)  # the limit of a run that names none; it may be a property
     performance: str = ""  # the performance measure in words
     sensors: Sequence[str] = ("percept",)  # used only if the percept has no named fields
 
@@ -78,7 +86,7 @@ class Simulator(World):
 
 
 def require_world(world: Any) -> None:
-    """Refuse what is not a world, or is one without actions or with an impossible discount."""
+    """Refuse what is not a world, or has no actions, a bad discount or a miswritten rule."""
     if isinstance(world, type):
         raise InputError(f"{world.__name__} is a class; make a world from it: {world.__name__}().")
     if not isinstance(world, World):
@@ -91,6 +99,9 @@ def require_world(world: Any) -> None:
         )
     if not is_probability(world.discount):
         raise WorldError(f"{name_of(world)}.discount is {brief(world.discount)}; use 0 to 1.")
+    if type(world) not in _well_written:
+        require_well_written(world)
+        _well_written.add(type(world))
 
 
 def illegal_action(agent: str, action: Any, legal: Sequence[Any]) -> AgentError:
@@ -106,6 +117,20 @@ def no_such_sensor(agent: Any, world: World, percept: Any, error: AttributeError
     return AgentError(
         f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
         f"{has}; use an agent written for this world."
+    )
+
+
+def misread_percept(agent: Any, percept: Any, error: TypeError) -> AgentError | None:
+    """The error for `percept["dirty"]`, if that is what went wrong, where it is `percept.dirty`."""
+    sensors = field_names(percept)
+    signs = "tuple indices must be", f"'{type(percept).__name__}' object is not subscriptable"
+    if not sensors or not str(error).startswith(signs):
+        return None
+    if not any(value is percept for value in inspect.trace(0)[-1].frame.f_locals.values()):
+        return None
+    return AgentError(
+        f"{name_of(agent)} seems to read the percept with [...], but it has the fields "
+        f"{listing(sensors)}; write percept.{sensors[0]}."
     )
 
 

@@ -1,7 +1,6 @@
 """`check(world)`: finds the mistakes that people make when they write a world."""
 
 import copy
-import inspect
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
@@ -12,38 +11,13 @@ from typing import Any
 from peaslab.common import WorldError, brief
 from peaslab.common.checks import is_formula, require_counts
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import (
-    Environment,
-    defines,
-    require_rules,
-    require_state,
-    takes,
-)
+from peaslab.environments.core.contract import Environment, require_rules, require_state
+from peaslab.environments.core.mistakes import require_well_written
 from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import SAMPLES, Audit, complaint
 from peaslab.environments.derived.walks import reachable
 from peaslab.probability.distributions import Distribution, is_listed, some_outcomes
-
-_RULES = (
-    "start",
-    "transition",
-    "percept",
-    "reward",
-    "terminal",
-    "legal",
-    "goal",
-    "cost",
-    "heuristic",
-)
-# Names that other frameworks use, or that are easily typed, for a rule that would then be ignored.
-_MISNAMED = {
-    "terminal": ("is_terminal", "terminated", "done", "is_done"),
-    "goal": ("is_goal", "goal_test"),
-    "reward": ("rewards", "get_reward"),
-    "percept": ("percepts", "observe", "observation"),
-    "legal": ("legal_actions",),
-}
 
 
 @dataclass(frozen=True)
@@ -77,26 +51,11 @@ class _Checker:
         self.world, self.name, self.listed = world, name_of(world), True
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
         self.audit, self.by_action = Audit(world), world.percept_takes_action
-        self.require_methods()
+        require_well_written(world, thorough=True)
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
         if len(self.actions) < len(world.actions):
             raise WorldError(f"{self.name}.actions has an action twice; list each once.")
-
-    def require_methods(self) -> None:
-        """Each rule has the contract's name and takes its arguments."""
-        for method in _RULES:
-            wanted = inspect.getfullargspec(getattr(Environment, method)).args
-            if method == "percept" and self.by_action:
-                wanted.append("action")
-            if not takes(getattr(self.world, method), len(wanted) - 1):
-                raise WorldError(f"{self.name}.{method} must be def {method}({', '.join(wanted)}).")
-        methods = [value for kind in type(self.world).__mro__ for value in vars(kind).values()]
-        called = {name for f in methods if inspect.isfunction(f) for name in f.__code__.co_names}
-        for method, others in _MISNAMED.items():
-            for other in () if defines(self.world, method) else others:
-                if callable(getattr(self.world, other, None)) and other not in called:
-                    raise WorldError(f"{self.name}.{other} is never called; name it {method}.")
 
     def begin(self) -> list[Any]:
         """The first states."""

@@ -98,7 +98,7 @@ class Timed(World):
     def enough_steps(self) -> int:
         """The default step limit. It must not stop a quick agent before a slow one's time is up."""
         if self.until == inf:
-            return int(self.inner.enough_steps)
+            return self.inner.enough_steps  # type: ignore[no-any-return]
         fixed = () if callable(self.duration) else self.actions
         quickest = self.think + min((self.time_for(None, action) for action in fixed), default=0)
         return ceil(self.until / (quickest or 0.01))

@@ -33,6 +33,7 @@ def choices(seen: Sight) -> Sequence[Any]:
 class Driving(Environment):
     """Drive from junction to junction, and park where a bay is free."""
 
+    enough_steps = 100
     performance = "Minus the minutes spent driving, and walking to the door and back."
 
     def __init__(self, site: Site, drive_time: float, walk_time: float) -> None:

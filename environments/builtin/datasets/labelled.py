@@ -55,6 +55,7 @@ class LabelledData(Environment):
     """
 
     reading = ""  # what `from_file` found in the file
+    enough_steps = 100
     performance = "Minus the cost of the answer."
     secret = (
         "The rules of labelled data hold the answers, so no agent may plan from them; use a model "

@@ -19,6 +19,7 @@ class CliffWalking(Environment):
     """Walk from the bottom left to the bottom right. The squares between are a cliff."""
 
     actions = tuple(MOVES)
+    enough_steps = 100
     performance = "−1 a step; −100 for a fall, which leads back to the start."
 
     def __init__(self, rows: int = 4, columns: int = 12) -> None:

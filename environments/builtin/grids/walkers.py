@@ -25,6 +25,7 @@ class Walkers(ManyAgentSimulator):
     """Walkers step at once on a grid whose edges wrap round. Any number can share a square."""
 
     actions = tuple(MOVES)
+    enough_steps = 100
     performance = "Each round a walker pays `crowding` for each other walker on its square."
     declared = {"single_agent": False, "observable": False, "static": True, "discrete": True}
     restricted = False

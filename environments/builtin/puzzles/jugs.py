@@ -24,6 +24,7 @@ class WaterJugs(Environment):
     (2, 3)
     """
 
+    enough_steps = 100
     performance = "-1 for each action."
     sensors = ("levels",)
 

@@ -26,6 +26,7 @@ class RiverCrossing(Environment):
     ['cross alone', 'take goat']
     """
 
+    enough_steps = 100
     performance = f"-1 for each crossing, or {DISASTER} if someone is eaten."
 
     def __init__(
@@ -97,6 +98,7 @@ class Party(NamedTuple):
 class Missionaries(Environment):
     """Missionaries cross a river with cannibals, who must never outnumber them on a bank."""
 
+    enough_steps = 100
     performance = f"-1 for each crossing, or {DISASTER} if missionaries are outnumbered."
 
     def __init__(self, missionaries: int = 3, cannibals: int = 3, seats: int = 2) -> None:

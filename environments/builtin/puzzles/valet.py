@@ -32,6 +32,7 @@ class Valet(Environment):
     A parked car cannot be moved, so the first must be placed with the last in mind.
     """
 
+    enough_steps = 100
     performance = f"+1 for each car parked, or {BROKEN} for one that breaks a rule."
 
     def __init__(

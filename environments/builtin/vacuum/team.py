@@ -40,6 +40,7 @@ class VacuumTeam(ManyAgentEnvironment):
     `VacuumWorld`.
     """
 
+    enough_steps = 100
     declared = {"single_agent": False, "observable": False, "static": True, "discrete": True}
 
     def __init__(
