@@ -261,7 +261,11 @@ def _library_files() -> dict[str, Path]:
     """The file of the library in which each name is defined."""
     paths = sorted(Path(__file__).with_name("library").glob("*.pl"))
     head = re.compile(r"^(?:'(.+?)'|([a-z]\w*))", re.MULTILINE)
-    return {a or b: path for path in paths for a, b in head.findall(path.read_text("utf-8"))}
+    return {
+        quoted.replace("\\\\", "\\") or plain: path
+        for path in paths
+        for quoted, plain in head.findall(path.read_text("utf-8"))
+    }
 
 
 class _Library(Database):
