@@ -55,7 +55,7 @@ class NeatAgent(Trainee):
             self._run, self.generations = (actions, features, population), []
         _, features, population = self._run
         ruled = isinstance(world, Environment)
-        trials = Trials(world, LONGEST if steps is None else steps, features)
+        trials = Trials(world, LONGEST if steps is None else steps, features) if ruled else None
 
         def as_agent(genome: Genome) -> NetworkAgent:
             return NetworkAgent.trained(world, genome, features, "evolved network", "outputs")
@@ -64,13 +64,12 @@ class NeatAgent(Trainee):
             numbers = range(first, first + count)
             keys = [episode_key(seed, -1 - number) for number in numbers]  # never a test's luck
 
-            def by_rules(genome: Genome) -> float:
-                return trials.score(genome.activate, keys)
-
-            def by_playing(genome: Genome) -> float:
+            def fitness(genome: Genome) -> float:
+                if trials:
+                    return trials.score(genome.activate, keys)
                 return fmean(play(as_agent(genome), number).score for number in numbers)
 
-            return by_rules if ruled else by_playing
+            return fitness
 
         earlier = len(self.generations)
         first = earlier * self.trials
