@@ -8,7 +8,9 @@ from enum import Enum
 import pytest
 
 from peaslab.common import InputError
+from peaslab.environments import VacuumWorld
 from peaslab.probability import Belief
+from peaslab.probability.distributions import outcomes
 
 Side = Enum("Side", "left right")
 
@@ -65,3 +67,8 @@ def test_the_order_does_not_depend_on_hashing():
 def test_weights_that_are_no_belief_are_refused(weights):
     with pytest.raises(InputError, match="weights from 0 up"):
         Belief(weights)
+
+
+def test_equally_likely_floors_are_ranked_as_the_world_lists_them():
+    listed = [state for state, _ in outcomes(VacuumWorld((2, 2)).start())]
+    assert Belief(dict.fromkeys(reversed(listed), 1)).ranked() == listed

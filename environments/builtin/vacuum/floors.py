@@ -159,6 +159,9 @@ class Squares(Set[Any]):
         self._hashed = self._hashed or hash(self._chunks)
         return self._hashed
 
+    def __order__(self) -> tuple[bytes, ...]:
+        return self._chunks
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Squares, (self._floor, self._chunks, self._size)
 

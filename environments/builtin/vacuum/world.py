@@ -14,6 +14,7 @@ from peaslab.environments.builtin.vacuum.floors import Floor
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Picture
 from peaslab.probability.distributions import Distribution, chance, sampled, weighted
+from peaslab.probability.ordering import TruthTableRow, order_key
 from peaslab.probability.streams import Stream
 
 # Dirt on n squares can fall in 2**n ways. On larger floors than these, it can only be sampled.
@@ -26,6 +27,12 @@ class VacuumState(NamedTuple):
     dirt: Set[Any]
     bump: bool = False  # kept only if there is a sensor for it
     battery: int | None = None
+
+    def __order__(self) -> tuple[Any, ...]:
+        """Equally likely states are ranked in the order in which the world lists them."""
+        small = isinstance(self.dirt, frozenset)
+        dirt = TruthTableRow(self.dirt) if small else order_key(self.dirt)
+        return order_key(self.location), small, dirt, order_key(self[2:])
 
 
 class VacuumWorld(Environment):
