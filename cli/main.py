@@ -9,6 +9,7 @@ import typer
 from peaslab.cli.commands import (
     analyzing,
     ask,
+    bayes,
     comparing,
     crowds,
     demo,
@@ -42,6 +43,7 @@ for module in (
     ask,
     prove,
     solve,
+    bayes,
     crowds,
     networks,
     teaching,

@@ -1,5 +1,6 @@
-"""Checks on numeric options, each passed by the name that the user knows it by."""
+"""Checks on options, each passed by the name that the user knows it by."""
 
+import inspect
 import math
 from numbers import Integral, Real
 from typing import Any
@@ -68,3 +69,20 @@ def require_probabilities(**options: Any) -> None:
 def is_formula(p: Any) -> bool:
     """Whether a value is a sympy expression with a symbol in it."""
     return bool(getattr(p, "free_symbols", None))
+
+
+def takes(function: Any, count: int) -> bool:
+    """Whether a function can be called with this many arguments."""
+    plain, given = (function.__func__, 1) if inspect.ismethod(function) else (function, 0)
+    code = plain.__code__ if inspect.isfunction(plain) else None
+    if code and code.co_argcount == count + given and not code.co_kwonlyargcount:
+        return True  # the usual case, which is not worth building a signature for
+    if code and code.co_argcount < given and not code.co_flags & inspect.CO_VARARGS:
+        return False  # a method with no parameter even for self
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions have no signature
+        return count == 1
+    return True

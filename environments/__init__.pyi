@@ -1,3 +1,4 @@
+from .adapters.decisions import DecisionWorld as DecisionWorld
 from .adapters.from_gymnasium import from_gymnasium as from_gymnasium
 from .adapters.pettingzoo import to_pettingzoo as to_pettingzoo
 from .adapters.to_gymnasium import to_gymnasium as to_gymnasium

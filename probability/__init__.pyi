@@ -1,3 +1,6 @@
+from .bayes.decisions import DecisionNetwork as DecisionNetwork
+from .bayes.network import BayesNet as BayesNet
+from .bayes.tuned.exact import ImpossibleEvidenceError as ImpossibleEvidenceError
 from .beliefs import Belief as Belief
 from .distributions import (
     Distribution as Distribution,

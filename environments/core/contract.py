@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from peaslab.common import InputError, PeaslabError, WorldError, brief
-from peaslab.environments.core.mistakes import takes as takes
+from peaslab.common.checks import takes as takes
 from peaslab.environments.core.worlds import Simulator, World, name_of, require_world, summary
 from peaslab.probability.distributions import CHANCE, Distribution, sample
 from peaslab.probability.streams import SENSOR, START, WORLD, Stream

@@ -12,6 +12,7 @@ from types import CodeType
 from typing import Any
 
 from peaslab.common import WorldError, brief
+from peaslab.common.checks import takes
 
 _RULES = (
     *("start", "transition", "percept", "reward", "terminal", "legal", "goal", "cost", "heuristic"),
@@ -50,23 +51,6 @@ def require_well_written(world: Any, thorough: bool = False) -> None:
                     raise WorldError(f"{name}.{other} is never called; name it {rule}.")
         elif thorough or rule not in _FOR_SEARCH or rule not in used:
             _require_rule(f"{name}.{rule}", method, rule, wanted)
-
-
-def takes(function: Any, count: int) -> bool:
-    """Whether a function can be called with this many arguments."""
-    plain, given = (function.__func__, 1) if inspect.ismethod(function) else (function, 0)
-    code = plain.__code__ if inspect.isfunction(plain) else None
-    if code and code.co_argcount == count + given and not code.co_kwonlyargcount:
-        return True  # the usual case, which is not worth building a signature for
-    if code and code.co_argcount < given and not code.co_flags & inspect.CO_VARARGS:
-        return False  # a method with no parameter even for self
-    try:
-        inspect.signature(function).bind(*range(count))
-    except TypeError:
-        return False
-    except ValueError:  # some built-in functions have no signature
-        return count == 1
-    return True
 
 
 def _require_rule(title: str, method: Any, rule: str, wanted: list[str]) -> None:
