@@ -29,6 +29,17 @@ def number(value: float) -> str:
     return f"{value + 0.0:.6g}" if abs(value) < 1000 else f"{round(value, 3):.12g}"
 
 
+def share(part: float) -> str:
+    """A fraction as a percentage, which is never rounded to none or to all.
+
+    >>> share(0), share(0.0002), share(0.254), share(0.9999), share(1)
+    ('0%', '<1%', '25%', '>99%', '100%')
+    """
+    if 1e-12 < part < 0.005 or 0.995 <= part < 1 - 1e-12:
+        return "<1%" if part < 0.5 else ">99%"
+    return f"{abs(part):.0%}"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Rows in aligned columns, with numbers to the right.
 

@@ -33,14 +33,10 @@ def default_steps(world: Any) -> Any:
         return max(map(default_steps, inside))
     if not isinstance(stated, Unstated):
         return stated
-    if isinstance(world, ManyAgentEnvironment):
-        rules = ("terminal", "present")
-        ends = any(getattr(type(world), r) is not getattr(ManyAgentEnvironment, r) for r in rules)
-        return MEDIUM if ends else _discounted(world)
-    if not isinstance(world, Environment):
-        return MEDIUM  # a simulator does not say whether it ends
-    if not defines(world, "terminal"):
+    if not may_end(world):
         return _discounted(world)
+    if not isinstance(world, Environment):
+        return MEDIUM  # it has no rules to work from
     if (key := _key(world)) not in _known:
         if len(_known) >= MOST_KEPT:
             _known.clear()
@@ -48,6 +44,14 @@ def default_steps(world: Any) -> Any:
             reseed(0)
             _known[key] = _from_rules(world), world
     return _known[key][0]
+
+
+def may_end(world: Any) -> bool:
+    """False if the world has no rule for ending, so that the step limit is how it always stops."""
+    if isinstance(world, ManyAgentEnvironment):
+        rules = ("terminal", "present")
+        return any(getattr(type(world), r) is not getattr(ManyAgentEnvironment, r) for r in rules)
+    return not isinstance(world, Environment) or defines(world, "terminal")
 
 
 def _passed_on_from(world: Any) -> list[World]:

@@ -18,6 +18,7 @@ from peaslab.environments.core.worlds import (
     require_world,
 )
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode
+from peaslab.experiments.running.limits import default_steps
 from peaslab.experiments.running.steps import Steps, as_it_is_now
 from peaslab.probability.streams import AGENT, episode_key
 
@@ -127,8 +128,9 @@ def play(
 
 
 def step_limit(world: World, steps: StepLimit) -> int | None:
-    """The limit that is meant: "auto" is the world's `enough_steps` if it has one, or else 100."""
-    limit = getattr(world, "enough_steps", World.enough_steps) if steps == "auto" else steps
+    """The limit that is meant: "auto" is the world's `enough_steps`, or one that is worked out."""
+    require_world(world)
+    limit = default_steps(world) if steps == "auto" else steps
     require_steps(limit)
     return None if limit is None else int(limit)
 

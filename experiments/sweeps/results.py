@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from peaslab.common.files import replacing
-from peaslab.common.text import listing, number, printable, table
+from peaslab.common.text import listing, number, printable, share, table
 from peaslab.experiments.intervals import Estimate
 from peaslab.experiments.sweeps.cells import MEASURES, Failure
 from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped
@@ -130,6 +130,9 @@ class Results:
 
     def _table(self) -> tuple[list[str], list[list[Any]]]:
         leads = self._leads()
+        # Where there is no rule for ending, the limit is the length of every episode.
+        ends = [record["terminated"] for record in self.summary if not record["failed"]]
+        shows_cut = self.about.get("may_end", any(ends)) and min(ends, default=1) < 1 - 1e-12
         rows = []
         for cells, record in zip(grouped(self.outcomes), self.summary, strict=True):
             row = {name: record[name] for name in cells[0].labels}
@@ -143,6 +146,7 @@ class Results:
                 row["mean"] = mean
                 row["95% interval"] = f"{number(low)} to {number(high)}" if low <= high else ""
                 row["against the best"] = leads.get(cells[0], "")
+                row["cut short"] = share(1 - record["terminated"]) if shows_cut else ""
                 extra = [*list(cells[0].columns)[len(MEASURES) :], "exact", "regret"]
                 row |= {name: record[name] for name in extra if record.get(name) is not None}
             rows.append(row)

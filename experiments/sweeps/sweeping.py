@@ -13,6 +13,7 @@ from typing import Any
 from peaslab.agents.core.contract import learns
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive
+from peaslab.experiments.running.limits import may_end
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.sweeps.cells import MEASURES, Cell
 from peaslab.experiments.sweeps.designs import combinations, first_states, named
@@ -55,7 +56,7 @@ def sweep(
     or a dict by name. Each parameter, and each fixed setting, goes to whichever has that option.
 
     seeds: how many, or which. train: episodes of training for each learner, before it is scored.
-    steps: by default the world's `enough_steps`, or 100. metrics: functions of an Episode, by name.
+    steps: by default as in `simulate`. metrics: functions of an Episode, by name.
     starts: "all", or a list of states, to run `episodes` from each.
     jobs: processes, or -1 for one a core. cluster: a Dask client, or its scheduler's address.
     file: where to keep results, so that a rerun does only what is missing.
@@ -115,6 +116,7 @@ def run(
     steps = list(dict.fromkeys(None if c.steps is None else int(c.steps) for c in cells))
     train = int(first.train) if any(cell.trains for cell in cells) else 0
     about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": train}
+    about["may_end"] = any(may_end(cell.world) for cell in cells)
     about["versions"] = dict(_versions())
     return Results(run_cells(cells, jobs, cluster, file, about), about)
 

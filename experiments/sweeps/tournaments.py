@@ -11,7 +11,7 @@ import numpy as np
 
 from peaslab.common import AgentError, InputError
 from peaslab.common.checks import require_counts
-from peaslab.common.text import number, table
+from peaslab.common.text import number, share, table
 from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.experiments.intervals import interval
 from peaslab.experiments.running.loop import StepLimit, step_limit
@@ -98,7 +98,8 @@ class Tournament:
 
     def _note(self) -> str:
         games = next(iter(self.scores.values())).shape[1]
-        cut = f" The step limit cut {self.unfinished:,} short." if self.unfinished else ""
+        part = share(self.unfinished / games / len(self.scores))
+        cut = f" The step limit cut {self.unfinished:,} short ({part})." if self.unfinished else ""
         return f"Seatings: {len(self.scores):,}. Games in each: {games:,}.{cut}"
 
 
