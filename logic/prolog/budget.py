@@ -39,6 +39,12 @@ class Budget:
             unpaid, self.rented = held - self.rented, max(held, self.rented)
             self.spend(RENT * max(unpaid, 0))
 
+    def blame(self, frame: Any) -> None:
+        """If a few large steps used it all before any look, name the predicate that made them."""
+        if not self.running and self.steps > self.max_steps and (procedure := _owner(frame)):
+            self.running.append(procedure)
+            self.spend(0)
+
     def _advice(self) -> str:
         ranked = [procedure for procedure, _ in Counter(self.running).most_common()]
         for procedure in ranked:

@@ -8,7 +8,7 @@ over, to find the answers that are left.
 
 That gives each answer of a call once, which is right as long as repeats cannot be noticed. Where
 they can, as inside findall, the call is first tried on the side. If it ends, it runs as plain
-Prolog.
+Prolog. If it does not, each answer is given once, unless `limit` or `call_nth` is counting them.
 """
 
 from collections.abc import Callable, Iterator
@@ -60,6 +60,7 @@ class Recursion:
     method: str  # "checked", "plain" or "tabled"
     trial: bool = False  # it is run only to see whether it ends
     hasty: bool = False  # all its answers are wanted, so Prolog would not end after any repeat
+    repeats: bool = False  # an answer is given as often as Prolog would give it
     height: int = 0
     looped: bool = False
     calls: dict[Any, Call] = field(default_factory=dict)
@@ -96,10 +97,13 @@ class LoopCheck:
         k, memory = frame[-1], self._memory(m.tables)
         if not m.distinct and self._ends(m, frame):
             return self.code, *frame[1:-1], _within(m, Recursion(self.group, memory, "plain"), k)
-        if not free and (rows := self.shortcut(m, self.procedure, frame)) is not None:
+        if m.counting:
+            recursion = Recursion(self.group, Memory(memory.version), "checked", repeats=True)
+        elif not free and (rows := self.shortcut(m, self.procedure, frame)) is not None:
             return k if rows else None  # there is no order to keep
-        hasty = k is ANSWER or k[0] is collect
-        recursion = Recursion(self.group, memory, "checked", hasty=hasty)
+        else:
+            hasty = k is ANSWER or k[0] is collect
+            recursion = Recursion(self.group, memory, "checked", hasty=hasty)
         recursion.height = m.push((self._rest, recursion, key, free, frame, k))
         return self._checked(m, recursion, key, free, (*frame[:-1], _within(m, recursion, k)))
 
@@ -130,7 +134,7 @@ class LoopCheck:
             return replay(m, wanted, iter(finished.order), k)
         if (outer := recursion.calls.get(key)) and outer.running:
             return replay(m, wanted, _so_far(m, recursion, outer), k)
-        if k[0] is _record and k[1].free == free:
+        if k[0] is _record and k[1].free == free and not recursion.repeats:
             # A last call whose answers are its caller's needs no list, or a chain of n calls would
             # pass each answer through n of them. Its token lasts while it is running.
             if token := k[1].last_calls.get(key):
@@ -179,12 +183,12 @@ def _record(m: Machine, frame: Frame) -> Any:
     _, call, recursion, k = frame
     if m.waits and (owed := settle(m, call.height, frame)):
         return owed
-    if (row := answer_row(m, call.free)) in call.answers:
+    if (row := answer_row(m, call.free)) in call.answers and not recursion.repeats:
         return None
     call.answers[row] = kept = m.observer and m.observer.remember(m)
     call.order.append((row, kept))
     m.assign(call, "running", False)
-    if not call.free and not recursion.trial:  # it can have no other answer
+    if not (call.free or recursion.trial or recursion.repeats):  # it can have no other answer
         del m.choices[call.height :]
         recursion.memory.finished[call.key] = call
     return k

@@ -17,6 +17,7 @@ from itertools import repeat
 from operator import length_hint
 from typing import Any
 
+from peaslab.common import BudgetError
 from peaslab.logic.prolog.budget import Budget
 from peaslab.logic.prolog.cells import Ref, deref, fresh
 from peaslab.logic.prolog.convert import from_cells
@@ -66,6 +67,7 @@ class Machine:
         self.catching = False  # whether a catch/3 is in force
         self.waits: Any = None  # see waiting.py
         self.distinct = False  # whether a repeated answer can make no difference
+        self.counting = False  # whether answers are being numbered, so that every repeat matters
         self.recursion: Any = None  # see loops.py
         self.filling: Any = None  # see tabling.py
         self.output: list[str] | None = None  # where text goes, if not to the screen
@@ -89,6 +91,9 @@ class Machine:
                             trail.pop().ref = None
             except Thrown as thrown:
                 frame = self._unwind(thrown, frame)
+            except BudgetError:
+                self.budget.blame(frame)
+                raise
             except Halted:
                 self.halted = True
                 return

@@ -28,6 +28,9 @@ class Observer:
     def clause(self, m: Machine, clause: Clause) -> None:
         """The head of one of the program's clauses has matched the latest call."""
 
+    def fork(self, m: Machine) -> None:
+        """The latest choice is the right side of a `;` that has no condition."""
+
     def cut(self, m: Machine, height: int, kind: str) -> None:
         """A "!" or a "->" is about to remove `m.choices[height:]`."""
 

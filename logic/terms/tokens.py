@@ -63,6 +63,8 @@ def clause_tokens(text: str, start: int) -> list[Token]:
             raise Mistake(f"This {what} never ends; close it with {closer}.", at)
         elif kind == "other" and value > "\xa0" and value.isprintable() and value not in "‘’“”":
             kind = "name"  # a symbol such as ¬ or →
+        if kind in ("name", "quoted"):
+            value = sys.intern(value)  # so that equal atoms are quick to compare
         tokens.append(Token(kind, value, at, found.end()))
         if kind == "end":
             break

@@ -41,7 +41,7 @@ def numeral(number: int | float) -> str:
     if 1e15 <= abs(number) < 1e16:  # Prolog turns to exponents one digit before Python does
         text = f"{Decimal(text).normalize():e}"
     digits, e, exponent = text.partition("e")
-    return digits + ("" if "." in digits else ".0") + e + exponent
+    return digits + ("" if "." in digits else ".0") + (e and f"e{int(exponent):+}")
 
 
 def write(

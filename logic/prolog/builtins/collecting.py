@@ -9,7 +9,6 @@ from peaslab.logic.prolog.cells import NIL, copy, deref, is_a, join, make_list, 
 from peaslab.logic.prolog.errors import (
     need_atom,
     need_list,
-    need_list_or_open,
     need_natural,
     out_of_domain,
     wrong_type,
@@ -21,7 +20,6 @@ from peaslab.logic.prolog.waiting import conditions, settle
 
 @control("findall", effects=True)
 def _findall(m: Machine, template: Any, goal: Any, result: Any, k: Frame) -> Frame:
-    need_list_or_open(result)
     return _findall_onto(m, template, goal, result, NIL, k)
 
 
@@ -31,6 +29,8 @@ def _findall_onto(m: Machine, template: Any, goal: Any, result: Any, tail: Any, 
     waiting: list[Any] = []  # the goals, such as dif, that the copies are still subject to
     height = m.push((_deliver, bag, waiting, result, tail, k))
     m.assign(m, "distinct", False)
+    if m.counting:
+        m.assign(m, "counting", False)
     return call, goal, (collect, template, bag, waiting, height, k)
 
 

@@ -13,10 +13,18 @@ from peaslab.logic.prolog.cells import (
     deref,
     functor,
     is_a,
+    key,
     rebuild,
     variables,
 )
-from peaslab.logic.prolog.errors import Halted, Thrown, need_callable, need_integer, unbound
+from peaslab.logic.prolog.errors import (
+    Halted,
+    Thrown,
+    need_callable,
+    need_integer,
+    need_natural,
+    unbound,
+)
 from peaslab.logic.prolog.machine import FAIL, Frame, Machine, call, leave_catch
 from peaslab.logic.prolog.negation import BOUND, DUE, OWE
 from peaslab.logic.prolog.procedures import add_builtin, builtin, control
@@ -105,17 +113,36 @@ def _again(m: Machine, frame: Frame) -> Any:
 
 
 @control("call_nth", effects=True)
-def _call_nth(m: Machine, goal: Any, nth: Any, k: Frame) -> Frame:
-    return call, goal, (_count_answer, count(1), nth, len(m.choices), k)
+def _call_nth(m: Machine, goal: Any, nth: Any, k: Frame) -> Frame | None:
+    if type(deref(nth)) is not Ref and need_natural(nth) == 0:
+        return None
+    after = _count_answer, count(1), nth, len(m.choices), m.counting, k
+    m.assign(m, "counting", True)
+    return call, goal, after
 
 
 def _count_answer(m: Machine, frame: Frame) -> Any:
-    _, numbers, nth, height, k = frame
+    _, numbers, nth, height, counting, k = frame
     is_last = type(deref(nth)) is int
     if not m.unify(nth, next(numbers)):
         return None
     if is_last:
         del m.choices[height:]
+    m.assign(m, "counting", counting)
+    return k
+
+
+@control("distinct", effects=True)
+def _distinct(m: Machine, witness: Any, goal: Any, k: Frame) -> Frame:
+    return call, goal, (_unless_seen, witness, set(), k)
+
+
+def _unless_seen(m: Machine, frame: Frame) -> Any:
+    _, witness, seen, k = frame
+    if (form := key(witness)) in seen:
+        return None
+    seen.add(form)
+    m.spend(len(form) if type(form) is tuple else 1)
     return k
 
 

@@ -30,6 +30,7 @@ from peaslab.logic.prolog.errors import (
     need_natural,
     out_of_domain,
     unbound,
+    wrong_type,
 )
 from peaslab.logic.prolog.machine import Frame, Machine
 from peaslab.logic.prolog.procedures import BUILTINS, Procedure, builtin, control
@@ -38,9 +39,9 @@ from peaslab.logic.terms.syntax import CLAUSE, KINDS_OF_OPERATOR
 
 MAX_ARITY = 1000
 # What use_module accepts, each with the operators that it brings. Its predicates are always there.
-_PLAIN_LIBRARIES = """aggregate apply apply_macros assoc backcomp between debug dialect dif error
-    gensym listing lists main occurs ordsets pairs random readutil solution_sequences statistics
-    strings tabling terms when yall"""
+_PLAIN_LIBRARIES = """aggregate apply apply_macros arithmetic assoc backcomp between debug dialect
+    dif error gensym listing lists main occurs ordsets pairs random readutil solution_sequences
+    statistics strings tabling terms when writef yall"""
 LIBRARIES = dict.fromkeys(_PLAIN_LIBRARIES.split(), "")
 
 
@@ -168,31 +169,35 @@ def _abolish(m: Machine, indicator: Any) -> bool:
 
 @control("clause", effects=True)
 def _clause(m: Machine, head: Any, body: Any, k: Frame) -> Frame | None:
-    kind = functor(head := need_callable(head))
-    procedure = m.database.procedure(*kind)
-    if procedure.python or kind in FIXED or (procedure.system and procedure.name in _PRIVATE):
+    procedure = m.database.procedure(*functor(head := need_callable(head)))
+    if _is_built_in(procedure):
         message = f"{procedure} is built in, so it has no clauses to look at."
         raise forbidden("access", "private_procedure", procedure.indicator, message)
     return _each_clause(procedure, head, body, False, k)
 
 
-_PRIVATE = ("not", "once", "ignore", "forall", "bagof", "setof")  # built in, in other Prologs
+def _is_built_in(procedure: Procedure) -> bool:
+    """A few that are in our library are built in, in other Prologs."""
+    if procedure.system and procedure.name in ("not", "once", "ignore", "forall", "bagof", "setof"):
+        return True
+    return bool(procedure.python) or (procedure.key in FIXED and procedure.name != CONS)
 
 
 @control("current_predicate", effects=True)
 def _current_predicate(m: Machine, indicator: Any, k: Frame) -> Frame | None:
+    if type(indicator := deref(indicator)) is not Ref and not is_a(indicator, "/"):
+        raise wrong_type("predicate_indicator", indicator)
     found = [each.indicator for each in m.database.defined() if each.clauses or each.dynamic]
     return m.choose(indicator, found, k)
 
 
 @control("predicate_property", effects=True)
 def _predicate_property(m: Machine, head: Any, wanted: Any, k: Frame) -> Frame | None:
-    kind = functor(need_callable(head))
-    procedure = m.database.procedure(*kind)
-    if not procedure.defined and kind not in FIXED:
+    procedure = m.database.procedure(*functor(need_callable(head)))
+    if not procedure.defined and not _is_built_in(procedure):
         return None
     found: list[Any] = ["defined", "visible", "dynamic" if procedure.dynamic else "static"]
-    if kind in FIXED or (procedure.system and (procedure.python or kind[0] in _PRIVATE)):
+    if _is_built_in(procedure):
         found += "built_in", "system"
     else:
         found += "interpreted", ("number_of_clauses", len(procedure.clauses))

@@ -275,7 +275,7 @@ def _atom_to_term(m: Machine, text: Any, term: Any, bindings: Any) -> bool:
 
 _CLASSES: dict[str, Callable[[str], bool]] = {
     "alnum": str.isalnum,
-    "alpha": lambda c: c.isalnum() or c == "_",
+    "alpha": str.isalpha,
     "csym": lambda c: c.isalnum() or c == "_",
     "csymf": lambda c: c.isalpha() or c == "_",
     "ascii": str.isascii,
@@ -299,8 +299,8 @@ _RELATIVES: dict[str, Callable[[str], Any]] = {  # each gives a weight, a charac
     "xdigit": lambda c: int(c, 16) if c in "0123456789abcdefABCDEF" else None,
     "upper": lambda c: c.lower()[0] if c.isupper() else None,
     "lower": lambda c: c.upper()[0] if c.islower() else None,
-    "to_lower": lambda c: c.lower()[0],
-    "to_upper": lambda c: c.upper()[0],
+    "to_lower": lambda c: c.upper()[0],  # as SWI-Prolog 9.0 has them: c is its relative, lowered
+    "to_upper": lambda c: c.lower()[0],
 }
 
 
@@ -318,7 +318,11 @@ def _add_classifier(name: str, form: Form) -> None:
             raise out_of_domain("char_type", kind)
         other = kind[1]
         if is_bound(other) and not kind[0].endswith("digit"):
-            other = form(need_character(other))
+            other = form(letter := need_character(other))
+            if kind[0].startswith("to_"):
+                changed = letter.lower()[0] if kind[0] == "to_lower" else letter.upper()[0]
+                if not given or need_character(character) == changed:
+                    return k if given or m.unify(character, form(changed)) else None
         found = (
             ("-", character if given else form(c), form(value) if type(value) is str else value)
             for c in letters

@@ -144,6 +144,8 @@ class BodyCoder(InlineCoder):
                 self.source.line(f"{name} = len(m.choices); {name}_inside = {name} + 1")
                 steps = [*first.condition, Cut(height, first.arrow), *steps]
             self.source.line(f"m.choices.append((len(m.trail), {others}))")
+            if self.observed and not first.arrow:
+                self.source.line("m.observer.fork(m)")
         self.body(steps, k)
 
     def _decide_in_place(self, branch: Branch, k: str) -> bool:

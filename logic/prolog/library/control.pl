@@ -12,6 +12,19 @@ time(Goal) :- call(Goal).
 
 limit(Most, Goal) :- Most > 0, call_nth(Goal, Nth), ( Nth =:= Most -> ! ; true ).
 offset(Skipped, Goal) :- call_nth(Goal, Nth), Nth > Skipped.
+distinct(Goal) :- distinct(Goal, Goal).
+
+% Sorting is stable, so the last key is sorted on first.
+order_by(Keys, Goal) :-
+    findall(Keys - Goal, Goal, Found), length(Keys, Count), sorted_on_(Count, Keys, Found, Sorted),
+    member(Keys - Goal, Sorted).
+sorted_on_(0, _, Rows, Rows) :- !.
+sorted_on_(N, Keys, Rows, Sorted) :-
+    nth1(N, Keys, Key),
+    ( Key = asc(_) -> Order = (@=<) ; Key = desc(_) -> Order = (@>=) ; domain_error(order_specifier, Key) ),
+    map_list_to_pairs(nth_key_(N), Rows, Pairs), sort(1, Order, Pairs, InOrder), pairs_values(InOrder, Next),
+    M is N - 1, sorted_on_(M, Keys, Next, Sorted).
+nth_key_(N, Keys - _, Key) :- nth1(N, Keys, Key).
 
 when(Condition, Goal) :-
     must_be(nonvar, Condition),
@@ -48,19 +61,27 @@ share_variables_([Witness - _ | Pairs], Shared) :-
     share_variables_(Pairs, Shared).
 
 aggregate_all(Kind, Goal, Result) :-
-    aggregated_(Kind, Item), findall(Item, Goal, Items), total_(Kind, Items, Result).
+    aggregated_(Kind, Item), findall(Item, Goal, Items), total_(Kind, Items, Total), !, Result = Total.
+
+aggregate_all(Kind, Key, Goal, Result) :-
+    aggregated_(Kind, Item), findall(Key - Item, Goal, Pairs), sort(Pairs, Set),
+    pairs_values(Set, Items), total_(Kind, Items, Total), !, Result = Total.
 
 aggregate(Kind, Goal, Result) :-
-    aggregated_(Kind, Item), bagof(Item, Goal, Items), total_(Kind, Items, Result).
+    aggregated_(Kind, Item), bagof(Item, Goal, Items), once(total_(Kind, Items, Total)), Result = Total.
 
 aggregated_(Kind, Item) :-
     must_be(nonvar, Kind),
     (   Kind == count -> Item = 1
     ;   Kind =.. [Name, Item], memberchk(Name, [count, sum, max, min, bag, set]) -> true
     ;   Kind =.. [Name, Value, Witness], memberchk(Name, [max, min]) -> Item = Value - Witness
+    ;   Kind =.. [_, First | Rest] -> Item = row(Items), maplist(aggregated_, [First | Rest], Items)
     ;   domain_error('count, sum(X), max(X), min(X), bag(X) or set(X)', Kind)
     ).
 
+total_(Kind, Rows, Total) :-  % several at once, as in r(count, sum(X))
+    Kind =.. [Name | Kinds], \+ memberchk(Name, [count, sum, max, min, bag, set]), !,
+    foldl(column_total_(Rows), Kinds, Totals, 1, _), Total =.. [Name | Totals].
 total_(count, Items, Count) :- length(Items, Count).
 total_(count(_), Items, Count) :- length(Items, Count).
 total_(sum(_), Items, Sum) :- sum_list(Items, Sum).
@@ -70,6 +91,10 @@ total_(bag(_), Items, Items).
 total_(set(_), Items, Set) :- sort(Items, Set).
 total_(max(_, _), [First | Pairs], max(Value, Witness)) :- best_(Pairs, 1, First, Value - Witness).
 total_(min(_, _), [First | Pairs], min(Value, Witness)) :- best_(Pairs, -1, First, Value - Witness).
+
+column_total_(Rows, Kind, Total, N, Next) :-
+    findall(Item, (member(row(Items), Rows), nth1(N, Items, Item)), Column),
+    total_(Kind, Column, Total), Next is N + 1.
 
 best_([], _, Best, Best).
 best_([Value - Witness | Pairs], Sign, Value0 - Witness0, Best) :-
@@ -121,7 +146,7 @@ convlist(Goal, [X | Xs], Ys) :- ( call(Goal, X, Y) -> Ys = [Y | Rest] ; Ys = Res
 
 % A merge sort. Of two items that the goal calls equal, the second is dropped.
 predsort(Goal, Items, Sorted) :-
-    length(Items, Length),
+    must_be(list, Items), length(Items, Length),
     (   Length < 2
     ->  Sorted = Items
     ;   Half is Length // 2, length(Front, Half), append(Front, Back, Items),

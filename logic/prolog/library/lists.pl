@@ -96,6 +96,10 @@ min_([X | Xs], Min0, Min) :- Min1 is min(Min0, X), min_(Xs, Min1, Min).
 
 max_member(Max, Items) :- sort(0, @>=, Items, [Max | _]).
 min_member(Min, Items) :- msort(Items, [Min | _]).
+max_member(Before, Max, [X | Xs]) :- foldl(later_(Before), Xs, X, Max).
+min_member(Before, Min, [X | Xs]) :- foldl(earlier_(Before), Xs, X, Min).
+later_(Before, X, Max0, Max) :- ( call(Before, X, Max0) -> Max = Max0 ; Max = X ).
+earlier_(Before, X, Min0, Min) :- ( call(Before, Min0, X) -> Min = Min0 ; Min = X ).
 
 clumped([], []).
 clumped([X | Xs], [X - Count | Clumps]) :- run_of_(Xs, X, 1, Count, Rest), clumped(Rest, Clumps).

@@ -31,33 +31,38 @@ ord_split_([X | Xs], Ys, In, Out) :-
     ;   Out = [X | Rest], ord_split_(Xs, Ys, In, Rest)
     ).
 
-% A tree is t, or t(Key, Value, Height, Left, Right).
+% A tree is t, or t(Key, Value, Lean, Left, Right). Lean is < if the left side is the higher by one,
+% > if the right side is, and - if they are level.
 
 empty_assoc(t).
-is_assoc(Tree) :- nonvar(Tree), height_(Tree, _).
+is_assoc(Tree) :- nonvar(Tree), ( Tree = t -> true ; Tree = t(_, _, _, _, _) ).
 
 get_assoc(Key, Tree, Value) :- must_be(assoc, Tree), look_up_(Tree, Key, Value).
 look_up_(t(K, V, _, Left, Right), Key, Value) :-
     ( Key == K -> Value = V ; Key @< K -> look_up_(Left, Key, Value) ; look_up_(Right, Key, Value) ).
 
-put_assoc(Key, Tree, Value, New) :- must_be(assoc, Tree), put_(Tree, Key, Value, New).
-put_(t, Key, Value, t(Key, Value, 1, t, t)).
-put_(t(K, V, Height, Left, Right), Key, Value, New) :-
-    (   Key == K -> New = t(K, Value, Height, Left, Right)
-    ;   Key @< K -> put_(Left, Key, Value, Side), balanced_(K, V, Side, Right, New)
-    ;   put_(Right, Key, Value, Side), balanced_(K, V, Left, Side, New)
+put_assoc(Key, Tree, Value, New) :- must_be(assoc, Tree), put_(Tree, Key, Value, New, _).
+put_(t, Key, Value, t(Key, Value, -, t, t), grew).
+put_(t(K, V, Lean, Left, Right), Key, Value, New, Change) :-
+    (   Key == K -> New = t(K, Value, Lean, Left, Right), Change = same
+    ;   Key @< K -> put_(Left, Key, Value, Side, Did), mended_(Did, <, t(K, V, Lean, Side, Right), New, Change)
+    ;   put_(Right, Key, Value, Side, Did), mended_(Did, >, t(K, V, Lean, Left, Side), New, Change)
     ).
 
-del_assoc(Key, t(K, V, _, Left, Right), Value, New) :-
-    (   Key @< K -> del_assoc(Key, Left, Value, Side), balanced_(K, V, Side, Right, New)
-    ;   Key @> K -> del_assoc(Key, Right, Value, Side), balanced_(K, V, Left, Side, New)
-    ;   del_min_assoc(Right, K1, V1, Side) -> Value = V, balanced_(K1, V1, Left, Side, New)
-    ;   Value = V, New = Left
+del_assoc(Key, Tree, Value, New) :- must_be(assoc, Tree), del_(Tree, Key, Value, New, _).
+del_(t(K, V, Lean, Left, Right), Key, Value, New, Change) :-
+    (   Key @< K -> del_(Left, Key, Value, Side, Did), mended_(Did, >, t(K, V, Lean, Side, Right), New, Change)
+    ;   Key @> K -> del_(Right, Key, Value, Side, Did), mended_(Did, <, t(K, V, Lean, Left, Side), New, Change)
+    ;   Left == t -> Value = V, New = Right, Change = shrank
+    ;   Right == t -> Value = V, New = Left, Change = shrank
+    ;   Lean == (>)
+    ->  Value = V, min_assoc(Right, K1, V1), del_(Right, K1, _, Side, Did),
+        mended_(Did, <, t(K1, V1, Lean, Left, Side), New, Change)
+    ;   Value = V, max_assoc(Left, K1, V1), del_(Left, K1, _, Side, Did),
+        mended_(Did, >, t(K1, V1, Lean, Side, Right), New, Change)
     ).
 
-del_min_assoc(Tree, Key, Value, New) :- min_assoc(Tree, Key, Value), without_min_(Tree, New).
-without_min_(t(K, V, _, Left, Right), New) :-
-    ( Left == t -> New = Right ; without_min_(Left, Side), balanced_(K, V, Side, Right, New) ).
+del_min_assoc(Tree, Key, Value, New) :- min_assoc(Tree, Key, Value), del_assoc(Key, Tree, _, New).
 del_max_assoc(Tree, Key, Value, New) :- max_assoc(Tree, Key, Value), del_assoc(Key, Tree, _, New).
 
 min_assoc(t(K, V, _, Left, _), Key, Value) :-
@@ -65,42 +70,44 @@ min_assoc(t(K, V, _, Left, _), Key, Value) :-
 max_assoc(t(K, V, _, _, Right), Key, Value) :-
     ( Right == t -> Key = K, Value = V ; max_assoc(Right, Key, Value) ).
 
-height_(t, 0).
-height_(t(_, _, Height, _, _), Height).
+% One side of a node grew or shrank, which tips it one way. Change is what that does to its height.
+mended_(same, _, Tree, Tree, same).
+mended_(grew, Way, Tree, New, Change) :-
+    tipped_(Way, Tree, New), ( arg(3, New, -) -> Change = same ; Change = grew ).
+mended_(shrank, Way, Tree, New, Change) :-
+    tipped_(Way, Tree, New), ( arg(3, New, -) -> Change = shrank ; Change = same ).
 
-node_(K, V, Left, Right, t(K, V, Height, Left, Right)) :-
-    height_(Left, L), height_(Right, R), Height is max(L, R) + 1.
-
-% A node, rotated if one side is two higher than the other.
-balanced_(K, V, Left, Right, Tree) :-
-    height_(Left, L), height_(Right, R),
-    (   L > R + 1 -> rotate_right_(Left, K, V, Right, Tree)
-    ;   R > L + 1 -> rotate_left_(Right, K, V, Left, Tree)
-    ;   Height is max(L, R) + 1, Tree = t(K, V, Height, Left, Right)
+tipped_(Way, t(K, V, Lean, Left, Right), New) :-
+    (   Lean == (-) -> New = t(K, V, Way, Left, Right)
+    ;   Lean \== Way -> New = t(K, V, -, Left, Right)
+    ;   Way == (<) -> once(rotated_right_(Left, K, V, Right, New))
+    ;   once(rotated_left_(Right, K, V, Left, New))
     ).
 
-rotate_right_(t(K1, V1, _, Outer, Inner), K, V, Right, Tree) :-
-    height_(Outer, O), height_(Inner, I),
-    (   O >= I
-    ->  node_(K, V, Inner, Right, New), node_(K1, V1, Outer, New, Tree)
-    ;   Inner = t(K2, V2, _, A, B),
-        node_(K1, V1, Outer, A, Low), node_(K, V, B, Right, High), node_(K2, V2, Low, High, Tree)
-    ).
+rotated_right_(t(K1, V1, <, A, B), K, V, C, t(K1, V1, -, A, t(K, V, -, B, C))).
+rotated_right_(t(K1, V1, -, A, B), K, V, C, t(K1, V1, >, A, t(K, V, <, B, C))).
+rotated_right_(t(K1, V1, >, A, t(K2, V2, Lean, B, C)), K, V, D, t(K2, V2, -, t(K1, V1, L, A, B), t(K, V, R, C, D))) :-
+    leans_(Lean, L, R).
 
-rotate_left_(t(K1, V1, _, Inner, Outer), K, V, Left, Tree) :-
-    height_(Outer, O), height_(Inner, I),
-    (   O >= I
-    ->  node_(K, V, Left, Inner, New), node_(K1, V1, New, Outer, Tree)
-    ;   Inner = t(K2, V2, _, A, B),
-        node_(K, V, Left, A, Low), node_(K1, V1, B, Outer, High), node_(K2, V2, Low, High, Tree)
-    ).
+rotated_left_(t(K1, V1, >, B, C), K, V, A, t(K1, V1, -, t(K, V, -, A, B), C)).
+rotated_left_(t(K1, V1, -, B, C), K, V, A, t(K1, V1, <, t(K, V, >, A, B), C)).
+rotated_left_(t(K1, V1, <, t(K2, V2, Lean, B, C), D), K, V, A, t(K2, V2, -, t(K, V, L, A, B), t(K1, V1, R, C, D))) :-
+    leans_(Lean, L, R).
+
+leans_(<, -, >).
+leans_(-, -, -).
+leans_(>, <, -).
 
 list_to_assoc(Pairs, Tree) :-
-    must_be(list, Pairs), pairs_keys(Pairs, Keys),
-    ( is_set(Keys) -> put_all_(Pairs, t, Tree) ; domain_error(unique_key_pairs, Pairs) ).
+    must_be(list, Pairs), keysort(Pairs, Sorted), pairs_keys(Pairs, Keys), length(Keys, Size),
+    ( is_set(Keys) -> tree_of_(Size, Sorted, [], Tree, _) ; domain_error(unique_key_pairs, Pairs) ).
 ord_list_to_assoc(Pairs, Tree) :- list_to_assoc(Pairs, Tree).
-put_all_([], Tree, Tree).
-put_all_([K - V | Pairs], Tree0, Tree) :- put_(Tree0, K, V, Tree1), put_all_(Pairs, Tree1, Tree).
+
+tree_of_(0, Pairs, Pairs, t, 0) :- !.
+tree_of_(Size, Pairs, Rest, t(K, V, Lean, Left, Right), Height) :-
+    Before is Size // 2, After is Size - Before - 1,
+    tree_of_(Before, Pairs, [K - V | Later], Left, L), tree_of_(After, Later, Rest, Right, R),
+    Height is L + 1, ( L =:= R -> Lean = (-) ; Lean = (<) ).
 
 assoc_to_list(Tree, Pairs) :- must_be(assoc, Tree), in_order_(Tree, Pairs, []).
 in_order_(t, Pairs, Pairs).
@@ -112,5 +119,5 @@ assoc_to_values(Tree, Values) :- assoc_to_list(Tree, Pairs), pairs_values(Pairs,
 gen_assoc(Key, Tree, Value) :- assoc_to_list(Tree, Pairs), member(Key - Value, Pairs).
 map_assoc(Goal, Tree) :- assoc_to_values(Tree, Values), maplist(Goal, Values).
 map_assoc(_, t, t).
-map_assoc(Goal, t(K, V, Height, L, R), t(K, W, Height, L1, R1)) :-
+map_assoc(Goal, t(K, V, Lean, L, R), t(K, W, Lean, L1, R1)) :-
     map_assoc(Goal, L, L1), call(Goal, V, W), map_assoc(Goal, R, R1).

@@ -4,12 +4,19 @@
 module(_, Exports) :- forall(member(op(Priority, Kind, Name), Exports), op(Priority, Kind, Name)).
 use_module(Library, _) :- use_module(Library).
 meta_predicate(_).
+mode(_).
+arithmetic_function(_).
 style_check(_).
 encoding(_).
 garbage_collect.
 debug(_, _, _).
 initialization(Goal) :- once(Goal).
-print_message(_, Message) :- print(user_error, Message), nl(user_error).
+
+print_message(Kind, Message) :-
+    (   memberchk(Kind, [silent, informational, debug]) -> true
+    ;   Message = format(Text, Arguments) -> format(user_error, Text, Arguments), nl(user_error)
+    ;   print(user_error, Message), nl(user_error)
+    ).
 
 current_output(user_output).
 current_input(user_input).
@@ -51,7 +58,29 @@ divmod(N, D, Quotient, Remainder) :- Quotient is N div D, Remainder is N mod D.
 
 write_canonical(Term) :-
     \+ \+ ( lettered_(Term), write_term(Term, [quoted(true), ignore_ops(true), numbervars(true)]) ).
-display(Term) :- write_term(Term, [ignore_ops(true)]).
+display(Term) :- write_term(Term, [quoted(true), ignore_ops(true)]).
+
+% The forerunner of format/2, which older courses use.
+writef(Text) :- writef(Text, []).
+writef(Text, Arguments) :- atom_chars(Text, Chars), writef_(Chars, Arguments).
+writef_([], _).
+writef_([Char | Chars], Arguments) :-
+    (   Char == '%', writef_directive_(Chars, Rest, Arguments, Left) -> writef_(Rest, Left)
+    ;   Char == '\\', Chars = [Letter | Rest],
+        memberchk(Letter - Meant, [n - '\n', l - '\n', r - '\r', t - '\t', '\\' - '\\', '%' - '%'])
+    ->  write(Meant), writef_(Rest, Arguments)
+    ;   write(Char), writef_(Chars, Arguments)
+    ).
+writef_directive_([f | Rest], Rest, Left, Left).
+writef_directive_([r | Rest], Rest, [X, Times | Left], Left) :- forall(between(1, Times, _), write(X)).
+writef_directive_([Letter | Rest], Rest, [X | Left], Left) :-
+    memberchk(Letter - As, [w - "~w", d - "~q", p - "~p", s - "~s", n - "~c"]), format(As, [X]).
+writef_directive_(Chars, Rest, [X | Left], Left) :-
+    append(Digits, [Side | Rest], Chars), \+ char_type(Side, digit), !, Digits \== [],
+    number_chars(Width, Digits), downcase_atom(Side, Lower),
+    format(atom(Text), "~w", [X]), atom_length(Text, Length), Room is max(Width - Length, 0),
+    memberchk(Lower - After, [l - Room, r - 0, c - Room // 2]),
+    tab(Room - After), write(Text), tab(After).
 
 % Name the variables A, B, C and so on, but _ for one that is written only once.
 lettered_(Term) :-
