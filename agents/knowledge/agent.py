@@ -4,8 +4,12 @@ Its memory is the facts that it has told, as a value, so it can be analysed exac
 agent. The base itself is scratch space, brought into line with that memory before each question.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import redirect_stdout
 from functools import lru_cache
+from io import StringIO
+from os import PathLike
 from textwrap import shorten
 from typing import Any, NamedTuple
 
@@ -14,17 +18,21 @@ from peaslab.agents.isolation.snapshots import Cache
 from peaslab.common import AgentError, InputError, brief
 from peaslab.environments.core.peas import PEAS, field_names
 from peaslab.logic.rules.base import KnowledgeBase
+from peaslab.logic.rules.saving import changeable, restore
 from peaslab.logic.terms.keys import freeze, thaw
 from peaslab.logic.terms.reading import read
 from peaslab.logic.terms.terms import Term, unknowns
 
 Facts = tuple[Any, ...]  # frozen terms, which hash and compare quickly
+FILE_NAME = re.compile(r"[^\n%]*\.(pl|pro|prolog)")
+QUESTIONS = "action(_), forget(_), remember(_)"
 RECENT = 256  # how many of its latest conclusions an agent need not draw again
 
 
 class Knowledge(NamedTuple):
     remembered: Facts = ()
     perceived: Facts = ()
+    asserted: Any = None  # what the rules themselves have changed in the base, if anything
 
     def __str__(self) -> str:
         return ", ".join(str(thaw(fact)) for fact in self.perceived + self.remembered) or "nothing"
@@ -33,9 +41,10 @@ class Knowledge(NamedTuple):
 class KnowledgeBasedAgent(PureAgent):
     """Does the first answer to `action(A)`, and gives the proof as its reason.
 
-    `rules` is a KnowledgeBase or its text. `sense(percept)` gives the facts that hold for this
-    step, by default `percept_facts`. Once the agent has acted, `did(Action)` holds too; it then
-    drops each fact F for which `forget(F)` holds, and keeps each for which `remember(F)` does.
+    `rules` is a KnowledgeBase, its text, or the path of a .pl file. `sense(percept)` gives the
+    facts that hold for this step, by default `percept_facts`. Once the agent has acted,
+    `did(Action)` holds too; it then drops each fact F for which `forget(F)` holds, and keeps each
+    for which `remember(F)` does. What the rules assert or retract lasts until the episode ends.
 
     >>> agent = KnowledgeBasedAgent("action(water) :- percept(dry).  action(wait).")
     >>> agent.act("moist"), agent.act("dry")
@@ -46,14 +55,18 @@ class KnowledgeBasedAgent(PureAgent):
 
     def __init__(
         self,
-        rules: KnowledgeBase | str,
+        rules: KnowledgeBase | str | PathLike[str],
         sense: Callable[[Any], Any] | None = None,
         *,
         peas: PEAS | None = None,
         name: str = "",
     ) -> None:
+        if isinstance(rules, PathLike) or (isinstance(rules, str) and FILE_NAME.fullmatch(rules)):
+            rules = KnowledgeBase.from_file(rules)
         if not isinstance(rules, KnowledgeBase | str):
-            raise InputError(f"{brief(rules)} is not rules; give a KnowledgeBase, or its text.")
+            raise InputError(
+                f"{brief(rules)} is not rules; give a KnowledgeBase, its text or its file."
+            )
         self.kb = KnowledgeBase.from_text(rules) if isinstance(rules, str) else rules
         self.sense, self.peas, self.name = sense or percept_facts, peas, name or type(self).__name__
         self.memory = Knowledge()
@@ -69,8 +82,8 @@ class KnowledgeBasedAgent(PureAgent):
     def remember(self, memory: Knowledge, last_action: Any, percept: Any) -> Knowledge:
         slate = self._slate()
         slate.declare_flags(percept)
-        kept = () if last_action is None else slate.reflect(memory, freeze(last_action))
-        return Knowledge(kept, sensed_facts(self.sense, percept))
+        kept = Knowledge() if last_action is None else slate.reflect(memory, freeze(last_action))
+        return kept._replace(perceived=sensed_facts(self.sense, percept))
 
     def decide(self, memory: Knowledge, legal: Sequence[Any]) -> tuple[Any, Any]:
         if decision := self._slate().deduce(memory):
@@ -116,8 +129,10 @@ class Slate:
         self.told: dict[Any, bool] = {}  # false for a fact that was there already, and so must stay
         for name in ("did", "remember", "forget"):
             self.kb.declare(name, 1)
-        # The same facts lead to the same conclusions, unless a predicate is Python code.
-        cached = lru_cache(maxsize=0 if kb.uses_python else RECENT)
+        self.has_effects = self.kb.has_effects(QUESTIONS)
+        self.untouched = changeable(self.kb.program) if self.has_effects else None
+        # The same facts lead to the same conclusions, unless a rule prints or calls Python code.
+        cached = lru_cache(maxsize=0 if kb.uses_python or self.has_effects else RECENT)
         self.deduce, self.reflect = cached(self._deduce), cached(self._reflect)
 
     def declare_flags(self, percept: Any) -> None:
@@ -129,12 +144,20 @@ class Slate:
 
     def _deduce(self, mind: Knowledge) -> tuple[Any, Any] | None:
         """The first action that can be proved, and its proof."""
+        if self.has_effects:  # so the proof has to come from the same run as the action
+            self.holding(())
+            restore(self.kb.program, mind.asserted or self.untouched)
+            found = next(self.holding(mind.remembered + mind.perceived).explain("action(A)"), None)
+            return found and (found[0]["A"], found[1])
         kb = self.holding(mind.remembered + mind.perceived)
         answer = next(kb.ask("action(A)"), None)
         return (answer["A"], kb.why("action(A)")) if answer else None
 
-    def _reflect(self, mind: Knowledge, action: Any) -> Facts:
+    def _reflect(self, mind: Knowledge, action: Any) -> Knowledge:
         """What is remembered after an action."""
+        if self.has_effects:
+            with redirect_stdout(StringIO()):  # to change the base again as deciding did
+                self._deduce(mind)
         did = freeze(Term("did", [thaw(action)]))
         kb, kept = self.holding((*mind.remembered, *mind.perceived, did)), mind.remembered
         old = [answer["F"] for answer in kb.ask("forget(F)")]
@@ -144,7 +167,8 @@ class Slate:
         for fact in old:
             memory.pop(freeze(fact), None)
         memory |= {freeze(_checked(answer["F"])): None for answer in kb.ask("remember(F)")}
-        return tuple(memory)
+        asserted = changeable(self.holding(()).program) if self.has_effects else None
+        return Knowledge(tuple(memory), (), None if asserted == self.untouched else asserted)
 
     def holding(self, facts: Facts) -> KnowledgeBase:
         """The base with just these facts, and in this order, since that orders the answers."""

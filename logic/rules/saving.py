@@ -85,7 +85,7 @@ def unpickled(state: Any) -> Program:
 
 def changeable(program: Program) -> Any:
     """All that a running query can change, as one value that can be hashed."""
-    dynamic = sorted((p for p in program.defined() if p.dynamic), key=lambda p: p.key)
+    dynamic = sorted((p for p in program.defined() if p.dynamic and p.clauses), key=lambda p: p.key)
     clauses = tuple((p.key, tuple(clause.key() for clause in p.clauses)) for p in dynamic)
     values = tuple((name, key(program.globals[name])) for name in sorted(program.globals))
     return clauses, values, program.seed
@@ -95,8 +95,9 @@ def restore(program: Program, state: Any) -> None:
     """Put back what `changeable` gave."""
     clauses, values, program.seed = state
     program.globals = {name: from_key(value) for name, value in values}
-    for kind, wanted in clauses:
-        procedure = program.define(*kind)
+    then = dict(clauses)
+    for kind in [*then, *(p.key for p in program.defined() if p.dynamic and p.key not in then)]:
+        procedure, wanted = program.define(*kind), then.get(kind, ())
         procedure.dynamic = True
         held = {clause.key(): clause for clause in procedure.clauses}
         if tuple(clause.key() for clause in procedure.clauses) != wanted:
