@@ -5,5 +5,6 @@ from .drawing.painting import plot_picture as plot_picture
 from .drawing.values import plot_values as plot_values
 from .markup import html_table as html_table
 from .networks import plot_fitness as plot_fitness, plot_network as plot_network
+from .replays.queries import replay_query as replay_query
 from .replays.replay import Replay as Replay, replay as replay
 from .replays.solvers import replay_search as replay_search, replay_trace as replay_trace

@@ -1,8 +1,9 @@
 """Any percept, belief or reason, as a note that the player can lay out.
 
 A note is text, a list of notes, or a dictionary with one of these: `fields` for a table, `bars` for
-utilities or chances, `chips` for a plan, and `claim` for a proof tree. A note has a bounded size
-however large its value is, so a long episode whose beliefs grow still makes a small file.
+utilities or chances, `chips` for a plan, `claim` for a proof, and `tree` for a search tree. A note
+has a bounded size however large its value is, so a long episode whose beliefs grow still makes a
+small file.
 """
 
 import heapq
@@ -36,6 +37,12 @@ class Thought(Text):
     """A reason or a belief, which may be a plan, a proof, utilities or chances."""
 
 
+class TreeLines(NamedTuple):
+    """A tree that is already laid out. A row is its stem, its text, and the names of its styles."""
+
+    rows: list[tuple[str, str, str]]
+
+
 def note(value: Any) -> Any:
     """
     >>> note(Thought({"north": -1.0, "east": 4.0}))
@@ -43,6 +50,8 @@ def note(value: Any) -> Any:
     """
     if type(value) is str:
         return text(value)
+    if isinstance(value, TreeLines):
+        return {"tree": [(stem, text(words, 300), style) for stem, words, style in value.rows]}
     if isinstance(value, Thought):
         return _thought(value.value) or note(value.value)
     if parts := _parts(value):

@@ -13,6 +13,7 @@ import typer
 
 from peaslab.cli.output import Json, complain, say, say_json
 from peaslab.common import InputError, PeaslabError
+from peaslab.common.files import reserving
 
 if TYPE_CHECKING:
     from peaslab.logic import KnowledgeBase, Proof
@@ -21,7 +22,7 @@ app = typer.Typer()
 
 AT_THE_PROMPT = 20  # answers shown, unless --limit says otherwise
 MAX_JSON_DEPTH = 50  # below this, a term is given as text
-HELP = "Type a query, or: why QUERY, why not QUERY, tell CLAUSE, retract CLAUSE, quit."
+HELP = "Type a query, or: why QUERY, why not QUERY, trace QUERY, tell CLAUSE, retract CLAUSE, quit."
 
 
 @app.command()
@@ -31,6 +32,12 @@ def ask(
     why: Annotated[
         bool, typer.Option("--why", help="Show each answer's proof, or where the query fails.")
     ] = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Show each Call, Exit, Redo and Fail of the search.")
+    ] = False,
+    save: Annotated[
+        Path | None, typer.Option(help="Write a replay of the search tree: FILE.html.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many answers.")] = None,
     max_steps: Annotated[int | None, typer.Option(min=1, help="The search's budget.")] = None,
     max_facts: Annotated[int | None, typer.Option(min=1, help="Most rows to derive.")] = None,
@@ -41,23 +48,39 @@ def ask(
 
     given = {"max_steps": max_steps, "max_facts": max_facts}
     budgets = {name: value for name, value in given.items() if value}
-    if not json:
-        kb = KnowledgeBase.from_file(file, **budgets)
-        if query is None:
-            return _converse(kb, why, limit or AT_THE_PROMPT)
-        return _answer(kb, query, why, limit)
+    if query is None and (json or save):
+        raise InputError(f"{'--json' if json else '--save'} needs a query after the file.")
+    if trace and (json or why):
+        raise InputError(
+            f"--trace cannot be used with {'--json' if json else '--why'}; choose one."
+        )
+    if save and save.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A search tree cannot be saved as {save}; end the name in .html.")
+
+    def load() -> "KnowledgeBase":
+        with reserving(save):
+            kb = KnowledgeBase.from_file(file, **budgets)
+        if save and query:  # first, so that there is a page to look at if the query never ends
+            from peaslab.views import replay_query
+
+            replay_query(kb.search_tree(query, limit)).save(save)
+            typer.echo(f"Saved the search tree as {save}.", err=True)
+        return kb
+
     if query is None:
-        raise InputError("--json needs a query after the file.")
+        return _converse(load(), why, trace, limit or AT_THE_PROMPT)
+    if not json:
+        return _answer(load(), query, why, trace, limit)
     with redirect_stdout(StringIO()) as written:  # so that what the rules write spoils no JSON
-        report = _report(KnowledgeBase.from_file(file, **budgets), query, why, limit)
+        report = _report(load(), query, why, limit)
     return say_json(report | ({"output": written.getvalue()} if written.getvalue() else {}))
 
 
-def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> None:
+def _answer(kb: "KnowledgeBase", query: str, why: bool, trace: bool, limit: int | None) -> None:
     from peaslab.logic.terms.writing import write
 
     count, before = 0, kb.copy() if why and kb.has_effects(query) else kb
-    for count, (answer, proof) in enumerate(_answers(kb, query, why), 1):
+    for count, (answer, proof) in enumerate(_answers(kb, query, why, trace), 1):
         if limit is not None and count > limit:
             say(f"... and more; this is the first {limit}.")
             break
@@ -72,8 +95,13 @@ def _answer(kb: "KnowledgeBase", query: str, why: bool, limit: int | None) -> No
         _say_on_a_new_line(kb, f"no\n{before.why_not(query)}" if why else "no")
 
 
-def _answers(kb: "KnowledgeBase", query: str, why: bool) -> Iterator[tuple[Any, "Proof | None"]]:
-    return kb.explain(query) if why else ((answer, None) for answer in kb.ask(query))
+def _answers(
+    kb: "KnowledgeBase", query: str, why: bool, trace: bool = False
+) -> Iterator[tuple[Any, "Proof | None"]]:
+    if why:
+        return kb.explain(query)
+    listen = (lambda port: _say_on_a_new_line(kb, str(port))) if trace else None
+    return ((answer, None) for answer in kb.ask(query, trace=listen))
 
 
 def _say_on_a_new_line(kb: "KnowledgeBase", text: str) -> None:
@@ -130,7 +158,7 @@ def _plain(value: Any, names: dict[Any, str], depth: int = 0) -> Any:
     return value if value is None or isinstance(value, str | float) else write(value, names=names)
 
 
-def _converse(kb: "KnowledgeBase", why: bool, limit: int) -> None:
+def _converse(kb: "KnowledgeBase", why: bool, trace: bool, limit: int) -> None:
     watched = sys.stdin.isatty()
     if watched:
         with suppress(ImportError):  # line editing, which Windows has without it
@@ -141,7 +169,7 @@ def _converse(kb: "KnowledgeBase", why: bool, limit: int) -> None:
             line = input("?- " if watched else "").strip()
             if line.rstrip(".") in ("quit", "exit", "halt"):
                 return
-            _obey(kb, line, why, limit)
+            _obey(kb, line, why, trace, limit)
         except EOFError:
             return
         except KeyboardInterrupt:
@@ -150,12 +178,14 @@ def _converse(kb: "KnowledgeBase", why: bool, limit: int) -> None:
             complain(str(error))
 
 
-def _obey(kb: "KnowledgeBase", line: str, why: bool, limit: int) -> None:
+def _obey(kb: "KnowledgeBase", line: str, why: bool, trace: bool, limit: int) -> None:
     word, _, rest = line.partition(" ")
     if line.startswith("why not "):
         say(kb.why_not(line.removeprefix("why not ")) or "It does hold; ask why.")
     elif word == "why" and rest:
         say(kb.why(rest) or "It does not hold; ask why not.")
+    elif word == "trace" and rest:
+        _answer(kb, rest, False, True, limit)
     elif word == "tell" and rest:
         kb.tell(rest)
     elif word == "retract" and rest:
@@ -163,4 +193,4 @@ def _obey(kb: "KnowledgeBase", line: str, why: bool, limit: int) -> None:
     elif line in ("help", "?"):
         say(HELP)
     elif line and not line.startswith("%"):
-        _answer(kb, line, why, limit)
+        _answer(kb, line, why, trace, limit)

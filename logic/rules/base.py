@@ -25,6 +25,8 @@ from peaslab.logic.rules.bridge import Ask, Function, Translator, count_inputs
 from peaslab.logic.rules.program import Program
 from peaslab.logic.rules.proofs import Proof
 from peaslab.logic.rules.rows import facts_of
+from peaslab.logic.rules.search_trees import SearchTree, search_tree
+from peaslab.logic.rules.tracing import Port, Tracer
 from peaslab.logic.terms.reading import read
 from peaslab.logic.terms.terms import Term
 
@@ -157,10 +159,16 @@ class KnowledgeBase:
 
     # ---- asking it
 
-    def ask(self, query: Sentence) -> Iterator[Answer]:
-        """The answers, lazily and each once, as values for the query's variables by name."""
+    def ask(
+        self, query: Sentence, *, trace: Callable[[Port], Any] | None = None
+    ) -> Iterator[Answer]:
+        """The answers, lazily and each once, as values for the query's variables by name.
+
+        `trace`, such as `print`, is called at each Call, Exit, Redo and Fail of the search.
+        """
         asked = self._question(query)
-        return asking.answers(self._start(asked.goal), asked)
+        tracer = Tracer(asked.names, trace) if trace else None
+        return asking.answers(self._start(asked.goal, observer=tracer), asked)
 
     def holds(self, query: Sentence) -> bool:
         """Whether the query has an answer."""
@@ -180,6 +188,13 @@ class KnowledgeBase:
     def why_not(self, query: Sentence) -> Proof | None:
         """The goals at which the query fails, as a tree, or None if it does not fail."""
         return explaining.why_not(partial(self._question, query), self._rehearse)
+
+    def search_tree(self, query: Sentence, limit: int | None = None) -> SearchTree:
+        """The search, up to `limit` answers or 500 nodes, with the branches that cuts removed.
+
+        Print it, or give it to `peaslab.views.replay_query`. It changes nothing in the base.
+        """
+        return search_tree(self._question(query), self._rehearse, limit)
 
     def has_effects(self, query: Sentence) -> bool:
         """Whether asking the query might print, assert, retract or draw random numbers."""

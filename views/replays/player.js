@@ -16,6 +16,11 @@ function render(note) {
   if (typeof note === "string") return make("div", /\n.*(  |[│├└])/s.test(note) ? "lines" : "text", note);
   if (Array.isArray(note)) return make("div", "", ...note.map(render));
   if (note.chips) return make("div", "chips", ...note.chips.map((text) => make("span", "", text)));
+  if (note.tree) {
+    const tree = make("div", "tree", ...note.tree.map(([stem, text, style]) => make("div", "", stem, make("span", style, text))));
+    requestAnimationFrame(() => tree.querySelector(".now")?.scrollIntoView({ block: "nearest" }));
+    return tree;
+  }
   if (note.fields) {
     const rows = note.fields.map(([name, value]) => make("tr", "", make("th", "", name), make("td", "", render(value))));
     return make("table", "", ...rows);
