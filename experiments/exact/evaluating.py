@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from peaslab.agents.mdp.average import require_no_limit
 from peaslab.agents.mdp.solution import as_discount
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE, proved, sweep_and_solve
 from peaslab.agents.mdp.tuned.endless import Endless, Loop
+from peaslab.agents.mdp.tuned.gains import best_gains
 from peaslab.agents.mdp.tuned.graphs import longest_path, ways_to
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Floats, Mask, Process
@@ -16,7 +18,7 @@ from peaslab.common import NotExactError
 from peaslab.common.checks import is_formula
 from peaslab.common.text import number, printable
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.derived.tables import MAX_STATES, MAX_TRANSITIONS
+from peaslab.environments.derived.tables import MAX_STATES, MAX_TRANSITIONS, SymbolError
 from peaslab.experiments.exact import formulas
 from peaslab.experiments.exact.chains import Chain, closed_loop
 
@@ -28,6 +30,7 @@ class Evaluation:
     score: Any  # infinite if, with no limit or discount, the agent may gain or lose for ever
     steps: int | None
     chain: Chain = field(repr=False)
+    average: bool = field(default=False, repr=False)  # whether the score is per step
 
     @cached_property
     def ends(self) -> Any:
@@ -45,7 +48,9 @@ class Evaluation:
         return _from_start(chain, best_values(chain.process.paying(1.0), self.steps))
 
     def __str__(self) -> str:
-        scores = f"{self.chain.mind.name} scores {shown(self.score)} {within(self.steps)}"
+        scores = (
+            f"{self.chain.mind.name} scores {shown(self.score)} {within(self.steps, self.average)}"
+        )
         if self.ends == 0:
             return printable(f"{scores}, and never ends.")
         ending = f"ends with probability {shown(self.ends)}"
@@ -61,11 +66,13 @@ def evaluate(
     steps: int | None = None,
     *,
     start: Any = None,
+    average: bool = False,
     max_states: int = MAX_STATES,
     max_transitions: int = MAX_TRANSITIONS,
 ) -> Evaluation:
     """The expected score of an agent over `steps`, or with None over a whole episode.
 
+    With `average`, the score is the reward per step in the long run, which is 0 after an end.
     Raises `NotExactError` for an agent with hidden state or random numbers of its own.
 
     >>> from peaslab.environments import VacuumWorld
@@ -74,9 +81,18 @@ def evaluate(
     >>> evaluate(VacuumWorld(), cleaner, steps=1000).score
     1999.25
     """
+    if average:
+        require_no_limit(steps)
     budget = {"max_states": max_states, "max_transitions": max_transitions}
     chain = closed_loop(world, agent, steps, start=start, until=None, **budget)
-    return Evaluation(score_of(chain, steps), steps, chain)
+    score = average_of(chain) if average else score_of(chain, steps)
+    return Evaluation(score, steps, chain, average)
+
+
+def average_of(chain: Chain) -> float:
+    if chain.symbolic:
+        raise SymbolError("The average reward needs numbers; give each symbol a number.")
+    return _from_start(chain, best_gains(chain.process).values)
 
 
 def score_of(chain: Chain, steps: int | None) -> Any:
@@ -147,5 +163,7 @@ def shown(figure: Any) -> str:
     return number(figure) if isinstance(figure, float) else str(figure)
 
 
-def within(steps: int | None) -> str:
+def within(steps: int | None, average: bool = False) -> str:
+    if average:
+        return "per step in the long run"
     return "with no step limit" if steps is None else f"in {steps:,} step{'s' * (steps != 1)}"

@@ -10,6 +10,7 @@ import numpy as np
 
 from peaslab.agents.core.contract import PureAgent
 from peaslab.agents.mdp import RewardLoopError, Solution, solve
+from peaslab.agents.mdp.average import AverageSolution, require_no_limit
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
 from peaslab.agents.planning.solvers.contract import Utilities
 from peaslab.common import AgentError, BudgetError, NotExactError, brief
@@ -41,12 +42,13 @@ class Optimum:
     attainable: bool
     steps: int | None
     tables: Tables = field(repr=False)
+    average: bool = field(default=False, repr=False)  # whether the scores are per step
 
     @cached_property
     def bound(self) -> float:
         """The best score of an agent that sees the whole state."""
         hidden = self.agent is not None and self.agent.solution.tables is not self.tables
-        return solve(self.tables, self.steps).score if hidden else self.score
+        return _solved(self.tables, self.steps, self.average).score if hidden else self.score
 
     def regret(self, score: float) -> float:
         """How far a score falls short. Within the tolerance it is 0."""
@@ -54,10 +56,11 @@ class Optimum:
         return 0.0 if same else self.score - score
 
     def __str__(self) -> str:
+        limit = within(self.steps, self.average)
         if self.attainable:
-            return f"The best possible score {within(self.steps)} is {shown(self.score)}."
+            return f"The best possible score {limit} is {shown(self.score)}."
         return (
-            f"No agent scores more than {shown(self.score)} {within(self.steps)}. That takes a "
+            f"No agent scores more than {shown(self.score)} {limit}. That takes a "
             "view of the whole state; the beliefs are too many to say what the percepts allow."
         )
 
@@ -67,6 +70,7 @@ def optimum(
     steps: int | None = None,
     *,
     start: Any = None,
+    average: bool = False,
     max_states: int = MAX_STATES,
     max_transitions: int = MAX_TRANSITIONS,
     max_work: int = MAX_WORK,
@@ -75,36 +79,48 @@ def optimum(
 
     Where state is hidden this solves over beliefs. If they take more than `max_work` to list, the
     result is the bound for an agent that sees everything, marked as not attainable.
+    With `average`, a score is the reward per step in the long run, as in `evaluate`.
 
     >>> from peaslab.environments import VacuumWorld
     >>> best = optimum(VacuumWorld(move_cost=1), steps=1000)
     >>> best.score, best.bound
     (1998.25, 1998.75)
     """
-    require_steps(steps)
+    (require_no_limit if average else require_steps)(steps)
     world = world if start is None else _begun(require_rules(world, "The optimum"), start)
     tables = tabulate(world, depth=steps, max_states=max_states, max_transitions=max_transitions)
-    return optimum_of(tables, steps, max_work)
+    return optimum_of(tables, steps, max_work, average)
 
 
-def optimum_of(tables: Tables, steps: int | None, max_work: int = MAX_WORK) -> Optimum:
+def optimum_of(
+    tables: Tables, steps: int | None, max_work: int = MAX_WORK, average: bool = False
+) -> Optimum:
     if (seen := observable(tables)) or _traceable(tables):
-        solution = solve(tables, steps)
-        return Optimum(solution.score, OptimalAgent(solution, seen), True, steps, tables)
+        solution = _solved(tables, steps, average)
+        return Optimum(solution.score, OptimalAgent(solution, seen), True, steps, tables, average)
     try:
         beliefs = tabulate(BeliefWorld(tables.world, max_work), depth=steps)
     except (BudgetError, NotExactError):
-        return Optimum(solve(tables, steps).score, None, False, steps, tables)
-    solution = solve(beliefs, steps)
-    return Optimum(solution.score, OptimalAgent(solution, False), True, steps, tables)
+        return Optimum(_solved(tables, steps, average).score, None, False, steps, tables, average)
+    solution = _solved(beliefs, steps, average)
+    return Optimum(solution.score, OptimalAgent(solution, False), True, steps, tables, average)
 
 
-def regret(world: Environment, agent: Any, steps: int | None = None, *, start: Any = None) -> float:
+def _solved(tables: Tables, steps: int | None, average: bool) -> Solution:
+    return AverageSolution(tables) if average else solve(tables, steps)
+
+
+def regret(
+    world: Environment,
+    agent: Any,
+    steps: int | None = None,
+    *,
+    start: Any = None,
+    average: bool = False,
+) -> float:
     """The best possible score less the agent's. It is 0 for a rational agent."""
-    score, best = (
-        evaluate(world, agent, steps, start=start).score,
-        optimum(world, steps, start=start),
-    )
+    score = evaluate(world, agent, steps, start=start, average=average).score
+    best = optimum(world, steps, start=start, average=average)
     if not best.attainable:
         raise NotExactError(
             f"The beliefs are too many to solve, so the regret is known only to be at most "

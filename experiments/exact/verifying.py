@@ -1,6 +1,6 @@
 """Can this ever happen? Does it always get there? A bad answer comes with an episode to show it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,22 +11,28 @@ from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Mask, Process, offsets
 from peaslab.common import InputError
 from peaslab.common.text import printable
-from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.contract import Environment, require_rules
 from peaslab.environments.derived.tables import MAX_STATES
 from peaslab.experiments.exact.chains import Chain, closed_loop
 from peaslab.experiments.exact.evaluating import chance_of, shown, within
 from peaslab.experiments.exact.predicates import as_predicate
+from peaslab.experiments.exact.reaching import QuestAgent, best_for, quest
 from peaslab.experiments.running.episodes import Episode
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`probability` is the chance that the predicate comes true, whichever question was asked."""
+    """`probability` is the chance that the predicate comes true, whichever question was asked.
+
+    For both at once, it is the chance that `eventually` does before `never`. `agent` is the best
+    agent, if none was given.
+    """
 
     holds: bool
     probability: Any
     counterexample: Episode | None = field(repr=False)
     explanation: str = field(repr=False)
+    agent: Any = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.holds
@@ -37,7 +43,7 @@ class Verdict:
 
 def verify(
     world: Environment,
-    agent: Any,
+    agent: Any = None,
     *,
     never: Any = None,
     eventually: Any = None,
@@ -48,6 +54,9 @@ def verify(
 ) -> Verdict:
     """Check that a predicate is `never` true of the state, or is `eventually` with probability 1.
 
+    Given both, the agent must get to `eventually` without meeting `never` on the way, or there.
+    With no `agent`, the answer is for the best agent that the percepts allow.
+
     The predicate is a function from the state to a truth value or to a logic goal, or the text of
     a query about the state's fields, which may use the rules in `knowledge`.
 
@@ -56,29 +65,58 @@ def verify(
     >>> verdict.holds, verdict.probability
     (False, 0.5)
     """
-    if (never is None) == (eventually is None):
-        raise InputError("Give verify one question: never=predicate or eventually=predicate.")
-    test = as_predicate(eventually if never is None else never, knowledge)
-    chain = closed_loop(world, agent, steps, start=start, until=test, max_states=max_states)
-    wanted, targets = never is None, np.fromiter(map(test, chain.states), bool)
-    path = _escape(chain, targets, steps) if wanted else _shortest(chain, targets)
-    name, limit = chain.mind.name, "" if steps is None else f" {within(steps)}"
-    if path is None:
-        said = (
-            f"{name} always gets there{limit}." if wanted else f"It never happens to {name}{limit}."
-        )
-        return Verdict(True, float(wanted), None, said)
+    if never is None and eventually is None:
+        raise InputError("Give verify a question: never=predicate, eventually=predicate or both.")
+    bad = (lambda state: False) if never is None else as_predicate(never, knowledge)
+    goal = None if eventually is None else as_predicate(eventually, knowledge)
 
+    def check(agent: Any) -> Verdict:
+        until = bad if goal is None else lambda state: bad(state) or goal(state)
+        chain = closed_loop(world, agent, steps, start=start, until=until, max_states=max_states)
+        met = np.fromiter(map(bad, chain.states), bool)
+        if goal is None:
+            return _avoids(chain, met, steps)
+        reached = np.fromiter(map(goal, chain.states), bool) & ~met
+        return _reaches(chain, reached, None if never is None else met, steps)
+
+    if agent is not None:
+        return check(agent)
+    question = quest(require_rules(world, "Exact analysis"), bad, goal, start)
+    best = best_for(question, steps, max_states)
+    if not (verdict := check(best)):
+        risk = verdict.probability if goal is None else 1 - verdict.probability
+        if risk < 1e-6 and best.make_sure(to_goal=goal is not None):
+            verdict = check(best)
+    return replace(verdict, agent=best)
+
+
+def _avoids(chain: Chain, bad: Mask, steps: int | None) -> Verdict:
+    name, limit = chain.mind.name, "" if steps is None else f" {within(steps)}"
+    if (path := _shortest(chain, bad)) is None:
+        return Verdict(True, 0.0, None, f"It never happens to {name}{limit}.")
+    chance, episode = chance_of(chain, bad, steps), chain.episode(path)
+    said = f"It happens to {name} with probability {shown(chance)}{limit}, at the soonest"
+    return Verdict(False, chance, episode, f"{said} {_after(episode)}.")
+
+
+def _reaches(chain: Chain, targets: Mask, bad: Mask | None, steps: int | None) -> Verdict:
+    name, limit = chain.mind.name, "" if steps is None else f" {within(steps)}"
+    name = name.capitalize() if isinstance(chain.mind.agent, QuestAgent) else name
+    there = "gets there" if bad is None else "gets there safely"
+    mishap = None if bad is None else _shortest(chain, bad)
+    if (path := mishap or _escape(chain, targets, steps)) is None:
+        return Verdict(True, 1.0, None, f"{name} always {there}{limit}.")
     chance, episode = chance_of(chain, targets, steps), chain.episode(path)
-    count = f"{episode.length:,} step{'s' * (episode.length != 1)}"
-    if not wanted:
-        said = f"It happens to {name} with probability {shown(chance)}{limit}, at the soonest after"
-        return Verdict(False, chance, episode, f"{said} {count}.")
     fate = "the episode ends" if episode.terminated else "it is going round in a loop"
     fate = "time is up" if episode.length == steps and not episode.terminated else fate
+    fate = "it meets what it must avoid" if mishap else fate
     odds = "just under 1" if shown(chance) == "1" else shown(chance)
-    said = f"{name} gets there with probability {odds}{limit}; in the counterexample, {fate} after"
-    return Verdict(False, chance, episode, f"{said} {count}.")
+    said = f"{name} {there} with probability {odds}{limit}; in the counterexample, {fate}"
+    return Verdict(False, chance, episode, f"{said} {_after(episode)}.")
+
+
+def _after(episode: Episode) -> str:
+    return f"after {episode.length:,} step{'s' * (episode.length != 1)}"
 
 
 def _shortest(chain: Chain, targets: Mask) -> list[int] | None:

@@ -105,8 +105,7 @@ def _draw(
         ax.figure.set_size_inches(wide * shrink + 0.1, tall * shrink + 0.1)  # type: ignore[union-attr]
         scale = shrink
     else:
-        room = ax.bbox.size / ax.figure.dpi
-        scale = min(room[0] / wide, room[1] / tall)
+        scale = min(ax.bbox.width / wide, ax.bbox.height / tall) / ax.figure.dpi
     ax.set(xlim=(-pitch / 2, wide - pitch / 2), ylim=(tall - GAP / 2, -GAP / 2), aspect="equal")
     ax.set_axis_off()
 
@@ -114,7 +113,7 @@ def _draw(
         words = drawable(" ".join(printable(words).split()))
         words = words if len(words) <= most else words[: most - 1] + "…"
         size = 8 * scale * min(1, 0.72 * most / max(1, len(words)))
-        style = {"color": colours["ink"], "va": "center", "parse_math": False} | style
+        style.update(color=colours["ink"], va="center", parse_math=False)
         ax.text(x, y + LINE / 2, words, size=size, in_layout=False, **style)
 
     shapes = []

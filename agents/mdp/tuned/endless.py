@@ -54,7 +54,7 @@ class Endless:
             return Answer(values + potential, advantages, tie)
 
         rest = np.flatnonzero(process.with_choice(self.resting))
-        merged, origin = _merged(level, group, free, rest, -potential[rest])
+        merged, origin = merge_groups(level, group, free, rest, -potential[rest])
         values, gaps, tie = _where_it_can_end(merged, method, tolerance)
         values = values[group] + potential
         advantages = np.zeros(len(free) + len(rest))
@@ -137,7 +137,7 @@ def _levelled(process: Process) -> tuple[Floats, Process]:
     raise PrecisionError
 
 
-def _merged(
+def merge_groups(
     process: Process, group: Numbers, free: Mask, rest: np.ndarray, worth: Floats
 ) -> tuple[Process, np.ndarray]:
     """A process with a state for each group, and where its choices came from.

@@ -11,7 +11,7 @@ evidence touches. Collecting is done in logarithms, so no amount of evidence can
 
 from collections.abc import Iterable, Sequence
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,14 +43,19 @@ class Part:
         """Sum the other variables out."""
         if self.index is not None:
             return np.bincount(self.index, table.ravel()).astype(float, copy=False)
-        sums: Floats = np.einsum(table.reshape(self.whole), range(len(self.whole)), self.axes)
-        return sums.ravel()
+        return _summed(table.reshape(self.whole), self.axes).ravel()
 
     def added(self, table: Floats, amounts: Floats) -> Floats:
         """The table, with the amount for its setting of these variables added to each entry."""
         if self.index is not None:
             return table + amounts[self.index].reshape(table.shape)
         return (table.reshape(self.whole) + amounts.reshape(self.shape)).reshape(table.shape)
+
+
+def _summed(table: Any, kept: Any) -> Floats:
+    """The sums over all the axes but some, which come in the order that is given."""
+    every: Any = range(table.ndim)
+    return np.asarray(np.einsum(table, every, kept))
 
 
 class Collected(NamedTuple):
@@ -96,8 +101,7 @@ class JunctionTree:
         place = self._place_for(names)
         whole = self.cliques[place].variables
         table = joints[place].reshape([self.sizes[name] for name in whole])
-        result: Floats = np.einsum(table, range(len(whole)), list(map(whole.index, names)))
-        return result
+        return _summed(table, list(map(whole.index, names)))
 
     def likeliest(self, evidence: Evidence) -> tuple[Evidence, float]:
         """The likeliest setting of all the variables, and its log probability.
@@ -111,7 +115,8 @@ class JunctionTree:
         chosen: Evidence = {}
         for clique, table in zip(self.cliques[1:], logs[1:], strict=True):
             table = table.reshape([self.sizes[name] for name in clique.variables])
-            column = table[(..., *(chosen[name] for name in clique.shared))]
+            index: Any = (..., *(chosen[name] for name in clique.shared))
+            column = table[index]
             best = np.unravel_index(column.argmax(), column.shape)
             chosen.update(zip(clique.own, map(int, best), strict=True))
         return chosen, logs[0].item() + self.prior.log_probability

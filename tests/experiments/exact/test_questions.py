@@ -73,7 +73,7 @@ def test_a_query_can_take_a_state_apart():
 
 def test_a_bad_question_is_named():
     for question, words in [
-        ({}, "one question"),
+        ({}, "a question"),
         ({"never": True}, "not a predicate"),
         ({"never": lambda state: None}, "return missing"),
         ({"never": "dirty(X)"}, "dirt"),
