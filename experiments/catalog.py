@@ -7,16 +7,14 @@ A name is a built-in one, one that another package adds through the entry-point 
 import ast
 import inspect
 import pkgutil
-import sys
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from peaslab.agents.isolation.loading import load_file
 from peaslab.common import InputError, suggest
-from peaslab.common.files import require_input
 from peaslab.common.text import listing
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.worlds import name_of
@@ -207,29 +205,6 @@ def options(maker: Any) -> list[str]:
         inherited = inspect.signature(owner).parameters.values()
         names += [p.name for p in inherited if p.kind is p.KEYWORD_ONLY and p.name not in names]
     return names
-
-
-def load_file(path: str | Path) -> ModuleType:
-    """Run a user's Python file once, as a module that can import the files beside it."""
-    import cloudpickle
-
-    require_input(path)
-    file = Path(path).resolve()
-    source = file.read_bytes()
-    # Its own name could hide a real module, or another file that is called the same.
-    name = f"{file.stem.replace('.', '_')}_{zlib.crc32(bytes(file) + source):08x}"
-    if name not in sys.modules:
-        if str(file.parent) not in sys.path:
-            sys.path.append(str(file.parent))
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(file)
-        try:
-            exec(compile(source, file, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-        cloudpickle.register_pickle_by_value(module)  # workers cannot import it by that name
-    return sys.modules[name]
 
 
 def world_maker(name: str) -> Any:

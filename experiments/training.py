@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.agents.core.contract import admit
 from peaslab.agents.core.learner import Learner, as_learner
-from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.isolation.snapshots import Snapshot, thriftily
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.storage import save_agent
 from peaslab.common import AgentError, InputError, progress
 from peaslab.common.checks import require_counts
 from peaslab.common.text import number
-from peaslab.environments.core.worlds import name_of, require_world
+from peaslab.environments.core.worlds import World, name_of, require_world
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.learning import compiled_training
@@ -114,46 +114,60 @@ def train_watched(
             "it a method learn(percept, action, reward, next_percept, terminated)."
         )
     admit(agent, practice)
+
+    def attempt(thrifty: bool) -> Training:
+        with (snapshot := Snapshot(agent, practice, thrifty=thrifty, training=True)).copies():
+            training = _train(snapshot, world, episodes, steps, seed, compiled, advance)
+            snapshot.carry(training.agent, training.learner)
+        return training
+
+    return thriftily(attempt)
+
+
+def _train(
+    snapshot: Snapshot,
+    world: Any,
+    episodes: int,
+    steps: int | None,
+    seed: int,
+    compiled: bool | None,
+    advance: Callable[[int], None],
+) -> Training:
+    agent, practice = snapshot.agent, cast(World, snapshot.world)
     # A learner that is trained further goes on to new episodes, or it would meet the same luck.
     earlier = vars(agent).get("_trained_for", 0)
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
-    with Snapshot(agent, shared=practice).copies() as fresh:
-        learner = fresh(key)
+    learner = snapshot.fresh(key)
     curve: Any
     hooks, taken, used = hooks_of(learner), 0, episodes
 
     def run(player: Any, number: int) -> Episode:
         nonlocal taken, used
         episode = play(practice, as_agent(player), steps, seed, first + number)
+        snapshot.next_episode()
         taken, used = taken + episode.length, max(used, number + 1)
         advance(0)
         return episode
 
-    # This seeds `random` and `numpy.random`, and puts them back after. It is a snapshot of nothing,
-    # because a learner may keep its table in a global, and that must not be put back.
-    with Snapshot(None).copies() as reseed:
-        reseed(key)
-        if hooks.has_fit():
-            trained, curve = hooks.fit(
-                practice, episodes=episodes, steps=steps, seed=seed, play=run
-            )
-        else:
-            hooks.prepare(episodes)
-            curve = np.empty(episodes)
-            handover = Handover(
-                loops.learn,
-                lambda budget: compiled_training(practice, learner, steps, seed, first, budget),
-                compiled,
-            )
-            done = 0
-            while done < episodes:
-                if loop := handover.ready(done, episodes - done, taken):
-                    taken += loop(done, curve, advance)
-                    break
-                curve[done] = run(learner, done).score
-                done += 1
-                advance(1)
-            trained = hooks.frozen()
+    if hooks.has_fit():
+        trained, curve = hooks.fit(practice, episodes=episodes, steps=steps, seed=seed, play=run)
+    else:
+        hooks.prepare(episodes)
+        curve = np.empty(episodes)
+        handover = Handover(
+            loops.learn,
+            lambda budget: compiled_training(practice, learner, steps, seed, first, budget),
+            compiled,
+        )
+        done = 0
+        while done < episodes:
+            if loop := handover.ready(done, episodes - done, taken):
+                taken += loop(done, curve, advance)
+                break
+            curve[done] = run(learner, done).score
+            done += 1
+            advance(1)
+        trained = hooks.frozen()
     vars(learner)["_trained_for"] = earlier + used  # it may be a frozen dataclass
     unit = hooks.curve_unit
     return Training(trained, np.asarray(curve, dtype=float), world, learner, unit, taken)

@@ -208,6 +208,8 @@ def _plain(pairs: list[tuple[Any, Any]]) -> Distribution | None:
             total += p
     except TypeError:
         return None
+    if len(totals) < len(pairs) and _has_twins(pairs):
+        return None
     made = _new(Distribution)
     made.outcomes = tuple(totals.items())
     return made if -TOLERANCE <= total - 1.0 <= TOLERANCE else None
@@ -225,7 +227,13 @@ def _mixture(pairs: list[tuple[Any, Any]]) -> Distribution:
         for value, p in possible
         for inner, q in (value.outcomes if isinstance(value, Distribution) else ((value, 1),))
     ]
-    return Distribution(_merged(flat))
+    return Distribution(tuple(flat) if _has_twins(flat) else _merged(flat))
+
+
+def _has_twins(pairs: list[tuple[Any, Any]]) -> bool:
+    """Whether there are named tuples of two classes, which may be equal and must not be joined."""
+    kinds = {type(value) for value, _ in pairs}
+    return len(kinds) > 1 and sum(hasattr(kind, "_fields") for kind in kinds) > 1
 
 
 def _merged(pairs: Sequence[tuple[Any, Any]]) -> Outcomes:

@@ -1,67 +1,210 @@
-"""Many copies of one agent that are alive at once, and do not share a memory.
+"""Copying an agent, quickly and many times. It is pickled once, and unpickled for each copy.
 
-Copying the object is not enough, for a function keeps state in its closure and its defaults. Each
-copy has its own values for these, which are swapped in around every call to it.
+Code, worlds, open files and what sets `__shared__ = True` are *kept*: a copy has the very same one.
 """
 
-from collections.abc import Callable, Sequence
-from types import FunctionType, ModuleType
+import io
+import pickle
+import random
+import sys
+from collections.abc import Callable, Container, Iterable
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from peaslab.agents.core.contract import Agent, FunctionAgent
-from peaslab.agents.isolation.slots import Slot, uses
-from peaslab.agents.isolation.snapshots import Snapshot
-from peaslab.environments.core.worlds import World
+from peaslab.agents.isolation.ownership import ATOMS, is_users
+from peaslab.common import AgentError
+
+_FLAT = frozenset({tuple, frozenset, list, set, dict})
+_LARGE = 50  # above this many items, a flat container is quicker to copy than to unpickle
 
 
-class Copies:
-    """Globals and class attributes stay common to the copies, unless they must be `apart`."""
+class Cache(dict[Any, Any]):
+    """Work that an agent need not redo in every episode, such as a planner's tables.
 
-    def __init__(self, agent: Agent, world: World, apart: bool = False) -> None:
-        self.snapshot = snapshot = Snapshot(agent, world)
-        rebinds = any(uses(function.__code__).rebinds for function in snapshot.functions)
-        self._own = {
-            number: slot
-            for number, slot in enumerate(snapshot.slots)
-            if slot.writable
-            and (apart or not isinstance(slot.owner, dict | type))
-            and (rebinds or apart or not _is_constant(slot.get()))
-        }
-        # A function with nothing to remember needs no copy, which matters in a crowd of 10,000.
-        plain = type(agent) is FunctionAgent and isinstance(vars(agent)["act"], FunctionType)
-        self.stateless = agent if plain and not self._own else None
+    Each run starts with an empty one, so a world that has been edited since is planned afresh.
+    """
 
-    def make(self, seed: int) -> Agent:
-        parts = self.snapshot.load(seed)
-        agent: Agent = next(parts)
-        if self._own:
-            slots = list(self._own.values())
-            values = [value for number, value in enumerate(parts) if number in self._own]
-            for name in ("begin", "act", "learn"):
-                if hasattr(agent, name):
-                    setattr(agent, name, _with_own(getattr(agent, name), slots, values))
-        return agent
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, ()
 
 
-def _with_own(method: Callable[..., Any], slots: Sequence[Slot], values: list[Any]) -> Any:
-    def swap() -> None:
-        for number, slot in enumerate(slots):
-            held = slot.get()
-            slot.set(values[number])
-            values[number] = held
+class Copier(pickle.Pickler):
+    """Makes copies of a thing as it is now. The objects whose ids are in `keep` are kept as well.
 
-    def call(*arguments: Any) -> Any:
-        swap()
+    With `closures`, the user's functions in it are copied too, with their closures and defaults.
+    """
+
+    def __init__(self, thing: Any, keep: Container[int] = (), closures: bool = False) -> None:
+        super().__init__(buffer := io.BytesIO(), protocol=5)
+        self.keep, self.closures = keep, closures
+        self.met: dict[int, Any] = {}
+        self.numbers: dict[int, int] = {}
+        self.kept: list[Any] = []
+        self.remade: list[Any] = []  # things that `_remake` copies better than pickle does
         try:
-            return method(*arguments)
-        finally:
-            swap()
+            self.dump(thing)
+        except RecursionError:
+            raise AgentError(
+                "The agent holds a chain of objects too long to copy for each episode; if they "
+                "never change, set __shared__ = True on their class, or else build them in begin."
+            ) from None
+        self.pickled = buffer.getvalue()
+        self.caches = {id(part): Cache() for part in self.remade if type(part) is Cache}
 
-    return call
+    def make(self, seed: int | None = None) -> Any:
+        """A copy. Given a seed, its random generators start from that."""
+        made: dict[int, Any] = dict(self.caches)
+
+        def find(number: int) -> Any:
+            if number >= 0:
+                return self.kept[number]
+            return self._remake(self.remade[~number], made, seed and seed - number)
+
+        unpickler = pickle.Unpickler(io.BytesIO(self.pickled))
+        unpickler.persistent_load = find  # type: ignore[method-assign]
+        return unpickler.load()
+
+    def persistent_id(self, thing: Any) -> int | None:
+        kind = type(thing)
+        if kind in ATOMS:
+            return None
+        if id(thing) not in self.met:
+            self.met[id(thing)] = thing
+            if id(thing) in self.keep or (kind not in _FLAT and self.is_kept(thing)):
+                self.numbers[id(thing)] = len(self.kept)
+                self.kept.append(thing)
+            elif self.is_remade(thing):
+                self.numbers[id(thing)] = ~len(self.remade)
+                self.remade.append(thing)
+        return self.numbers.get(id(thing))
+
+    def reducer_override(self, thing: Any) -> Any:
+        return reduce_code(thing, lambda: Home(thing))
+
+    def is_kept(self, thing: Any) -> bool:
+        kind = type(thing)
+        if kind is FunctionType:
+            return not (self.closures and is_users(thing.__module__) and _has_variables(thing))
+        if kind is CellType or kind is pickle.PickleBuffer:
+            return False
+        if isinstance(thing, type | ModuleType | CodeType | io.IOBase) or kind is object:
+            return True
+        if is_array(thing):
+            return not owner_of(thing).flags.writeable or id(owner_of(thing)) in self.keep
+        if getattr(kind, "__shared__", False) or is_global_generator(thing):
+            return True
+        try:
+            return isinstance(thing.__reduce_ex__(5), str)  # pickled by name, so there is only one
+        except Exception:
+            return True  # a lock, a connection: a resource rather than a memory
+
+    def is_remade(self, thing: Any) -> bool:
+        kind = type(thing)
+        if kind in _FLAT:
+            return len(thing) > _LARGE and _flat(thing.items() if kind is dict else thing)
+        return kind is Cache or is_generator(thing) or is_array(thing)
+
+    def _remake(self, thing: Any, made: dict[int, Any], seed: int | None) -> Any:
+        if id(thing) not in made:
+            if is_generator(thing):
+                twin = pickle.loads(pickle.dumps(thing))
+                if seed is not None:
+                    reseed(twin, seed)
+            elif is_array(thing) and self._overlaps(thing):
+                twin = _view_like(thing, self._remake(owner_of(thing), made, seed))
+            elif is_array(thing):
+                twin = thing.copy(order="K") if thing.flags.writeable else thing
+            else:
+                twin = type(thing)(thing)
+            made[id(thing)] = twin
+        return made[id(thing)]
+
+    def _overlaps(self, view: Any) -> bool:
+        owner = owner_of(view)
+        others = (part for part in self.remade if part is not view and is_array(part))
+        return owner is not view and any(owner_of(part) is owner for part in others)
 
 
-def _is_constant(value: Any) -> bool:
-    if isinstance(value, tuple | frozenset):
-        return all(map(_is_constant, value))
-    fixed = (type(None), int, float, str, bytes, range, type, FunctionType, ModuleType)
-    return isinstance(value, fixed) or getattr(value, "__shared__", False) is True
+class Home:
+    """Stands for a function's globals, which its copy must share."""
+
+    __shared__ = True
+
+    def __init__(self, function: FunctionType) -> None:
+        self.function = function
+
+
+def reduce_code(thing: Any, home: Callable[[], Any]) -> Any:
+    """How to pickle a cell, or a function with all but its globals, which `home()` stands for."""
+    if type(thing) is CellType:
+        contents = [thing.cell_contents] if thing != CellType() else []
+        return _new_cell, (), contents, None, None, _fill_cell
+    if type(thing) is FunctionType:
+        names = "__name__", "__qualname__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__"
+        state = None, {name: getattr(thing, name) for name in names}
+        return _new_function, (thing.__code__, home(), thing.__closure__), state
+    return NotImplemented
+
+
+def _new_cell() -> CellType:
+    return CellType()
+
+
+def _fill_cell(cell: CellType, contents: list[Any]) -> None:
+    for value in contents:
+        cell.cell_contents = value
+
+
+def _new_function(code: CodeType, home: Any, closure: Any) -> FunctionType:
+    space = home.function.__globals__ if isinstance(home, Home) else home
+    return FunctionType(code, space, closure=closure)
+
+
+def _has_variables(function: FunctionType) -> bool:
+    return bool(function.__closure__ or function.__defaults__ or function.__kwdefaults__)
+
+
+def is_array(thing: Any) -> bool:
+    """Whether this is a NumPy array of numbers. It does not import NumPy."""
+    return type(thing).__name__ == "ndarray" and not thing.dtype.hasobject
+
+
+def owner_of(array: Any) -> Any:
+    """The array whose memory this one is a view of, or else itself."""
+    return array.base if is_array(array.base) and array.base.flags.forc else array
+
+
+def _view_like(view: Any, owner: Any) -> Any:
+    offset = view.ctypes.data - owner_of(view).ctypes.data
+    twin = type(view)(view.shape, view.dtype, owner.ravel(order="K"), offset, view.strides)
+    twin.flags.writeable = view.flags.writeable
+    return twin
+
+
+def is_generator(thing: Any) -> bool:
+    """Whether this is a random generator that can be seeded."""
+    if numpy := sys.modules.get("numpy.random"):
+        kinds = getattr(numpy, "Generator", ()), getattr(numpy, "RandomState", ())
+        if issubclass(type(thing), kinds):
+            return True
+    return issubclass(type(thing), random.Random) and type(thing) is not random.SystemRandom
+
+
+def is_global_generator(thing: Any) -> bool:
+    numpy = sys.modules.get("numpy.random.mtrand")
+    return thing is random.random.__self__ or thing is getattr(numpy, "_rand", random)  # type: ignore[attr-defined]
+
+
+def reseed(generator: Any, seed: int) -> None:
+    if bits := getattr(generator, "bit_generator", None):
+        bits.state = type(bits)(seed).state
+    else:
+        generator.seed(seed if isinstance(generator, random.Random) else seed % 2**32)
+
+
+def _flat(items: Iterable[Any]) -> bool:
+    """Whether no item can ever change."""
+    return all(
+        type(item) in ATOMS or (isinstance(item, tuple | frozenset) and _flat(item))
+        for item in items
+    )

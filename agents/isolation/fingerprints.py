@@ -1,29 +1,28 @@
 """A digest of all that a cell's results depend on, so that a change to any of it is noticed.
 
 A pickle will not do: it names a function without its code, and lists a set in hash order. This
-follows the user's code through its closures, globals and classes. Library code counts by its
-version, and peaslab by its source, which students edit. Comments and line numbers do not count.
+takes in the whole of each module of the user's that is within reach. A script or a notebook also
+holds the experiment and its results, so there it takes the variables that are named, or all the
+small ones if the code can get at them without names. Library code counts by its version, and
+peaslab by its source, which students edit. Comments and line numbers do not count.
 """
 
-import dis
 import enum
 import hashlib
-import importlib.util
-import random
+import io
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
-import numpy as np
+from peaslab.agents.isolation.copies import is_array, is_generator
+from peaslab.agents.isolation.ownership import ATOMS, is_users, is_users_code
+from peaslab.agents.isolation.reach import WORLD, Reach
+from peaslab.agents.isolation.snapshots import Snapshot
 
-from peaslab.agents.isolation.slots import is_users, slots_of
-
-_ATOMS = (type(None), bool, int, float, complex, str, bytes)
-_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _PACKAGES = ("common", "logic", "probability", "environments", "agents", "experiments")
 
 
@@ -34,19 +33,54 @@ def source_digest() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
+def file_digest(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "missing"
+
+
 class Fingerprinter:
     """Call it on an object for its digest. Objects must not change while it is in use."""
 
     def __init__(self) -> None:
         self.known: dict[int, tuple[str, Any]] = {}  # the object is kept, so its id is not reused
         self.libraries: dict[str, str] = {}
+        self.saw_hidden = False
 
     def __call__(self, thing: Any) -> str:
-        if type(thing) in _ATOMS:
+        """The digest of an object, with the variables that its code can reach."""
+        (reach := Reach()).follow([thing], "", WORLD)
+        reach.follow_the_rest()
+        return self.digest((thing, self.variables(reach)))
+
+    def of_run(self, agent: Any, world: Any, extras: Any) -> str:
+        """The digest of an agent, a world and other functions, as a run would find them."""
+        with (snapshot := Snapshot(agent, world, extras=extras)).copies():
+            if snapshot.leftovers.hidden or self.saw_hidden:  # they differ from run to run
+                self.known.clear()
+            self.saw_hidden = bool(snapshot.leftovers.hidden)
+            return self.digest((world, agent, extras, self.variables(snapshot.reach)))
+
+    def variables(self, reach: Reach) -> list[Any]:
+        found: list[Any] = [(word, os.environ[word]) for word in reach.words if _is_set(word)]
+        for module in reach.modules.values():
+            space = module.thing
+            is_script = space.get("__name__") == "__main__" or not space.get("__spec__")
+            for name, value in module.saved[0].items():
+                is_small = (id(space), name) in reach.followed
+                is_whole = reach.reflects or (module.sides and not is_script)
+                if is_small and (name in module.sides or is_whole):
+                    found.append((name, value))
+        return found
+
+    def digest(self, thing: Any) -> str:
+        if type(thing) in ATOMS:
             return repr(thing)
         if id(thing) not in self.known:
             self.known[id(thing)] = "a cycle", thing
-            parts = [self(part) for part in self.parts(thing)]
+            parts = [self.digest(part) for part in self.parts(thing)]
             self.known[id(thing)] = hashlib.sha256(ascii(parts).encode()).hexdigest(), thing
         return self.known[id(thing)][0]
 
@@ -58,8 +92,8 @@ class Fingerprinter:
         elif kind in (dict, MappingProxyType):
             yield from (part for pair in thing.items() for part in pair)
         elif isinstance(thing, set | frozenset):
-            yield from sorted(map(self, thing))
-        elif kind is np.ndarray and not thing.dtype.hasobject:
+            yield from sorted(map(self.digest, thing))
+        elif is_array(thing):
             yield from (str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).digest())
         elif isinstance(thing, type | FunctionType | CodeType | ModuleType):
             yield from self.code_parts(thing)
@@ -71,21 +105,28 @@ class Fingerprinter:
             yield thing.fget if kind is property else thing.func
         elif "__wrapped__" in dir(thing):  # a static method, or a function with a cache
             yield thing.__wrapped__
-        elif not isinstance(thing, _GENERATORS):  # those are seeded anew for each episode
+        elif isinstance(thing, io.IOBase):
+            is_input = not thing.closed and thing.seekable() and not thing.writable()
+            yield is_input and file_digest(getattr(thing, "name", "") or "")
+        elif not is_generator(thing):  # those are seeded anew for each episode
             yield kind
             yield from _contents(thing)
 
     def code_parts(self, thing: Any) -> Iterator[Any]:
         if isinstance(thing, CodeType):
             yield from (thing.co_code, thing.co_consts, thing.co_names, thing.co_exceptiontable)
-            steps = dis.get_instructions(thing)
-            yield from (_source(step.argval) for step in steps if step.opname == "IMPORT_NAME")
         elif isinstance(thing, ModuleType):
-            yield _source(thing.__name__) or self.library(thing.__name__)
+            yield None if is_users(thing.__name__) else self.library(thing.__name__)
         elif isinstance(thing, FunctionType):
-            yield thing.__code__ if is_users(thing.__module__) else self.library(thing.__module__)
-            yield from (thing.__qualname__, *(slot.get() for slot in slots_of(thing)))
-        elif not is_users(thing.__module__):
+            yield thing.__qualname__
+            yield from (
+                cell.cell_contents for cell in thing.__closure__ or () if cell != CellType()
+            )
+            if is_users_code(thing):
+                yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing))
+            else:
+                yield from (self.library(thing.__module__ or ""), vars(thing).get("__wrapped__"))
+        elif not is_users_code(thing):
             yield from (self.library(thing.__module__), thing.__qualname__)
         else:
             yield from (thing.__qualname__, thing.__bases__)
@@ -118,10 +159,6 @@ def _contents(thing: Any) -> Iterator[Any]:
             yield list(part) if isinstance(part, Iterator) else part
 
 
-def _source(module: str) -> bytes | None:
-    """The text of one of the user's own modules, whether or not it has been imported yet."""
-    with suppress(ImportError, ValueError, AttributeError):
-        spec = importlib.util.find_spec(module) if is_users(module) else None
-        if spec and spec.has_location and spec.origin and "-packages" not in spec.origin:
-            return Path(spec.origin).read_bytes()
-    return None
+def _is_set(word: str) -> bool:
+    """Whether a word in the code is the name of an environment variable."""
+    return word.isidentifier() and word in os.environ

@@ -1,26 +1,35 @@
-"""Holding an agent to its claim that it is pure: that it acts on its percepts and memory alone.
+"""Holding an agent or a world to its claim that it is a function of its inputs.
 
-The claim is checked three ways: every question gets the same answer twice, nothing that the agent
-can reach has changed, and no random generator has moved.
+The claim is checked four ways: every question gets the same answer twice, nothing within reach has
+changed, no random generator has moved, and nothing outside the program was asked.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import enter
+from peaslab.agents.isolation.checkpoints import Checkpoint
+from peaslab.agents.isolation.outside import Listener, source_of_chance
+from peaslab.agents.isolation.places import ABSENT, Generator, Place, Variable
+from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import NotExactError, brief
 from peaslab.common.plain import hashable
+from peaslab.environments.core.contract import require_rules
 from peaslab.environments.core.worlds import World, illegal_action, name_of
-from peaslab.environments.derived.audit import Luck
+from peaslab.environments.derived.audit import Luck, UnrepeatableError
+from peaslab.environments.derived.beliefs import BeliefWorld
+from peaslab.environments.derived.tables import Tables, tabulate
 from peaslab.probability.distributions import Outcomes, outcomes
 from peaslab.probability.streams import Stream
 
 REPEATS = 300
+CLOSELY, SELDOM = 5000, 17  # state is looked at after each of the first answers, and then seldom
+Result = TypeVar("Result")
 _MEND = (
     "return uniform(...) or chance(...) for a random choice and keep any memory in a "
     "ModelBasedAgent, or sample it with simulate or compare"
@@ -54,17 +63,23 @@ class Mind:
         self.position = {action: number for number, action in enumerate(world.actions)}
         self.decisions: dict[Any, tuple[Outcomes, Any]] = {}
         self.asked: list[tuple[Any, Sequence[Any], Outcomes]] = []
+        self.told: list[tuple[Any, Any, Any]] = []  # some of the arguments of `remember`
         self.effort = 0  # the nodes that the agent says it has expanded
         self.luck = Luck(rng := Stream())
         enter(agent, world, steps, rng, tuple)
-        self.first, self.fingerprint = agent.memory, self._fingerprint()
-        self._require_same(self.first, agent.first_memory(world, steps))
+        self.first, again = agent.memory, agent.first_memory(world, steps)
+        self.reach, self.listener, self.answers = Reach(), Listener(), 0
+        self.reach.follow([world], "the world", WORLD)
+        self.reach.follow([agent], self.name, AGENT)
+        self.checkpoint, self.listener.cached = Checkpoint(self.reach, [AGENT]), self.reach.cached
+        self._require_same(self.first, again)
         self.check()
 
     def remember(self, memory: Any, last_action: Any, percept: Any) -> Any:
         if self.reflex:
             return percept
         updated = self.agent.remember(memory, last_action, percept)
+        self._glance()
         try:
             hash(updated)
         except TypeError:
@@ -73,6 +88,8 @@ class Mind:
                 "from tuples and frozensets, or sample the agent with simulate or compare."
             ) from None
         self._require_same(updated, self.agent.remember(memory, last_action, percept))
+        if len(self.told) < REPEATS:
+            self.told.append((memory, last_action, percept))
         return updated
 
     def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Outcomes, Any]:
@@ -80,15 +97,14 @@ class Mind:
         key = hashable(memory), tuple(legal)
         if (decision := self.decisions.get(key)) is None:
             choice, reason = self.agent.decide(memory, legal)
-            if not self.decisions:  # a second call could undo a change, such as a flipped flag
-                self.check()
+            self._glance()
             for action, _ in (listed := outcomes(choice)):
                 if action not in legal:
                     raise illegal_action(self.name, action, legal)
             self._require_same(listed, outcomes(self.agent.decide(memory, legal)[0]))
             self.effort += getattr(reason, "expanded", 0)
             decision = self.decisions[key] = listed, reason
-            if len(self.asked) < REPEATS:
+            if len(self.asked) < REPEATS or self.reach.unsaved:  # such as a pipe
                 self.asked.append((memory, legal, listed))
         return decision
 
@@ -96,16 +112,51 @@ class Mind:
         """Refuse the agent if it has drawn a random number or changed anything so far."""
         if self.luck.drawn():
             raise NotExactError(f"{self.name} draws its own random numbers; {_MEND}.")
-        if self._fingerprint() != self.fingerprint:
-            raise NotExactError(
-                f"{self.name} keeps hidden state, or a random generator of its own; {_MEND}."
-            )
+        changes = self.checkpoint.near.changes() + self.checkpoint.far.changes()
+        self.refuse(changes + [p for each in self.checkpoint.generators for p in each.changes()])
+        if self.listener.called:
+            raise self._consults("another process")
+        if file := self.listener.memory():
+            raise NotExactError(f"{self.name} keeps hidden state in {file}; {_MEND}.")
+
+    def refuse(self, changes: list[Place]) -> None:
+        for place in changes:
+            if place.side == WORLD and type(place) is Generator:
+                raise _unsteady(self.shared, place.label)
+            if place.side == AGENT:
+                raise NotExactError(
+                    f"{self.name} keeps hidden state, or a random generator of its own, in "
+                    f"{place.label}; {_MEND}."
+                )
 
     def finish(self) -> None:
         """Ask again and again, to catch a generator that is made afresh for each answer."""
-        for memory, legal, listed in islice(cycle(self.asked), REPEATS):
-            self._require_same(listed, outcomes(self.agent.decide(memory, legal)[0]))
+
+        def ask(count: int) -> None:
+            for memory, legal, listed in islice(cycle(self.asked), count):
+                self._require_same(listed, outcomes(self.agent.decide(memory, legal)[0]))
+
+        def ask_once() -> None:
+            ask(len(self.asked))
+            for question in self.told:
+                self.agent.remember(*question)
+
+        ask(REPEATS)
         self.check()
+        if self.reach.has_users_code and (source := source_of_chance(ask_once)):
+            raise self._consults(source)
+
+    def _glance(self) -> None:
+        """Look before a question is repeated, which could undo a change such as a flipped flag."""
+        self.answers += 1
+        if self.reach.has_users_code and (self.answers < CLOSELY or self.answers % SELDOM == 0):
+            self.refuse(self.checkpoint.near.changes())
+
+    def _consults(self, source: str) -> NotExactError:
+        return NotExactError(
+            f"{self.name} consults {source}, so its answers may vary; sample it with simulate or "
+            "compare or, if they never vary, put functools.cache on the function that asks."
+        )
 
     def _require_same(self, one: Any, other: Any) -> None:
         if one != other:
@@ -115,15 +166,101 @@ class Mind:
                 f"{_MEND}."
             )
 
-    def _fingerprint(self) -> bytes:
-        return Snapshot(self.agent, self.shared).fingerprint()
+
+def examine(
+    world: World,
+    agent: Agent,
+    steps: int | None,
+    job: Callable[[Mind], Result],
+    numbers: Callable[[Result], Any],
+) -> Result:
+    """Do a job that questions a copy of an agent. Raise `NotExactError` if it proves impure."""
+    admit(pure := as_pure(agent), world)
+    with (snapshot := Snapshot(pure, world)).copies() as fresh:
+        mind = Mind(fresh(0), world, steps)
+        with mind.listener.listening():
+            result = _steadily(snapshot, lambda: job(mind), numbers)
+            mind.finish()
+        return result
+
+
+def _steadily(
+    snapshot: Snapshot, job: Callable[[], Result], numbers: Callable[[Result], Any]
+) -> Result:
+    """Do a job that takes a world's rules to be fixed, and raise `NotExactError` if they are not.
+
+    A world may log, or fill a cache. Then the job is done again, and must give the same `numbers`.
+    """
+    with _told_apart(snapshot.reach):
+        result = job()
+    changes = [place for place in _world_changes(snapshot) if place.side != AGENT]
+    culprit = next((p.label for p in changes if p.side == UNNAMED or not _has_grown(p)), None)
+    if changes and not culprit and numbers(job()) != numbers(result):
+        culprit = changes[0].label
+    if culprit := culprit or snapshot.listener.memory():
+        raise _unsteady(snapshot.world, culprit)
+    return result
 
 
 @contextmanager
-def examine(world: World, agent: Agent, steps: int | None) -> Iterator[Mind]:
-    """Question a copy of an agent. On leaving, raise `NotExactError` if it proved impure."""
-    pure = as_pure(agent)
-    admit(pure, world)
-    with Snapshot(pure, shared=world).copies() as fresh:
-        yield (mind := Mind(fresh(0), world, steps))
-        mind.finish()
+def _told_apart(reach: Reach) -> Iterator[None]:
+    """Named tuples of two classes can be equal, and a table would take them for one state."""
+
+    def equal(one: Any, other: Any) -> Any:
+        answer = tuple.__eq__(one, other)
+        if answer is True and type(one) is not type(other) and type(other) in twins:
+            raise NotExactError(
+                f"{brief(one)} == {brief(other)}, as they are tuples of the same values, so they "
+                "cannot be listed apart; make them frozen dataclasses, or use simulate or compare."
+            )
+        return answer
+
+    classes = [place.thing for place in reach.places if isinstance(place.thing, type)]
+    named = [kind for kind in classes if hasattr(kind, "_fields") and kind.__eq__ is tuple.__eq__]
+    sizes = [len(kind._fields) for kind in named]  # type: ignore[attr-defined]
+    twins = [kind for kind, size in zip(named, sizes, strict=True) if sizes.count(size) > 1]
+    with ExitStack() as stack:
+        for kind in twins:
+            type.__setattr__(kind, "__eq__", equal)
+            stack.callback(delattr, kind, "__eq__")
+        yield
+
+
+@contextmanager
+def unchanging(world: World) -> Iterator[None]:
+    """On leaving, raise `NotExactError` if the world has changed in any way."""
+    with (snapshot := Snapshot(None, world)).copies():
+        yield
+        for place in _world_changes(snapshot):
+            raise _unsteady(world, place.label)
+
+
+def steady_tables(world: Any, **options: Any) -> Tables:
+    """`tabulate`, for a world that may be the user's."""
+    require_rules(world, "Tabulating")
+    inner = world.world if type(world) is BeliefWorld else world  # which counts its own work
+    with (snapshot := Snapshot(None, inner)).copies():
+        return _steadily(
+            snapshot,
+            lambda: tabulate(world, **options),
+            lambda t: (t.states, [a.tobytes() for a in (t.next_state, t.probability, t.reward)]),
+        )
+
+
+def _world_changes(snapshot: Snapshot) -> list[Place]:
+    places = snapshot.reach.places if snapshot.reach.has_users_code else ()
+    watched = (place for place in places if type(place) is not Generator)  # `Audit` has those
+    return [change for place in watched for change in place.changes()]
+
+
+def _unsteady(world: Any, culprit: str) -> NotExactError:
+    return UnrepeatableError(
+        f"{culprit} changes while the rules of {name_of(world)} are read; keep all that changes "
+        "in the state and return chance(...), or sample the world with simulate or compare."
+    )
+
+
+def _has_grown(place: Place) -> bool:
+    if type(place) is Variable:
+        return place.saved[0] is None or place.saved[0] is ABSENT
+    return place.added(place.read()) is not None

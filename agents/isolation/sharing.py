@@ -1,20 +1,69 @@
-"""An agent with nothing to remember can play for a whole crowd, which spares a copy for each."""
+"""Many players from one agent: each has its own copy, unless there is nothing to remember."""
 
+from collections.abc import Callable
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
-from peaslab.agents.core.contract import Agent, Decision, FunctionAgent
+from peaslab.agents.core.contract import Agent, Decision, FunctionAgent, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
-from peaslab.agents.isolation.copies import Copies
+from peaslab.agents.core.wrappers import own_object
+from peaslab.agents.isolation.checkpoints import Watch
+from peaslab.agents.isolation.copies import Copier
+from peaslab.agents.isolation.ownership import ATOMS, is_users_code, mentions
+from peaslab.agents.isolation.places import Contents, Generator, Place, Sealed
+from peaslab.agents.isolation.reach import AGENT, WORLD, Reach
 from peaslab.environments.core.many_agents import ManyAgentWorld
 from peaslab.environments.core.worlds import name_of
+
+
+class Copies:
+    """Copies that are alive at once, each with its own closures and default arguments.
+
+    Globals and class attributes stay common to them, unless they must be `apart`.
+    """
+
+    def __init__(self, agent: Agent, world: ManyAgentWorld, apart: bool = False) -> None:
+        reach = Reach()
+        reach.follow([world.actions] if apart else [world, world.actions], "the world", WORLD)
+        reach.follow(Copier(agent, closures=True).kept, name_of(agent), AGENT)
+        keep = reach.named - {id(agent), id(own_object(agent))}
+        self.copier = Copier(agent, keep, closures=True)
+        own = [p for p in reach.places if p.side != WORLD and type(p) not in (Generator, Sealed)]
+        self.watch = Watch(own) if apart and own else None
+
+    def make(self, seed: int) -> Agent:
+        agent: Agent = self.copier.make(seed)
+        mine: list[tuple[Place, Contents]] = []
+        for name in ("begin", "act", "learn") if self.watch else ():
+            if name != "learn" or learns(agent):
+                vars(agent)[name] = self._with_own(getattr(agent, name), mine)
+        return agent
+
+    def _with_own(self, method: Callable[..., Any], mine: list[Any]) -> Callable[..., Any]:
+        def swap(wanted: list[tuple[Place, Contents]]) -> list[tuple[Place, Contents]]:
+            assert self.watch is not None
+            found = [(p, p.read()) for p in self.watch.changes() if p.side == AGENT]
+            for place, contents in [*((place, place.saved) for place, _ in found), *wanted]:
+                place.write(contents)
+            return found
+
+        def call(*arguments: Any) -> Any:
+            theirs = swap(mine)
+            try:
+                return method(*arguments)
+            finally:
+                mine[:] = swap(theirs)
+
+        return call
 
 
 def shared_form(agent: Agent, world: ManyAgentWorld, apart: bool) -> Agent | None:
     """The agent as one function of the percept, or None if each player needs its own copy."""
 
     def forgetful(part: Any) -> bool:
-        return Copies(FunctionAgent(part), world, apart).stateless is not None
+        is_function = type(part) is FunctionType
+        return is_function and not (apart and is_users_code(part)) and _is_constant(part, set())
 
     # Subclasses are left out, since they may remember things.
     if type(agent) is FunctionAgent:
@@ -33,6 +82,20 @@ def shared_form(agent: Agent, world: ManyAgentWorld, apart: bool) -> Agent | Non
         return None
     shared.name = name_of(agent)
     return shared
+
+
+def _is_constant(value: Any, seen: set[int]) -> bool:
+    """Whether a copy would be no different. A function is constant if all that it holds is."""
+    if id(value) in seen or type(value) in ATOMS or isinstance(value, type | ModuleType):
+        return True
+    seen.add(id(value))
+    if type(value) is FunctionType:
+        cells = [cell.cell_contents for cell in value.__closure__ or () if cell != CellType()]
+        held = [*cells, value.__defaults__, *(value.__kwdefaults__ or {}).values()]
+        return not mentions(value.__code__).rebinds and all(_is_constant(v, seen) for v in held)
+    if isinstance(value, tuple | frozenset):
+        return all(_is_constant(item, seen) for item in value)
+    return getattr(value, "__shared__", False) is True
 
 
 _new = tuple.__new__  # twice as quick as Decision(...), which a crowd calls millions of times

@@ -6,11 +6,11 @@ from math import isfinite
 from numbers import Real
 from typing import Any
 
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp.solution import as_discount
 from peaslab.common import InputError, brief
 from peaslab.common.checks import TOLERANCE
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.derived.tables import tabulate
 
 Outcome = tuple[float, Any, float]  # a probability, the next state, and the reward
 Choices = Mapping[Any, Sequence[Any]]  # some of the actions of each state that is not terminal
@@ -41,7 +41,7 @@ class MDP:
     @classmethod
     def of(cls, world: Environment, discount: float | None = None) -> "MDP":
         """The states that a world can reach, with its own discount unless another is given."""
-        tables = tabulate(world)
+        tables = steady_tables(world)
         moves: dict[Any, dict[Any, list[Outcome]]] = {state: {} for state in tables.states}
         for number, state in enumerate(tables.states):
             for action, after, p, reward in tables.moves(number):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE, Method, sweep_and_solve
 from peaslab.agents.mdp.tuned.endless import Endless, Loop
 from peaslab.agents.mdp.tuned.graphs import end_components, longest_path, ways_to
@@ -15,7 +16,7 @@ from peaslab.common import InputError, WorldError, brief
 from peaslab.common.checks import is_probability, require_steps
 from peaslab.common.text import listing
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.derived.tables import Tables, tabulate
+from peaslab.environments.derived.tables import Tables
 
 
 class RewardLoopError(WorldError):
@@ -59,7 +60,7 @@ class Solution:
         require_steps(steps)
         if not (isinstance(tolerance, Real) and 0 < tolerance < 1):
             raise InputError(f"tolerance must be above 0 and below 1, not {brief(tolerance)}.")
-        self.tables = tables = problem if isinstance(problem, Tables) else tabulate(problem)
+        self.tables = tables = problem if isinstance(problem, Tables) else steady_tables(problem)
         if tables.depth is not None and (steps is None or steps > tables.depth):
             raise InputError(f"These tables stop after {tables.depth} steps; plan for no more.")
         self.steps, self.settled, self.tolerance = steps, 0, tolerance

@@ -44,7 +44,7 @@ def run(
         steps = step_limit(world, "auto" if steps is None else steps)
         result = simulate(world, agents[agent], steps, seed, episode=episode)
     if world.single_agent:  # among several, the episode's own label says who else played
-        result = replace(result, agent=agent)
+        result = replace(result, name=agent)
     if save:
         result.save(save)
     if as_json:

@@ -143,8 +143,26 @@ def closed_loop(
     """
     require_rules(world, "Exact analysis")
     require_steps(steps)
+    return examine(
+        world,
+        as_agent(agent),
+        steps,
+        lambda mind: _list(world, mind, steps, start, until, max_states, max_transitions),
+        lambda chain: (chain.states, chain.next_node.tobytes(), [*map(list, chain.edges)]),
+    )
+
+
+def _list(
+    world: Environment,
+    mind: Mind,
+    steps: int | None,
+    start: Any,
+    until: Callable[[Any], bool] | None,
+    max_states: int,
+    max_transitions: int,
+) -> Chain:
     audit = Audit(world)
-    with examine(world, as_agent(agent), steps) as mind, progress("Listing states") as advance:
+    with progress("Listing states") as advance:
         lister = _Lister(world, mind, until)
         lister.add(world.start() if start is None else start, None, mind.first, None)
         states, done, level, level_end, held = lister.states, 0, 0, len(lister.states), 0

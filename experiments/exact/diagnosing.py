@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp import RewardLoopError, solve
 from peaslab.agents.mdp.solution import show_cycle
 from peaslab.agents.mdp.tuned.graphs import ways_to
@@ -12,7 +13,7 @@ from peaslab.agents.mdp.tuned.process import Process
 from peaslab.common import brief
 from peaslab.common.text import number, printable
 from peaslab.environments.core.contract import Environment, defines
-from peaslab.environments.derived.tables import MAX_STATES, Tables, tabulate
+from peaslab.environments.derived.tables import MAX_STATES, Tables
 from peaslab.experiments.exact.chains import Chain, closed_loop
 from peaslab.probability.distributions import Distribution
 
@@ -46,7 +47,7 @@ def diagnose(
     >>> diagnose(ParkingLot(preset="book"))[0].witness.discount
     0.8
     """
-    findings = list(world_findings(tabulate(world, max_states=max_states)))
+    findings = list(world_findings(steady_tables(world, max_states=max_states)))
     if agent is not None:
         findings += idle_rules(closed_loop(world, agent, steps, max_states=max_states))
     return findings

@@ -146,7 +146,9 @@ class SampledSeat(World):
 
     @cached_property
     def _lineup(self) -> Lineup:
-        return Lineup(self.inner, {**self.others, self.player: _Relay()}, apart=True)
+        lineup = Lineup(self.inner, {**self.others, self.player: _Relay()}, apart=True)
+        lineup.prepare()
+        return lineup
 
     @property
     def peas(self) -> PEAS:

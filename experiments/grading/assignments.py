@@ -9,10 +9,10 @@ from typing import Any
 
 import cloudpickle
 
+from peaslab.agents.isolation.loading import load_file
 from peaslab.common import InputError, brief, suggest
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.worlds import World, name_of, require_world
-from peaslab.experiments.catalog import load_file
 from peaslab.experiments.grading.cases import Briefing, GradedEpisode
 from peaslab.experiments.grading.criteria import Criterion
 from peaslab.experiments.grading.submissions import identity

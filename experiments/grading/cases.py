@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from peaslab.agents.isolation.slots import is_users
+from peaslab.agents.isolation.ownership import is_users
 from peaslab.common import AgentError
 from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.worlds import Simulator, World, name_of

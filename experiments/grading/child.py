@@ -7,6 +7,7 @@ import json
 import os
 import pickle
 import random
+import re
 import sys
 import threading
 import time
@@ -19,12 +20,13 @@ from typing import Any
 
 from peaslab.agents.core.contract import AgentStream, admit, learns, settle
 from peaslab.agents.core.wrappers import enter
+from peaslab.agents.isolation.loading import folder_at, load_file
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import AgentError, PeaslabError, suggest
 from peaslab.environments.core.contract import takes
 from peaslab.environments.core.worlds import illegal_action, name_of
-from peaslab.experiments.catalog import build, load_file
+from peaslab.experiments.catalog import build
 from peaslab.probability.streams import AGENT
 from peaslab.views.notes import text
 
@@ -37,13 +39,21 @@ class Player:
 
     def __init__(self) -> None:
         self.scope = ExitStack()
+        self.worlds: dict[str, str] = {}
 
     def share(self, worlds: dict[str, str], others: dict[str, str]) -> None:
-        """The worlds' modules win over a student's old copies. Other names are theirs to use."""
-        sys.meta_path[:] = [Course(worlds), *sys.meta_path, Course(others)]
+        """Let the instructor's modules be imported. A student's own file of the same name wins in
+        the student's code, unless it is an old copy of a world's module.
+        """
+        sys.meta_path[:] = [Course(others | worlds), *sys.meta_path]
+        self.worlds = worlds
 
     def load(self, file: str, name: str) -> None:
         random.seed(0)  # so that a file which trains as it loads gets the same marks each time
+        home = Path(file).resolve().parent
+        folder_at(str(home)).overruled = {
+            name for name, course in self.worlds.items() if _is_old_copy(name, home, Path(course))
+        }
         defined = vars(load_file(file))
         if name not in defined:
             raise AgentError(
@@ -102,6 +112,17 @@ class Requests(pickle.Unpickler):
         if pickled is not None:
             self.classes[number] = pickle.loads(pickled)
         return self.classes[number]
+
+
+def _is_old_copy(module: str, home: Path, course: Path) -> bool:
+    """Whether a student's module defines one of the classes in the instructor's, or nothing."""
+
+    def defined(folder: Path, pattern: bytes) -> set[bytes]:
+        files = [*folder.glob(f"{module}.py"), *(folder / module).rglob("*.py")]
+        return {name for file in files for name in re.findall(pattern, file.read_bytes())}
+
+    classes, anything = rb"class (\w+)[(:]", rb"def |class |import |="
+    return bool(defined(home, classes) & defined(course, classes)) or not defined(home, anything)
 
 
 def explain(error: BaseException) -> str:

@@ -1,12 +1,13 @@
 """The record of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from peaslab import views
+from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common.checks import is_formula
 from peaslab.common.text import number, printable
 from peaslab.environments.core.worlds import name_of
@@ -29,7 +30,7 @@ class Episode:
     """`score` is the sum of `discount**t * reward`. `steps` is empty if they were not recorded."""
 
     world: Any = field(repr=False)
-    agent: str
+    name: str  # of the agent
     score: float
     length: int
     terminated: bool  # false if the step limit cut it short
@@ -37,6 +38,7 @@ class Episode:
     steps: Sequence[Step] = field(repr=False)
     seed: int = 0
     number: int = 0  # which of the seed's episodes this is
+    agent: Any = field(default=None, repr=False, compare=False)  # the copy that played, as it ended
 
     def save(self, path: str | PathLike[str], **gif_options: Any) -> Path:
         """Write a replay: a .html page, or a .gif, which takes `fps`, `max_frames` and `dark`."""
@@ -46,10 +48,21 @@ class Episode:
         steps = f"{self.length:,} step{'s' * (self.length != 1)}"
         ending = "which ended" if self.terminated else "stopped"
         score = self.score if is_formula(self.score) else number(self.score)
-        scored = f"{self.agent} scored {score}"
+        scored = f"{self.name} scored {score}"
         return printable(f"{scored} in {name_of(self.world)}, {ending} after {steps}.")
 
     def _repr_html_(self) -> str | None:
         if is_formula(self.score) or (self.length and not self.steps):
             return None  # there is no replay, so a notebook shows it as text
         return views.replay(self)._repr_html_()
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Call it with `(seed, number, start=None, record=False)` to play one independent episode."""
+
+    play: Callable[..., Any]
+    snapshot: Snapshot
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.play(*arguments, **options)

@@ -1,11 +1,12 @@
 """Running an agent in a world. The runner owns the state, the clock and the randomness."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
 from peaslab.agents.core.contract import Agent, AgentStream, Decision, admit, learns, settle
-from peaslab.agents.core.wrappers import enter
+from peaslab.agents.core.wrappers import enter, own_object
+from peaslab.agents.isolation.ownership import is_users_code
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import BudgetError, WorldError, brief
@@ -17,9 +18,9 @@ from peaslab.environments.core.worlds import (
     no_such_sensor,
     require_world,
 )
-from peaslab.experiments.running.episodes import MAX_STEPS, Episode
+from peaslab.experiments.running.episodes import MAX_STEPS, Episode, Runner
 from peaslab.experiments.running.limits import default_steps
-from peaslab.experiments.running.steps import Steps, as_it_is_now
+from peaslab.experiments.running.steps import Steps, as_it_is_now, unless_hashable
 from peaslab.probability.streams import AGENT, episode_key
 
 StepLimit = int | Literal["auto"] | None
@@ -41,29 +42,30 @@ def simulate(
     `record=False` no steps are kept, and memory stays constant.
     """
     with runner(world, agent, step_limit(world, steps)) as run:
-        return run(seed, episode, start, record)
+        played: Episode = run(seed, episode, start, record)
+    return played
 
 
 @contextmanager
-def runner(world: World, agent: Any, steps: int | None) -> Iterator[Callable[..., Episode]]:
-    """Give `run(seed, number, start=None, record=False)`, which plays one independent episode."""
+def runner(world: World, agent: Any, steps: int | None, **options: Any) -> Iterator[Runner]:
+    """Give what plays independent episodes. The options are those of `Snapshot`."""
     require_world(world)
     require_steps(steps)
     if not world.single_agent:
         from peaslab.experiments.running.teams import team_runner
 
-        with team_runner(world, agent, steps) as team_run:  # type: ignore[arg-type]
+        with team_runner(world, agent, steps, **options) as team_run:  # type: ignore[arg-type]
             yield team_run
         return
     agent = as_agent(agent)
     admit(agent, world)
-    with Snapshot(agent, shared=world).copies() as fresh:
+    with (snapshot := Snapshot(agent, world, **options)).copies() as fresh:
 
         def run(seed: int, number: int, start: Any = None, record: bool = False) -> Episode:
             copy = fresh(episode_key(seed, number))
             return play(world, copy, steps, seed, number, start, record)
 
-        yield run
+        yield Runner(run, snapshot)
 
 
 def play(
@@ -78,7 +80,7 @@ def play(
     """The agent-environment loop, on this very agent: what it learns, it keeps."""
     key, simulator = episode_key(seed, number), world.simulator()
     percept, terminated = simulator.reset(key, start)
-    rng = AgentStream(key, AGENT)
+    rng, own = AgentStream(key, AGENT), own_object(agent)
     agent = enter(agent, simulator.host(agent), steps, rng, simulator.legal_actions)
     simulator.host(agent)  # a wrapper now has a spokesman, who knows what its thinking took
 
@@ -86,11 +88,16 @@ def play(
     act, learn = agent.act, agent.learn if learns(agent) else None
     step, legal_actions, discount = simulator.step, simulator.legal_actions, world.discount
     always = simulator.always_legal and world.actions
-    history = Steps(simulator.state, f"{name_of(agent)}.act(percept) returned it")
+    is_users = is_users_code(type(simulator))  # then its state may be changed in place
+    capture, state = as_it_is_now if is_users else unless_hashable, simulator.state
+    usual = f"{name_of(agent)}.act(percept) returned it"
+    history = Steps(capture(state) if is_users else state, usual)
     fields, score, weight, time = history.fields, 0.0, 1.0, 0
     limit = MAX_STEPS if steps is None else steps
 
     while time < limit and not terminated:
+        if record:
+            seen = percept if percept is state and not is_users else capture(percept)
         try:
             action = act(percept)
         except AttributeError as error:
@@ -109,10 +116,10 @@ def play(
         except TypeError:
             raise _bad_reward(world, reward) from None
         if record:
-            belief = agent.belief
+            belief, state = agent.belief, simulator.state
             if belief is not None or type(reason) is not str:
                 reason, belief = as_it_is_now(reason), as_it_is_now(belief)
-            fields += percept, action, reward, simulator.state, reason, belief
+            fields += seen, action, reward, capture(state) if is_users else state, reason, belief
         if learn is not None:
             learn(percept, action, reward, next_percept, terminated)
         percept, weight, time = next_percept, weight * discount, time + 1
@@ -121,10 +128,9 @@ def play(
         raise _bad_reward(world, score)
     if steps is None and not terminated:
         raise BudgetError("The episode", MAX_STEPS, "steps", "steps")
-    name = name_of(agent)
-    return Episode(
-        world, name, score, time, bool(terminated), simulator.state, history, seed, number
-    )
+    last = capture(simulator.state) if is_users else simulator.state
+    ended = bool(terminated)
+    return Episode(world, name_of(agent), score, time, ended, last, history, seed, number, own)
 
 
 def step_limit(world: World, steps: StepLimit) -> int | None:

@@ -7,11 +7,12 @@ from typing import Any
 
 from peaslab.agents.core.contract import Agent, AgentStream, Decision, learns, settle
 from peaslab.agents.core.wrappers import enter
+from peaslab.agents.isolation.ownership import is_users_code
 from peaslab.common import AgentError, WorldError, brief, suggest
 from peaslab.environments.core.many_agents import ManyAgentWorld, Round
 from peaslab.environments.core.messages import Message, Sending, with_messages
 from peaslab.environments.core.worlds import World, illegal_action, name_of, no_such_sensor
-from peaslab.experiments.running.steps import as_it_is_now
+from peaslab.experiments.running.steps import as_it_is_now, unless_hashable
 from peaslab.experiments.running.team_episodes import Played
 from peaslab.probability.distributions import Distribution
 from peaslab.probability.streams import AGENT, Stream, bits
@@ -70,6 +71,7 @@ class Match:
     ) -> None:
         self.world, self.cast, self.steps, self.key = world, cast, steps, bits(key, AGENT)
         self.run, self.record = world.crowd(), record
+        self.capture = as_it_is_now if is_users_code(type(self.run)) else unless_hashable
         self.history: list[Played] = []
         self.scores: dict[Any, float] = {}
         self.members: dict[Any, Participant] = {}
@@ -106,6 +108,7 @@ class Match:
     def play(self, percepts: Sequence[Any]) -> None:
         # A crowd takes millions of actions, so each stage is one pass over all the acting players.
         run, acting = self.run, self.run.acting
+        seen = self.capture(tuple(percepts)) if self.record else ()
         actions = self._ask(percepts)
         reasons = [agent.reason for agent in self.agents] if self.record else []
         sent: dict[Any, Any] = {}
@@ -119,21 +122,25 @@ class Match:
             for member, percept, action in zip(self.team, percepts, actions, strict=True):
                 member.latest = percept, action
 
-        time, state = self.time, run.state if self.record else None
+        time, state = self.time, self._state() if self.record else None
         news = run.step(actions)
         self.rounds, self.taken = self.rounds + 1, self.taken + len(actions)
         self._take_in(news)
         if self.record:
             reasons = list(map(_explained, self.agents, reasons))
             beliefs = [as_it_is_now(agent.belief) for agent in self.agents]
-            choices = tuple(acting), tuple(percepts), actions, reasons, beliefs
-            self.history.append(Played(time, state, choices, sent, dict(news.rewards), run.state))
+            choices = tuple(acting), seen, actions, reasons, beliefs
+            rewards, sent = dict(news.rewards), as_it_is_now(sent) if sent else sent
+            self.history.append(Played(time, state, choices, sent, rewards, self._state()))
 
     def finish(self) -> None:
         """Tell each learner how its last action turned out."""
         if self.tracked:
             for player in list(self.members):
                 self._leave(player, gone=False)
+
+    def _state(self) -> Any:
+        return as_it_is_now(self.run.state) if self.capture is as_it_is_now else self.run.state
 
     def _ask(self, percepts: Sequence[Any]) -> list[Any]:
         try:

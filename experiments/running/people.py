@@ -83,7 +83,7 @@ def play_aloud(
             say(f"So far: {_scores(match.scores)}.")
 
     with team_runner(world, agents, steps) as run:
-        episode = run(seed, 0, None, True, watch)
+        episode: TeamEpisode = run(seed, 0, None, True, watch)
     tell(episode.steps.rounds[-1:], episode.last_state)  # type: ignore[attr-defined]
     best = [p for p, score in episode.scores.items() if score == max(episode.scores.values())]
     if not episode.terminated:

@@ -1,18 +1,46 @@
 """The steps of an episode, as the runner records them."""
 
-import copy
 from collections.abc import Sequence
+from enum import Enum
+from functools import cache
 from typing import Any, overload
 
+from peaslab.agents.isolation.copies import Copier
+from peaslab.agents.isolation.ownership import ATOMS
 from peaslab.experiments.running.episodes import Step
 
 _WIDTH = 6
 
 
 def as_it_is_now(value: Any) -> Any:
-    """A value to record. An agent may go on changing a list or a dict, so those are copied."""
-    changeable = type(value).__hash__ is None and hasattr(value, "__len__")
-    return copy.deepcopy(value) if changeable else value
+    """A value to record: itself if it cannot change, and otherwise a copy."""
+    return value if _is_fixed(value) else Copier(value).make()
+
+
+def unless_hashable(value: Any) -> Any:
+    """The same but quicker, for a world written as rules, whose hashable values never change."""
+    try:
+        hash(value)
+    except TypeError:
+        return as_it_is_now(value)
+    return value
+
+
+def _is_fixed(value: Any) -> bool:
+    kind: Any = type(value)
+    if kind in ATOMS or _is_a_value(kind):
+        return True
+    if isinstance(value, tuple | frozenset):
+        return ATOMS.issuperset(map(type, value)) or all(map(_is_fixed, value))
+    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    return is_frozen and hasattr(value, "__dict__") and all(map(_is_fixed, vars(value).values()))
+
+
+@cache
+def _is_a_value(kind: type) -> bool:
+    """Whether it is an enum, or one of peaslab's plans, proofs, beliefs and the like."""
+    is_store = (kind.__hash__ is None and hasattr(kind, "__len__")) or hasattr(kind, "tell")
+    return issubclass(kind, Enum) or (kind.__module__.startswith("peaslab.") and not is_store)
 
 
 class Steps(Sequence[Step]):

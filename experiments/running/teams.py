@@ -4,20 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
 from peaslab.agents.core.contract import Agent, admit
-from peaslab.agents.isolation.copies import Copies
-from peaslab.agents.isolation.sharing import shared_form
+from peaslab.agents.isolation.sharing import Copies, shared_form
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import BudgetError, InputError, WorldError, brief, suggest
 from peaslab.common.text import listing
 from peaslab.environments.core.many_agents import ManyAgentWorld
 from peaslab.environments.core.worlds import World, name_of
-from peaslab.experiments.running.episodes import MAX_STEPS
+from peaslab.experiments.running.episodes import MAX_STEPS, Runner
 from peaslab.experiments.running.matches import Match
 from peaslab.experiments.running.team_episodes import TeamEpisode, Turns
 from peaslab.probability.streams import episode_key
@@ -41,12 +40,10 @@ class Lineup:
         self.seats = dict(zip(world.players, self.order, strict=True)) if listed else {}
         for agent in {id(agent.peas): agent for agent in self.agents}.values():
             admit(agent, world)
-        self.copies = {
-            number: Copies(self.agents[number], world, apart)
-            for number, seats in Counter(self.order).items()
-            if apart or seats > 1 or not listed
-        }
-        self.shared = {n: shared_form(self.agents[n], world, apart) for n in self.copies}
+        seats = Counter(self.order)
+        copied = [number for number in seats if apart or seats[number] > 1 or not listed]
+        self.shared = {n: shared_form(self.agents[n], world, apart) for n in copied}
+        self.copies = cache(lambda number: Copies(self.agents[number], world, apart))
         # A planner keeps its work from episode to episode only if it is told of the same world.
         self.model = lru_cache(maxsize=len(world.players))(world.model)
 
@@ -55,6 +52,12 @@ class Lineup:
             return " against ".join(name_of(self.agents[number]) for number in self.order)
         return listing(list(dict.fromkeys(map(name_of, self.agents))), str, most=4)
 
+    def prepare(self) -> None:
+        """Take the agents as they are now, before any of them has acted."""
+        for number, shared in self.shared.items():
+            if shared is None:
+                self.copies(number)
+
     def cast(
         self, fresh: Sequence[Agent], player: Any, arrival: int, seed: int
     ) -> tuple[Agent, World | None]:
@@ -62,18 +65,19 @@ class Lineup:
         number = self.seats.get(player, self.order[arrival % len(self.order)])
         if (shared := self.shared.get(number)) is not None:
             return shared, None
-        copies = self.copies.get(number)
-        return fresh[number] if copies is None else copies.make(seed), self.model(player)
+        agent = self.copies(number).make(seed) if number in self.shared else fresh[number]
+        return agent, self.model(player)
 
 
 @contextmanager
 def team_runner(
-    world: ManyAgentWorld, agents: Any, steps: int | None
-) -> Iterator[Callable[..., TeamEpisode]]:
+    world: ManyAgentWorld, agents: Any, steps: int | None, **options: Any
+) -> Iterator[Runner]:
     """Like `runner`, which hands such worlds over. `watch` is called before each round."""
     lineup = Lineup(world, agents)
     limit = MAX_STEPS if steps is None else steps
-    with Snapshot(lineup.agents, shared=world).copies() as fresh:
+    with (snapshot := Snapshot(lineup.agents, world, **options)).copies() as fresh:
+        lineup.prepare()
 
         def run(
             seed: int,
@@ -108,7 +112,7 @@ def team_runner(
                 report=match.run.report(),
             )
 
-        yield run
+        yield Runner(run, snapshot)
 
 
 def require_player(world: ManyAgentWorld, player: Any) -> None:

@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.isolation import outside
+from peaslab.agents.isolation.checkpoints import LeakError
+from peaslab.agents.isolation.snapshots import Snapshot, thriftily
 from peaslab.common import InputError, PeaslabError, brief
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.rollouts import compiled_rollouts
+from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.training import is_learner, train_watched
@@ -66,6 +69,7 @@ class Batch(NamedTuple):
     curve: Numbers | None = None
     failure: Failure | None = None
     error: Exception | None = None  # what was raised, if it can be raised again
+    files: frozenset[str] = frozenset()  # that the results may depend on
 
     @property
     def end(self) -> int:
@@ -78,6 +82,10 @@ class Batch(NamedTuple):
 
 def run_batch(cell: Cell, first: int, end: int, expendable: bool = False) -> Batch:
     """Run episodes from `first` towards `end`, until a slice of time is over or one fails."""
+    return thriftily(lambda thrifty: _run_batch(cell, first, end, expendable, thrifty))
+
+
+def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool) -> Batch:
     parts: list[Numbers] = []
     curve = failure = raised = number = None
     began = time.perf_counter()
@@ -85,19 +93,24 @@ def run_batch(cell: Cell, first: int, end: int, expendable: bool = False) -> Bat
         with ExitStack() as stack:
             beat, agent = stack.enter_context(watchdog(cell.timeout, expendable)), cell.agent
             if cell.trains:  # what a learner keeps in globals must not reach the next seed
-                agent = stack.enter_context(Snapshot(agent, cell.world).copies())(cell.seed)
+                stack.enter_context(Snapshot(agent, cell.world).copies())
                 training = train_watched(
                     cell.world, agent, cell.train, cell.steps, cell.seed, cell.compiled,
                     lambda episodes: beat(),
                 )  # fmt: skip
                 agent, curve = training.agent, training.curve if first == 0 else None
-            run = stack.enter_context(runner(cell.world, agent, cell.steps))
-            number = first
-            for part in _for_a_slice(_episodes(cell, agent, run, first, end), began):
+            options = {"thrifty": thrifty, "extras": list(cell.metrics.values())}
+            run = stack.enter_context(runner(cell.world, agent, cell.steps, **options))
+            number, traces = first, list[Any]()
+            for part in _for_a_slice(_episodes(cell, agent, run, first, end, traces), began):
                 parts.append(part)
                 number += len(part)
                 beat()
+            if traces and cell.episodes > 1 and (first == 0 or number == end):
+                run.snapshot.require_repeat(traces[0], lambda: _again(cell, run, first, beat))
     except (Exception, SystemExit, Hung) as error:
+        if isinstance(error, LeakError):  # then no episode can be trusted
+            parts, number = [], None
         failure = Failure(
             cell.labels, cell.seed, number, _explain(error, cell), traceback.format_exc()
         )
@@ -105,29 +118,47 @@ def run_batch(cell: Cell, first: int, end: int, expendable: bool = False) -> Bat
         if isinstance(error, PeaslabError if expendable else Exception):
             raised = error
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))
-    return Batch(first, table.T, curve, failure, raised)
+    return Batch(first, table.T, curve, failure, raised, frozenset(outside.files_read))
 
 
 def _episodes(
-    cell: Cell, agent: Any, run: Callable[..., Any], first: int, end: int
+    cell: Cell, agent: Any, run: Runner, first: int, end: int, traces: list[Any]
 ) -> Iterator[Any]:
-    """Rows of measures: one at a time from Python, and many at a time from the compiled loop."""
+    """Rows of measures: one at a time from Python, and many at a time from the compiled loop.
+
+    If users' code takes part, what happened in the first episode is added to `traces`.
+    """
     starts = [state for state, _ in cell.starts]
-    handover = Handover(
-        loops.roll,
-        lambda budget: compiled_rollouts(cell.world, agent, cell.steps, cell.seed, starts, budget),
-        False if cell.metrics else cell.compiled,  # a metric may look at every step
-    )
+
+    def build(budget: int) -> Any:
+        run.snapshot.put_back(everywhere=True)
+        return compiled_rollouts(cell.world, agent, cell.steps, cell.seed, starts, budget)
+
+    # A metric may look at every step.
+    handover = Handover(loops.roll, build, False if cell.metrics else cell.compiled)
     taken = 0
     for number in range(first, end):
         if loop := handover.ready(number - first, end - number, taken):
             yield from loop(number, end)
             return
         start = starts[number % len(starts)] if starts else None
-        episode = run(cell.seed, number, start, bool(cell.metrics))
+        traced = number == first and run.snapshot.reach.has_users_code
+        episode = run(cell.seed, number, start, traced or bool(cell.metrics))
+        if traced:
+            traces.append(_trace(episode))
         taken += episode.length
         extra = [_measure(name, metric, episode) for name, metric in cell.metrics.items()]
         yield [(float(episode.score), episode.length, float(episode.terminated), *extra)]
+
+
+def _trace(episode: Any) -> Any:
+    return episode.score, [(step.action, step.reward) for step in episode.steps]
+
+
+def _again(cell: Cell, run: Runner, number: int, beat: Callable[[], None]) -> Any:
+    beat()
+    start = cell.starts[number % len(cell.starts)][0] if cell.starts else None
+    return _trace(run(cell.seed, number, start, True))
 
 
 def _for_a_slice(parts: Iterator[Any], began: float) -> Iterator[Any]:

@@ -8,10 +8,10 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+from peaslab.agents.isolation.loading import load_file
 from peaslab.common import InputError, brief, suggest
 from peaslab.common.files import read_text
 from peaslab.common.text import listing
-from peaslab.experiments import catalog
 from peaslab.experiments.sweeps.designs import named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.sweeping import sweep
@@ -55,7 +55,7 @@ def load_metric(metric: Any) -> Any:
     if not isinstance(metric, str):
         return metric
     path, _, name = metric.rpartition(":")
-    function = getattr(catalog.load_file(path), name, None) if path.endswith(".py") else None
+    function = getattr(load_file(path), name, None) if path.endswith(".py") else None
     if function is None:
         raise InputError(f"There is no metric {metric!r}; name a function as file.py:name.")
     return function

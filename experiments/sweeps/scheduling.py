@@ -68,9 +68,9 @@ def _here(cells: Sequence[Cell], queue: deque[Task]) -> Iterator[tuple[Task, Bat
 def _elsewhere(
     cells: Sequence[Cell], queue: deque[Task], jobs: int, cluster: Any
 ) -> Iterator[tuple[Task, Batch]]:
-    from peaslab.experiments.sweeps.workers import packer, run_apart, workers
+    from peaslab.experiments.sweeps.workers import pack, run_apart, workers
 
-    pack, sweep = packer(), uuid.uuid4().hex
+    sweep = uuid.uuid4().hex
     running: dict[Future[Batch | None], Task] = {}
     with workers(jobs, cluster) as (executor, capacity):
         shared_out = False

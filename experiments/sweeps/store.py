@@ -5,18 +5,21 @@ and work from other code or other settings stays in the file without ever being 
 """
 
 import json
+import os
 import sqlite3
 import sys
 import time
+import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from peaslab.agents.isolation.fingerprints import Fingerprinter, source_digest
+from peaslab.agents.isolation.fingerprints import Fingerprinter, file_digest, source_digest
 from peaslab.common import InputError
 from peaslab.common.files import note_input, require_input, require_writable
 from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
@@ -38,6 +41,8 @@ CREATE TABLE IF NOT EXISTS cells (
     episodes INTEGER, starts TEXT, failure TEXT, PRIMARY KEY (sweep, position));
 CREATE TABLE IF NOT EXISTS batches (
     fingerprint TEXT, first INTEGER, sweep INTEGER, measures BLOB, curve BLOB);
+CREATE TABLE IF NOT EXISTS inputs (
+    fingerprint TEXT, file BLOB, digest TEXT, PRIMARY KEY (fingerprint, file, digest));
 CREATE INDEX IF NOT EXISTS batches_by_cell ON batches (fingerprint);
 COMMIT;
 """
@@ -51,9 +56,9 @@ def resume(
     if str(path) in ("", ":memory:"):  # SQLite's names for a database that is never saved
         raise InputError(f"file={str(path)!r} would keep nothing; name a file, or leave it out.")
     require_writable(path)
-    digest, code = Fingerprinter(), (source_digest(), sys.version_info[:2])
+    digest, contents = Fingerprinter(), cache(file_digest)
     try:
-        prints = [digest((code, _what_matters(cell))) for cell in cells]
+        prints = [_fingerprint(cell, digest) for cell in cells]
     except RecursionError:
         raise InputError(
             "A world or agent holds objects that are linked too deeply to check for changes; "
@@ -67,6 +72,10 @@ def resume(
     with _opened(path) as database:
         database.executescript(SCHEMA)
         for fingerprint, outcome in zip(prints, outcomes, strict=True):
+            query = "SELECT file, digest FROM inputs WHERE fingerprint = ?"
+            inputs = database.execute(query, (fingerprint,)).fetchall()
+            if any(contents(os.fsdecode(file)) != was for file, was in inputs):
+                _retire(database, fingerprint)
             _read_batches(database, fingerprint, outcome)
         query = (
             "SELECT labels, seed FROM cells WHERE fingerprint IN (SELECT fingerprint FROM batches)"
@@ -91,6 +100,8 @@ def resume(
             with database:
                 for cell, batch in waiting:
                     _write_batch(database, sweep, cell, prints[cell], batch)
+                    read = [(prints[cell], os.fsencode(f), contents(f)) for f in batch.files]
+                    database.executemany("INSERT OR IGNORE INTO inputs VALUES (?, ?, ?)", read)
             waiting.clear()
 
         def keep(cell: int, batch: Batch) -> None:
@@ -164,10 +175,20 @@ def _opened(path: str | Path) -> Iterator[sqlite3.Connection]:
         ) from None
 
 
-def _what_matters(cell: Cell) -> tuple[Any, ...]:
+def _fingerprint(cell: Cell, digest: Fingerprinter) -> str:
     """All but the number of episodes, so that asking for more of them keeps those that are done."""
-    runs = cell.seed, cell.steps, cell.trains and cell.train, cell.starts, cell.metrics
-    return cell.labels, cell.world, cell.agent, *runs
+    code = digest.of_run(cell.agent, cell.world, list(cell.metrics.values()))
+    runs = cell.seed, cell.steps, cell.trains and cell.train, cell.starts, list(cell.metrics)
+    return digest.digest((source_digest(), sys.version_info[:2], code, cell.labels, *runs))
+
+
+def _retire(database: sqlite3.Connection, fingerprint: str) -> None:
+    """File a cell's batches under another name, since a file that they read has been edited."""
+    retired = f"{fingerprint} {uuid.uuid4().hex}"
+    with database:
+        for table in ("cells", "batches", "inputs"):
+            update = f"UPDATE {table} SET fingerprint = ? WHERE fingerprint = ?"
+            database.execute(update, (retired, fingerprint))
 
 
 def _describe(outcome: Outcome) -> Iterator[str]:

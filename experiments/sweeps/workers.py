@@ -6,7 +6,6 @@ agent that crashes its process or cannot be interrupted takes down nothing but i
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -15,10 +14,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
-from types import ModuleType
 from typing import Any
 
-from peaslab.agents.isolation.slots import is_users
+from peaslab.agents.isolation import shipping
+from peaslab.agents.isolation.ownership import users_modules
 from peaslab.common import InputError
 from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
 
@@ -26,6 +25,8 @@ IDLE = 60  # seconds that a helper waits for more work, which spares the next sw
 _idle: list[tuple[Any, str]] = []  # each with the sweep that it last worked for
 _busy: set[Any] = set()
 _BORN = time.time()
+# Each helper has one core's worth of work, so its libraries need no threads of their own.
+_QUIET = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 @contextmanager
@@ -56,29 +57,15 @@ def workers(jobs: int, cluster: Any) -> Iterator[tuple[Executor, Callable[[], in
         yield executor, lambda: max(1, sum(client.nthreads().values()))
 
 
-def packer() -> Callable[[Cell], bytes]:
-    """A function that pickles a cell with the user's code inside, as that code is right now."""
-    import cloudpickle
-
-    registered = cloudpickle.list_registry_pickle_by_value()
-    modules = [module for module in _users_modules() if module.__name__ not in registered]
-
-    def pack(cell: Cell) -> bytes:
-        for carried in (modules, []):  # a module that holds a lock, say, must be imported there
-            with ExitStack() as stack:
-                for module in carried:
-                    cloudpickle.register_pickle_by_value(module)
-                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
-                try:
-                    return bytes(cloudpickle.dumps(cell))
-                except (TypeError, ValueError, pickle.PicklingError) as error:
-                    problem = error
+def pack(cell: Cell) -> bytes:
+    """The cell with the user's code inside, as that code is right now."""
+    try:
+        return shipping.pack(cell, cell.agent, cell.world, list(cell.metrics.values()))
+    except shipping.UNFIT as problem:
         raise InputError(
             f"The agent {cell.labels['agent']} or its world cannot be sent to another process "
             f"({problem}); open such things in begin(), or run with jobs=1."
-        )
-
-    return pack
+        ) from None
 
 
 def run_apart(sweep: str, packed: bytes, first: int, end: int) -> Batch | None:
@@ -88,7 +75,7 @@ def run_apart(sweep: str, packed: bytes, first: int, end: int) -> Batch | None:
         _busy.add(helper)
         try:
             batch: Batch = helper.submit(
-                _run_packed, packed, first, end, os.getcwd(), sys.path
+                _run_packed, packed, first, end, os.getcwd(), sys.path, dict(os.environ)
             ).result()
         except BrokenExecutor:
             continue
@@ -109,26 +96,15 @@ def _helper(sweep: str) -> Any:
         helper.shutdown(wait=False)
     if multiprocessing.current_process().daemon:  # as a Dask worker is, which bars children
         multiprocessing.current_process().daemon = False
-    # Each helper has one core's worth of work, so its libraries need no threads of their own.
-    quiet = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
     return ProcessPoolExecutor(
-        1, timeout=IDLE, initializer=_settle_in, initargs=(os.getpid(),), env=quiet
+        1, timeout=IDLE, initializer=_settle_in, initargs=(os.getpid(),), env=_QUIET
     )
-
-
-def _users_modules() -> list[ModuleType]:
-    return [
-        module
-        for name, module in list(sys.modules.items())
-        if str(getattr(module, "__dict__", {}).get("__file__")).endswith(".py")
-        and is_users(name)
-        and module.__name__ == name
-    ]
 
 
 def _has_old_code() -> bool:
     """Whether a module that this helper imported for an earlier sweep has been edited since."""
-    return any(os.path.getmtime(str(module.__file__)) > _BORN for module in _users_modules())
+    imported = [module for module in users_modules() if module.__spec__]
+    return any(os.path.getmtime(str(module.__file__)) > _BORN for module in imported)
 
 
 def _settle_in(parent: int) -> None:
@@ -147,7 +123,13 @@ def _settle_in(parent: int) -> None:
     threading.Thread(target=follow, daemon=True).start()
 
 
-def _run_packed(packed: bytes, first: int, end: int, folder: str, path: list[str]) -> Batch:
+def _run_packed(
+    packed: bytes, first: int, end: int, folder: str, path: list[str], variables: dict[str, str]
+) -> Batch:
     os.chdir(folder)  # the parent may have moved since this helper started
     sys.path[:] = path
-    return run_batch(pickle.loads(packed), first, end, expendable=True)
+    variables |= _QUIET
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    os.environ.update(variables)
+    return run_batch(shipping.unpack(packed), first, end, expendable=True)

@@ -49,7 +49,7 @@ def episode_track(episode: Any, name: str = "") -> Track:
             return Frame(_ending(episode), scores[t])
         return Frame(_scene(world, steps[t].state) | _choice(steps[t], world), scores[t])
 
-    return Track(name or episode.agent, len(steps) + 1, frame, scored=True)
+    return Track(name or episode.name, len(steps) + 1, frame, scored=True)
 
 
 def _team_track(episode: Any, name: str) -> Track:
@@ -82,7 +82,7 @@ def _team_track(episode: Any, name: str) -> Track:
                 parts["Players"]["…"] = f"{len(turns) - MAX_PLAYERS:,} more"
         return Frame(parts)
 
-    return Track(name or episode.agent, len(rounds) + 1, frame)
+    return Track(name or episode.name, len(rounds) + 1, frame)
 
 
 def _scene(world: Any, state: Any) -> dict[str, Any]:

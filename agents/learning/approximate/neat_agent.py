@@ -2,15 +2,17 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from statistics import fmean
 from typing import Any
 
+from peaslab.agents.isolation.purity import unchanging
 from peaslab.agents.learning.approximate.features import Extract, Features, survey
 from peaslab.agents.learning.approximate.policy import NetworkAgent, Trainee, counted
 from peaslab.agents.learning.networks.genome import Genome
 from peaslab.agents.learning.networks.neat import Generation, Population, settings_from
 from peaslab.agents.planning.trials import Trials
+from peaslab.common import NotExactError
 from peaslab.common.checks import require_counts
 from peaslab.environments.core.contract import Environment
 from peaslab.probability.streams import episode_key
@@ -54,7 +56,7 @@ class NeatAgent(Trainee):
             population = Population(len(features.names), len(actions), True, self.settings, seed)
             self._run, self.generations = (actions, features, population), []
         _, features, population = self._run
-        ruled = isinstance(world, Environment)
+        ruled = isinstance(world, Environment) and _is_steady(world, steps, seed)
         trials = Trials(world, LONGEST if steps is None else steps, features) if ruled else None
 
         def as_agent(genome: Genome) -> NetworkAgent:
@@ -73,19 +75,30 @@ class NeatAgent(Trainee):
 
         earlier = len(self.generations)
         first = earlier * self.trials
-        for _ in counted("Evolving", episodes):
-            with _collector_paused(ruled):
-                self.generations.append(population.advance(fitness_over(first, self.trials)))
-            if self.target is not None and self.generations[-1].best >= self.target:
-                break
-            # A generation shares its luck, so the contest is fair. The next gets other luck, so
-            # that nobody learns it by heart.
-            first += self.trials
+        with unchanging(world) if ruled else nullcontext():
+            for _ in counted("Evolving", episodes):
+                with _collector_paused(ruled):
+                    self.generations.append(population.advance(fitness_over(first, self.trials)))
+                if self.target is not None and self.generations[-1].best >= self.target:
+                    break
+                # A generation shares its luck, so the contest is fair. The next gets other luck, so
+                # that nobody learns it by heart.
+                first += self.trials
 
-        # The highest fitness may have been luck, so the last champions meet in a longer contest.
-        finalists = dict.fromkeys(each.champion for each in self.generations[-FINALISTS:])
-        winner = max(finalists, key=fitness_over(first, self.trials * FINAL_ROUNDS))
+            # The best fitness may have been luck, so the last champions meet in a longer contest.
+            finalists = dict.fromkeys(each.champion for each in self.generations[-FINALISTS:])
+            winner = max(finalists, key=fitness_over(first, self.trials * FINAL_ROUNDS))
         return as_agent(winner), [generation.best for generation in self.generations[earlier:]]
+
+
+def _is_steady(world: Any, steps: int | None, seed: int) -> bool:
+    """Whether random play leaves the world as it was, so that its answers may be kept."""
+    try:
+        with unchanging(world):
+            survey(world, steps, seed)
+    except NotExactError:
+        return False
+    return True
 
 
 @contextmanager

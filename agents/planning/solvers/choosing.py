@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.planning.solvers.contract import UtilitySolver, UtilityTask
 from peaslab.agents.planning.solvers.exact import ExactSolver
 from peaslab.agents.planning.solvers.lookahead import LookAhead
@@ -9,7 +10,7 @@ from peaslab.agents.planning.solvers.near_beliefs import NearBeliefs
 from peaslab.common import BudgetError, NotExactError
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.derived.beliefs import BeliefWorld
-from peaslab.environments.derived.tables import Tables, observable, tabulate
+from peaslab.environments.derived.tables import Tables, observable
 from peaslab.probability.distributions import Distribution
 
 BELIEF_WORK = 150_000  # the outcomes weighed, beyond the world's own, before beliefs are "too many"
@@ -40,6 +41,6 @@ def choose_solver(task: UtilityTask) -> UtilitySolver:
 def _listed(world: Environment, start: Any, depth: int | None, max_states: int) -> Tables | None:
     """The world's tables, or None if it has too many states or chance that cannot be listed."""
     try:
-        return tabulate(world, start=start, depth=depth, max_states=max_states)
+        return steady_tables(world, start=start, depth=depth, max_states=max_states)
     except (BudgetError, NotExactError):
         return None

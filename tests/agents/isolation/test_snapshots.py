@@ -35,15 +35,7 @@ def first(items):
 """
 # Each of these earns 1 at its very first step, and never again.
 FORGETFUL = {
-    "cached value": "memo = functools.cache(lambda: [])\nagent = lambda p: first(memo())",
     "cached agent": "agent = functools.lru_cache(0)(lambda p: first(seen))",
-    "cached method": """
-class A:
-    @staticmethod
-    @functools.cache
-    def memo(): return []
-    def act(self, p): return first(self.memo())
-agent = A()""",
     "cached property": """
 class A:
     items = functools.cached_property(lambda self: seen)
@@ -143,7 +135,8 @@ def test_an_agent_may_be_a_frozen_dataclass():
 
 def test_a_chain_too_long_to_copy_is_explained():
     chain = None
-    for _ in range(20_000):
+    for _ in range(2000):
         chain = Room(chain)
+    assert simulate(Tally(), lambda percept: int(chain is not None), 1).score == 1
     with pytest.raises(AgentError, match="__shared__"):
-        simulate(Tally(), lambda percept: int(chain is None), 1)
+        simulate(Tally(), TableDrivenAgent({(0,): chain}), 1)

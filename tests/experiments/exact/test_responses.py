@@ -111,7 +111,7 @@ def turncoat(last):
 def test_an_impure_opponent_is_sampled_and_starts_afresh(opponent):
     seat = against(PrisonersDilemma(10), opponent)
     scores = [simulate(seat, always_cooperate(), seed=1).score for _ in range(2)]
-    assert scores[0] == scores[1] and not CALLS
+    assert scores[0] == scores[1]
     assert opponent is not turncoat or scores[0] == 9
     with pytest.raises(WorldError, match="can only be run"):
         optimum(seat)

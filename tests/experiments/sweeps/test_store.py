@@ -13,15 +13,15 @@ from peaslab.experiments import catalog, load_results, sweep
 from peaslab.experiments.sweeps import store
 
 SCRIPT = """
-import os, psutil, random
+import sys, psutil, random
 from peaslab.experiments import sweep
 ARMS = {"a", "b", "c", "d"}
 
 def seen(episode):
     print(episode.seed, flush=True)
-    if episode.seed == 2 and os.environ["STOP"] == "kill":
+    if episode.seed == 2 and sys.argv[1] == "kill":
         psutil.Process().kill()
-    if episode.seed == 2 and os.environ["STOP"] == "interrupt":
+    if episode.seed == 2 and sys.argv[1] == "interrupt":
         raise KeyboardInterrupt
     return 0
 
@@ -33,8 +33,8 @@ sweep("bandit", agent, seeds=4, episodes=1, metrics={"seen": seen}, file="r.db")
 @pytest.mark.parametrize("stop", ["kill", "interrupt"])
 def test_a_rerun_does_only_what_is_missing(stop, tmp_path):
     def run(stop, hash_seed):
-        env = os.environ | {"STOP": stop, "PYTHONHASHSEED": hash_seed}
-        command = [sys.executable, "-c", SCRIPT]
+        env = os.environ | {"PYTHONHASHSEED": hash_seed}
+        command = [sys.executable, "-c", SCRIPT, stop]
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout.split()
 
     assert run(stop, "1") == [b"0", b"1", b"2"]

@@ -1,5 +1,6 @@
 import os
 import random
+import sys
 import time
 
 import psutil
@@ -71,5 +72,6 @@ def test_a_helper_does_not_keep_a_module_that_has_been_edited(tmp_path, monkeypa
     monkeypatch.syspath_prepend(tmp_path)
     for arm, text in enumerate(["ARM = 0", "ARM = 1  # edited"]):
         (tmp_path / "chosen_arm.py").write_text(text)
+        monkeypatch.delitem(sys.modules, "chosen_arm", raising=False)  # as a reload would
         results = sweep("bandit", agent, settings={"arms": (0, 1)}, episodes=2, steps=1, jobs=2)
         assert results.summary[0]["mean"] == arm

@@ -100,7 +100,7 @@ def test_training_repeats_and_its_agent_saves_and_loads(learner, tmp_path):
     pet, file = Pet(60), tmp_path / "agent.json"
     training = train(pet, learner, 6, seed=4)
     assert training.agent.to_data() == train(pet, learner, 6, seed=4).agent.to_data()
-    assert training.agent.to_data() != train(pet, training.learner, 6, seed=5).agent.to_data()
+    assert training.agent.to_data() != train(pet, training.learner, 20, seed=5).agent.to_data()
     training.save(file)
     assert simulate(pet, load_agent(file, pet)).steps == simulate(pet, training.agent).steps
     with pytest.raises(AgentError, match="train an agent in this world"):

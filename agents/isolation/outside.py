@@ -1,0 +1,131 @@
+"""What users' code does beyond Python's objects: the files that it opens, and whom it asks."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
+from types import CodeType, FrameType
+from typing import Any
+
+from peaslab.agents.isolation.ownership import is_users
+
+_CALLS = ("subprocess.Popen", "os.system", "os.posix_spawn", "socket.connect", "socket.sendto")
+_SOURCES = {  # the built-in functions whose answers come from outside the program
+    "another process": {"recv", "recv_into", "recvfrom", "read", "readline", "readinto", "read1"},
+    "the clock": {"now", "time", "time_ns", "monotonic", "perf_counter", "process_time"},
+    "the system's random numbers": {"urandom", "getrandom", "seed"},
+}
+_HOUSEKEEPING = ("importlib", "_frozen_importlib", "numba", "logging", "linecache")
+_listeners: list["Listener"] = []
+files_read: set[str] = set()  # in any run of this process, since a cache may have kept the contents
+
+
+class Listener:
+    """Hears of the files and processes that a run uses, apart from inside `cached` functions."""
+
+    def __init__(self) -> None:
+        self.cached: Container[CodeType] = ()
+        self.called = False
+        self.written: set[str] = set()
+        self.consulted: set[str] = set()  # read in some episode that had not yet written it anew
+        self.overwritten: set[str] = set()  # in this episode
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        _install()
+        _listeners.append(self)
+        try:
+            yield
+        finally:
+            _listeners.remove(self)
+
+    def memory(self) -> str | None:
+        """A file through which one episode can tell the next something."""
+        return min(self.written & self.consulted, default=None)
+
+    def opened(self, path: str, flags: int) -> None:
+        if not flags & (os.O_WRONLY | os.O_TRUNC) and path not in self.overwritten:
+            self.consulted.add(path)
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            self.written.add(path)
+        if flags & (os.O_TRUNC | os.O_EXCL):
+            self.overwritten.add(path)
+
+
+@cache
+def _install() -> None:
+    sys.addaudithook(_hear)  # a hook cannot be removed, so there is one for all runs
+
+
+def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _listeners or not (event in ("open", "sqlite3.connect") or event in _CALLS):
+        return
+    frames = list(_frames(sys._getframe(1)))
+    modules = [str(frame.f_globals.get("__name__")) for frame in frames]
+    inner = next((n for n, module in enumerate(modules) if is_users(module)), len(modules))
+    if any(module.startswith(_HOUSEKEEPING) for module in modules[:inner]):
+        return
+    heed = [ear for ear in _listeners if not any(frame.f_code in ear.cached for frame in frames)]
+    if event in _CALLS:
+        for listener in heed:
+            listener.called = True
+    elif isinstance(arguments[0], str | bytes | os.PathLike):
+        path = os.path.abspath(os.fsdecode(arguments[0]))
+        flags = arguments[2] if event == "open" else os.O_RDONLY
+        if os.path.isfile(path) or not (os.path.exists(path) or path.startswith("/proc/")):
+            if not flags & (os.O_WRONLY | os.O_RDWR) and not path.startswith("/proc/"):
+                files_read.add(path)
+            for listener in heed:
+                listener.opened(path, flags)
+
+
+def _frames(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Drop what is printed or logged."""
+    import logging
+
+    level = logging.root.manager.disable
+    logging.disable()
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(level)
+
+
+def source_of_chance(job: Callable[[], Any]) -> str | None:
+    """Do a job slowly, and say what it consulted that may answer differently another time."""
+    found: list[str] = []
+
+    def hear(frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call":
+            for source, names in _SOURCES.items():
+                if function.__name__ in names and _is_outside(function, frame):
+                    found.append(source)
+
+    if sys.getprofile() is not None:  # a profiler is running, and there can be only one
+        job()
+        return None
+    sys.setprofile(hear)
+    try:
+        job()
+    finally:
+        sys.setprofile(None)
+    return found[0] if found else None
+
+
+def _is_outside(function: Any, caller: FrameType) -> bool:
+    module, owner = str(caller.f_globals.get("__name__")), function.__self__
+    if function.__name__ == "seed":
+        return module == "random" and caller.f_locals.get("a", 0) is None
+    if hasattr(owner, "seekable"):
+        return not owner.closed and not owner.seekable()  # a pipe, rather than a file
+    return not module.startswith(("peaslab.common", "peaslab.experiments", *_HOUSEKEEPING))
