@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.common import suggest
-from peaslab.logic.prolog import builtins  # noqa: F401 (which fills BUILTINS)
+from peaslab.logic.prolog import builtins  # which fills BUILTINS
 from peaslab.logic.prolog.analysis import Analysis
 from peaslab.logic.prolog.cells import Ref, arguments, deref, from_key, functor, symbols, variables
 from peaslab.logic.prolog.clauses import CONNECTIVES, NECK, Clause, split_rule
@@ -287,7 +287,8 @@ class _Library(Database):
         return [key for key in self.procedures if key[0] == name]
 
     def _load(self, path: Path) -> None:
-        for term, _ in read(path.read_text("utf-8")):
+        self.syntax.declare_all(builtins.database.LIBRARIES.get(path.stem, ""))
+        for term, _ in read(path.read_text("utf-8"), syntax=self.syntax):
             refs: dict[Any, Ref] = {}
             head, body = split_rule(to_cells(term, refs))
             self.add(Clause(head, body, None, dict.fromkeys(refs.values())))

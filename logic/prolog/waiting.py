@@ -10,7 +10,7 @@ wrong to go ahead while a debt from inside it is open, so each of them first cal
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from peaslab.logic.prolog.cells import Ref, variables
+from peaslab.logic.prolog.cells import Ref, key, variables
 from peaslab.logic.prolog.convert import show
 from peaslab.logic.prolog.errors import Thrown, error
 from peaslab.logic.prolog.machine import FAIL, STOP, Frame, Machine
@@ -98,15 +98,17 @@ def conditions(m: Machine, term: Any) -> list[Any]:
     """The goals that are still waiting on a term's variables, or on variables linked to those."""
     if not m.hooked:
         return []
-    found: list[Any] = []
+    found: dict[Any, Any] = {}  # by key, as the hooks of two variables may give the same goal
+    numbers: dict[Ref, int] = {}
     linked, seen = variables(term, m.spend), set()
     for variable in linked:  # which grows as it goes
         for hook in variable.hooks or ():
             if hook not in seen:
                 seen.add(hook)
-                found += (goals := hook.goals())
+                goals = hook.goals()
+                found |= {key(goal, numbers): goal for goal in goals}
                 linked += variables(("goals", *goals))
-    return found
+    return list(found.values())
 
 
 def _answer(m: Machine, frame: Frame) -> Frame:

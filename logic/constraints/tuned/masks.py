@@ -77,7 +77,11 @@ def from_bits(positions: Sequence[int]) -> int:
 
 
 def can_all_differ(masks: Sequence[int]) -> bool:
-    """Whether each mask can have a bit to itself: a bipartite matching, by augmenting paths."""
+    return matching(masks) is not None
+
+
+def matching(masks: Sequence[int]) -> dict[int, int] | None:
+    """Give each mask a bit to itself, if that can be done: a matching, by augmenting paths."""
     holder: dict[int, int] = {}  # for each bit that is taken, the place of the mask that has it
     taken = 0
     for newcomer in range(len(masks)):
@@ -90,13 +94,13 @@ def can_all_differ(masks: Sequence[int]) -> bool:
             queue += [(holder[bit], bit, entry) for bit in bits(masks[entry[0]] & ~seen)]
             seen |= masks[entry[0]]
         else:
-            return False
+            return None
         taken |= spare & -spare
         bit = (spare & -spare).bit_length() - 1
         while entry is not None:
             mover, freed, entry = entry
             holder[bit], bit = mover, freed
-    return True
+    return holder
 
 
 def _is_run(values: Sequence[Any]) -> bool:

@@ -4,6 +4,7 @@ They are all that a rule can do. None opens a file, starts a program or runs tex
 """
 
 from peaslab.logic.prolog.builtins import (
+    clpfd,
     collecting,
     control,
     database,
@@ -16,6 +17,7 @@ from peaslab.logic.prolog.builtins import (
 )
 
 __all__ = [
+    "clpfd",
     "collecting",
     "control",
     "database",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from peaslab.logic.prolog.builtins import clpfd
 from peaslab.logic.prolog.cells import (
     CONS,
     NIL,
@@ -42,7 +43,7 @@ MAX_ARITY = 1000
 _PLAIN_LIBRARIES = """aggregate apply apply_macros arithmetic assoc backcomp between debug dialect
     dif error gensym listing lists main occurs ordsets pairs random readutil solution_sequences
     statistics strings tabling terms when writef yall"""
-LIBRARIES = dict.fromkeys(_PLAIN_LIBRARIES.split(), "")
+LIBRARIES = dict.fromkeys(_PLAIN_LIBRARIES.split(), "") | {"clpfd": clpfd.OPERATORS}
 
 
 def check_clause(head: Any, body: Any, names: dict[Ref, Any] | None = None) -> tuple[Any, Any]:

@@ -1,0 +1,177 @@
+"""Weighted sums: equal to a number, at most a number, or anything but a number."""
+
+from math import gcd
+from typing import Any
+
+from peaslab.logic.constraints.incremental.domains import (
+    INF,
+    SUP,
+    between,
+    complement,
+    negated,
+    shifted,
+)
+from peaslab.logic.constraints.incremental.store import (
+    ON_BOUNDS,
+    ON_VALUE,
+    ConstraintStore,
+    IntVar,
+    Pruner,
+    require,
+)
+
+Terms = dict[IntVar, int]  # the weight of each variable, which is never 0
+Span = tuple[int, IntVar, Any, Any]  # a weight, its variable, and the least and most that they add
+
+
+def post_equal(store: ConstraintStore, terms: Terms, total: int) -> None:
+    common = gcd(*terms.values()) or 1
+    require(total % common == 0)
+    weights = [weight // common for weight in terms.values()]
+    if not total and sum(abs(weight) == 1 for weight in weights) < 2:
+        for i, x in enumerate(terms):  # in 3x = 2y + 4z, x must be even
+            if (step := gcd(*weights[:i], *weights[i + 1 :])) > 1:
+                store.post(equal, (x, IntVar()), ((1, -step), 0), ON_BOUNDS)
+    store.post(equal, terms, (weights, total // common), ON_BOUNDS)
+
+
+def post_at_most(store: ConstraintStore, terms: Terms, total: int) -> None:
+    store.post(at_most, terms, (tuple(terms.values()), total), ON_BOUNDS)
+
+
+def post_unequal(store: ConstraintStore, terms: Terms, total: int) -> None:
+    weights = tuple(terms.values())
+    if weights in ((1, -1), (-1, 1)):
+        x, y = terms
+        store.separate(x, y, total * weights[1])
+    else:
+        store.post(unequal, terms, (weights, total), ON_VALUE)
+
+
+def post_order(store: ConstraintStore, x: IntVar, y: IntVar, gap: int = 0) -> bool:
+    """x + gap <= y."""
+    store.post(at_most, (x, y), ((1, -1), -gap), ON_BOUNDS)
+    return True
+
+
+def open_terms(pruner: Pruner) -> tuple[list[Span], int, Any, Any]:
+    """The terms that have no value yet, the total left for them, and their least and most sum."""
+    weights, total = pruner.data
+    spans = []
+    least = most = 0
+    for weight, x in zip(weights, pruner.scope):  # noqa: B905 (strict is slow)
+        d = x.domain
+        low, high = weight * d[0], weight * d[-1]
+        if low == high:
+            total -= low
+            continue
+        if weight < 0:
+            low, high = high, low
+        least += low
+        most += high
+        spans.append((weight, x, low, high))
+    return spans, total, least, most
+
+
+def equal(store: ConstraintStore, pruner: Pruner) -> bool:
+    spans, total, least, most = open_terms(pruner)
+    require(least <= total <= most)
+    if len(spans) == 1:
+        weight, x, _, _ = spans[0]
+        return require(total % weight == 0) and store.fix(x, total // weight)
+    if len(spans) in (2, 3) and _combine_repeats(store, spans, total):
+        return True
+    if len(spans) == 2:
+        (a, x, _, _), (b, y, _, _) = spans
+        if abs(a) == 1 == abs(b):
+            return _mirror(store, x, y, -a * b, total * a)
+    _squeeze(store, spans, total, least, most)
+    return not spans
+
+
+def _combine_repeats(store: ConstraintStore, spans: list[Span], total: int) -> bool:
+    """If a variable stands twice in a short sum, post it afresh: x + y - x = 0 is y = 0."""
+    if spans[0][1] is not spans[1][1] and spans[-1][1] not in [span[1] for span in spans[:-1]]:
+        return False
+    terms: Terms = {}
+    for weight, x, _, _ in spans:
+        terms[x] = terms.get(x, 0) + weight
+    post_equal(store, {x: weight for x, weight in terms.items() if weight}, total)
+    return True
+
+
+def _mirror(store: ConstraintStore, x: IntVar, y: IntVar, sign: int, offset: int) -> bool:
+    """x = sign * y + offset, which carries the holes in one domain over to the other."""
+    if sign < 0:
+        store.keep(x, negated(y.domain, offset))
+        store.update(y, negated(x.domain, offset))
+    elif offset:
+        store.keep(x, shifted(y.domain, offset))
+        store.update(y, shifted(x.domain, -offset))
+    else:
+        return store.merge(x, y)
+    return False
+
+
+def at_most(store: ConstraintStore, pruner: Pruner) -> bool:
+    spans, total, least, most = open_terms(pruner)
+    if len(spans) == 2 and spans[0][1] is spans[1][1] and spans[0][0] == -spans[1][0]:
+        least = most = 0
+    require(least <= total)
+    if most <= total:
+        return True
+    _squeeze(store, spans, total, least, None)
+    return len(spans) == 1
+
+
+def _squeeze(store: ConstraintStore, spans: list[Span], total: int, least: Any, most: Any) -> None:
+    """Give each term only the room that the others leave it. Without `most`, it may fall freely."""
+    if least is INF or most is SUP:
+        _squeeze_unbounded(store, spans, total, most is not None)
+        return
+    rise, fall = total - least, SUP if most is None else most - total
+    room = min(rise, fall)
+    for weight, x, low, high in spans:
+        if high - low > room:
+            low, high = (INF if most is None else high - fall), low + rise
+            if weight < 0:
+                low, high = high, low
+            store.update(x, between(x.domain, -(-low // weight), high // weight))
+
+
+def _squeeze_unbounded(
+    store: ConstraintStore, spans: list[Span], total: int, is_equation: bool
+) -> None:
+    ceilings = _without_each([low for _, _, low, _ in spans], INF)
+    floors = _without_each([high if is_equation else SUP for *_, high in spans], SUP)
+    for (weight, x, _, _), least, most in zip(spans, ceilings, floors, strict=True):
+        low, high = total - most if is_equation else INF, total - least
+        if weight < 0:
+            low, high = high, low
+        store.clip(x, -(-low // weight), high // weight)
+
+
+def _without_each(numbers: list[Any], infinity: Any) -> list[Any]:
+    """For each number, the sum of the others."""
+    finite = [number for number in numbers if number is not infinity]
+    whole, endless = sum(finite), len(numbers) - len(finite)
+    if not endless:
+        return [whole - number for number in numbers]
+    return [whole if endless == 1 and number is infinity else infinity for number in numbers]
+
+
+def unequal(store: ConstraintStore, pruner: Pruner) -> bool:
+    spans, total, _, _ = open_terms(pruner)
+    if len(spans) == 1:
+        weight, x, _, _ = spans[0]
+        return total % weight != 0 or store.remove(x, total // weight)
+    return not spans and require(total)
+
+
+def far_apart(store: ConstraintStore, pruner: Pruner) -> bool:
+    """abs(x - y) >= data."""
+    for x, y in (pruner.scope, pruner.scope[::-1]):
+        if (value := x.value) is not None:
+            store.keep(y, complement((value - pruner.data + 1, value + pruner.data - 1)))
+            return True
+    return False

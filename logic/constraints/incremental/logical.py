@@ -1,0 +1,74 @@
+"""Reification: a flag, the last variable of each pruner, is 1 if something holds and 0 if not."""
+
+from peaslab.logic.constraints.incremental.domains import complement, contains, intersection
+from peaslab.logic.constraints.incremental.linear import post_order
+from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar, Pruner
+
+
+def can_be_equal(x: IntVar, y: IntVar) -> bool:
+    """A quick test, which looks at holes only if one of the two has its value."""
+    a, b = x.domain, y.domain
+    if a[0] == a[-1]:
+        return contains(b, a[0])
+    return contains(a, b[0]) if b[0] == b[-1] else a[0] <= b[-1] and b[0] <= a[-1]
+
+
+def whether_equal(store: ConstraintStore, pruner: Pruner) -> bool:
+    """The flag is `data` if x == y."""
+    x, y, flag = pruner.scope
+    if (d := flag.domain)[0] == d[-1]:
+        return store.merge(x, y) if d[0] == pruner.data else store.separate(x, y, 0)
+    if not can_be_equal(x, y):
+        return store.fix(flag, 1 - pruner.data) and store.drop(x, y)
+    is_sure = x is y or x.domain[0] == x.domain[-1] == y.domain[0] == y.domain[-1]
+    return is_sure and store.fix(flag, pruner.data)
+
+
+def whether_ordered(store: ConstraintStore, pruner: Pruner) -> bool:
+    """x + data <= y."""
+    (x, y, flag), gap = pruner.scope, pruner.data
+    if (d := flag.domain)[0] == d[-1]:
+        return post_order(store, x, y, gap) if d[0] else post_order(store, y, x, 1 - gap)
+    if x is y:
+        return store.fix(flag, int(gap <= 0))
+    holds = x.domain[-1] + gap <= y.domain[0]
+    if holds or x.domain[0] + gap > y.domain[-1]:
+        return store.fix(flag, int(holds)) and store.drop(x, y)
+    return False
+
+
+def whether_within(store: ConstraintStore, pruner: Pruner) -> bool:
+    """x is in the set `data`."""
+    x, flag = pruner.scope
+    if flag.value is not None:
+        store.keep(x, pruner.data if flag.value else complement(pruner.data))
+        return True
+    shared = intersection(x.domain, pruner.data)
+    return shared in ((), x.domain) and store.fix(flag, int(bool(shared)))
+
+
+def connective(store: ConstraintStore, pruner: Pruner) -> bool:
+    """`data` is the value with which one side decides the whole: 1 for "or", and 0 for "and"."""
+    (x, y, flag), decisive = pruner.scope, pruner.data
+    if x.value is None:
+        x, y = y, x
+    if decisive in (x.value, y.value):
+        return store.fix(flag, decisive) and store.drop(y)
+    if x.value is not None:
+        return store.merge(y, flag)
+    return flag.value == 1 - decisive and store.merge(x, flag) and store.merge(y, flag)
+
+
+def negation(store: ConstraintStore, pruner: Pruner) -> bool:
+    x, flag = pruner.scope
+    if (value := x.value) is not None:
+        return store.fix(flag, 1 - value)
+    return (value := flag.value) is not None and store.fix(x, 1 - value)
+
+
+def provided(store: ConstraintStore, pruner: Pruner) -> bool:
+    """Post another pruner, `data`, if the flag becomes 1. So a division waits for its divisor."""
+    *scope, flag = pruner.scope
+    if flag.value:
+        store.post(pruner.data[0], scope, pruner.data[1])
+    return flag.value is not None

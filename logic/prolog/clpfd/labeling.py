@@ -1,0 +1,173 @@
+"""labeling/2: the search that gives each variable a value.
+
+Each decision is a frame of the machine's, so cuts, budgets and goals such as dif work as anywhere.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from peaslab.logic.constraints.incremental.domains import INF, SUP, Ends, is_finite, size, without
+from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar, current
+from peaslab.logic.prolog.cells import deref, fresh, functor
+from peaslab.logic.prolog.clpfd.expressions import equate
+from peaslab.logic.prolog.clpfd.solver import change, domain_of, variable
+from peaslab.logic.prolog.errors import error, need_list, out_of_domain
+from peaslab.logic.prolog.machine import Frame, Machine
+
+DECISION_COST = 10  # in steps
+
+
+def _size(x: IntVar) -> Any:
+    d = x.domain
+    return d[1] - d[0] + 1 if len(d) == 2 else sum(d[1::2]) - sum(d[::2]) + len(d) // 2
+
+
+# The next variable is the leftmost of those with the least key.
+_SELECTIONS: dict[str, Callable[[IntVar], Any] | None] = {
+    "leftmost": None,
+    "ff": _size,
+    "ffc": lambda x: (size(x.domain), -x.degree),
+    "min": lambda x: x.domain[0],
+    "max": lambda x: -x.domain[-1],
+}
+_KINDS = {
+    **dict.fromkeys([*_SELECTIONS, "random_variable"], "selection"),
+    **dict.fromkeys(["up", "down", "random_value"], "order"),
+    **dict.fromkeys(["step", "enum", "bisect"], "branching"),
+}
+
+
+@dataclass
+class Incumbent:
+    """The best value so far of a variable that is to be least (sign 1) or greatest (sign -1)."""
+
+    variable: IntVar
+    sign: int
+    value: int | None = None
+
+
+@dataclass(frozen=True)
+class LabelingOptions:
+    selection: str = "leftmost"
+    order: str = "up"
+    branching: str = "step"
+    objectives: tuple[tuple[IntVar, int], ...] = ()
+    to_beat: Incumbent | None = None
+
+
+def labeling(m: Machine, options: Any, cells: Any, k: Frame) -> Frame | None:
+    listed, items = need_list(options, m.spend), need_list(cells, m.spend)
+    if not all(is_finite(domain_of(item)) for item in items):
+        message = "Labeling needs a finite domain for each variable; give one, as in X in 1..9."
+        raise error("instantiation_error", lambda: message)
+    chosen: dict[str, Any] = {}
+    objectives = []
+    for option in listed:
+        name, arity = functor(option)
+        if name in ("min", "max") and arity == 1:
+            if not equate(m, cost := fresh(), option[1]):
+                return None
+            objectives.append((variable(m, cost), 1 if name == "min" else -1))
+        elif type(name) is not str or name not in _KINDS or arity != name.startswith("random"):
+            raise out_of_domain("labeling_option", option)
+        elif _KINDS[name] in chosen:
+            fault = "nonrepeating" if chosen[_KINDS[name]] == name else "consistent"
+            raise out_of_domain(f"{fault}_labeling_options", options)
+        else:
+            chosen[_KINDS[name]] = name
+            if arity:
+                m.database.seed = hash(domain_of(option[1]))
+    xs = [variable(m, item) for item in items if type(deref(item)) is not int]
+    return _optimise, LabelingOptions(**chosen, objectives=tuple(objectives)), xs, k
+
+
+def _select(m: Machine, frame: Frame) -> Any:
+    _, options, xs, k = frame
+    if options.to_beat and not _must_improve(m, options.to_beat):
+        return None
+    xs = [
+        x
+        for each in xs
+        if (d := (x := each if not each.merged else current(each)).domain)[0] != d[-1]
+    ]
+    m.spend(DECISION_COST + len(xs) // 8)
+    if not xs:
+        return k
+    if options.selection == "random_variable":
+        x = m.database.draw().choice(xs)
+    else:
+        x = min(xs, key=key) if (key := _SELECTIONS[options.selection]) else xs[0]
+    if options.branching != "bisect":
+        return _try_value(m, (_try_value, options, xs, x, x.domain, k))
+    low, high = x.ends
+    middle = min(abs(low + high) // 2 * (-1 if low + high < 0 else 1), high - 1)
+    first, second = ((INF, middle), (middle + 1, SUP))[:: -1 if options.order == "down" else 1]
+    m.push((_narrow, x, second, (_select, options, xs, k)))
+    return _narrow, x, first, (_select, options, xs, k)
+
+
+def _try_value(m: Machine, frame: Frame) -> Frame | None:
+    """After a value, `step` rules it out and chooses a variable afresh. `enum` tries the next."""
+    _, options, xs, x, untried, k = frame
+    if options.order == "random_value":
+        generator = m.database.draw()
+        i = generator.randrange(0, len(untried), 2)
+        value = generator.randint(untried[i], untried[i + 1])
+    else:
+        value = untried[0 if options.order == "up" else -1]
+    onward, others = (_select, options, xs, k), without(untried, value)
+    if options.branching == "step":
+        m.choices.append((len(m.trail), (_narrow, x, others, onward)))
+    elif others:
+        m.push((_try_value, options, xs, x, others, k))
+    return onward if change(m, ConstraintStore.update, x, (value, value)) else None
+
+
+def _narrow(m: Machine, frame: Frame) -> Any:
+    _, x, allowed, k = frame
+    return k if _keep(m, x, allowed) else None
+
+
+def _keep(m: Machine, x: IntVar, allowed: Ends) -> bool:
+    return change(m, ConstraintStore.keep, current(x), allowed)
+
+
+# ---- min(Cost) and max(Cost): find the best value, give the answers that have it, and so on
+
+
+def _optimise(m: Machine, frame: Frame) -> Frame:
+    _, options, xs, k = frame
+    if not options.objectives:
+        return _select, options, xs, k
+    best = Incumbent(*options.objectives[0])
+    m.push((_answer_from_best, options, xs, best, k))
+    return _select, replace(options, to_beat=best), xs, (_record, best, k)
+
+
+def _must_improve(m: Machine, best: Incumbent) -> bool:
+    if best.value is None:
+        return True
+    return _keep(
+        m, best.variable, (INF, best.value - 1) if best.sign > 0 else (best.value + 1, SUP)
+    )
+
+
+def _record(m: Machine, frame: Frame) -> None:
+    best = frame[1]
+    best.value = current(best.variable).value
+    if best.value is None:
+        message = (
+            "The expression in min or max has no value after labeling; label its variables too."
+        )
+        raise error("instantiation_error", lambda: message)
+
+
+def _answer_from_best(m: Machine, frame: Frame) -> Frame | None:
+    _, options, xs, best, k = frame
+    if best.value is None:
+        return None
+    worse = without((INF, SUP), best.value)
+    m.push((_narrow, best.variable, worse, (_optimise, options, xs, k)))
+    ties = _optimise, replace(options, objectives=options.objectives[1:]), xs, k
+    return _narrow, best.variable, (best.value, best.value), ties
