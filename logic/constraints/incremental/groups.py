@@ -145,8 +145,10 @@ def cardinality(store: ConstraintStore, pruner: Pruner) -> bool:
 
 
 def cardinality_matching(store: ConstraintStore, pruner: Pruner) -> bool:
-    """The same as a matching: each key has as many seats as it may be used, and fillers take up
-    the seats that are left, but never one that must be used."""
+    """The same as a matching, in which a key has a seat for each time that it may be used.
+
+    There must be one in which fillers take up the seats that are left, but never one that is owed.
+    """
     keys, split = pruner.data, len(pruner.scope) - len(pruner.data)
     xs, counts = pruner.scope[:split], pruner.scope[split:]
     given = [x.value for x in xs]
@@ -159,7 +161,8 @@ def cardinality_matching(store: ConstraintStore, pruner: Pruner) -> bool:
         total += most
     require(total >= len(unsure))
     masks = [sum([seats[value] for value in values(x.domain)]) for x in unsure]
-    usable, _ = _supported(masks + [optional] * (total - len(unsure)))
+    require(matching(masks + [optional] * (total - len(unsure))) is not None)
+    usable, _ = _supported(masks)
     store.spend(4 * total)
     for x, before, after in zip(unsure, masks, usable, strict=False):
         if before != after:

@@ -29,8 +29,8 @@ def whether_ordered(store: ConstraintStore, pruner: Pruner) -> bool:
     (x, y, flag), gap = pruner.scope, pruner.data
     if (d := flag.domain)[0] == d[-1]:
         return post_order(store, x, y, gap) if d[0] else post_order(store, y, x, 1 - gap)
-    if x is y:
-        return store.fix(flag, int(gap <= 0))
+    if x is y and not gap:
+        return store.fix(flag, 1)
     holds = x.domain[-1] + gap <= y.domain[0]
     if holds or x.domain[0] + gap > y.domain[-1]:
         return store.fix(flag, int(holds)) and store.drop(x, y)

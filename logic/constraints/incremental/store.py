@@ -74,13 +74,14 @@ class Pruner:
 
 
 class ConstraintStore:
-    """Narrow domains and post pruners, then `propagate`. Set `height` back to undo."""
+    """Narrow domains and post pruners, then `finish`. Set `height` back to undo."""
 
     def __init__(self, spend: Callable[[int], None]) -> None:
         self.spend = spend
         self.trail: list[tuple[Any, str | None, Any]] = []  # no name means "pop this list"
         self.queues: tuple[deque[Pruner], ...] = deque(), deque()  # the costly global ones last
         self.settled: list[IntVar] = []  # those that got a value, or were merged, in this round
+        self.done = 0  # how many of those have been kept apart from others
         self.wakings: dict[IntVar, int] = {}
 
     @property
@@ -97,7 +98,7 @@ class ConstraintStore:
             else:
                 owner.pop()
         del self.trail[height:]
-        self.settled = []  # a round that failed leaves these behind
+        self.settled, self.done = [], 0  # a round that failed leaves these behind
         for queue in self.queues:
             while queue:
                 queue.pop().queued = False
@@ -230,10 +231,16 @@ class ConstraintStore:
 
     # ---- propagating
 
-    def propagate(self) -> list[IntVar]:
-        """Prune until nothing changes. Returns the variables that were settled in this round."""
+    def finish(self) -> list[IntVar]:
+        """End a round, and give the variables that were settled in it."""
+        self.propagate()
+        settled, self.settled, self.done = self.settled, [], 0
+        return settled
+
+    def propagate(self) -> None:
+        """Prune until nothing changes."""
         cheap, costly = self.queues
-        settled, done, work = self.settled, 0, 0
+        settled, done, work = self.settled, self.done, 0
         try:
             while True:
                 if done < len(settled):
@@ -252,8 +259,8 @@ class ConstraintStore:
                         self.spend(work)
                         work = 0
                 else:
-                    self.settled = []
-                    return settled
+                    self.done = done
+                    return
         finally:
             self.wakings.clear()
             self.spend(work)

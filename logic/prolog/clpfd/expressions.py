@@ -10,10 +10,12 @@ from typing import Any
 from peaslab.logic.constraints.incremental import linear, logical, nonlinear
 from peaslab.logic.constraints.incremental.store import (
     ON_BOUNDS,
+    ON_VALUE,
     ConstraintStore,
     IntVar,
     Prune,
     constant,
+    current,
 )
 from peaslab.logic.prolog.cells import Ref, deref, is_a
 from peaslab.logic.prolog.clpfd.solver import change, variable
@@ -133,10 +135,25 @@ def _post_unequal(store: ConstraintStore, m: Machine, left: Any, right: Any) -> 
         store.separate(variable(m, left), variable(m, right), 0)
     elif type(right) is int and (pair := _distance(store, m, left)):
         store.separate(*pair, *((right, -right) if right > 0 else (0,) if right == 0 else ()))
-    elif found := _linear(m, left, right):
+    elif (found := _linear(m, left, right)) and not _is_in_own_formula(left, right):
         linear.post_unequal(store, *found)
+    elif (
+        found
+        and (sides := sorted((left, right), key=lambda side: type(side) is tuple))[1][0] != "*"
+    ):
+        scope = [variable(m, each) for each in (*sides[1][1:], sides[0])]
+        store.post(linear.unequal, scope, (_SUMS[sides[1][0], 2], 0), ON_VALUE)
     else:
         store.separate(flatten(store, m, left), flatten(store, m, right), 0)
+
+
+def _is_in_own_formula(left: Any, right: Any) -> bool:
+    """As in X #\\= X + Y, which waits for values and is not simplified."""
+    x, formula = (left, right) if type(left) is Ref else (right, left)
+    if type(x) is not Ref or type(formula) is not tuple or len(formula) != 3:
+        return False
+    args = [deref(arg) for arg in formula[1:]]
+    return tuple not in map(type, args) and x in args
 
 
 def _post_order(store: ConstraintStore, m: Machine, left: Any, right: Any, gap: int) -> None:
@@ -212,7 +229,8 @@ def flatten(
         steps.append((term[0], [name(arg) for arg in term[1:]], x))
     for operator, args, x in reversed(steps):
         _post_operation(store, operator, args, x, guards)
-    return top
+        store.propagate()
+    return current(top)
 
 
 def _post_operation(
@@ -224,14 +242,14 @@ def _post_operation(
         pruner = store.post(linear.equal, (*args, x), (_SUMS[kind], 0), ON_BOUNDS)
     elif guards is not None and name in _DIVISIONS:
         guards.append(flag := IntVar((0, 1)))
-        args[1].definition = None  # as two pruners now need it
+        current(args[1]).definition = None  # as two pruners now need it
         store.post(logical.whether_equal, (args[1], constant(0), flag), 0)
         pruner = store.post(
             logical.provided, (*args, x, flag), (_PRUNERS[kind], _CALCULATIONS[name])
         )
     else:
         pruner = store.post(_PRUNERS[kind], (*args, x), _CALCULATIONS[name])
-    if guards is not None:
+    if guards is not None and not x.merged:
         x.definition = pruner
 
 

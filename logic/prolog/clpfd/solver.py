@@ -87,7 +87,7 @@ def change(m: Machine, action: Callable[..., Any], *args: Any) -> bool:
     m.trail.append(Undo(store, "height"))
     try:
         action(store, *args)
-        settled = store.propagate()
+        settled = store.finish()
     except Inconsistent:
         return False
     for x in settled:
