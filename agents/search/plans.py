@@ -1,7 +1,7 @@
 """Turning a world into a search problem, and the node that a search finds into a plan."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -17,6 +17,7 @@ from peaslab.common import (
     progress,
     suggest,
 )
+from peaslab.environments.adapters.pddl.task import PlanningTask
 from peaslab.environments.core.contract import (
     Environment,
     defines,
@@ -57,6 +58,8 @@ class Plan:
     expanded: int  # how many nodes the search expanded
     # If asked for: each state that was expanded, in order, with the states that it led to.
     trace: tuple[tuple[Any, tuple[Any, ...]], ...] = field(default=(), repr=False, compare=False)
+    # In a `PlanningWorld`: which later step or goal each action serves.
+    purposes: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     def __hash__(self) -> int:
         return hash((self.states[0], len(self.states)))  # a plan is hashed at every step of it
@@ -74,7 +77,7 @@ def search(
     *,
     start: Any = None,
     goal: Callable[[Any], bool] | None = None,
-    heuristic: Callable[[Any], float] | None = None,
+    heuristic: Callable[[Any], float] | str | None = None,
     lucky: bool = False,
     max_nodes: int = MAX_NODES,
     trace: bool = False,
@@ -85,6 +88,7 @@ def search(
     `method` is one of `METHODS`, or your own function. That is given a `SearchProblem`, and returns
     the actions or None. Its expansions are counted, and its plan is checked. `start`, `goal` (a
     test on states) and `heuristic` replace the world's own. `trace=True` records the expansions.
+    A `PlanningWorld` has the heuristics "lm-cut", "ff", "h-add" and "h-max", and needs none given.
 
     Raises `NoPlanError` if there is none, and `BudgetError` if `max_nodes` cannot tell.
 
@@ -100,11 +104,22 @@ def search(
         start = world.start()
         start = start.likeliest() if isinstance(start, Distribution) else start
     require_state(start, f"{name_of(world)}.start")
+    schemas = isinstance(getattr(world, "task", None), PlanningTask)
+    if schemas:
+        from peaslab.agents.search.planning import choosing  # it loads the logic layer
+
+        start = choosing.as_state(world, start)
+        if goal is None and not callable(heuristic):
+            heuristic = choosing.heuristic_for(world, method, heuristic)
+    if isinstance(heuristic, str):
+        raise InputError(
+            f"The heuristic {heuristic!r} is only for a PlanningWorld's own goal; give a function."
+        )
     if heuristic is None:  # the world's heuristic is a guess about the world's goal, not another
         heuristic = world.heuristic if goal is None else lambda state: 0
 
     expand, expanded, steps = _successors(world, lucky), 0, list[Any]()
-    advance: Callable[[int], None]
+    advance: Callable[..., None]
     children: Sequence[tuple[Any, Any, float]] = ()
     weigh, unweighed = _scales(MAX_MEGABYTES * max(1, max_nodes / MAX_NODES)), 0
 
@@ -112,9 +127,7 @@ def search(
         nonlocal expanded, children, unweighed
         expanded += 1
         if expanded > max_nodes:
-            raise BudgetError(
-                "The search", max_nodes, "nodes", "max_nodes", "use a better heuristic"
-            )
+            raise _out_of_nodes(max_nodes)
         if not expanded % 4096:
             advance(4096)
         children = expand(state)
@@ -126,14 +139,27 @@ def search(
             steps.append((state, tuple(child for _, child, _ in children)))
         return children
 
+    def report(count: int, note: str) -> None:
+        """What `counted` does, for a search that makes its own successors."""
+        nonlocal expanded
+        if (expanded := expanded + count) > max_nodes:
+            raise _out_of_nodes(max_nodes)
+        advance(count, note)
+        if expanded > WEIGH_EVERY:
+            weigh()
+
     node = None
     if goal is not None or not world.hopeless(start):
-        if not isinstance(guess := heuristic(start), Real):
+        tuned = schemas and goal is None and not trace and choosing.tuned(world, method, heuristic)
+        if not tuned and not isinstance(guess := heuristic(start), Real):
             raise WorldError(f"The heuristic gave {brief(guess)}; it must return a number.")
         problem = SearchProblem(start, goal or world.goal, counted, heuristic)
         try:
             with progress("Searching") as advance:
-                if isinstance(method, str):
+                if tuned:
+                    if (found := tuned.run(start, max_nodes, report)) is not None:
+                        node = checked_plan(found, problem, expand, name, max_nodes)
+                elif isinstance(method, str):
                     node = METHODS[method](problem)
                 elif (actions := method(problem)) is not None:
                     node = checked_plan(actions, problem, expand, name, max_nodes)
@@ -147,7 +173,12 @@ def search(
         error = no_plan(world, start, goal, method)
         error.expanded = expanded
         raise error
-    return _plan(node, name, expanded, steps)
+    plan = _plan(node, name, expanded, steps)
+    return replace(plan, purposes=choosing.purposes(world, plan, goal)) if schemas else plan
+
+
+def _out_of_nodes(max_nodes: int) -> BudgetError:
+    return BudgetError("The search", max_nodes, "nodes", "max_nodes", "use a better heuristic")
 
 
 def no_plan(world: Environment, start: Any, goal: Any, method: Method | None) -> NoPlanError:

@@ -74,8 +74,7 @@ class Relaxation:
         return tuple(dict.fromkeys(needs))
 
     def _gives(self, effect: Effect) -> tuple[int, ...]:
-        made = [(f, True) for f in effect.adds] + [(f, False) for f in effect.deletes - effect.adds]
-        return tuple(sorted(self.literals[each] for each in made if each in self.literals))
+        return tuple(self.literals[each] for each in effect.literals() if each in self.literals)
 
     def start(self, state: Set[str]) -> list[int]:
         """The numbers of what is true in a state."""

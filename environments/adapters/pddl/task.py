@@ -95,6 +95,15 @@ class Effect(NamedTuple):
             for _, effect in chance:
                 yield from effect.parts(when)
 
+    def literals(self) -> list[Signed]:
+        """What it makes true and false, apart from the effects inside it."""
+        deleted = sorted(self.deletes - self.adds)
+        return [(fact, True) for fact in sorted(self.adds)] + [(fact, False) for fact in deleted]
+
+    def tested(self) -> set[str]:
+        """The facts on which its conditional effects depend."""
+        return {fact for when, _ in self.parts() if when for fact, _ in when[-1].literals()}
+
 
 EffectPart = tuple[tuple[Condition, ...], Effect]
 

@@ -1,0 +1,137 @@
+"""LM-cut and FF on arrays. `heuristics.py` explains them; this differs from it in two ways.
+
+LM-cut is *incremental* (Pommerening and Helmert's idea). A landmark of one state is a landmark of
+the next, unless the action taken is in it. So a node inherits nearly all of its estimate, and needs
+one or two rounds in place of dozens. And a cut takes every rule that enters the goal zone, even one
+that the start cannot reach from outside it. That is still a landmark, and it saves a pass.
+"""
+
+from peaslab.agents.search.planning.tuned.arrays import Nodes, PackedTask, Scratch
+from peaslab.agents.search.planning.tuned.heaps import pop, push
+from peaslab.environments.adapters.pddl.relaxation import GOAL
+
+UNREACHED = 1 << 62
+MOST = 1 << 40  # h-add can double at every step, so its sums stop growing here
+
+
+def explore(task: PackedTask, work: Scratch, additive: bool) -> int:
+    """Find the h-max or h-add cost of each fact, at the prices in `work`. Returns the goal's."""
+    cost, unmet, stack, frontier = work.cost, work.unmet, work.stack, work.frontier
+    needed_by, gives = task.needed_by, task.gives
+    for rule in range(len(unmet)):
+        unmet[rule] = task.need_count[rule]
+    # Most rules are free by now, so facts of the current cost wait on a stack, not in the heap.
+    level = first = last = frontier.size[0] = 0
+    for fact in range(len(cost)):
+        cost[fact] = 0 if work.true[fact] else UNREACHED
+        stack[last] = fact
+        last += work.true[fact]
+
+    while first < last or frontier.size[0]:
+        if first < last:
+            fact = stack[first]
+            first += 1
+        else:
+            level, fact = pop(frontier)
+            if level > cost[fact]:
+                continue
+        if fact == GOAL and (additive or level == 0):
+            break
+        for i in range(needed_by.starts[fact], needed_by.starts[fact + 1]):
+            rule = needed_by.items[i]
+            unmet[rule] -= 1
+            if unmet[rule]:
+                continue
+            work.dearest[rule], total = fact, level
+            if additive:
+                total = 0
+                for j in range(task.needs.starts[rule], task.needs.starts[rule + 1]):
+                    total = min(total + cost[task.needs.items[j]], MOST)
+            total += work.price[rule]
+            for j in range(gives.starts[rule], gives.starts[rule + 1]):
+                given = gives.items[j]
+                if total < cost[given]:
+                    cost[given], work.achiever[given] = total, rule
+                    if total == level:
+                        stack[last] = given
+                        last += 1
+                    else:
+                        push(frontier, total, given)
+    return cost[GOAL]  # type: ignore[no-any-return]
+
+
+def inherit(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> int:
+    """Take the costs of a node's landmarks off the prices, and return their sum."""
+    starts, items = nodes.landmarks
+    price, taken, total = work.price, work.marked, 0
+    for rule in range(len(price)):
+        price[rule], taken[rule] = task.price[rule], 0
+    while True:
+        place = int(starts[node])
+        while place < starts[node + 1]:
+            cost, first, end = items[place], place + 2, place + 2 + items[place + 1]
+            place = end
+            for i in range(first, end):
+                if taken[items[i]]:
+                    break
+            else:
+                total += cost
+                for i in range(first, end):
+                    price[items[i]] -= cost
+        if node == 0:
+            return total
+        taken[nodes.rule[node]], node = 1, nodes.parent[node]
+
+
+def add_landmark(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> int:
+    """One round of LM-cut, after `explore`. The newest node keeps the landmark; this is its cost."""
+    starts, items = nodes.landmarks
+    given_by, price, in_zone, zone = task.given_by, work.price, work.in_zone, work.stack
+    place = int(starts[node + 1])
+    zone[0], in_zone[GOAL], done, size, end = GOAL, 1, 0, 1, place + 2
+    while done < size:
+        fact = zone[done]
+        done += 1
+        for i in range(given_by.starts[fact], given_by.starts[fact + 1]):
+            rule = given_by.items[i]
+            if work.unmet[rule]:  # it was not reached, or it is listed already
+                continue
+            if price[rule]:
+                items[end], work.unmet[rule] = rule, 1
+                end += 1
+            elif not in_zone[work.dearest[rule]]:
+                zone[size], in_zone[work.dearest[rule]] = work.dearest[rule], 1
+                size += 1
+
+    kept, least = place + 2, UNREACHED
+    for i in range(place + 2, end):
+        rule = items[i]
+        if not in_zone[work.dearest[rule]]:
+            items[kept], least = rule, min(least, price[rule])
+            kept += 1
+    for i in range(place + 2, kept):
+        price[items[i]] -= least
+    for i in range(size):
+        in_zone[zone[i]] = 0
+    items[place], items[place + 1], starts[node + 1] = least, kept - place - 2, kept
+    return least
+
+
+def relaxed_plan(task: PackedTask, work: Scratch) -> int:
+    """FF, after `explore`: mark the rules of a relaxed plan, and return its cost."""
+    wanted, is_wanted, needs = work.stack, work.in_zone, task.needs
+    wanted[0], done, size, total = GOAL, 0, 1, 0
+    while done < size:
+        rule = work.achiever[wanted[done]]
+        done += 1
+        if not work.marked[rule]:
+            work.marked[rule] = 1
+            total += task.price[rule]
+            for i in range(needs.starts[rule], needs.starts[rule + 1]):
+                fact = needs.items[i]
+                if not work.true[fact] and not is_wanted[fact]:
+                    wanted[size], is_wanted[fact] = fact, 1
+                    size += 1
+    for i in range(size):
+        is_wanted[wanted[i]] = 0
+    return total
