@@ -91,6 +91,7 @@ from .search.game_trees import (
 from .search.local import optimise as optimise
 from .search.mcts import mcts as mcts
 from .search.minimax import alphabeta_search as alphabeta_search, minimax_search as minimax_search
+from .search.planning.satplan import satplan as satplan
 from .search.plans import Plan as Plan
 from .shields.shielded import Shielded as Shielded
 from .storage import load_agent as load_agent, save_agent as save_agent

@@ -1,5 +1,12 @@
 from .adapters.decisions import DecisionWorld as DecisionWorld
 from .adapters.from_gymnasium import from_gymnasium as from_gymnasium
+from .adapters.pddl.examples import (
+    AirCargo as AirCargo,
+    BlocksWorld as BlocksWorld,
+    ParkingValet as ParkingValet,
+)
+from .adapters.pddl.notation import ActionSchema as ActionSchema
+from .adapters.pddl.world import PlanningWorld as PlanningWorld
 from .adapters.pettingzoo import to_pettingzoo as to_pettingzoo
 from .adapters.to_gymnasium import to_gymnasium as to_gymnasium
 from .builtin.bandit import Bandit as Bandit
@@ -56,10 +63,3 @@ from .derived.tables import Tables as Tables, tabulate as tabulate
 from .timed.clock import at_random as at_random, every as every
 from .timed.clocked import Timed as Timed
 from .timed.queueing import erlang_b as erlang_b, mmc_wait as mmc_wait
-from .adapters.pddl.examples import (
-    AirCargo as AirCargo,
-    BlocksWorld as BlocksWorld,
-    ParkingValet as ParkingValet,
-)
-from .adapters.pddl.notation import ActionSchema as ActionSchema
-from .adapters.pddl.world import PlanningWorld as PlanningWorld

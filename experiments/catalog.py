@@ -48,9 +48,13 @@ WORLDS = {
     "missionaries": "peaslab.environments:Missionaries",
     "jugs": "peaslab.environments:WaterJugs",
     "valet": "peaslab.environments:Valet",
+    "blocks": "peaslab.environments:BlocksWorld",
+    "air-cargo": "peaslab.environments:AirCargo",
+    "parking-valet": "peaslab.environments:ParkingValet",
 }
 MAP_FILES = {
     **dict.fromkeys((".csv", ".tsv", ".npz"), "peaslab.environments:LabelledData.from_file"),
+    **dict.fromkeys((".pddl", ".ppddl"), "peaslab.environments:PlanningWorld.from_file"),
     ".cave": "peaslab.environments:WumpusWorld.from_file",
     ".txt": "peaslab.environments:ParkingLot.from_file",
     ".map": "peaslab.environments:GridWorld.from_movingai",

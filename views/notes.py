@@ -104,7 +104,9 @@ def _plan(plan: Any, done: int, remark: str) -> Any:
     if not done:
         heading = f"{remark}: cost {number(plan.cost)}, {plan.method} expanded {plan.expanded:,}"
     ahead = [text(action, 40) for action in plan.actions[done : done + MAX_ITEMS]]
-    return [text(heading), {"chips": ahead + ["…"] * (len(plan) > done + MAX_ITEMS)}]
+    chips = {"chips": ahead + ["…"] * (len(plan) > done + MAX_ITEMS)}
+    purpose = [text(f"This {each}.") for each in getattr(plan, "purposes", ())[done : done + 1]]
+    return [*purpose, text(heading), chips]
 
 
 def text(value: Any, width: int = MAX_CHARACTERS) -> str:

@@ -27,6 +27,8 @@ class GoalBasedAgent(PlanningAgent):
     default is A*, giving way to greedy search in a world too large for it. One search may expand
     `max_nodes`. `peas` names the sensors and actuators that the agent needs.
 
+    In a `PlanningWorld` it finds its own heuristic, or takes one by name, as `search` does.
+
     Where the state is hidden it plans from the likeliest state in which work remains. Raises
     `NoPlanError` if the goal is out of reach from a world's only start; otherwise it waits.
     """
@@ -35,7 +37,7 @@ class GoalBasedAgent(PlanningAgent):
         self,
         goal: Callable[[Any], bool] | None = None,
         search: Method | None = None,
-        heuristic: Callable[[Any], float] | None = None,
+        heuristic: Callable[[Any], float] | str | None = None,
         *,
         max_nodes: int = MAX_NODES,
         peas: PEAS | None = None,

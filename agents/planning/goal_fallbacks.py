@@ -36,7 +36,7 @@ class Pursuit:
     world: Environment
     goal: Callable[[Any], bool] | None
     method: Method | None
-    heuristic: Callable[[Any], float] | None
+    heuristic: Callable[[Any], float] | str | None
     max_nodes: int
 
     def is_goal(self, state: Any) -> bool:

@@ -46,6 +46,8 @@ class Intention(NamedTuple):
         if self.plan is None:
             return self.note
         ahead = listing(self.plan.actions[self.done :], str, most=6)
+        if self.plan.purposes:
+            ahead = f"this {self.plan.purposes[self.done]}"
         if self.done or self.note == RESUMED:
             return f"{self.note}step {self.done + 1} of {len(self.plan)} of the plan: {ahead}"
         work = f"cost {self.plan.cost:g}, {self.plan.method} expanded {self.plan.expanded:,}"

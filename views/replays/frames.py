@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from peaslab.common import InputError, brief
 from peaslab.common.checks import is_formula
 from peaslab.common.text import number
+from peaslab.environments.adapters.pddl.task import FactSet
 from peaslab.environments.core.pictures import Cells, Network, picture_of
 from peaslab.probability.beliefs import Belief
 from peaslab.views.notes import Text, Thought, text
@@ -96,6 +97,8 @@ def _choice(step: Any, world: Any = None) -> dict[str, Any]:
         "Action": Text(step.action),
         "Reward": "+" * (reward > 0) + number(reward),
     }
+    if isinstance(step.state, FactSet) and step.percept is step.state:
+        return parts | _changes(step.state, step.next_state) | {"Why": Thought(step.reason)}
     parts |= {"Why": Thought(step.reason), "Percept": step.percept}
     if getattr(step, "sent", None) is not None:
         parts["Message"] = step.sent
@@ -107,6 +110,10 @@ def _choice(step: Any, world: Any = None) -> dict[str, Any]:
     if isinstance(belief, Belief) and belief.note:
         parts["Lost"] = belief.note
     return parts
+
+
+def _changes(before: FactSet, after: FactSet) -> dict[str, Any]:
+    return {"Adds": FactSet(after - before), "Deletes": FactSet(before - after)}
 
 
 def _briefly(turn: Any) -> str:

@@ -1,4 +1,4 @@
-"""What `search` does for a `PlanningWorld`: it picks a heuristic, and the tuned search if it can."""
+"""What `search` does for a `PlanningWorld`: it picks a heuristic, and a tuned search."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,8 +6,8 @@ from typing import Any
 
 from peaslab.agents.search.planning.heuristics import HEURISTICS, h_ff, lm_cut
 from peaslab.agents.search.planning.tuned.planner import TunedSearch
-from peaslab.environments.adapters.pddl.task import FactSet
 from peaslab.common import InputError, suggest
+from peaslab.environments.adapters.pddl.task import FactSet
 from peaslab.environments.adapters.pddl.world import PlanningWorld
 from peaslab.environments.core.contract import defines
 

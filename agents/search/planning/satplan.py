@@ -82,7 +82,9 @@ class PlanFormula:
         """A variable that is true just when a condition holds now."""
         parts = [self.now[fact] for fact in sorted(condition.true)]
         parts += [-self.now[fact] for fact in sorted(condition.false)]
-        parts += [-self._all([-self.holds(each) for each in choice]) for choice in condition.choices]
+        parts += [
+            -self._all([-self.holds(each) for each in choice]) for choice in condition.choices
+        ]
         return self._all(parts)
 
     def _all(self, parts: list[int]) -> int:

@@ -82,8 +82,7 @@ class BlocksWorld(PlanningWorld):
             for height, under in enumerate(tower, start=1):
                 rows[-height][column] = under
                 tower += [above for above in self.blocks if f"On({above}, {under})" in state]
-        legend = {block: f"block {block}" for block in self.blocks} | {"#": "wall"}
-        return Cells([*rows, "#" * len(self.blocks)], legend)
+        return Cells(rows, dict.fromkeys(self.blocks, "block"))
 
 
 class AirCargo(PlanningWorld):

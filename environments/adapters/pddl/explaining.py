@@ -59,7 +59,9 @@ def _written(problem: LiftedProblem, formula: Lifted, binding: Binding) -> str:
         fact = problem.write(formula.key(binding))
         return fact if formula.positive else problem.negate(fact)
     if isinstance(formula, Connective):
-        return problem.write((formula.word, *(_written(problem, p, binding) for p in formula.parts)))
+        return problem.write(
+            (formula.word, *(_written(problem, p, binding) for p in formula.parts))
+        )
     assert isinstance(formula, Quantifier)
     names = {name: name.partition(" ")[0] for name, _ in formula.variables}
     typed = " ".join(f"{names[name]} - {' '.join(types)}" for name, types in formula.variables)

@@ -31,7 +31,9 @@ from peaslab.environments.adapters.pddl.syntax import (
 Scope = Mapping[str, str]  # from a variable as written to a name that no other variable has
 
 TOTALS = ("total-cost", "reward")
-NUMBER = re.compile(r"-?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?|\d{1,15}/0*[1-9]\d{0,15}")
+NUMBER = re.compile(
+    r"-?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?|\d{1,15}/0*[1-9]\d{0,15}"
+)
 _OPPOSITE = {"and": "or", "or": "and", "forall": "exists", "exists": "forall"}
 _FEATURES = {
     "durative actions and time": ":durative-action :process :event",

@@ -65,7 +65,11 @@ class Grounder:
         with progress("Grounding", len(keys)) as advance:
             for key in keys:
                 advance(1)
-                schema, binding, name = self.schemas[key[0]], self.bind(key), self.problem.write(key)
+                schema, binding, name = (
+                    self.schemas[key[0]],
+                    self.bind(key),
+                    self.problem.write(key),
+                )
                 if (precondition := self.condition(schema.precondition, binding)) is NEVER:
                     continue
                 try:

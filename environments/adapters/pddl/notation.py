@@ -56,7 +56,9 @@ def read_schemas(
     start, aim = literals(initial, "initial", tests=False), literals(goal, "goal")
     objects = {kind: tuple(f.predicate for f in literals(v, kind)) for kind, v in types.items()}
     mentioned = [term for fact in start + aim for term in fact.args]
-    objects["object"] = tuple(dict.fromkeys([*(o for v in objects.values() for o in v), *mentioned]))
+    objects["object"] = tuple(
+        dict.fromkeys([*(o for v in objects.values() for o in v), *mentioned])
+    )
     schemas = [_schema(action, objects) for action in listed]
     if len({schema.name for schema in schemas}) < len(schemas):
         raise InputError("Two actions have the same name; rename one of them.")
@@ -77,7 +79,11 @@ def literals(written: Conjunction, where: str, tests: bool = True) -> tuple[Fact
         while place < len(text):
             match = _LITERAL.match(text, place) if isinstance(part, str) else None
             args = _arguments(match[6]) if match else []
-            if not match or not all(re.fullmatch(_NAME, a) for a in args) or (match[3] and not tests):
+            if (
+                not match
+                or not all(re.fullmatch(_NAME, a) for a in args)
+                or (match[3] and not tests)
+            ):
                 raise InputError(
                     f"In {where}, {brief(text[place:].strip())} cannot be read; "
                     "write facts like At(p, a) & ~Broken(p)."
@@ -142,7 +148,9 @@ def _require_consistent(
         if isinstance(fact, FactPattern):
             other = first.setdefault(fact.predicate.lower(), fact)
             if (other.predicate, len(other.args)) != (fact.predicate, len(fact.args)):
-                uses = (f"{f.predicate}({', '.join(f.args)})".replace("?", "") for f in (other, fact))
+                uses = (
+                    f"{f.predicate}({', '.join(f.args)})".replace("?", "") for f in (other, fact)
+                )
                 raise InputError(
                     f"{' and '.join(uses)} do not agree; use one spelling, and one number of "
                     "arguments."

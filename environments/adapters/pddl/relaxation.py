@@ -28,7 +28,7 @@ class RelaxedRule(NamedTuple):
 
 class Relaxation:
     """The rules for options and the goal come first, each after those that it needs. Then action
-    `i` has the rules from `first_rule[i]` up to `first_rule[i + 1]`: its own, and then its effects'.
+    `i` has the rules from `first_rule[i]` up to `first_rule[i + 1]`: its own, then its effects'.
     """
 
     def __init__(self, task: PlanningTask) -> None:
@@ -45,7 +45,9 @@ class Relaxation:
         self.first_rule = [len(self.rules)]
         for action, before, ((_, effect), *more) in zip(task.actions, needs, parts, strict=True):
             done = (self._number(action.name),) if more else ()
-            self.rules.append(RelaxedRule(before or (TRUE,), done + self._gives(effect), action.cost))
+            self.rules.append(
+                RelaxedRule(before or (TRUE,), done + self._gives(effect), action.cost)
+            )
             self.rules += [RelaxedRule(done + when, self._gives(inner)) for when, inner in more]
             self.first_rule.append(len(self.rules))
 

@@ -23,7 +23,7 @@ class FactSet(frozenset[str]):
         return f"{{{', '.join(map(repr, sorted(self)))}}}"
 
     def __str__(self) -> str:
-        return " ".join(sorted(self)) or "no facts"
+        return ", ".join(sorted(self)) or "no facts"
 
 
 class Condition(NamedTuple):

@@ -84,7 +84,7 @@ def inherit(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> int:
 
 
 def add_landmark(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> int:
-    """One round of LM-cut, after `explore`. The newest node keeps the landmark; this is its cost."""
+    """One round of LM-cut, after `explore`. The node keeps the landmark; returns its cost."""
     starts, items = nodes.landmarks
     given_by, price, in_zone, zone = task.given_by, work.price, work.in_zone, work.stack
     place = int(starts[node + 1])

@@ -22,7 +22,9 @@ def pop(heap: Heap) -> tuple[int, int]:
     key, item, place, below = keys[count], items[count], 0, 1
     while below < count:
         other = below + 1
-        if keys[other] < keys[below] or (keys[other] == keys[below] and items[other] < items[below]):
+        if keys[other] < keys[below] or (
+            keys[other] == keys[below] and items[other] < items[below]
+        ):
             below = other
         if key < keys[below] or (key == keys[below] and item <= items[below]):
             break

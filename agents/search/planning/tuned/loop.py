@@ -33,7 +33,7 @@ def work_of(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turns: 
 
 @kernel(work=work_of, allocates=False)
 def best_first(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turns: int) -> int:
-    """Go on for at most `turns` nodes, or until room is short. Returns the goal's node, if found."""
+    """Go on for at most `turns` nodes, or until room is short. Returns a goal's node, if any."""
     counts, frontier, first_rule = nodes.counts, nodes.frontier, task.first_rule
     actions = len(first_rule) - 1
     while counts[IN_TABLE] < counts[NODES]:  # the table is new, since the old one was too small
@@ -54,7 +54,7 @@ def best_first(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turn
         turns -= 1
         unpack(task, work, nodes, node)
         if work.true[GOAL]:
-            return node  # type: ignore[no-any-return]
+            return node
 
         guess, cost = estimate(task, work, nodes, node, greedy, action != ITSELF), nodes.cost[node]
         if guess == UNREACHED:

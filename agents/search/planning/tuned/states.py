@@ -21,7 +21,7 @@ def unpack(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> None:
 
 def holds(task: PackedTask, work: Scratch, rule: int, skip: int) -> bool:
     """Whether all that a rule needs is true, after the first `skip`."""
-    for i in range(task.needs.starts[rule] + skip, task.needs.starts[rule + 1]):  # noqa: SIM110
+    for i in range(task.needs.starts[rule] + skip, task.needs.starts[rule + 1]):
         if not work.true[task.needs.items[i]]:
             return False
     return True

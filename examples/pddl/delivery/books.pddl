@@ -1,0 +1,12 @@
+(define (problem books)
+  (:domain delivery)
+  (:objects depot market school - place
+            books apples - parcel)
+  (:init (van-at depot) (at books depot) (at apples school)
+         (road depot market) (= (length depot market) 2)
+         (road market depot) (= (length market depot) 2)
+         (road market school) (= (length market school) 3)
+         (road school market) (= (length school market) 3)
+         (road depot school) (= (length depot school) 7))
+  (:goal (and (at books school) (at apples market)))
+  (:metric minimize (total-cost)))
