@@ -22,6 +22,7 @@ from peaslab.logic.goals.goals import (
     success,
 )
 from peaslab.logic.goals.machine import Otherwise, Settle
+from peaslab.logic.goals.query import OrderMatters
 from peaslab.logic.goals.state import State
 from peaslab.logic.terms.keys import freeze, size, thaw
 from peaslab.logic.terms.terms import PLAIN, Term, isvar
@@ -101,11 +102,14 @@ class If(Patient):
 class Committed(If):
     """A clause of conda or condu. It does not wait, so its place among the goals matters."""
 
-    commits = True
-
     def __init__(self, condition: Goal, then: Goal, other: Goal, *, once: bool) -> None:
         super().__init__(condition, then, other)
         self.once = once
+
+    def force(self, state: State) -> Outcome:
+        if state.query.reordered:
+            raise OrderMatters
+        return super().force(state)
 
     def terms(self) -> Sequence[Any] | None:
         return And((self.condition, self.then, self.other)).terms()

@@ -7,12 +7,11 @@ constraint solver joins in, with no more than this:
     goal.force(state)             called when only waiting goals are left, to label them
 """
 
-import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from functools import singledispatch
-from itertools import tee
+from itertools import pairwise, tee
 from typing import Any, TypeAlias
 
 from peaslab.common import InputError, brief
@@ -38,7 +37,6 @@ class Goal(Task):
     """Something to make true."""
 
     __slots__ = ()
-    commits = False  # whether it chooses by what is bound when it runs, as conda does
 
     def mapped(self, change: Callable[[Any], Any]) -> "Goal":
         """The same goal about changed terms. One that builds more goals later cannot say."""
@@ -137,6 +135,21 @@ class And(Junction):
         return True
 
 
+class EqualitiesFirst(And):
+    """Equalities make no choices, and each narrows the choices of the rest, so they go first.
+
+    Only a goal that commits, such as conda, could tell. See `answers` for what happens then.
+    """
+
+    __slots__ = ()
+
+    def step(self, state: State) -> Outcome:
+        if not state.query.may_reorder:
+            return And.step(self, state)
+        state.query.reordered = True
+        return And(sorted(self.goals, key=lambda goal: type(goal) is not Eq)).step(state)
+
+
 class Or(Junction):
     __slots__ = ()
 
@@ -183,21 +196,8 @@ def eq(left: Any, right: Any) -> Goal:
 def lall(*goals: GoalLike) -> Goal:
     """All the goals hold."""
     parts = as_goals(goals)
-    # Equalities go first: they make no choices, and each one narrows the choices of the rest.
-    ordered = sorted(parts, key=lambda goal: type(goal) is not Eq)
-    moved = any(map(operator.is_not, ordered, parts))
-    return And(parts if moved and _any_commits(parts) else ordered)
-
-
-def _any_commits(goals: Sequence[Goal]) -> bool:
-    stack = list(goals)
-    while stack:
-        goal = stack.pop()
-        if isinstance(goal, Junction):
-            stack += goal.goals
-        elif goal.commits:
-            return True
-    return False
+    is_late = any(type(a) is not Eq and type(b) is Eq for a, b in pairwise(parts))
+    return EqualitiesFirst(parts) if is_late else And(parts)
 
 
 def lany(*goals: GoalLike) -> Goal:
@@ -230,7 +230,7 @@ def conjuncts(goal: Goal) -> list[Any]:
     found, stack = [], [goal]
     while stack:
         goal = stack.pop()
-        if type(goal) is And:
+        if isinstance(goal, And):
             stack.extend(reversed(goal.goals))
         else:
             found.append(goal)

@@ -12,13 +12,14 @@ can lie so far down the tree that its turn never seems to come, so some turns go
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from itertools import count
 from operator import length_hint
 from typing import Any
 
 from peaslab.logic.goals.branches import Branch, Fork, share
 from peaslab.logic.goals.constrained import constrained
-from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.query import OrderMatters, Query
 from peaslab.logic.goals.state import PASSIVE, Outcome, State, Task
 from peaslab.logic.terms.keys import freeze, size
 
@@ -128,9 +129,7 @@ class Search:
                 owed = TURN * SHALLOW if answer else steps * SHALLOW
                 if query.billed > record and not answer:
                     owed = steps * DEEPENING
-                    leftmost.neglect += (
-                        TURN // 5
-                    )  # it may be a runaway, so split it a little sooner
+                    leftmost.neglect += TURN // 5  # it may be a runaway, so split it sooner
             else:
                 if root.first is None or number % IN_LINE == 0 or not query.is_deep:
                     queue.rotate(-1)
@@ -142,11 +141,11 @@ class Search:
                 if branch is leftmost:  # it has turns of its own, but may be split now
                     self.running, steps, answer = branch, 8 * forks, None
                 else:
-                    steps, answer = self._turn(branch, interleave=query.fair and query.is_deep)
+                    steps, answer = self._turn(branch, interleave=query.is_deep)
                 owed -= TURN * SHALLOW if answer else steps
             yield answer
             branch = self.running
-            if query.fair and branch.state is not None and (choices := branch.state.choices):
+            if branch.state is not None and (choices := branch.state.choices):
                 # Taking turns at answers too lets the first few show every side of a disjunction.
                 two_sides = answer and len(choices) > 1 and type(choices[0][1]) is DISJUNCTION
                 if two_sides or branch.neglect >= TURN:
@@ -273,18 +272,25 @@ def _undecided(state: State) -> bool:
     )
 
 
-def first(query: Query, goal: Task) -> State | None:
-    """The branch that reaches an answer first, as it stands there."""
-    search = Search(query)
-    search.start(goal)
-    return next(filter(None, search.turns()), None)
-
-
 def answers(query: Query, term: Any, goal: Task) -> Iterator[Any]:
-    """Each different value that a goal gives to a term."""
+    """Each different value that a goal gives to a term.
+
+    A relation may hide a conda, so it is not known in advance whether equalities may go first. They
+    do until one is reached, and then the search starts again with the goals in their written order.
+    """
+    seen: set[Any] = set()
+    with closing(query.snapshot):
+        query.may_reorder = True
+        with suppress(OrderMatters):
+            yield from _new_answers(query, term, goal, seen)
+            return
+        query.may_reorder = query.reordered = False
+        yield from _new_answers(query, term, goal, seen)
+
+
+def _new_answers(query: Query, term: Any, goal: Task, seen: set[Any]) -> Iterator[Any]:
     search = Search(query)
     search.start(goal)
-    seen: set[Any] = set()
     try:
         for state in filter(None, search.turns()):
             value = state.resolve(term)
@@ -297,4 +303,3 @@ def answers(query: Query, term: Any, goal: Task) -> Iterator[Any]:
                 yield value
     finally:
         search.queue.clear()
-        query.snapshot.close()

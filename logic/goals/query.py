@@ -18,17 +18,17 @@ SMALL = 16  # a depth or size up to this is no record
 RUN_UP = 30  # times the record: the most steps that count so, lest one late record cost too much
 
 
+class OrderMatters(Exception):
+    """A goal that commits was reached after equalities had been moved, perhaps ahead of it."""
+
+
 class Query:
     def __init__(
-        self,
-        max_steps: int = MAX_STEPS,
-        *,
-        fair: bool = True,
-        mend: str = "",
-        wants_all: bool = False,
+        self, max_steps: int = MAX_STEPS, *, mend: str = "", wants_all: bool = False
     ) -> None:
         self.wants_all = wants_all  # if so, a goal with endlessly many answers cannot help
-        self.max_steps, self.steps, self.fair, self.mend = max_steps, 0, fair, mend
+        self.max_steps, self.steps, self.mend = max_steps, 0, mend
+        self.may_reorder, self.reordered = False, False  # whether equalities may go first, and have
         self.snapshot = Snapshot()
         self.tables: dict[Any, Any] = {}
         self.embedded: dict[int, Any] = {}  # see State.embed

@@ -65,6 +65,31 @@ def test_the_place_of_a_commitment_matters():
     assert run(0, x, lany(choice, fail), eq(x, "oil")) == ()
 
 
+@pytest.mark.parametrize("commit", [conda, condu])
+def test_an_equality_does_not_overtake_a_commitment_that_is_hidden(commit):
+    def choose(v):
+        return commit([eq(v, "olive")], [eq(v, "oil")])
+
+    for hidden in (
+        relation(choose)(x),
+        relation(tabled=True)(choose)(x),
+        later(later(choose(x))),
+        (choose, x),
+    ):
+        assert run(0, x, hidden, eq(x, "oil")) == ()
+        assert run(0, x, eq(x, "oil"), hidden) == ("oil",)
+        assert run(0, x, lany(eq(x, 1), later(lall(hidden, eq(x, "oil"))), eq(x, 2))) == (1, 2)
+        assert run(0, y, findallo(x, lall(hidden, eq(x, "oil")), y)) == ((),)
+
+
+def test_an_equality_still_bounds_an_endless_relation_before_it():
+    @relation
+    def numeral(n):
+        return conde([eq(n, 0)], [eq(n, ("s", less := var())), numeral(less)])
+
+    assert run(0, x, numeral(x), eq(x, ("s", 0))) == (("s", 0),)
+
+
 def test_a_condition_is_searched_fairly_and_then_ended():
     hidden = lany(never(), eq(x, 1), never())
     assert run(0, x, onceo(hidden)) == (1,)
