@@ -1,5 +1,6 @@
 """A question about a state, written in Python or in logic."""
 
+import re
 from collections.abc import Callable, Set
 from functools import cache
 from typing import Any
@@ -51,6 +52,8 @@ def _query(text: str, knowledge: Any) -> Callable[[Any], bool]:
     def test(state: Any) -> bool:
         fields = {"state": state} | {name: getattr(state, name) for name in field_names(state)}
         for name in fields.keys() - declared:
+            if re.search(rf"\b{name}\(\s*\(", text):  # it would silently match no state
+                raise InputError(f"In a query, write a tuple as a list, such as {name}([4, 2]).")
             kb.declare(name, 1)
             declared.add(name)
         facts = [

@@ -3,20 +3,21 @@
 The question is put as a world that pays 1 for success, so the ordinary solvers can answer it.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from enum import Enum
-from itertools import count
 from typing import Any
 
 import numpy as np
 
-from peaslab.agents.mdp.tuned.graphs import sure_ways_out, ways_out
-from peaslab.agents.mdp.tuned.process import Mask, Numbers, Process
-from peaslab.common import AgentError, NotExactError
+from peaslab.agents.core.contract import PureAgent
+from peaslab.agents.mdp.tuned.process import Process
+from peaslab.common import AgentError
 from peaslab.environments.core.contract import Environment, defines, sensor
 from peaslab.environments.core.worlds import name_of
-from peaslab.experiments.exact.optima import OptimalAgent, optimum
-from peaslab.probability.beliefs import Belief
+from peaslab.environments.derived.tables import observable
+from peaslab.experiments.exact.certainty import sure_agent, sure_policy
+from peaslab.experiments.exact.optima import OptimalAgent, Optimum
 from peaslab.probability.distributions import Distribution, outcomes
 
 Test = Callable[[Any], bool]
@@ -25,6 +26,7 @@ Test = Callable[[Any], bool]
 class Fate(Enum):
     WON = "won"
     LOST = "lost"
+    OVER = "over"  # what an agent remembers after either
 
 
 class Quest(Environment):
@@ -79,70 +81,48 @@ class SensedQuest(Quest):
         return state if isinstance(state, Fate) else self.sense(state, action)
 
 
+class QuestAgent(PureAgent):
+    """Puts a quest's agent in the real world, which may go on after the quest is over."""
+
+    name = "the best agent"
+
+    def __init__(self, inner: PureAgent) -> None:
+        self.inner = inner
+
+    def first_memory(self, world: Any, steps: int | None) -> Any:
+        return self.inner.first_memory(world, steps)
+
+    def remember(self, memory: Any, last_action: Any, percept: Any) -> Any:
+        try:
+            return (
+                memory if memory is Fate.OVER else self.inner.remember(memory, last_action, percept)
+            )
+        except AgentError:  # it planned for every percept that can come before the quest is over
+            return Fate.OVER
+
+    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
+        if memory is not Fate.OVER:
+            action, reason = self.inner.decide(memory, legal)
+            if all(each in legal for each, _ in outcomes(action)):
+                return action, reason
+        return legal[0], "the question is settled, so any action will do"
+
+
 def quest(world: Environment, bad: Test, goal: Test | None, start: Any) -> Quest:
     return (SensedQuest if defines(world, "percept") else Quest)(world, bad, goal, start)
 
 
-class QuestAgent(OptimalAgent):
-    """Follows a quest's solution in the real world, which may go on after the quest is over."""
-
-    name = "the best agent"
-
-    def remember(self, memory: Any, last_action: Any, percept: Any) -> Any:
-        try:
-            return memory and super().remember(memory, last_action, percept)
-        except AgentError:
-            return None
-
-    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
-        if memory and (decision := super().decide(memory, legal))[0] in legal:
-            return decision
-        return legal[0], "the question is settled, so any action will do"
-
-    def make_sure(self, to_goal: bool) -> bool:
-        """Change to a policy that cannot fail, if there is one. Rounding can hide a tiny risk."""
-        solution, tables = self.solution, self.solution.tables
-        known = [next(iter(s)) if isinstance(s, Belief) else s for s in tables.states]
-        won, lost = (np.array([state is fate for state in known]) for fate in Fate)
-        find = _sure_to_reach if to_goal else _sure_to_avoid
-        sure, policy = find(solution.process, won if to_goal else lost, solution.steps)
-        if possible := bool(sure[tables.start].all()):
-            solution.policy, solution.settled = policy, 0
-        return possible
-
-
-def best_for(question: Quest, steps: int | None, max_states: int) -> QuestAgent:
-    best = optimum(question, steps, max_states=max_states)
-    if not best.attainable:
-        raise NotExactError(
-            "The beliefs are too many to find the best agent; give fewer steps, or an agent."
-        )
-    return QuestAgent(best.agent.solution, best.agent.sees_state)
-
-
-def _sure_to_reach(process: Process, won: Mask, steps: int | None) -> tuple[Mask, Numbers]:
-    """The states from which some policy wins with probability 1, and that policy."""
-    sure, policy = won, process.first_choice[:-1].copy()
-    if steps is None:
-        going = np.flatnonzero(~won[process.owner])
-        sure, safe = sure_ways_out(process.select(going))
-        part = process.select(going[safe])
-        policy[part.live] = going[safe][ways_out(part).policy[part.live]]
-    for _ in range(steps or 0):
-        new = np.flatnonzero((process.chances_into(~sure) == 0) & ~sure[process.owner])
-        if not len(new):
-            break
-        policy[process.owner[new]], sure = new, sure | process.with_choice(new)
-    return sure, policy
-
-
-def _sure_to_avoid(process: Process, lost: Mask, steps: int | None) -> tuple[Mask, Numbers]:
-    """The states from which some policy never loses, and the policy that is safe for longest."""
-    sure, policy = ~lost, process.first_choice[:-1].copy()
-    for _ in count() if steps is None else range(steps):
-        safe = np.flatnonzero((process.chances_into(~sure) == 0) & sure[process.owner])
-        policy[process.owner[safe]] = safe
-        before, sure = sure, process.with_choice(safe) | ~(process.live | lost)
-        if (sure == before).all():
-            break
-    return sure, policy
+def unfailing(question: Quest, best: Optimum) -> QuestAgent | None:
+    """An agent that succeeds with probability 1, if there is one. `best` is the quest's optimum."""
+    to_reach, tables = question.is_goal is not None, best.tables
+    fate = Fate.WON if to_reach else Fate.LOST
+    fated = np.array([state is fate for state in tables.states])
+    sure, policy = sure_policy(Process.of(tables), fated, to_reach, best.steps)
+    if not sure[tables.start].all():  # not even for an agent that sees everything
+        return None
+    if not observable(tables):
+        agent = sure_agent(question, fate, to_reach, best.steps)
+        return agent and QuestAgent(agent)
+    solution = copy.copy(best.agent.solution)
+    solution.policy, solution.settled = policy, 0
+    return QuestAgent(OptimalAgent(solution, sees_state=True))

@@ -1,5 +1,6 @@
 """Can this ever happen? Does it always get there? A bad answer comes with an episode to show it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,14 +10,15 @@ from peaslab.agents.mdp.tuned.bellman import TOLERANCE
 from peaslab.agents.mdp.tuned.graphs import ways_to
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Mask, Process, offsets
-from peaslab.common import InputError
+from peaslab.common import InputError, NotExactError
 from peaslab.common.text import printable
 from peaslab.environments.core.contract import Environment, require_rules
 from peaslab.environments.derived.tables import MAX_STATES
 from peaslab.experiments.exact.chains import Chain, closed_loop
 from peaslab.experiments.exact.evaluating import chance_of, shown, within
+from peaslab.experiments.exact.optima import Optimum, optimum
 from peaslab.experiments.exact.predicates import as_predicate
-from peaslab.experiments.exact.reaching import QuestAgent, best_for, quest
+from peaslab.experiments.exact.reaching import Quest, QuestAgent, quest, unfailing
 from peaslab.experiments.running.episodes import Episode
 
 
@@ -82,12 +84,21 @@ def verify(
     if agent is not None:
         return check(agent)
     question = quest(require_rules(world, "Exact analysis"), bad, goal, start)
-    best = best_for(question, steps, max_states)
-    if not (verdict := check(best)):
-        risk = verdict.probability if goal is None else 1 - verdict.probability
-        if risk < 1e-6 and best.make_sure(to_goal=goal is not None):
-            verdict = check(best)
-    return replace(verdict, agent=best)
+    return _at_best(question, optimum(question, steps, max_states=max_states), check)
+
+
+def _at_best(question: Quest, best: Optimum, check: Callable[[Any], Verdict]) -> Verdict:
+    """The solver's agent may run a risk that is too small for it to see, so look for none too."""
+    agent = QuestAgent(best.agent) if best.attainable else None
+    verdict = None if agent is None else check(agent)
+    if not verdict and (sure := unfailing(question, best)) is not None:
+        agent, verdict = sure, check(sure)
+    if verdict is None:
+        raise NotExactError(
+            "No agent is sure to succeed, but the beliefs are too many to find the best one; "
+            "give fewer steps, or an agent to check."
+        )
+    return replace(verdict, agent=agent)
 
 
 def _avoids(chain: Chain, bad: Mask, steps: int | None) -> Verdict:

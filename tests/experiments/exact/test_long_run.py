@@ -10,6 +10,8 @@ from pytest import approx
 from peaslab.common import InputError
 from peaslab.environments import Environment, GridWorld, VacuumWorld, uniform, weighted
 from peaslab.experiments import evaluate, optimum, regret, simulate, verify
+from peaslab.experiments.exact.certainty import sure_agent
+from peaslab.experiments.exact.reaching import Fate, quest
 
 
 class Listed(Environment):
@@ -171,15 +173,66 @@ def test_a_tiny_risk_is_not_taken_when_there_is_a_sure_way(steps):
 
 
 def test_the_best_agent_cannot_use_what_it_does_not_see():
-    class Doors(Listed):
+    class Glimpsed(Listed):
         def percept(self, state):
             return weighted({state: 0.8, 1 - state: 0.2}) if state in self.moves else state
 
     win, lose = (0, {"prize": 1}), (0, {"tiger": 1})
-    world = Doors({0: [win, lose], 1: [lose, win]}, uniform([0, 1]))
+    world = Glimpsed({0: [win, lose], 1: [lose, win]}, uniform([0, 1]))
     assert verify(world, eventually=lambda s: s == "prize").probability == approx(0.8)
     assert verify(world, never=lambda s: s == "tiger").probability == approx(0.2)
     assert verify(world, eventually=lambda s: s == "prize", start=1)
+
+
+class Doors(Listed):
+    """Listening is a little informative, so the beliefs are without number."""
+
+    actions = (0, 1, 2)
+
+    def percept(self, state):
+        return weighted(HINTS[state]) if state in HINTS else state
+
+
+HINTS = {0: {"a": 0.5, "b": 0.3, "c": 0.2}, 1: {"a": 0.31, "b": 0.42, "c": 0.27}}
+
+
+def test_being_sure_is_decided_even_where_the_beliefs_are_too_many():
+    win, miss, listen = (0, {"prize": 1}), (0, {0: 0.3, 1: 0.7}), (0, {0: 0.9, 1: 0.1})
+    moves = {0: [win, miss, listen], 1: [miss, (0, {"prize": 0.1, "tiger": 0.9}), listen]}
+    world = Doors(moves, uniform([0, 1]))
+    verdict = verify(world, never=lambda s: s == "tiger", eventually=lambda s: s == "prize")
+    assert verdict.holds
+    assert all(simulate(world, verdict.agent, 500, seed=s).state == "prize" for s in range(10))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_being_sure_without_percepts_agrees_with_trying_every_sequence(seed):
+    class Blind(Listed):
+        def percept(self, state):
+            return "dark"
+
+    world, steps = Blind(random_world(seed).moves, uniform([0, 1])), 1 + seed % 4
+
+    def possible(actions, stop):
+        states = {0, 1}
+        for a in actions:
+            live = (states & world.moves.keys()) - {stop}
+            states = states - live | {after for s in live for after in world.moves[s][a][1]}
+        return states
+
+    for fate, to_reach, wanted in [(5, True, {5}.__eq__), (3, False, {3}.isdisjoint)]:
+        right = any(wanted(possible(each, fate)) for each in product((0, 1), repeat=steps))
+        bad, goal = (lambda s: False, fate.__eq__) if to_reach else (fate.__eq__, None)
+        end = Fate.WON if to_reach else Fate.LOST
+        agent = sure_agent(quest(world, bad, goal, None), end, to_reach, steps)
+        assert (agent is not None) == right
+        assert verify(world, never=bad, eventually=goal, steps=steps).holds == right
+
+
+def test_a_tuple_in_round_brackets_is_not_taken_for_a_state_that_never_comes():
+    assert verify(GridWorld(), never="state([4, 2])", eventually="state([4, 3])")
+    with pytest.raises(InputError, match="as a list"):
+        verify(GridWorld(), never="state((4, 2))")
 
 
 def test_the_counterexample_meets_what_is_to_be_avoided():
