@@ -91,7 +91,12 @@ def _at_best(question: Quest, best: Optimum, check: Callable[[Any], Verdict]) ->
     """The solver's agent may run a risk that is too small for it to see, so look for none too."""
     agent = QuestAgent(best.agent) if best.attainable else None
     verdict = None if agent is None else check(agent)
-    if not verdict and (sure := unfailing(question, best)) is not None:
+    perfect = question.is_goal is not None  # as a score, 1 for reaching and 0 for avoiding
+    if (
+        not verdict
+        and best.score > perfect - 1e-6
+        and (sure := unfailing(question, best)) is not None
+    ):
         agent, verdict = sure, check(sure)
     if verdict is None:
         raise NotExactError(

@@ -202,7 +202,8 @@ def test_being_sure_is_decided_even_where_the_beliefs_are_too_many():
     world = Doors(moves, uniform([0, 1]))
     verdict = verify(world, never=lambda s: s == "tiger", eventually=lambda s: s == "prize")
     assert verdict.holds
-    assert all(simulate(world, verdict.agent, 500, seed=s).state == "prize" for s in range(10))
+    for seed in range(10):
+        assert simulate(world, verdict.agent, 500, seed=seed).steps[-1].next_state == "prize"
 
 
 @pytest.mark.parametrize("seed", range(40))
