@@ -21,7 +21,7 @@ from peaslab.agents.mdp.tuned.process import Mask, Process
 from peaslab.common import NotExactError, progress
 from peaslab.common.checks import require_steps
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, require_rules, require_state
+from peaslab.environments.core.contract import Environment, require_rules, require_state, sensor
 from peaslab.environments.core.worlds import name_of, no_such_sensor
 from peaslab.environments.derived.audit import Audit
 from peaslab.environments.derived.tables import (
@@ -115,7 +115,8 @@ class Chain:
         nodes = self.next_node[list(edges)]
         for time, (node, after) in enumerate(pairwise(nodes)):
             state, agent.memory = self.states[node], self.memories[node]
-            percept = outcomes(world.percept(state))[edges[time] - self.first_edge[taken[time]]][0]
+            percepts = outcomes(sensor(world)(state, steps[-1].action if steps else None))
+            percept = percepts[edges[time] - self.first_edge[taken[time]]][0]
             action = world.actions[self.action[choices[time + 1]]]
             reason = self.mind.decide(agent.memory, world.legal(state))[1]
             reward = self.reward.item(taken[time + 1])
@@ -206,6 +207,7 @@ class _Lister:
         self.numbers: tuple[list[Any], ...] = [], [], [], []  # as in the last fields of Chain
         self.arrivals: dict[Any, Any] = {}
         self.last_step = False
+        self.sense, self.by_action = sensor(world), world.percept_takes_action
 
     def expand(self, nodes: range) -> None:
         world, mind, until = self.world, self.mind, self.until
@@ -237,7 +239,7 @@ class _Lister:
                 method = "start" if before is None else "transition"
                 require_state(state, f"{name_of(self.world)}.{method}")
                 arrival = self.arrive(state, memory, action)
-                if reflex:  # where it has come from makes no difference to a reflex agent
+                if reflex and not self.by_action:  # then the way there makes no difference
                     self.arrivals[state] = arrival
             for node, q in arrival:
                 next_node.append(node)
@@ -254,7 +256,7 @@ class _Lister:
         if self.last_step and not self.mind.reflex:  # a run would not show it this percept either
             return [(self.number(state, None, False), 1)]
         arrival = []
-        for percept, q in outcomes(self.world.percept(state)):
+        for percept, q in outcomes(self.sense(state, action)):
             try:
                 updated = self.mind.remember(memory, action, percept)
             except AttributeError as error:

@@ -236,6 +236,23 @@ def test_a_tuple_in_round_brackets_is_not_taken_for_a_state_that_never_comes():
         verify(GridWorld(), never="state((4, 2))")
 
 
+def test_a_percept_may_depend_on_the_action():
+    class Peek(Listed):
+        actions = (0, 1, 2)
+
+        def percept(self, state, action=None):
+            return state if action == 2 else "dark"
+
+    win, lose = (0, {"prize": 1}), (0, {"tiger": 1})
+    world = Peek({0: [win, lose, (0, {0: 1})], 1: [lose, win, (0, {1: 1})]}, uniform([0, 1]))
+    prize = {"eventually": lambda s: s == "prize"}
+    assert verify(world, **prize, steps=1).probability == approx(0.5)
+    assert verify(world, **prize, steps=2)
+    assert verify(world, lambda seen: 2 if seen == "dark" else seen, **prize)
+    wrong = verify(world, lambda seen: 2 if seen == "dark" else 1 - seen, **prize)
+    assert [step.percept for step in wrong.counterexample.steps] == ["dark", 0]
+
+
 def test_the_counterexample_meets_what_is_to_be_avoided():
     pit, home = (lambda s: s == (4, 2)), (lambda s: s == (4, 3))
     verdict = verify(GridWorld(), optimum(GridWorld()).agent, never=pit, eventually=home)
