@@ -36,6 +36,21 @@ def interval(sample: Any, weights: Any = (1.0,)) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin)
 
 
+def allowing_for_unseen(found: Estimate, count: int) -> Estimate:
+    """Give width to an interval that has none, because `count` random results were all the same.
+
+    A different result may still have a chance of about 3.7 / count. It is taken to differ by as much
+    as the results' own size, or by 1. For wins and losses this is Clopper and Pearson's interval.
+
+    >>> round(allowing_for_unseen(interval([1] * 100), 100).low, 4)
+    0.9638
+    """
+    if found.low != found.high:
+        return found
+    margin = max(1.0, abs(found.mean)) * (1 - ((1 - CONFIDENCE) / 2) ** (1 / count))
+    return Estimate(found.mean, found.mean - margin, found.mean + margin)
+
+
 def critical_value(freedom: float) -> float:
     """How many standard errors an interval reaches to each side."""
     from scipy.special import stdtrit

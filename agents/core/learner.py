@@ -1,13 +1,17 @@
 """What `train` asks of an agent. Any other object with the same methods is adapted to it."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
 from peaslab.agents.core.contract import Agent, ObjectAgent, ignore, learns
 from peaslab.agents.core.wrappers import own_object, parts, with_parts
 
 Play = Callable[[Any, int], Any]  # from an agent and an episode's number to that episode
+# The usual names for a chance of exploring: epsilon, eps_min, exploration_rate and the like.
+_EXPLORING = re.compile(r"(?i)(?!.*(decay|step|episode))(.*_)?(eps(ilon)?|ε|explor[a-z]*)(_.*|\d)?")
 
 
 class Learner(Agent):
@@ -26,7 +30,9 @@ class Learner(Agent):
         _prepare_parts(self, episodes)
 
     def frozen(self) -> Any:
-        """The agent that training gives. By default, a copy whose `learn` does nothing."""
+        """The agent that training gives. By default it is a copy whose `learn` does nothing, and
+        whose chance of exploring is 0, if that has a usual name such as `epsilon`.
+        """
         return _frozen_copy(self)
 
     def fit(
@@ -100,6 +106,34 @@ def as_learner(agent: Any) -> Learner | None:
     return AdaptedLearner(agent) if learns(agent) or _own(own_object(agent), "fit") else None
 
 
+def can_stop_exploring(agent: Any) -> bool:
+    """Whether there is a known way to make this learner's trained form stop exploring."""
+    own = own_object(agent)
+    if _own(own, "frozen") or _own(own, "fit") or _chances_of_exploring(own):
+        return True
+    learners = [part for part in parts(agent) if as_learner(part)]
+    return bool(learners) and all(map(can_stop_exploring, learners))
+
+
+def still_exploring(learner: Any) -> Any:
+    """A copy of a learner that learns no more, but explores as it did at the end of training."""
+    if not hasattr(learner, "__dict__"):
+        return _deafened(ObjectAgent(learner))
+    return _deafened(with_parts(learner, still_exploring))
+
+
+def _chances_of_exploring(agent: Any) -> list[str]:
+    """The attributes that hold one, and can be set on a copy."""
+    if not hasattr(agent, "__dict__"):
+        return []
+    values = {
+        n: inspect.getattr_static(agent, n, None) for n in filter(_EXPLORING.fullmatch, dir(agent))
+    }
+    return [
+        name for name, value in values.items() if isinstance(value, Real) and 0 <= float(value) <= 1
+    ]
+
+
 def _own(agent: Any, hook: str) -> Callable[..., Any] | None:
     """An object's method of this name, unless it has none or only `Learner`'s."""
     method = getattr(agent, hook, None)
@@ -120,7 +154,9 @@ def _frozen_copy(agent: Any) -> Any:
 
     if not hasattr(agent, "__dict__"):  # an object with __slots__ can take no new `learn`
         return _deafened(ObjectAgent(agent))
-    return _deafened(with_parts(agent, frozen))
+    twin = with_parts(agent, frozen)
+    vars(twin).update(dict.fromkeys(_chances_of_exploring(twin), 0))
+    return _deafened(twin)
 
 
 def _deafened(agent: Any) -> Any:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from typing import Any, TypeVar
 
-from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, learns
+from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, ignore, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.checkpoints import Checkpoint
@@ -45,6 +45,11 @@ def as_pure(agent: Agent) -> PureAgent:
         raise NotExactError(
             f"{name} learns as it goes, so it can only be sampled; use simulate or compare, "
             "or analyse the agent that train gives."
+        )
+    if not isinstance(agent, PureAgent) and vars(agent).get("learn") is ignore:
+        raise NotExactError(
+            f"The trained {name} is an ordinary object, whose memory cannot be listed; give its "
+            "class a method frozen(self) that returns a function from a percept to the best action."
         )
     if not isinstance(agent, PureAgent) or not hasattr(agent.act, "as_decided"):
         raise NotExactError(

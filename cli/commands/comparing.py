@@ -83,7 +83,7 @@ def sweep(
         list[str] | None, option("A parameter and its values.", "--vary", "-v", metavar="NAME=A,B")
     ] = None,
     settings: Settings = None,
-    seeds: Annotated[int | None, option("How many seeds, from 0 up. Default: 1.")] = None,
+    seeds: Annotated[int | None, option("How many seeds. Default: 1, or 10 with --train.")] = None,
     episodes: Annotated[int | None, option("Episodes a seed. Default: 100.")] = None,
     steps: Steps = None,
     train: Annotated[int | None, option("Episodes of training for each learner.")] = None,

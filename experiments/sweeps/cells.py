@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from peaslab.agents.core.learner import still_exploring
 from peaslab.agents.isolation import outside
 from peaslab.agents.isolation.checkpoints import LeakError
 from peaslab.agents.isolation.snapshots import Snapshot, thriftily
-from peaslab.common import InputError, PeaslabError, brief
+from peaslab.common import AgentError, InputError, PeaslabError, brief
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.rollouts import compiled_rollouts
 from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.watchdog import Hung, watchdog
+from peaslab.experiments.sweeps.cross_checks import CrossCheck, cross_check
 from peaslab.experiments.training import is_learner, train_watched
 
 MEASURES = ("score", "length", "terminated")
@@ -42,6 +44,8 @@ class Cell:
     metrics: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     timeout: float | None = None
     compiled: bool | None = None
+    exploring: bool = field(default=False, kw_only=True)  # whether it still explores once trained
+    exact: bool = field(default=False, kw_only=True)  # whether to work out its exact score too
 
     @property
     def trains(self) -> bool:
@@ -70,6 +74,7 @@ class Batch(NamedTuple):
     failure: Failure | None = None
     error: Exception | None = None  # what was raised, if it can be raised again
     files: frozenset[str] = frozenset()  # that the results may depend on
+    check: CrossCheck | None = None  # comes with the first batch
 
     @property
     def end(self) -> int:
@@ -87,7 +92,7 @@ def run_batch(cell: Cell, first: int, end: int, expendable: bool = False) -> Bat
 
 def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool) -> Batch:
     parts: list[Numbers] = []
-    curve = failure = raised = number = None
+    curve = failure = raised = number = check = None
     began = time.perf_counter()
     try:
         with ExitStack() as stack:
@@ -99,6 +104,7 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
                     lambda episodes: beat(),
                 )  # fmt: skip
                 agent, curve = training.agent, training.curve if first == 0 else None
+                agent = still_exploring(training.learner) if cell.exploring else agent
             options = {"thrifty": thrifty, "extras": list(cell.metrics.values())}
             run = stack.enter_context(runner(cell.world, agent, cell.steps, **options))
             number, traces = first, list[Any]()
@@ -108,8 +114,11 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
                 beat()
             if traces and cell.episodes > 1 and (first == 0 or number == end):
                 run.snapshot.require_repeat(traces[0], lambda: _again(cell, run, first, beat))
+            if first == 0 and (cell.episodes > 1 or cell.trains):
+                number, work = None, cell.exact * cell.episodes * max(1, parts[0][0][1])
+                check = _checked(cell, agent, run, work)
     except (Exception, SystemExit, Hung) as error:
-        if isinstance(error, LeakError):  # then no episode can be trusted
+        if isinstance(error, LeakError) or number is None:  # then no episode can be trusted
             parts, number = [], None
         failure = Failure(
             cell.labels, cell.seed, number, _explain(error, cell), traceback.format_exc()
@@ -118,7 +127,21 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
         if isinstance(error, PeaslabError if expendable else Exception):
             raised = error
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))
-    return Batch(first, table.T, curve, failure, raised, frozenset(outside.files_read))
+    return Batch(first, table.T, curve, failure, raised, frozenset(outside.files_read), check)
+
+
+def _checked(cell: Cell, agent: Any, run: Runner, work: float) -> CrossCheck:
+    """A cross-check that leaves nothing in the logs of the user's agent or world."""
+    run.snapshot.put_back(everywhere=True)
+    try:
+        return cross_check(cell.world, agent, cell.steps, cell.starts, work)
+    except Hung:  # it is an extra, and the episodes are sound
+        return CrossCheck(None, True)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise AgentError(f"In a state that no episode met, {cause}") from error
+    finally:
+        run.snapshot.put_back(everywhere=True, logs=False)
 
 
 def _episodes(

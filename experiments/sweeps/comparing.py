@@ -65,6 +65,7 @@ def compare(
             metrics or {},
             timeout,
             compiled,
+            exact=exact and not (isinstance(agent, PureAgent) and not firsts),  # those come below
         )
         for name, agent in agents.items()
     ]
@@ -78,6 +79,8 @@ def compare(
             sound[name].error = error
 
         if found := _exact(world, {name: agents[name] for name in sound}, steps, timeout, fail):
+            for name, figures in found.items():
+                sound[name].check = sound[name].check._replace(exact=figures["exact"])
             unknown = {"exact": None, "regret": None}
             results = replace(results, exact={name: found.get(name, unknown) for name in agents})
     if len(results.failures) == len(cells):

@@ -25,6 +25,7 @@ _TYPES = {
     "file": str,
     "cluster": str,
     "compiled": bool,
+    "exact": bool,
 }
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.experiments.intervals import Estimate, interval
+from peaslab.experiments.intervals import Estimate, allowing_for_unseen, interval
 from peaslab.experiments.sweeps.cells import Batch, Failure, Numbers
+from peaslab.experiments.sweeps.cross_checks import CrossCheck
 
 
 class Outcome:
@@ -24,6 +25,7 @@ class Outcome:
         self.columns = dict(zip(measures, self.table, strict=True))
         self.done = np.zeros(episodes, dtype=bool)
         self.curve: Numbers | None = None
+        self.check = CrossCheck()
         self.failure: Failure | None = None
         self.error: Exception | None = None
 
@@ -32,6 +34,7 @@ class Outcome:
         if batch.first < end:
             self.table[:, batch.first : end] = batch.table[:, : end - batch.first]
             self.done[batch.first : end] = True
+        self.check = batch.check or self.check
         if batch.curve is not None:
             self.curve = batch.curve
         if batch.failure and not self.failed_before(batch.end):
@@ -56,14 +59,44 @@ def grouped(outcomes: Iterable[Outcome], ignoring: Sequence[str] = ()) -> list[l
 
 
 def estimate(cells: Sequence[Outcome], measure: str, less: Sequence[Outcome] = ()) -> Estimate:
-    """The mean of a measure over one agent's seeds or, with `less`, of its lead over another's."""
+    """The mean of a measure over one agent's seeds or, with `less`, of its lead over another's.
+
+    Its interval takes in the exact score, if that is known.
+    """
+    found, count = sampled_estimate(cells, measure, less)
+    trained = is_trained([*cells, *less])
+    exact = exact_scores(cells) - exact_scores(less) if measure == "score" else np.array([math.nan])
+    if known := np.isfinite(exact).all() and not math.isnan(found.low):
+        _, low, high = interval(exact) if trained else interval([exact[0]] * 2)
+        if not np.allclose([low, high], found.mean, rtol=1e-9, atol=1e-9):  # beyond rounding error
+            found = Estimate(found.mean, min(found.low, low), max(found.high, high))
+    if trained or (not known and any(cell.check.chancy for cell in (*cells, *less))):
+        return allowing_for_unseen(found, count)
+    return found
+
+
+def sampled_estimate(
+    cells: Sequence[Outcome], measure: str, less: Sequence[Outcome] = ()
+) -> tuple[Estimate, int]:
+    """What the episodes alone say, and the number of independent results that it rests on."""
     if any(cell.failure for cell in (*cells, *less)):
-        return Estimate(math.nan, math.nan, math.nan)
+        return Estimate(math.nan, math.nan, math.nan), 1
     sample = np.array([cell.columns[measure] for cell in cells])
     if less:
         sample -= [cell.columns[measure] for cell in less]
     weights = np.array([weight for _, weight in cells[0].starts] or [1.0])
-    if len(cells) > 1 and any(cell.curve is not None for cell in (*cells, *less)):
+    if is_trained([*cells, *less]):
         # Each seed trained its own agent, so the evidence is one mean a seed, not one an episode.
-        return interval(sample.reshape(len(cells), -1, len(weights)).mean(axis=1) @ weights)
-    return interval(sample, weights)
+        means = sample.reshape(len(cells), -1, len(weights)).mean(axis=1) @ weights
+        return interval(means), len(cells)
+    return interval(sample, weights), sample.size
+
+
+def exact_scores(cells: Sequence[Outcome]) -> Any:
+    """One agent's exact score under each seed, NaN where it is not known, and 0 for no agent."""
+    scores = np.array([cell.check.exact for cell in cells] or [0], dtype=float)
+    return scores if is_trained(cells) else np.full(len(scores), scores[0])
+
+
+def is_trained(cells: Iterable[Outcome]) -> bool:
+    return any(cell.curve is not None for cell in cells)

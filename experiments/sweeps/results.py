@@ -14,7 +14,14 @@ from peaslab.common.files import replacing
 from peaslab.common.text import listing, number, printable, share, table
 from peaslab.experiments.intervals import Estimate
 from peaslab.experiments.sweeps.cells import MEASURES, Failure
-from peaslab.experiments.sweeps.outcomes import Outcome, estimate, grouped
+from peaslab.experiments.sweeps.outcomes import (
+    Outcome,
+    estimate,
+    exact_scores,
+    grouped,
+    is_trained,
+    sampled_estimate,
+)
 
 Record = dict[str, Any]
 SHOWN_FAILURES = 10
@@ -181,7 +188,29 @@ class Results:
             training = (
                 f" With no `train`, each episode starts untrained for {listing(untrained, str)}."
             )
-        return [size + limit + training, *notes]
+        return [size + limit + training, *self._cautions(), *notes]
+
+    def _cautions(self) -> list[str]:
+        """Why an interval is missing, or is wider than its episodes alone would make it."""
+        notes = []
+        if stuck := self.about.get("exploring"):
+            notes.append(
+                f"{listing(stuck, str)} cannot be told to stop exploring, so every learner is scored "
+                "as it explores; add a method frozen(self) that returns the greedy agent."
+            )
+        for cells in grouped(self.outcomes):
+            name, (found, count) = cells[0].labels["agent"], sampled_estimate(cells, "score")
+            exact, shown = exact_scores(cells).mean(), estimate(cells, "score")
+            if is_trained(cells) and count == 1 and not math.isnan(found.mean):
+                notes.append("One training gives no interval; give more seeds.")
+            elif shown.low < found.low or shown.high > found.high:
+                if found.low == found.high and (is_trained(cells) or math.isnan(exact)):
+                    notes.append(
+                        "Where all scored alike, the interval allows for a rare exception."
+                    )
+                elif not found.low <= exact <= found.high:
+                    notes.append(f"The interval of {name} is widened to its exact {number(exact)}.")
+        return list(dict.fromkeys(notes))[:SHOWN_FAILURES]
 
 
 def _rounded(found: Estimate) -> Estimate:

@@ -23,6 +23,7 @@ from peaslab.agents.isolation.fingerprints import Fingerprinter, file_digest, so
 from peaslab.common import InputError
 from peaslab.common.files import note_input, require_input, require_writable
 from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
+from peaslab.experiments.sweeps.cross_checks import CrossCheck
 from peaslab.experiments.sweeps.outcomes import Outcome
 from peaslab.experiments.sweeps.results import Results
 
@@ -43,6 +44,7 @@ CREATE TABLE IF NOT EXISTS batches (
     fingerprint TEXT, first INTEGER, sweep INTEGER, measures BLOB, curve BLOB);
 CREATE TABLE IF NOT EXISTS inputs (
     fingerprint TEXT, file BLOB, digest TEXT, PRIMARY KEY (fingerprint, file, digest));
+CREATE TABLE IF NOT EXISTS checks (fingerprint TEXT PRIMARY KEY, exact REAL, chancy INTEGER);
 CREATE INDEX IF NOT EXISTS batches_by_cell ON batches (fingerprint);
 COMMIT;
 """
@@ -179,14 +181,15 @@ def _fingerprint(cell: Cell, digest: Fingerprinter) -> str:
     """All but the number of episodes, so that asking for more of them keeps those that are done."""
     code = digest.of_run(cell.agent, cell.world, list(cell.metrics.values()))
     runs = cell.seed, cell.steps, cell.trains and cell.train, cell.starts, list(cell.metrics)
-    return digest.digest((source_digest(), sys.version_info[:2], code, cell.labels, *runs))
+    about = cell.labels, cell.exploring, cell.exact
+    return digest.digest((source_digest(), sys.version_info[:2], code, *about, *runs))
 
 
 def _retire(database: sqlite3.Connection, fingerprint: str) -> None:
     """File a cell's batches under another name, since a file that they read has been edited."""
     retired = f"{fingerprint} {uuid.uuid4().hex}"
     with database:
-        for table in ("cells", "batches", "inputs"):
+        for table in ("cells", "batches", "inputs", "checks"):
             update = f"UPDATE {table} SET fingerprint = ? WHERE fingerprint = ?"
             database.execute(update, (retired, fingerprint))
 
@@ -205,6 +208,10 @@ def _write_batch(
         curve = None if batch.curve is None else batch.curve.astype(FLOATS).tobytes()
         row = fingerprint, batch.first, sweep, batch.table.astype(FLOATS).tobytes(), curve
         database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?)", row)
+    if batch.check:
+        database.execute(
+            "INSERT OR REPLACE INTO checks VALUES (?, ?, ?)", (fingerprint, *batch.check)
+        )
     if batch.failure:
         update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
         database.execute(update, (json.dumps(batch.failure), sweep, cell))
@@ -215,3 +222,7 @@ def _read_batches(database: sqlite3.Connection, fingerprint: str, outcome: Outco
     for first, measures, curve in database.execute(query, (fingerprint,)):
         table = np.frombuffer(measures, FLOATS).reshape(len(outcome.columns), -1)
         outcome.add(Batch(first, table, curve and np.frombuffer(curve, FLOATS)))
+    if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'checks'").fetchone():
+        query = "SELECT exact, chancy FROM checks WHERE fingerprint = ?"
+        for exact, chancy in database.execute(query, (fingerprint,)):
+            outcome.check = CrossCheck(exact, bool(chancy))

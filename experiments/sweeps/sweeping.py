@@ -4,6 +4,7 @@ import itertools
 import platform
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from numbers import Integral
@@ -19,10 +20,12 @@ from peaslab.experiments.sweeps.cells import MEASURES, Cell
 from peaslab.experiments.sweeps.designs import combinations, first_states, named
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
+from peaslab.experiments.sweeps.terms import on_the_same_terms
 from peaslab.experiments.training import MAX_EPISODES, hooks_of
 from peaslab.probability.streams import episode_key
 
 TIMEOUT = 300.0  # seconds for one episode, with the planning that an agent does before its first
+TRAININGS = 10
 MAX_CELLS = 1_000_000
 RESERVED = {
     *("world", "agent", "other", "seed", "episode", "start", *MEASURES, "error"),
@@ -38,7 +41,7 @@ def sweep(
     parameters: Mapping[str, Any] | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
-    seeds: int | Iterable[int] = 1,
+    seeds: int | Iterable[int] | None = None,
     episodes: int = 100,
     steps: StepLimit = "auto",
     train: int = 0,
@@ -49,6 +52,7 @@ def sweep(
     file: str | Path | None = None,
     timeout: float | None = TIMEOUT,
     compiled: bool | None = None,
+    exact: bool = True,
 ) -> Results:
     """Run every agent in every world, for each combination of the parameters and each seed.
 
@@ -61,12 +65,18 @@ def sweep(
     jobs: processes, or -1 for one a core. cluster: a Dask client, or its scheduler's address.
     file: where to keep results, so that a rerun does only what is missing.
     timeout: the seconds after which an episode has hung. compiled: force the fast path on or off.
+    exact: whether to check each interval against the exact score, where that is cheap to compute.
+
+    By default there is one seed or, if a learner is trained, ten, since training has its own luck.
     """
     parameters, settings, metrics = parameters or {}, settings or {}, metrics or {}
     _require_columns(parameters, metrics)
     require_counts(episodes=episodes)
     require_counts(0, train=train)
-    seeds = _seeds(seeds)
+    chosen, seeds = (
+        seeds is not None,
+        _seeds((TRAININGS if train else 1) if seeds is None else seeds),
+    )
     worlds, agents = named(worlds, "world"), named(agents, "agent")
     cells: list[Cell] = []
     for labels, world, agent in combinations(worlds, agents, parameters, settings):
@@ -80,7 +90,13 @@ def sweep(
             )
             for seed in seeds
         ]
+    if not chosen and not any(cell.trains for cell in cells):
+        cells = [cell for cell in cells if cell.seed == 0]
+    # An agent that is not trained has one exact score, whatever the seed.
+    cells = [replace(c, exact=exact and (c.trains or c.seed == seeds[0])) for c in cells]
+    cells, exploring = on_the_same_terms(cells)
     about = {
+        "exploring": exploring,
         "parameters": list(parameters),
         "settings": {k: brief(v, 1000) for k, v in settings.items()},
         "curves": {

@@ -13,7 +13,7 @@ from peaslab.common import AgentError, InputError
 from peaslab.common.checks import require_counts
 from peaslab.common.text import number, share, table
 from peaslab.environments.core.worlds import name_of, require_world
-from peaslab.experiments.intervals import interval
+from peaslab.experiments.intervals import allowing_for_unseen, interval
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.sweeps import sweeping
 from peaslab.experiments.sweeps.cells import Cell
@@ -42,6 +42,7 @@ class Tournament:
     players: Sequence[Any]
     scores: Mapping[tuple[str, ...], Any]
     unfinished: int  # games that the step limit cut short
+    chancy: bool = False  # whether the game has chance, so that equal scores prove nothing
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -82,7 +83,9 @@ class Tournament:
         rival = np.array([np.delete(self.scores[s], seat, 0).max(0) for s, seat in seats.items()])
         # Game n has the same luck in every seating, so the evidence is one mean for each n.
         tally = (int(games.sum()) for games in (mine > rival, mine == rival, mine < rival))
-        return Standing(agent, *interval(mine.mean(axis=0)), *tally)
+        found = interval(mine.mean(axis=0))
+        found = allowing_for_unseen(found, mine.shape[1]) if self.chancy else found
+        return Standing(agent, *found, *tally)
 
     def _table(self) -> tuple[list[str], list[list[Any]]]:
         names = [standing.agent for standing in self.standings]
@@ -140,7 +143,8 @@ def tournament(
             raise outcome.error or AgentError(str(outcome.failure))
     scores = [np.array([outcome.columns[seat] for seat in seats]) for outcome in outcomes]
     unfinished = sum(int((outcome.columns["terminated"] == 0).sum()) for outcome in outcomes)
-    return Tournament(players, dict(zip(seatings, scores, strict=True)), unfinished)
+    chancy = outcomes[0].check.chancy
+    return Tournament(players, dict(zip(seatings, scores, strict=True)), unfinished, chancy)
 
 
 def _score_of(player: Any) -> Any:
