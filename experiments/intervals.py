@@ -39,8 +39,8 @@ def interval(sample: Any, weights: Any = (1.0,)) -> Estimate:
 def allowing_for_unseen(found: Estimate, count: int) -> Estimate:
     """Give width to an interval that has none, because `count` random results were all the same.
 
-    A different result may still have a chance of about 3.7 / count. It is taken to differ by as much
-    as the results' own size, or by 1. For wins and losses this is Clopper and Pearson's interval.
+    A different result may still have a chance of about 3.7 / count. It is taken to differ by the
+    results' own size, or by 1. For wins and losses this is Clopper and Pearson's interval.
 
     >>> round(allowing_for_unseen(interval([1] * 100), 100).low, 4)
     0.9638

@@ -111,27 +111,23 @@ def illegal_action(agent: str, action: Any, legal: Sequence[Any]) -> AgentError:
     )
 
 
-def no_such_sensor(agent: Any, world: World, percept: Any, error: AttributeError) -> AgentError:
+def require_read_well(agent: Any, world: World, percept: Any, error: Exception) -> None:
+    """While handling an agent's error, raise a clearer one if it came from misreading a percept."""
     sensors = field_names(percept)
-    has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
-    return AgentError(
-        f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
-        f"{has}; use an agent written for this world."
-    )
-
-
-def misread_percept(agent: Any, percept: Any, error: TypeError) -> AgentError | None:
-    """The error for `percept["dirty"]`, if that is what went wrong, where it is `percept.dirty`."""
-    sensors = field_names(percept)
+    if isinstance(error, AttributeError) and error.obj is percept:
+        has = f"have only {listing(sensors)}" if sensors else f"are like {brief(percept)}"
+        raise AgentError(
+            f"{name_of(agent)} reads percept.{error.name}, but the percepts of {name_of(world)} "
+            f"{has}; use an agent written for this world."
+        ) from error
     signs = "tuple indices must be", f"'{type(percept).__name__}' object is not subscriptable"
-    if not sensors or not str(error).startswith(signs):
-        return None
-    if not any(value is percept for value in inspect.trace(0)[-1].frame.f_locals.values()):
-        return None
-    return AgentError(
-        f"{name_of(agent)} seems to read the percept with [...], but it has the fields "
-        f"{listing(sensors)}; write percept.{sensors[0]}."
-    )
+    if sensors and str(error).startswith(signs):
+        variables = inspect.trace(0)[-1].frame.f_locals.values()
+        if any(value is percept for value in variables):
+            raise AgentError(
+                f"{name_of(agent)} seems to read the percept with [...], but it has the fields "
+                f"{listing(sensors)}; write percept.{sensors[0]}."
+            ) from error
 
 
 def name_of(thing: Any) -> str:

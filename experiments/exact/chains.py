@@ -22,7 +22,7 @@ from peaslab.common import NotExactError, progress
 from peaslab.common.checks import require_steps
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, require_rules, require_state, sensor
-from peaslab.environments.core.worlds import name_of, no_such_sensor
+from peaslab.environments.core.worlds import name_of, require_read_well
 from peaslab.environments.derived.audit import Audit
 from peaslab.environments.derived.tables import (
     BATCH,
@@ -165,6 +165,7 @@ def _list(
     audit = Audit(world)
     with progress("Listing states") as advance:
         lister = _Lister(world, mind, until)
+        lister.last_step = steps == 0
         lister.add(world.start() if start is None else start, None, mind.first, None)
         states, done, level, level_end, held = lister.states, 0, 0, len(lister.states), 0
         while done < len(states) and level != steps:
@@ -216,9 +217,9 @@ class _Lister:
             if not (self.ended[node] or (until and until(state))):
                 try:
                     chosen, _ = mind.decide(memory, world.legal(state))
-                except AttributeError as error:
-                    if error.obj is memory and mind.reflex:
-                        raise no_such_sensor(mind.agent, world, memory, error) from error
+                except (AttributeError, TypeError) as error:
+                    if mind.reflex:
+                        require_read_well(mind.agent, world, memory, error)
                     raise
                 for action, p in chosen:
                     self.action.append(mind.position[action])
@@ -259,9 +260,8 @@ class _Lister:
         for percept, q in outcomes(self.sense(state, action)):
             try:
                 updated = self.mind.remember(memory, action, percept)
-            except AttributeError as error:
-                if error.obj is percept:
-                    raise no_such_sensor(self.mind.agent, self.world, percept, error) from error
+            except (AttributeError, TypeError) as error:
+                require_read_well(self.mind.agent, self.world, percept, error)
                 raise
             arrival.append((self.number(state, updated, False), q))
         return arrival

@@ -33,6 +33,10 @@ def default_steps(world: Any) -> Any:
         return max(map(default_steps, inside))
     if not isinstance(stated, Unstated):
         return stated
+    return max(int(stated), _worked_out(world))
+
+
+def _worked_out(world: Any) -> int:
     if not may_end(world):
         return _discounted(world)
     if not isinstance(world, Environment):

@@ -15,7 +15,7 @@ from peaslab.environments.core.worlds import (
     World,
     illegal_action,
     name_of,
-    no_such_sensor,
+    require_read_well,
     require_world,
 )
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode, Runner
@@ -100,9 +100,8 @@ def play(
             seen = percept if percept is state and not is_users else capture(percept)
         try:
             action = act(percept)
-        except AttributeError as error:
-            if error.obj is percept:
-                raise no_such_sensor(agent, world, percept, error) from error
+        except (AttributeError, TypeError) as error:
+            require_read_well(agent, world, percept, error)
             raise
         reason = agent.reason
         if type(action) is Decision or action not in (always or legal_actions()):

@@ -11,7 +11,7 @@ from peaslab.agents.isolation.ownership import is_users_code
 from peaslab.common import AgentError, WorldError, brief, suggest
 from peaslab.environments.core.many_agents import ManyAgentWorld, Round
 from peaslab.environments.core.messages import Message, Sending, with_messages
-from peaslab.environments.core.worlds import World, illegal_action, name_of, no_such_sensor
+from peaslab.environments.core.worlds import World, illegal_action, name_of, require_read_well
 from peaslab.experiments.running.steps import as_it_is_now, unless_hashable
 from peaslab.experiments.running.team_episodes import Played
 from peaslab.probability.distributions import Distribution
@@ -145,10 +145,9 @@ class Match:
     def _ask(self, percepts: Sequence[Any]) -> list[Any]:
         try:
             return list(map(call, self.acts, percepts))
-        except AttributeError as error:
+        except (AttributeError, TypeError) as error:
             for agent, percept in zip(self.agents, percepts, strict=True):
-                if error.obj is percept:
-                    raise no_such_sensor(agent, self.world, percept, error) from error
+                require_read_well(agent, self.world, percept, error)
             raise
 
     def _plainly_legal(self, actions: list[Any]) -> bool:

@@ -74,7 +74,7 @@ class Batch(NamedTuple):
     failure: Failure | None = None
     error: Exception | None = None  # what was raised, if it can be raised again
     files: frozenset[str] = frozenset()  # that the results may depend on
-    check: CrossCheck | None = None  # comes with the first batch
+    check: CrossCheck | None = None  # comes with the last batch
 
     @property
     def end(self) -> int:
@@ -114,11 +114,13 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
                 beat()
             if traces and cell.episodes > 1 and (first == 0 or number == end):
                 run.snapshot.require_repeat(traces[0], lambda: _again(cell, run, first, beat))
-            if first == 0 and (cell.episodes > 1 or cell.trains):
-                number, work = None, cell.exact * cell.episodes * max(1, parts[0][0][1])
-                check = _checked(cell, agent, run, work)
+            if number == cell.episodes and (cell.episodes > 1 or cell.trains):
+                # A fault here counts against the last episode, so that any earlier one comes first.
+                number, last, parts[-1] = number - 1, parts[-1][-1:], parts[-1][:-1]
+                check = _checked(cell, agent, run, cell.exact * cell.episodes * (last[0][1] + 1))
+                parts.append(last)
     except (Exception, SystemExit, Hung) as error:
-        if isinstance(error, LeakError) or number is None:  # then no episode can be trusted
+        if isinstance(error, LeakError):  # then no episode can be trusted
             parts, number = [], None
         failure = Failure(
             cell.labels, cell.seed, number, _explain(error, cell), traceback.format_exc()
@@ -126,6 +128,7 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
         # Only peaslab's own errors are sure to survive the trip from another process.
         if isinstance(error, PeaslabError if expendable else Exception):
             raised = error
+    parts = [part for part in parts if len(part)]
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))
     return Batch(first, table.T, curve, failure, raised, frozenset(outside.files_read), check)
 

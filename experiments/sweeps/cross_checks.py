@@ -30,7 +30,7 @@ class CrossCheck(NamedTuple):
 def cross_check(
     world: Any, agent: Any, steps: int | None, starts: Sequence[tuple[Any, float]], work: float
 ) -> CrossCheck:
-    """Look for chance and, unless `work` is 0, for an exact score that costs about so many steps."""
+    """Look for chance and, unless `work` is 0, for an exact score that costs so many steps."""
     with quietly():
         chancy = has_chance(world)
         repeats = not chancy and isinstance(agent, PlanningAgent)  # so one episode is exact

@@ -195,8 +195,8 @@ class Results:
         notes = []
         if stuck := self.about.get("exploring"):
             notes.append(
-                f"{listing(stuck, str)} cannot be told to stop exploring, so every learner is scored "
-                "as it explores; add a method frozen(self) that returns the greedy agent."
+                f"{listing(stuck, str)} cannot be told to stop exploring, so every learner is "
+                "scored as it explores; add a method frozen(self) that returns the greedy agent."
             )
         for cells in grouped(self.outcomes):
             name, (found, count) = cells[0].labels["agent"], sampled_estimate(cells, "score")

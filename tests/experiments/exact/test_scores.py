@@ -359,3 +359,33 @@ def test_the_chance_of_a_mishap_may_be_a_formula():
     verdict = verify(world, lambda percept: "east", never=lambda state: state == (1, 1))
     assert sympy.simplify(verdict.probability - p / (2 - p)) == 0
     assert verdict.counterexample.length == 1
+
+
+@pytest.mark.parametrize("world", [VacuumWorld(), GridWorld()])
+def test_the_best_agent_for_no_steps_scores_nothing(world):
+    assert evaluate(world, optimum(world, 0).agent, 0).score == 0
+
+
+def test_a_percept_may_show_the_last_action():
+    class Echo(Environment):
+        actions = ("a", "b")
+
+        def start(self):
+            return 0
+
+        def transition(self, state, action):
+            return 0
+
+        def percept(self, state, action):
+            return action
+
+        def reward(self, state, action, after):
+            return action == "a"
+
+    assert evaluate(Echo(), lambda last: "b" if last == "a" else "a", 5).score == 3
+
+
+@pytest.mark.parametrize("run", [simulate, evaluate])
+def test_a_percept_that_is_read_like_a_dict_is_explained(run):
+    with pytest.raises(AgentError, match=r"write percept\.location"):
+        run(VacuumWorld(), lambda percept: "Suck" if percept["dirty"] else "Left", 3)

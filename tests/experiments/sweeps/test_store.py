@@ -67,7 +67,9 @@ def test_a_full_disk_stops_the_sweep_and_loses_nothing(tmp_path, monkeypatch):
 
 def test_more_episodes_extend_the_file_which_reads_back_the_same(tmp_path):
     for episodes in (3, 8, 5):
-        results = sweep("cliff", "sarsa", seeds=1, episodes=episodes, train=4, file=tmp_path / "r.db")
+        results = sweep(
+            "cliff", "sarsa", seeds=1, episodes=episodes, train=4, file=tmp_path / "r.db"
+        )
     loaded = load_results(tmp_path / "r.db")
     assert loaded.frame.equals(results.frame) and loaded.curves.equals(results.curves)
     assert stored(tmp_path / "r.db") == 8
