@@ -87,12 +87,12 @@ def _apply(m: Machine, name: str, args: list[Any]) -> Any:
         value = math.nan
     if type(value) is int:
         check_bits(bits := value.bit_length())
-        m.spend(1 + bits // 256)
+        m.spend(5 + bits // 256)
     elif type(value) is float and not math.isfinite(value) and not _passes_on(name, args):
         reason = "float_overflow" if math.isinf(value) else "undefined"
         raise no_value(reason, (name, *map(to_cells, args)))
     else:
-        m.spend(1)
+        m.spend(5)
     return value
 
 

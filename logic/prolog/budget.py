@@ -7,7 +7,7 @@ from peaslab.common import BudgetError
 from peaslab.logic.terms.terms import Spend
 
 MAX_STEPS = 10_000_000
-RENT = 4  # steps for each call or choice that is still open, as those hold memory
+RENT = 4  # steps for each call, choice or binding that is still open, as those hold memory
 
 
 class Budget:

@@ -173,6 +173,7 @@ class Database:
     def frame_for(self, m: Machine, goal: Any, k: Frame) -> Frame | None:
         """The frame that calls a term as a goal. A cut inside it goes no further."""
         kind = functor(goal := need_callable(goal))
+        m.spend(20 if kind in CONNECTIVES else 3)
         if kind in CONNECTIVES:
             shape, args = _shape(goal)
             return self._control(shape, m.observer is not None)(m, (None, *args, k), len(m.choices))  # type: ignore[no-any-return]

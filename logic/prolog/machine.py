@@ -18,7 +18,7 @@ from operator import length_hint
 from typing import Any
 
 from peaslab.common import BudgetError
-from peaslab.logic.prolog.budget import Budget
+from peaslab.logic.prolog.budget import RENT, Budget
 from peaslab.logic.prolog.cells import Ref, deref, fresh
 from peaslab.logic.prolog.convert import from_cells
 from peaslab.logic.prolog.errors import Halted, PrologError, Thrown
@@ -62,7 +62,8 @@ class Machine:
         self.woken: list[tuple[Ref, Code]] = []
         self.tables: dict[Any, Any] = {}
         self.ground: dict[int, Ref] = {}  # see `occurs`
-        self.ground_room, self.trail_room = FEW_GROUND, SHORT_TRAIL
+        self.largest = 0  # the most compounds that were noted there at once
+        self.trail_room = SHORT_TRAIL
         # These are changed with `assign`, so backtracking restores them.
         self.catching = False  # whether a catch/3 is in force
         self.waits: Any = None  # see waiting.py
@@ -87,7 +88,9 @@ class Machine:
                             self.spend(SLICE - length_hint(ticks))
                             return
                         mark, frame = choices.pop()
-                        while len(trail) > mark:
+                        if len(trail) > mark + 6:
+                            self.undo(mark)
+                        while len(trail) > mark:  # which is quicker for a few
                             trail.pop().ref = None
             except Thrown as thrown:
                 frame = self._unwind(thrown, frame)
@@ -130,9 +133,9 @@ class Machine:
     # ---- binding and unbinding
 
     def undo(self, mark: int) -> None:
-        trail = self.trail
-        while len(trail) > mark:
-            trail.pop().ref = None
+        for entry in reversed(self.trail[mark:]):
+            entry.ref = None
+        del self.trail[mark:]
 
     def assign(self, owner: Any, name: str, value: Any) -> None:
         """Set an attribute until backtracking comes back past this point."""
@@ -148,37 +151,48 @@ class Machine:
 
     def unify(self, left: Any, right: Any) -> bool:
         """Make two terms equal. After False the caller must fail, which undoes the bindings."""
-        pairs: Any = ((left, right),)
-        later = []
+        if type(left) is tuple is type(right) and len(left) == len(right):
+            pairs: Any = zip(left, right)  # noqa: B905 (the keyword doubles its cost)
+        else:
+            pairs = ((left, right),)
+        later: Any = None  # a linked list of the pairs of compounds that are still to do
         count = 0
         while True:
             for a, b in pairs:
                 if a is b:
                     continue
-                while type(a) is Ref and a.ref is not None:
-                    a = a.ref
-                while type(b) is Ref and b.ref is not None:
+                while type(b) is Ref:
+                    if b.ref is None:
+                        while type(a) is Ref and a.ref is not None:
+                            a = a.ref
+                        if not b.hooks or type(a) is not Ref:  # it is cheaper to wake no hooks
+                            a, b = b, a
+                        break
                     b = b.ref
-                if type(b) is Ref and not (b.hooks and type(a) is Ref):
-                    a, b = b, a  # of two variables, it is cheaper to bind one with no hooks
-                if type(a) is Ref:
-                    if a is not b:
-                        if type(b) is tuple and self.occurs(a, b):
+                else:
+                    while type(a) is Ref:
+                        if a.ref is None:
+                            break
+                        a = a.ref
+                    else:  # neither is a variable
+                        if type(a) is not tuple:  # 1 is not 1.0, but a name may be `Labelled`
+                            if a != b or (type(a) is not type(b) and not isinstance(a, str)):
+                                return False
+                        elif type(b) is not tuple or a[0] != b[0] or len(a) != len(b):
                             return False
-                        a.ref = b
-                        self.trail.append(a)
-                        if a.hooks and not self.wake(a):
-                            return False
-                elif type(a) is not tuple:
-                    if a != b or type(a) is not type(b):
+                        elif a is not b:
+                            later = zip(a, b), later  # noqa: B905
+                        continue
+                if a is not b:
+                    if type(b) is tuple and self.occurs(a, b):
                         return False
-                elif type(b) is not tuple or a[0] != b[0] or len(a) != len(b):
-                    return False
-                elif a is not b:
-                    later.append(zip(a[1:], b[1:]))  # noqa: B905 (the keyword doubles its cost)
-            if not later:
+                    a.ref = b
+                    self.trail.append(a)
+                    if a.hooks and not self.wake(a):
+                        return False
+            if later is None:
                 return True
-            pairs = later.pop()
+            pairs, later = later
             if (count := count + 1) > 16:
                 self.spend(1)
 
@@ -210,30 +224,43 @@ class Machine:
         ground = self.ground
         if id(term) in ground and ground[id(term)].ref:
             return False
-        seen, todo, is_ground = {id(term): term}, [term], True
+        for arg in term:  # mostly, one look at the arguments is enough
+            while type(arg) is Ref:
+                if arg is variable:
+                    return True
+                arg = arg.ref
+            if type(arg) is tuple and not (id(arg) in ground and ground[id(arg)].ref):
+                return self._occurs_deeper(variable, term)
+        return False
+
+    def _occurs_deeper(self, variable: Ref, term: Any) -> bool:
+        ground, seen, todo = self.ground, {id(term): term}, [term]
+        is_ground = is_fixed = True  # it is fixed if it is ground with no help from any binding
         for part in todo:  # which grows as it goes
             for arg in part:
                 while type(arg) is Ref:
                     if arg is variable:
                         return True
+                    is_fixed = False
                     if (arg := arg.ref) is None:
                         is_ground = False
-                if type(arg) is tuple and (where := id(arg)) not in seen:  # noqa: SIM102
-                    if where not in ground or not ground[where].ref:
+                if type(arg) is tuple and (where := id(arg)) not in seen:
+                    if where in ground and ground[where].ref:
+                        is_fixed = False
+                    else:
                         seen[where] = arg
                         todo.append(arg)
-        if len(todo) > 2:
+        if len(todo) > 2 or is_fixed:
             self.spend(len(todo) // 2)
             if is_ground:
-                self._note_ground(seen)
+                if len(ground) > FEW_GROUND + 4 * self.largest:
+                    ground.clear()
+                self.largest = max(self.largest, len(seen))
+                # The token holds the parts, so that no other object can take their ids meanwhile.
+                ground |= dict.fromkeys(seen, self.token(seen))
+                if is_fixed:
+                    self.trail.pop()
         return False
-
-    def _note_ground(self, parts: dict[int, Any]) -> None:
-        self.ground_room = max(self.ground_room, 4 * len(parts))
-        if len(self.ground) > self.ground_room:
-            self.ground.clear()
-        # The token holds the parts, so that no other object can take their ids while it lasts.
-        self.ground.update(dict.fromkeys(parts, self.token(parts)))
 
     def _tidy_trail(self) -> None:
         """Drop what no choice can need, so that a long loop runs in constant memory.
@@ -252,6 +279,7 @@ class Machine:
         del self.trail[start:]
         self.trail += filter(None, [cell() for cell in cells])
         self.trail += oldest.values()
+        self.spend(RENT * len(self.trail) // 2)
         self.trail_room = 2 * len(self.trail) + SHORT_TRAIL
 
     # ---- variables that wake something when they are bound

@@ -39,7 +39,8 @@ class Procedure:
         self.linked = False
 
     def _link(self, m: Machine, frame: Frame) -> Frame:
-        self.code = self.database.link(self, watched=False)
+        if self.code == self._link:  # a frame that was made earlier may come here again
+            self.code = self.database.link(self, watched=False)
         return self.code, *frame[1:]
 
     def _link_watched(self, m: Machine, frame: Frame) -> Frame:

@@ -29,6 +29,7 @@ def _findall_onto(m: Machine, template: Any, goal: Any, result: Any, tail: Any, 
     waiting: list[Any] = []  # the goals, such as dif, that the copies are still subject to
     height = m.push((_deliver, bag, waiting, result, tail, k))
     m.assign(m, "distinct", False)
+    m.spend(20)
     if m.counting:
         m.assign(m, "counting", False)
     return call, goal, (collect, template, bag, waiting, height, k)

@@ -86,6 +86,7 @@ def _in_module(m: Machine, module: Any, goal: Any, k: Frame) -> Frame:
 def _catch(m: Machine, goal: Any, catcher: Any, recovery: Any, k: Frame) -> Frame:
     leave = leave_catch, catcher, recovery, m.push(FAIL), m.catching, k
     m.assign(m, "catching", True)
+    m.spend(10)
     return call, goal, leave
 
 

@@ -63,6 +63,7 @@ def _fill(m: Machine, page: _Page, template: Any, given: Any) -> None:
 
     for plain, option, letter in _PIECE.findall(text_of(m, template)):
         number = None
+        m.spend(15)
         if option:
             number = need_natural(take()) if option == "*" else _number(option)
             m.spend(number)

@@ -58,7 +58,7 @@ def written(m: Machine, term: Any, loosest: int = CLAUSE, **style: Any) -> str:
     style = {"syntax": m.database.syntax, "quoted": False, "lettered": True, "comma": ","} | style
     labels = {name: f"_G{serial(cell)}" for cell, name in names.items()}
     text = Writer(names=labels, spaced=False, **style).write(value, loosest)
-    m.spend(len(text))
+    m.spend(20 + 2 * len(text))
     return text
 
 

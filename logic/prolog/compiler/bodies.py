@@ -49,7 +49,7 @@ class BodyCoder(InlineCoder):
 
     def tests(self, goals: list[Any], may_wait: bool) -> None:
         for goal in goals:
-            with self.source.block("if ok"):
+            with self.source.if_ok():
                 self.test(goal, self.procedure(goal).test, self._origin(goal), may_wait)
 
     def _origin(self, goal: Any) -> str:
@@ -81,9 +81,20 @@ class BodyCoder(InlineCoder):
         """An expression for the frame that runs these steps. Its function is written later."""
         if not steps:
             return k
+        if len(steps) < MAX_INDENT and (callee := self._plain_callee(steps[0])):
+            args = [*map(self.build, arguments(steps[0].goal)), self._continuation(steps[1:], k)]  # type: ignore[attr-defined]
+            return f"({self.source.constant(callee)}.code, {', '.join(args)})"
         needed = {each: self.names[each] for each in needs_of(steps) if each in self.names}
         self.later.append((name := self.source.name("then"), needed, steps))
         return f"({', '.join([name, *dict.fromkeys(needed.values()), k])})"
+
+    def _plain_callee(self, step: Step) -> Procedure | None:
+        """A call that needs no note of its place is a frame as it stands, with no function."""
+        if self.watched or not isinstance(step, Call):
+            return None
+        callee = self.procedure(step.goal)
+        is_plain = callee.defined and not callee.python and callee.system == self.owner.system
+        return callee if is_plain else None
 
     def write_continuations(self) -> None:
         self.loops = False
@@ -157,7 +168,7 @@ class BodyCoder(InlineCoder):
         self.source.line(f"ok = True; {mark} = len(m.trail)")
         with self._aside():
             self.tests(goals, may_wait=False)
-            with self.source.block("if ok"):
+            with self.source.if_ok():
                 self.body(branch.then, k)
         self.source.line(f"if len(m.trail) > {mark}: m.undo({mark})")
         return True

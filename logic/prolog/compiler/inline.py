@@ -10,7 +10,7 @@ from peaslab.logic.prolog.cells import Ref, arguments, functor, variables
 from peaslab.logic.prolog.compiler.terms import TermCoder, is_large
 from peaslab.logic.prolog.functions import FUNCTIONS
 
-_COMPARE = {"<": "<", ">": ">", "=<": "<=", ">=": ">=", "=:=": "==", "=\\=": "!="}
+COMPARE = {"<": "<", ">": ">", "=<": "<=", ">=": ">=", "=:=": "==", "=\\=": "!="}
 _EXACT = {"+": "+", "-": "-", "*": "*", "/\\": "&", "\\/": "|", "xor": "^"}
 _BY_POSITIVE = {"mod": "%", "div": "//", ">>": ">>"}  # as Python's, if the right side is above 0
 _TYPES = {"var": "is Ref", "nonvar": "is not Ref", "integer": "is int", "atom": "is str"}
@@ -25,7 +25,7 @@ class InlineCoder(TermCoder):
             self._unify(*args)
         elif (name, arity) == ("is", 2):
             self._equate(args[0], args[1], origin, may_wait)
-        elif arity == 2 and name in _COMPARE:
+        elif arity == 2 and name in COMPARE:
             self._compare(goal, origin, may_wait)
         elif arity == 1 and name in _TYPES:
             self.source.line(f"ok = type({self.follow(self.build(args[0]))}) {_TYPES[name]}")
@@ -46,8 +46,21 @@ class InlineCoder(TermCoder):
         in_general = f"{origin}; ok = check(m, {sides}, {may_wait})"
         if quick := self._on_integers(left, right):
             condition, (a, b) = quick
-            self.source.line(f"if {condition}: ok = {a} {_COMPARE[name]} {b}")
+            self.source.line(f"if {condition}: ok = {a} {COMPARE[name]} {b}")
         self.source.line(f"else: {in_general}" if quick else in_general)
+
+    def fail_early(self, goal: Any) -> bool:
+        """Try a comparison before its turn, as one that fails spares building the head's outputs.
+
+        Returns whether it could be tried, for which its variables must exist.
+        """
+        name, arity = functor(goal)
+        if name not in COMPARE or arity != 2 or any(map(self.is_new, variables(goal))):
+            return False
+        if quick := self._on_integers(*arguments(goal)):
+            condition, (a, b) = quick
+            self.source.line(f"if ok and {condition}: ok = {a} {COMPARE[name]} {b}")
+        return True
 
     def _equate(self, result: Any, expression: Any, origin: str, may_wait: bool) -> None:
         source, built = self.source, self.build(expression)
@@ -58,10 +71,13 @@ class InlineCoder(TermCoder):
         is_new = self.is_new(result)
         target = None if is_new else self.build(result)
         number = source.name("v")
-        with source.block(f"if {condition} and {-WORD} < ({number} := {value}) < {WORD}"):
+        if may_grow := not _is_a_small_step(expression):
+            condition += f" and {-WORD} < ({number} := {value}) < {WORD}"
+        with source.block(f"if {condition}"):
+            if not may_grow:
+                source.line(f"{number} = {value}")
             if target:
-                cell = self.follow(target)
-                with source.block(f"if type({cell}) is Ref"):
+                with self._if_unbound(target) as cell:
                     self._write(cell, number)
                 source.line(f"else: ok = type({cell}) is int and {cell} == {number}")
         with source.block("else"):
@@ -76,12 +92,10 @@ class InlineCoder(TermCoder):
         if is_large(whole):
             return None
         inputs = {variable: self.source.name("t") for variable in variables(whole)}
-        conditions = [f"type({name}) is int" for name in inputs.values()]
+        conditions = [_holds_integer(self.names[each], name) for each, name in inputs.items()]
         texts = [self._integer(each, inputs, conditions) for each in expressions]
         if not all(texts):
             return None
-        for variable, name in inputs.items():
-            self.follow(self.names[variable], into=name)
         return " and ".join(conditions) or "True", texts
 
     def _integer(self, term: Any, inputs: dict[Ref, str], conditions: list[str]) -> str:
@@ -102,5 +116,21 @@ class InlineCoder(TermCoder):
         if name in _BY_POSITIVE:
             return f"({a} {_BY_POSITIVE[name]} {b})"
         if name in ("//", "rem", "min", "max"):
-            return f"{self.source.constant(FUNCTIONS[name, 2])}({a}, {b})"
+            call = f"{self.source.constant(FUNCTIONS[name, 2])}({a}, {b})"
+            is_simple = name == "//" and a.isidentifier() and b.isidentifier()
+            return f"({a} // {b} if {a} >= 0 else {call})" if is_simple else call
         return ""
+
+
+def _holds_integer(value: str, name: str) -> str:
+    """A test that also gives the number a name. It is mostly the value itself, or one step away."""
+    further = f"type({name} := {name}.ref) is int or type({name} := deref({name})) is int"
+    return f"(type({name} := {value}) is int or type({name}) is Ref and ({further}))"
+
+
+def _is_a_small_step(expression: Any) -> bool:
+    """Whether it is like N + 1 or N mod 10, which no loop can use to make a huge number."""
+    match expression:
+        case ("+" | "-" | "mod" | "//", Ref(), int(constant)):
+            return abs(constant) < WORD
+    return False

@@ -7,12 +7,14 @@ push none. A predicate that is large or that changes is compiled a clause at a t
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from types import FunctionType
 from typing import Any
 
-from peaslab.logic.prolog.cells import Ref, arguments, fresh, key
+from peaslab.logic.prolog.cells import NIL, Ref, arguments, fresh, functor, key
 from peaslab.logic.prolog.clauses import Clause
 from peaslab.logic.prolog.compiler.bodies import BodyCoder
+from peaslab.logic.prolog.compiler.inline import COMPARE
 from peaslab.logic.prolog.compiler.source import Source
 from peaslab.logic.prolog.compiler.steps import Cut, Splitter, needs_of
 from peaslab.logic.prolog.negation import with_waiting_negations
@@ -70,28 +72,42 @@ def _predicate(procedure: Procedure, clauses: list[Clause], watched: bool, loops
     source, parameters = Source(), _parameters(procedure)
     coders = [_ClauseCoder(source, procedure, clause, watched) for clause in clauses]
     column = _best_column(clauses)
-    value = f"a{column}"
-    patterns = [fresh() if column is None else clause.head[column + 1] for clause in clauses]
+    compared = {name for coder in coders if coder.comparison for name in coder.comparison[1:]}
     with source.block("def enter(m, frame, start=0)"):
         source.line(f"_, {parameters} = frame")
         with source.block("while True"):
+            for name in sorted(compared):
+                coders[0].follow(name, into=name)
             if column is not None:
-                coders[0].follow(value, into=value)
-            source.line("mark = len(m.trail)")
+                _look_at(source, f"a{column}")
             for number, coder in enumerate(coders):
                 coder.loops = loops and not watched
                 push = f"m.choices.append((mark, (retry{number + 1}, {parameters})))"
-                if rivals := coder.rivals(patterns[number], patterns[number + 1 :], value):
+                if rivals := coder.rivals(coders[number + 1 :], column):
                     push = f"if {rivals}: {push}"
-                with source.block(f"if start <= {number}"):
+                is_last = number == len(coders) - 1  # which every start comes to, and none follows
+                turn = "" if is_last else f" and start <= {number}"
+                with source.block(f"if {coder.may_match(column)}{turn}"):
+                    if not is_last:
+                        source.line("mark = len(m.trail)")
                     if coder.height in needs_of(coder.steps):
                         source.line("height = len(m.choices)")
                     coder.write(column, otherwise=push if rivals else "")
-                    source.line("if len(m.trail) > mark: m.undo(mark)")
+                    if not is_last:
+                        source.line("while len(m.trail) > mark: m.trail.pop().ref = None")
             source.line("return None")
     for coder in coders:
         coder.write_continuations()
     return source
+
+
+def _look_at(source: Source, value: str) -> None:
+    """Note whether an argument is `free` and, if not, its name (`top`) and its `size`."""
+    with source.block(f"while type({value}) is not tuple"):
+        source.line(f"free = type({value}) is Ref")
+        source.line(f"if not free or {value}.ref is None: top = {value}; size = 0; break")
+        source.line(f"{value} = {value}.ref")
+    source.line(f"else: top = {value}[0]; size = len({value}); free = False")
 
 
 class _ClauseCoder(BodyCoder):
@@ -109,15 +125,38 @@ class _ClauseCoder(BodyCoder):
         self.commits = not watched and bool(self.steps) and isinstance(self.steps[0], Cut)
         del self.steps[: self.commits]
 
-    def rivals(self, own: Any, later: list[Any], value: str) -> str:
+    @cached_property
+    def comparison(self) -> tuple[str, ...]:
+        """If the body starts by comparing two arguments: Python's operator, and their names."""
+        head, first = arguments(self.clause.head), next(iter(self.guards), None)
+        names = {arg: f"a{n}" for n, arg in enumerate(head) if type(arg) is Ref}
+        match first:
+            case (str(name), Ref() as left, Ref() as right) if name in COMPARE:
+                if left in names and right in names:
+                    return COMPARE[name], names[left], names[right]
+        return ()
+
+    def pattern(self, column: int | None) -> Any:
+        return fresh() if column is None else self.clause.head[column + 1]
+
+    def may_match(self, column: int | None) -> str:
+        """A quick test that is false only if this clause would fail."""
+        tests = []
+        if type(pattern := self.pattern(column)) is not Ref:
+            name = self.source.constant(functor(pattern)[0])
+            tests.append(f"(top {'is' if pattern is NIL else '=='} {name} or free)")
+        if self.comparison:
+            sign, a, b = self.comparison
+            tests.append(f"(type({a}) is not int or type({b}) is not int or {a} {sign} {b})")
+        return " and ".join(tests) or "True"
+
+    def rivals(self, later: list["_ClauseCoder"], column: int | None) -> str:
         """A test of whether a later clause could match, once this one has. "" if none could."""
-        if not later:
-            return ""
-        looks = set(map(_look, later))
-        if None in looks or _look(own) in looks:
-            return "True"
-        tests = [self.looks_like(each, value) for each in later] if _look(own) is None else []
-        return " or ".join([f"type({value}) is Ref", *dict.fromkeys(tests)])
+        own, tests = _look(self.pattern(column)), []
+        for other in later:
+            clashes = own is not None and _look(other.pattern(column)) not in (None, own)
+            tests.append("free" if clashes else other.may_match(column))
+        return " or ".join(dict.fromkeys(tests))
 
     def write(self, column: int | None, on_cut: str = "", otherwise: str = "") -> None:
         """The code returns if the head and the first tests pass, and falls through if not.
@@ -130,12 +169,15 @@ class _ClauseCoder(BodyCoder):
         for position, arg in args:
             if self.is_new(arg):
                 self.names[arg] = f"a{position}"
+        first = self.guards[0] if self.guards else None
         for position, arg in args:
             if type(arg) is not Ref or self.names[arg] != f"a{position}":
-                with source.block("if ok"):
-                    self.match(arg, f"a{position}", followed=position == column)
+                if type(arg) is tuple and position != column and self.fail_early(first):
+                    first = None
+                with source.if_ok():
+                    self.match(arg, f"a{position}", indexed=position == column)
         self.tests(self.guards, may_wait=not self.commits)
-        with source.block("if ok"):
+        with source.if_ok():
             if statement := on_cut if self.commits else otherwise:
                 source.line(statement)
             if self.observed and self.owner.defined:

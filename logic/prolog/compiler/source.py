@@ -6,7 +6,7 @@ own words, whatever the rule's text was, and clauses of the same shape share one
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from types import CodeType
 from typing import Any
@@ -17,6 +17,7 @@ from peaslab.logic.prolog import arithmetic, cells, machine, observers, waiting
 _RUNTIME = {
     "__builtins__": {each.__name__: each for each in (abs, int, len, next, str, tuple, type)},
     "Ref": cells.Ref,
+    "deref": cells.deref,
     "Renaming": cells.Renaming,
     "rebuild": cells.rebuild,
     "check": arithmetic.check,
@@ -60,6 +61,12 @@ class Source:
         self.depth -= 1
         if len(self.lines) == start:
             self.lines[-1] += " pass"
+
+    def if_ok(self) -> AbstractContextManager[None]:
+        """A block that runs if all is well so far. Where nothing can have failed, it is no test."""
+        indent, last = "    " * self.depth, self.lines[-1]
+        is_sure = last.startswith((f"{indent}ok = True", f"{indent}_, "))
+        return nullcontext() if is_sure else self.block("if ok")
 
     def text(self) -> str:
         return "\n".join(self.lines)

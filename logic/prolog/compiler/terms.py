@@ -7,10 +7,12 @@ is met for the first time just becomes a name for the value in its place.
 Code that can fail leaves its outcome in the variable `ok`.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from peaslab.logic.prolog.cells import Ref, symbols, variables
+from peaslab.logic.prolog.cells import NIL, Ref, symbols, variables
 from peaslab.logic.prolog.compiler.source import Source
 
 LARGE = 60  # symbols; a larger term is copied from a pattern, as Python limits nesting
@@ -59,8 +61,11 @@ class TermCoder:
         )
         return name
 
-    def match(self, term: Any, value: str, followed: bool = False, depth: int = 0) -> None:
-        """Unify a term with the value that has this name. `ok` is true beforehand."""
+    def match(self, term: Any, value: str, indexed: bool = False, depth: int = 0) -> None:
+        """Unify a term with the value that has this name. `ok` is true beforehand.
+
+        If it is `indexed`, then it is `free`, or it has the term's name and its length is `size`.
+        """
         source = self.source
         if self.is_new(term):
             self.names[term] = value
@@ -69,18 +74,34 @@ class TermCoder:
         elif type(term) is tuple and (depth >= MAX_DEPTH or is_large(term)):
             source.line(f"ok = m.unify({self.build(term)}, {value})")
         else:
-            value = value if followed else self.follow(value)
-            with source.block(f"if type({value}) is Ref"):
-                before = dict(self.names)
-                self._bind(value, term)
-                made, self.names = self.names, before
+            self._match_constant_top(term, value, indexed, depth)
+
+    def _match_constant_top(self, term: Any, value: str, indexed: bool, depth: int) -> None:
+        source, before = self.source, dict(self.names)
+        with source.block("if free") if indexed else self._if_unbound(value) as name:
+            value = name or value
+            self._bind(value, term)
+        made, self.names = self.names, before
+        with source.block("else"):
             if type(term) is not tuple:
-                source.line(f"else: ok = {self.looks_like(term, value)}")
+                source.line(f"ok = {self.looks_like(term, value)}")
                 return
-            with source.block(f"elif {self.looks_like(term, value)}"):
+            same = f"size == {len(term)}" if indexed else self.looks_like(term, value)
+            with source.block(f"if {same}"):
                 self._take_apart(term, value, made, depth)
             source.line("else: ok = False")
-            self.names = made
+        self.names = made
+
+    @contextmanager
+    def _if_unbound(self, value: str) -> Iterator[str]:
+        """Like `follow` and then an `if`, but with one test of the type in place of two."""
+        source, name = self.source, self.source.name("t")
+        source.line(f"{name} = {value}")
+        with source.block(f"while type({name}) is Ref"):
+            with source.block(f"if {name}.ref is None"):
+                yield name
+                source.line("break")
+            source.line(f"{name} = {name}.ref")
 
     def looks_like(self, term: Any, value: str) -> str:
         """A test that a value, which is not a variable, is the same as a term at its top."""
@@ -90,17 +111,23 @@ class TermCoder:
             return f"type({value}) is tuple and {same_name} and len({value}) == {len(term)}"
         if type(term) in (int, float):  # for Python, 1 == 1.0
             return f"type({value}) is {constant(type(term))} and {value} == {constant(term)}"
-        return f"{value} == {constant(term)}"
+        return f"{value} {'is' if term is NIL else '=='} {constant(term)}"
 
     def _match_known(self, known: str, value: str) -> None:
-        """Mostly an output is given a constant, or two constants meet, which needs no call."""
-        source = self.source
-        a, b = self.follow(known), self.follow(value)
-        with source.block(f"if type({a}) is not int and type({a}) is not str"):
-            source.line(f"ok = m.unify({a}, {b})")
-        with source.block(f"elif type({b}) is Ref"):
-            self._write(b, a)
-        source.line(f"else: ok = type({a}) is type({b}) and {a} == {b}")
+        """Mostly an output is given a value, or two constants meet, which needs no `unify`."""
+        source, a = self.source, self.follow(known)
+        with self._if_unbound(value) as b:
+            with source.block(f"if type({a}) is Ref"):
+                source.line(f"ok = m.unify({a}, {b})")
+            source.line(f"elif type({a}) is tuple and m.occurs({b}, {a}): ok = False")
+            with source.block("else"):
+                self._write(b, a)
+        with source.block("else"):
+            source.line(f"if type({a}) is tuple: ok = m.unify({a}, {b})")
+            source.line(f"elif type({a}) is not Ref: ok = {a} == {b} and type({a}) is type({b})")
+            source.line(f"elif type({b}) is tuple and m.occurs({a}, {b}): ok = False")
+            with source.block("else"):
+                self._write(a, b)
 
     def _bind(self, variable: str, term: Any) -> None:
         # The occurs check: only what the term takes from elsewhere could hold the variable.
@@ -133,7 +160,7 @@ class TermCoder:
                 nested.append((arg, parts[-1]))
         source.line(f"_, {', '.join(parts)} = {value}")
         for arg, part in nested:
-            with source.block("if ok"):
+            with source.if_ok():
                 new = [each for each in variables(arg) if each not in self.names]
                 self.match(arg, part, depth=depth + 1)
                 for each in new:
