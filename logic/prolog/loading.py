@@ -34,7 +34,7 @@ def as_clause(database: Database, term: Any, place: Place | None = None) -> Clau
 
 def _from_grammar(database: Database, rule: Any, names: dict[Ref, Any]) -> tuple[Any, Any]:
     query = Query(database, ("dcg_translate_rule", rule, clause := fresh()), Budget())
-    if not any(query.run()):
+    if not any(query.answers()):
         raise InputError("This is not a grammar rule; write one as in s --> np, [likes], np.")
     renaming = Renaming()
     whole = rebuild(clause, renaming.__getitem__)
@@ -107,7 +107,7 @@ class Loader:
         """Run a directive, and say whether it called `halt`."""
         query = Query(self.database, goal, Budget(self.max_steps))
         try:
-            succeeded = any(query.run())
+            succeeded = any(query.answers())
         except PrologError as problem:
             if problem.line is not None:
                 raise

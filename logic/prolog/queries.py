@@ -1,8 +1,10 @@
 """Running a goal on a database."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from peaslab.common.memory import collector_paused
 from peaslab.logic.prolog.budget import Budget
 from peaslab.logic.prolog.cells import functor, symbols
 from peaslab.logic.prolog.database import PYTHON, Database
@@ -13,6 +15,7 @@ from peaslab.logic.prolog.waiting import ANSWER
 
 # These leave a goal to be woken, which has to run before the very next goal.
 WAKING = (("freeze", 2), ("when", 2), ("prime", 1), ("next_prime", 2), ("factors", 2))
+LONG_RUN = 20_000  # slices of work, after which the garbage collector has a turn
 
 
 class Query:
@@ -31,6 +34,17 @@ class Query:
         """Give True at each answer, and False now and then in between."""
         self.started = True
         yield from self.machine.run((call, self.goal, ANSWER))
+
+    def answers(self) -> Iterator[bool]:
+        """Give True at each answer. Deep recursion is some times quicker with no collector."""
+        turns = self.run()
+        while True:
+            with collector_paused():
+                found = any(islice(turns, LONG_RUN))
+            if found:
+                yield True
+            elif turns.gi_frame is None:  # type: ignore[attr-defined]
+                return
 
     def may_yet_call(self, procedure: Procedure) -> bool:
         is_open = self.machine.choices or not self.started

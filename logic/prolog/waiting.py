@@ -32,6 +32,7 @@ class Wait:
         if self.done:
             return True
         m.assign(self, "done", True)  # so that its own bindings do not wake it
+        m.spend(25)
         outcome = self.attempt()
         if isinstance(outcome, bool):
             return outcome

@@ -93,7 +93,7 @@ def _batches(query: Query, asked: Question) -> Iterator[Iterable[Answer]]:
         m.tables[DIRECT] = m.database.procedures.get(functor(asked.goal)), cells
     seen: set[Row] = set()
     try:
-        for _ in filter(None, query.run()):
+        for _ in query.answers():
             left = waiting_goals(m, ("shown", *cells))
             row = row_key([*cells, *left], {})
             m.spend(sum(len(each) for each in row if type(each) is tuple) * 2)

@@ -40,7 +40,7 @@ def why(pose: Pose, start: Start, answer: Answer | None) -> Proof | None:
         asked = pose()
         _matches(plain, asked, answer)
     query = start(asked.goal, observer=(prover := Prover(asked.names)))
-    for _ in filter(None, query.run()):
+    for _ in query.answers():
         mark = len(query.machine.trail)
         if _matches(query, asked, answer or {}):
             return prover.proof_of(query.machine, asked.written)
@@ -50,11 +50,11 @@ def why(pose: Pose, start: Start, answer: Answer | None) -> Proof | None:
 
 def why_not(pose: Pose, start: Start) -> Proof | None:
     asked = pose()
-    if any(start(asked.goal).run()):
+    if any(start(asked.goal).answers()):
         return None
     asked = pose()
     query = start(asked.goal, observer=(diagnosis := Diagnosis(asked.names)))
-    return None if any(query.run()) else diagnosis.failure_of(query.machine, asked.written)
+    return None if any(query.answers()) else diagnosis.failure_of(query.machine, asked.written)
 
 
 def _matches(query: Query, asked: Question, answer: Answer) -> bool:

@@ -125,7 +125,7 @@ def search_tree(asked: Question, start: Any, limit: int | None) -> SearchTree:
     m, truncated = query.machine, True
     title = grower.text(m, asked.written)
     try:
-        for count, _ in enumerate(filter(None, query.run()), 1):
+        for count, _ in enumerate(query.answers(), 1):
             values = [(name, cell) for name, cell in asked.shown.items() if deref(cell) is not cell]
             shown = ", ".join(f"{name} = {grower.text(m, cell)}" for name, cell in values)
             grower.grow(m, "answer", shown or "yes")

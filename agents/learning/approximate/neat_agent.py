@@ -1,8 +1,7 @@
 """A learner that evolves a reflex agent for any world. Its fitness is its score."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from statistics import fmean
 from typing import Any
 
@@ -14,6 +13,7 @@ from peaslab.agents.learning.networks.neat import Generation, Population, settin
 from peaslab.agents.planning.trials import Trials
 from peaslab.common import NotExactError
 from peaslab.common.checks import require_counts
+from peaslab.common.memory import collector_paused
 from peaslab.environments.core.contract import Environment
 from peaslab.probability.streams import episode_key
 
@@ -77,7 +77,7 @@ class NeatAgent(Trainee):
         first = earlier * self.trials
         with unchanging(world) if ruled else nullcontext():
             for _ in counted("Evolving", episodes):
-                with _collector_paused(ruled):
+                with collector_paused(ruled):  # the table of states holds no cycles
                     self.generations.append(population.advance(fitness_over(first, self.trials)))
                 if self.target is not None and self.generations[-1].best >= self.target:
                     break
@@ -99,16 +99,3 @@ def _is_steady(world: Any, steps: int | None, seed: int) -> bool:
     except NotExactError:
         return False
     return True
-
-
-@contextmanager
-def _collector_paused(wanted: bool) -> Iterator[None]:
-    """The table of states holds no cycles, yet Python would keep searching it for one."""
-    paused = wanted and gc.isenabled()
-    if paused:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if paused:
-            gc.enable()

@@ -109,6 +109,7 @@ ENDLESS = [
     "loop(N) :- maplist(loop, [N]).",
     "loop(N) :- assertz(seen(N)), loop(N).",
     "loop(N) :- atom_concat(N, N, M), loop(M).",
+    "loop(N) :- dif(N, X), loop(X), !.",
     "loop(_) :- repeat, fail.",
     "loop(_) :- between(1, inf, X), X < 0.",
     "loop(_) :- length(L, _), L == a.",
