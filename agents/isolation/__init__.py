@@ -2,8 +2,8 @@
 
 An episode must score what it would score alone in a new process. So a run takes a *snapshot*: the
 agent is copied, and all else that it or the world can change is saved where it is, compared after
-an episode, and put back. What Python cannot see into, such as a library's insides or a file, is
-judged by behaviour: the first episode is played again, and a different outcome is an error.
+each episode, and put back. What Python cannot see into, such as a library's insides, is judged by
+behaviour: the first episode is played again, and a different outcome is an error.
 
-Read `snapshots.py` first. It rests on `copies.py` and `checkpoints.py`.
+Read `snapshots.py` first. It rests on `copies.py`, `places.py` and `reach.py`.
 """

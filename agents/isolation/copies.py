@@ -7,11 +7,11 @@ import io
 import pickle
 import random
 import sys
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from peaslab.agents.isolation.ownership import ATOMS, is_users
+from peaslab.agents.isolation.ownership import ATOMS, is_users_code
 from peaslab.common import AgentError
 
 _FLAT = frozenset({tuple, frozenset, list, set, dict})
@@ -71,20 +71,28 @@ class Copier(pickle.Pickler):
         if id(thing) not in self.met:
             self.met[id(thing)] = thing
             if id(thing) in self.keep or (kind not in _FLAT and self.is_kept(thing)):
-                self.numbers[id(thing)] = len(self.kept)
-                self.kept.append(thing)
+                self._keep(thing)
             elif self.is_remade(thing):
                 self.numbers[id(thing)] = ~len(self.remade)
                 self.remade.append(thing)
         return self.numbers.get(id(thing))
 
     def reducer_override(self, thing: Any) -> Any:
-        return reduce_code(thing, lambda: Home(thing))
+        if type(thing) is FunctionType:  # a bare twin is kept, to lead the way to its globals
+            cells = tuple(CellType() for _ in thing.__closure__ or ())
+            self._keep(FunctionType(thing.__code__, thing.__globals__, closure=cells))
+            self._keep(thing.__globals__)
+        return reduce_code(thing) if type(thing) in (FunctionType, CellType) else NotImplemented
+
+    def _keep(self, thing: Any) -> None:
+        self.met[id(thing)], self.numbers[id(thing)] = thing, len(self.kept)
+        self.kept.append(thing)
 
     def is_kept(self, thing: Any) -> bool:
         kind = type(thing)
         if kind is FunctionType:
-            return not (self.closures and is_users(thing.__module__) and _has_variables(thing))
+            has_variables = thing.__closure__ or thing.__defaults__ or thing.__kwdefaults__
+            return not (self.closures and has_variables and is_users_code(thing))
         if kind is CellType or kind is pickle.PickleBuffer:
             return False
         if isinstance(thing, type | ModuleType | CodeType | io.IOBase) or kind is object:
@@ -125,43 +133,14 @@ class Copier(pickle.Pickler):
         return owner is not view and any(owner_of(part) is owner for part in others)
 
 
-class Home:
-    """Stands for a function's globals, which its copy must share."""
-
-    __shared__ = True
-
-    def __init__(self, function: FunctionType) -> None:
-        self.function = function
-
-
-def reduce_code(thing: Any, home: Callable[[], Any]) -> Any:
-    """How to pickle a cell, or a function with all but its globals, which `home()` stands for."""
+def reduce_code(thing: Any) -> Any:
+    """How to pickle a function or a closure's cell, given that its globals are not copied."""
     if type(thing) is CellType:
-        contents = [thing.cell_contents] if thing != CellType() else []
-        return _new_cell, (), contents, None, None, _fill_cell
-    if type(thing) is FunctionType:
-        names = "__name__", "__qualname__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__"
-        state = None, {name: getattr(thing, name) for name in names}
-        return _new_function, (thing.__code__, home(), thing.__closure__), state
-    return NotImplemented
-
-
-def _new_cell() -> CellType:
-    return CellType()
-
-
-def _fill_cell(cell: CellType, contents: list[Any]) -> None:
-    for value in contents:
-        cell.cell_contents = value
-
-
-def _new_function(code: CodeType, home: Any, closure: Any) -> FunctionType:
-    space = home.function.__globals__ if isinstance(home, Home) else home
-    return FunctionType(code, space, closure=closure)
-
-
-def _has_variables(function: FunctionType) -> bool:
-    return bool(function.__closure__ or function.__defaults__ or function.__kwdefaults__)
+        state = {"cell_contents": thing.cell_contents} if thing != CellType() else {}
+        return CellType, (), (None, state)
+    names = "__name__", "__qualname__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__"
+    parts = thing.__code__, thing.__globals__, None, None, thing.__closure__
+    return FunctionType, parts, (None, {name: getattr(thing, name) for name in names})
 
 
 def is_array(thing: Any) -> bool:

@@ -64,15 +64,12 @@ class Fingerprinter:
             return self.digest((world, agent, extras, self.variables(snapshot.reach)))
 
     def variables(self, reach: Reach) -> list[Any]:
-        found: list[Any] = [(word, os.environ[word]) for word in reach.words if _is_set(word)]
+        found = [(word, os.environ[word]) for word in sorted(reach.words & os.environ.keys())]
         for module in reach.modules.values():
-            space = module.thing
-            is_script = space.get("__name__") == "__main__" or not space.get("__spec__")
-            for name, value in module.saved[0].items():
-                is_small = (id(space), name) in reach.followed
-                is_whole = reach.reflects or (module.sides and not is_script)
-                if is_small and (name in module.sides or is_whole):
-                    found.append((name, value))
+            is_script = module.thing.get("__name__") == "__main__" or not module.thing.get(
+                "__spec__"
+            )
+            found += reach.variables(module, whole=bool(module.sides) and not is_script).items()
         return found
 
     def digest(self, thing: Any) -> str:
@@ -157,8 +154,3 @@ def _contents(thing: Any) -> Iterator[Any]:
             yield {key: value for key, value in part.items() if key not in cached}
         else:
             yield list(part) if isinstance(part, Iterator) else part
-
-
-def _is_set(word: str) -> bool:
-    """Whether a word in the code is the name of an environment variable."""
-    return word.isidentifier() and word in os.environ

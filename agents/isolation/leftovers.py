@@ -5,88 +5,92 @@ it was before the first, unless the user has changed it since.
 """
 
 import sys
+import warnings
 from collections import deque
-from collections.abc import Iterable
+from types import CodeType
 from typing import Any, NamedTuple
 
+from peaslab.agents.isolation.hints import mentions
 from peaslab.agents.isolation.places import Contents, Place, Variable
 from peaslab.agents.isolation.reach import WORLD
 
 
 class Leftover(NamedTuple):
-    place: Place  # whose `saved` is what it held before
+    place: Place
+    untrained: Contents  # what a learner finds there
+    trained: Contents  # what other agents find, such as a function that reads a trained table
     left: Contents
-    learned: bool  # by a training, so that agents which only use it may see it
+    users: set[CodeType]  # the code that named it, in the runs that changed it
 
 
-_LEFT: dict[int, list[Leftover]] = {}  # by the id of the object, oldest first
+_LEFT: dict[int, dict[Any, Leftover]] = {}  # by the id of the object, and then the place's key
 
 
 class Leftovers:
     """Hides earlier runs' leftovers from one run, and gathers its own."""
 
     def __init__(self, learns: bool) -> None:
-        self.learns = learns
-        self.earlier: dict[int, list[Leftover]] = {}
+        self.learns, self.earlier = learns, dict[Any, Leftover]()
         self.hidden: list[tuple[Place, Contents]] = []
+        self.contents: list[Contents] = []  # all that will be written to a place later on
         self.gathered: dict[Any, tuple[Place, Contents | None, Contents]] = {}
-        self.covered: set[Any] = set()
+
+    def hide(self, thing: Any) -> None:
+        for key, each in _LEFT.pop(id(thing), {}).items():
+            if each.place.holds(each.left):
+                self.earlier[key] = each
+                self.contents += [each.untrained, each.trained, each.left]
+                self.cover(each.place, each.untrained if self.learns else each.trained)
 
     def cover(self, place: Place, contents: Contents) -> None:
         """Give a place other contents for as long as the run lasts."""
-        self.hidden.append((place, place.read()))
+        self.hide(place.thing)
+        self.hidden.append((place, before := place.read()))
+        self.contents += [before, contents]
         place.write(contents)
-
-    def hide_in(self, things: Iterable[Any]) -> bool:
-        """Hide the leftovers in these objects, and say whether there were any."""
-        count = len(self.hidden)
-        for thing in things if _LEFT else ():
-            self.hide(thing)
-        return len(self.hidden) > count
-
-    def hide(self, thing: Any) -> None:
-        if id(thing) in _LEFT:
-            still = self.earlier.setdefault(id(thing), [])
-            for each in reversed(_LEFT.pop(id(thing))):
-                if each.place.key in self.covered:
-                    still.insert(0, each)
-                elif each.place.holds(each.left):
-                    still.insert(0, each)
-                    if self.learns or not each.learned:
-                        self.cover(each.place, each.place.saved)
-                    else:
-                        self.covered.add(each.place.key)
 
     def gather(self, place: Place, always: bool = False) -> None:
         """Note what an episode did to a place: what it added, or else how it left it."""
-        now = place.read()
-        added = place.added(now)
-        is_log = type(now[0]) in (list, dict, set) if type(place) is Variable else False
-        if place.side == WORLD and type(place) is not Variable:  # a world stays as it was written
+        now, added = place.read(), place.added()
+        if type(place) is Variable:
+            stays = place.stays or (type(now[0]) in (list, dict, set) and place.side != WORLD)
+        elif place.side == WORLD:  # a world stays as it was written, apart from its logs
             stays = added is not None and isinstance(place.thing, list | deque)
         else:
-            stays = always or place.stays or (is_log and place.side != WORLD)
-        if stays and (added is None or always):
+            stays = place.stays
+        if always or (stays and added is None):
             self.gathered[place.key] = place, now, []
         elif stays:
             self.gathered.setdefault(place.key, (place, None, []))[2].extend(added or ())
 
-    def leave(self, learned: bool) -> None:
+    def leave(self, codes: set[CodeType], learned: bool) -> None:
         """Once all has been put back, show the earlier leftovers again, and add this run's."""
         for place, contents in reversed(self.hidden):
             place.write(contents)
-        for place, last, added in self.gathered.values():
-            stack = self.earlier.setdefault(id(place.thing), [])
-            place.saved = place.read()
-            place.write((place.saved if last is None else last) + added)
-            mine = [n for n, each in enumerate(stack) if each.place.key == place.key]
-            if mine and (learned or not stack[mine[-1]].learned):  # the two are hidden as one
-                place.saved = stack.pop(mine[-1]).place.saved
-            stack.append(Leftover(place, place.read(), learned))
-        _LEFT.update(self.earlier)
-        for key, stack in list(_LEFT.items()):  # forget an object that only these records hold
-            if not stack or sys.getrefcount(stack[0].place.thing) <= 1 + len(stack):
-                del _LEFT[key]
+        for key, (place, last, added) in self.gathered.items():
+            before = place.read()
+            old = self.earlier.get(key, Leftover(place, before, before, before, set()))
+            place.write((before if last is None else last) + added)
+            left, users = place.read(), old.users | _naming(place, codes)
+            trained = left if learned and place.side != WORLD else old.trained
+            self.earlier[key] = Leftover(place, old.untrained, trained, left, users)
+        for key, each in self.earlier.items():
+            _LEFT.setdefault(id(each.place.thing), {})[key] = each
+        for number, records in list(_LEFT.items()):  # forget an object that only these records hold
+            if sys.getrefcount(next(iter(records.values())).place.thing) <= 1 + len(records):
+                del _LEFT[number]
+        for key, each in self.earlier.items():
+            is_missed = key not in self.gathered and each.left is not each.trained
+            if is_missed and _naming(each.place, codes) - each.users:
+                warnings.warn(
+                    f"What an earlier run left in {each.place.label} was hidden from this one; "
+                    "if the agent is meant to read it, give the agent a copy.",
+                    stacklevel=2,
+                )
+
+
+def _naming(place: Place, codes: set[CodeType]) -> set[CodeType]:
+    return {code for code in codes if place.label in mentions(code)[0]}
 
 
 class Learned:
@@ -97,7 +101,7 @@ class Learned:
 
     __shared__ = True
 
-    def __init__(self, places: tuple[Place, ...] = ()) -> None:
+    def __init__(self, places: Any = ()) -> None:
         self.contents = [(place, place.read()) for place in places]
 
     def __reduce__(self) -> tuple[Any, ...]:

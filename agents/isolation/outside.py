@@ -3,9 +3,11 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
+from itertools import takewhile
+from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import Any
 
@@ -19,14 +21,19 @@ _SOURCES = {  # the built-in functions whose answers come from outside the progr
 }
 _HOUSEKEEPING = ("importlib", "_frozen_importlib", "numba", "logging", "linecache")
 _listeners: list["Listener"] = []
-files_read: set[str] = set()  # in any run of this process, since a cache may have kept the contents
+# These cover all the runs of this process, since a cache may have kept a file's contents.
+files_read, files_written = set[str](), set[str]()
 
 
 class Listener:
-    """Hears of the files and processes that a run uses, apart from inside `cached` functions."""
+    """Hears of the files and processes that a run uses.
+
+    Shared code is `exempt` for files, so it can keep a cache on disk. Code with a `functools.cache`
+    is exempt for processes too, as it promises the same answers.
+    """
 
     def __init__(self) -> None:
-        self.cached: Container[CodeType] = ()
+        self.exempt: dict[CodeType, bool] = {}
         self.called = False
         self.written: set[str] = set()
         self.consulted: set[str] = set()  # read in some episode that had not yet written it anew
@@ -62,29 +69,23 @@ def _install() -> None:
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if not _listeners or not (event in ("open", "sqlite3.connect") or event in _CALLS):
         return
-    frames = list(_frames(sys._getframe(1)))
-    modules = [str(frame.f_globals.get("__name__")) for frame in frames]
-    inner = next((n for n, module in enumerate(modules) if is_users(module)), len(modules))
-    if any(module.startswith(_HOUSEKEEPING) for module in modules[:inner]):
+    frames = [frame for frame, _ in walk_stack(sys._getframe(1))]
+    modules = (str(frame.f_globals.get("__name__")) for frame in frames)
+    if any(
+        name.startswith(_HOUSEKEEPING) for name in takewhile(lambda m: not is_users(m), modules)
+    ):
         return
-    heed = [ear for ear in _listeners if not any(frame.f_code in ear.cached for frame in frames)]
     if event in _CALLS:
-        for listener in heed:
-            listener.called = True
+        for ear in _listeners:
+            ear.called |= not any(ear.exempt.get(frame.f_code) for frame in frames)
     elif isinstance(arguments[0], str | bytes | os.PathLike):
         path = os.path.abspath(os.fsdecode(arguments[0]))
         flags = arguments[2] if event == "open" else os.O_RDONLY
-        if os.path.isfile(path) or not (os.path.exists(path) or path.startswith("/proc/")):
-            if not flags & (os.O_WRONLY | os.O_RDWR) and not path.startswith("/proc/"):
-                files_read.add(path)
-            for listener in heed:
-                listener.opened(path, flags)
-
-
-def _frames(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
+        if (os.path.isfile(path) or not os.path.exists(path)) and not path.startswith("/proc/"):
+            (files_written if flags & (os.O_WRONLY | os.O_RDWR) else files_read).add(path)
+            for ear in _listeners:
+                if not any(frame.f_code in ear.exempt for frame in frames):
+                    ear.opened(path, flags)
 
 
 @contextmanager

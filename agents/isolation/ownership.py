@@ -1,26 +1,22 @@
-"""Which code is the user's, and which names it mentions."""
+"""Which code is the user's, and so has its state looked after, and which is a library's."""
 
-import dis
 import os
 import sys
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, NamedTuple
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 FEW_FILES = 12
 _OURS = {"peaslab", "cloudpickle", "kanren", "multipledispatch", "simpy", "unification"}
-# With one of these, code can get at a variable without naming it.
-_REFLECTION = {"globals", "eval", "exec", "modules", "import_module", "__import__", "__globals__"}
 _PYTHON = os.path.dirname(os.__file__) + os.sep
 _authors: set[str] = set()  # the packages that have supplied an agent or a world
 
 
 def is_users(module: str | None) -> bool:
-    """Whether a module is the user's, installed or not, and so has its state looked after.
+    """Whether a module is the user's, installed or not.
 
     A *library* is not: that is Python itself, peaslab, or a large or compiled installed package
     that supplied neither the agent nor the world. Putting back a library's globals could break it.
@@ -33,12 +29,11 @@ def is_users(module: str | None) -> bool:
 
 
 def is_users_code(code: Any) -> bool:
-    """The same for a class or a function. One that `exec` made may know of no module."""
-    if isinstance(code, type):
-        return is_users(code.__module__) or (
-            code.__module__ == "builtins" and "__weakref__" in vars(code)
-        )
-    return is_users(code.__globals__.get("__name__"))
+    """The same for a class or a function. A class that `exec` made may claim to be built in."""
+    if not isinstance(code, type):
+        return is_users(code.__globals__.get("__name__"))
+    module = code.__module__
+    return is_users(module) or (module == "builtins" and "__weakref__" in vars(code))
 
 
 def note_author(thing: Any) -> None:
@@ -50,62 +45,26 @@ def note_author(thing: Any) -> None:
             _authors.add(code.__module__.partition(".")[0])
 
 
-def users_modules() -> list[ModuleType]:
-    """The user's modules that are loaded, and not installed."""
-    return [
-        module
+def local_modules() -> dict[str, ModuleType]:
+    """The user's modules that are loaded from files, and not installed."""
+    return {
+        name: module
         for name, module in sys.modules.copy().items()
         if type(module) is ModuleType
-        and str(file := vars(module).get("__file__")).endswith(".py")
-        and not is_installed(str(file))
+        and (file := str(vars(module).get("__file__"))).endswith(".py")
+        and not is_installed(file)
         and is_users(name)
-    ]
+    }
 
 
-def is_installed(file: str) -> bool:
-    return "site-packages" in file or "dist-packages" in file or file.startswith(_PYTHON)
+def is_installed(file: Any) -> bool:
+    return "-packages" in str(file) or str(file).startswith(_PYTHON)
 
 
 @cache
 def is_library(file: str) -> bool:
-    if not is_installed(file):
-        return False
     path = Path(file)
     files = path.parent.rglob("*.*") if path.stem == "__init__" else [path]
     code = (each.suffix for each in files if each.suffix in (".py", ".so", ".pyd"))
-    first = list(islice(code, FEW_FILES + 1))
+    first = list(islice(code, FEW_FILES + 1)) if is_installed(file) else [".py"]
     return len(first) > FEW_FILES or set(first) != {".py"}
-
-
-class Mentions(NamedTuple):
-    """The names in a piece of code. They say what is worth saving first, and prove nothing."""
-
-    globals: tuple[str, ...]
-    words: tuple[str, ...]  # attributes and strings as well
-    imports: tuple[tuple[str, Any, int], ...]  # the module, the names from it, the leading dots
-    rebinds: bool  # whether it assigns after `nonlocal`
-
-    @property
-    def reflects(self) -> bool:
-        return not _REFLECTION.isdisjoint(self.words)
-
-
-@lru_cache(maxsize=4096)
-def mentions(code: CodeType) -> Mentions:
-    steps = [step for step in _steps(code) if step.opname != "EXTENDED_ARG"]
-    names = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))]
-    words = [step.argval for step in steps if type(step.argval) is str]
-    imports = [
-        (step.argval, steps[i - 1].argval, steps[i - 2].argval)
-        for i, step in enumerate(steps)
-        if step.opname == "IMPORT_NAME"
-    ]
-    rebinds = any(s.opname == "STORE_DEREF" and s.argval in code.co_freevars for s in steps)
-    return Mentions(*(tuple(dict.fromkeys(each)) for each in (names, words, imports)), rebinds)  # type: ignore[arg-type, call-arg]
-
-
-def _steps(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _steps(inner)

@@ -3,10 +3,11 @@
 A place reads as a list of the objects in it. It has changed if they are not the very same objects.
 """
 
-import os
+import gc
 import pickle
-from collections import deque
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from operator import is_
 from typing import Any
@@ -19,81 +20,54 @@ Contents = list[Any]
 
 
 class Place:
-    """A list, a deque or a set. `label` is its name for messages, and `side` says whose it is."""
+    """A list, deque, set or dict. `label` is its name for messages, and `side` says whose it is."""
 
     stays = True  # whether what a run did to it is left there to be read
 
-    def __init__(self, thing: Any, label: str, side: str) -> None:
-        self.thing, self.label, self.side = thing, label, side
-        self.saved = self.read()
+    def __init__(self, thing: Any, label: str, side: str, name: str = "") -> None:
+        self.thing, self.label, self.side, self.name = thing, label, side, name
+        self.key, self.saved = (id(thing), name), self.read()
 
-    @property
-    def key(self) -> Any:
-        return id(self.thing)
-
-    @property
-    def size(self) -> int:
-        return len(self.saved)
-
-    def views(self) -> list[Iterable[Any]]:
+    def views(self) -> list[Any]:
         """Live views of the contents, if it has any, which are quicker to compare than to read."""
-        return [self.thing]
+        thing = self.thing
+        return [thing.keys(), thing.values()] if isinstance(thing, dict) else [thing]
+
+    def size(self) -> int:
+        return sum(map(len, self.views())) + 1
 
     def read(self) -> Contents:
-        return list(self.thing)
+        thing = self.thing
+        return list(chain.from_iterable(thing.items()) if isinstance(thing, dict) else thing)
 
     def write(self, contents: Contents) -> None:
         self.thing.clear()
-        if isinstance(self.thing, list | deque):
+        if isinstance(self.thing, dict):
+            for key, value in zip(contents[::2], contents[1::2], strict=True):
+                self.thing[key] = value
+        elif isinstance(self.thing, set):
+            self.thing.update(contents)
+            if not self.holds(contents):  # a set's order depends on how it was built
+                self.thing.clear()
+                self.thing.update(set(contents))
+        else:
             self.thing.extend(contents)
-            return
-        self.thing.update(contents)
-        if not self.holds(contents):  # a set's order depends on how it was built
-            self.thing.clear()
-            self.thing.update(set(contents))
 
     def holds(self, contents: Contents) -> bool:
-        return same(self.read(), contents)
+        return _same(self.read(), contents)
 
-    def added(self, contents: Contents) -> Contents | None:
-        """What these contents add to the saved ones, or None if anything else differs."""
+    def added(self) -> Contents | None:
+        """What has been added to the saved contents, or None if anything else differs."""
+        if type(self) is not Place:
+            return None
         if isinstance(self.thing, set):
-            new = set(contents)
-            return list(new.difference(self.saved)) if new.issuperset(self.saved) else None
-        count = len(self.saved)
-        return contents[count:] if same(contents[:count], self.saved) else None
+            is_more = self.thing.issuperset(self.saved)
+            return list(self.thing.difference(self.saved)) if is_more else None
+        now, count = self.read(), len(self.saved)
+        return now[count:] if _same(now[:count], self.saved) else None
 
     def changes(self) -> list["Place"]:
         return [] if self.holds(self.saved) else [self]
-
-
-class Entries(Place):
-    """A dict, read as key, value, key, value..."""
-
-    def views(self) -> list[Iterable[Any]]:
-        return [self.thing.keys(), self.thing.values()]
-
-    def read(self) -> Contents:
-        return list(chain.from_iterable(self.thing.items()))
-
-    def write(self, contents: Contents) -> None:
-        self.thing.clear()
-        for key, value in zip(contents[::2], contents[1::2], strict=True):
-            self.thing[key] = value
-
-
-class Environ(Entries):
-    """The environment variables. `thing` is the dict behind them, which is far quicker to read."""
-
-    stays = False
-
-    def write(self, contents: Contents) -> None:
-        texts = list(map(os.fsdecode, contents))
-        wanted = dict(zip(texts[::2], texts[1::2], strict=True))
-        for name in os.environ.keys() - wanted:
-            del os.environ[name]
-        os.environ.update(wanted)
-        super().write(contents)
 
 
 class Variable(Place):
@@ -101,111 +75,87 @@ class Variable(Place):
 
     stays = False
 
-    def __init__(self, thing: Any, name: str, label: str, side: str) -> None:
-        self.name = name
-        super().__init__(thing, label, side)
-
-    @property
-    def key(self) -> Any:
-        return id(self.thing), self.name
-
-    def views(self) -> list[Iterable[Any]]:
+    def views(self) -> list[Any]:
         return []
 
     def read(self) -> Contents:
         if isinstance(self.thing, dict | type):
-            return [variables_of(self.thing).get(self.name, ABSENT)]
+            return [_variables(self.thing).get(self.name, ABSENT)]
         try:
             return [object.__getattribute__(self.thing, self.name)]
         except (AttributeError, ValueError):
             return [ABSENT]
 
     def write(self, contents: Contents) -> None:
-        kind: Any = type(self.thing)
-        if issubclass(kind, dict):
-            put, drop = kind.__setitem__, kind.__delitem__
-        else:  # past any __setattr__ of its own, as a frozen dataclass has
-            base: Any = type if issubclass(kind, type) else object
-            put, drop = base.__setattr__, base.__delattr__
+        # These go past any __setattr__ of its own, such as a frozen dataclass has.
+        base: Any = type if isinstance(self.thing, type) else object
+        put, drop = base.__setattr__, base.__delattr__
+        if type(self.thing) is dict:
+            put, drop = dict.__setitem__, dict.__delitem__
         put(self.thing, self.name, contents[0])
         if contents[0] is ABSENT:
             drop(self.thing, self.name)
 
-    def added(self, contents: Contents) -> None:
-        return None
 
-
-class Namespace(Entries):
+class Namespace(Place):
     """All the variables of a module, a class or an object. Its changes are those of each one."""
 
     stays = False
+    ignored: Any = ()
 
-    def __init__(self, thing: Any, label: str, side: str) -> None:
-        self.sides: dict[str, str] = {}  # of the variables whose side is not the namespace's
-        self.ignored: set[str] = set()
-        super().__init__(thing, label, side)
+    @cached_property
+    def sides(self) -> dict[str, str]:
+        """The variables that are named, each with the side that named it first."""
+        return {}
 
-    def views(self) -> list[Iterable[Any]]:
-        return [variables_of(self.thing).keys(), variables_of(self.thing).values()]
+    def views(self) -> list[Any]:
+        return [_variables(self.thing).keys(), _variables(self.thing).values()]
 
     def read(self) -> Contents:
-        return [dict(variables_of(self.thing))]
-
-    @property
-    def size(self) -> int:
-        return 2 * len(self.saved[0])
+        return [dict(_variables(self.thing))]
 
     def changes(self) -> list[Place]:
-        before, now = self.saved[0], dict(variables_of(self.thing))
-        names = [name for name in before | now if before.get(name, ...) is not now.get(name, ...)]
-        return [
-            self.variable(name)
-            for name in names
-            if name not in self.ignored and not str(name).startswith("__")
-        ]
-
-    def variable(self, name: str) -> Variable:
-        label = f"{self.label}.{name}" if self.label else name
-        variable = Variable(self.thing, name, label, self.sides.get(name, self.side))
-        variable.saved, variable.stays = [self.saved[0].get(name, ABSENT)], self.stays
-        return variable
+        before, now, changed = self.saved[0], dict(_variables(self.thing)), list[Place]()
+        for name in before | now:
+            old = before.get(name, ABSENT)
+            if old is not now.get(name, ABSENT) and name not in self.ignored and name[:2] != "__":
+                label = f"{self.label}.{name}".lstrip(".")
+                variable = Variable(self.thing, label, self.sides.get(name, self.side), name)
+                variable.saved, variable.stays = [old], self.stays
+                changed.append(variable)
+        return changed
 
 
 class Bytes(Place):
     """The memory of a NumPy array, a bytearray or an `array.array`."""
 
-    @property
+    def views(self) -> list[Any]:
+        return []
+
     def size(self) -> int:
         return 20 + len(self.saved[0]) // 200
-
-    def views(self) -> list[Iterable[Any]]:
-        return []
 
     def read(self) -> Contents:
         return [self.thing.tobytes() if is_array(self.thing) else bytes(self.thing)]
 
     def write(self, contents: Contents) -> None:
-        if is_array(self.thing):
-            self.thing[...] = type(self.thing)(self.thing.shape, self.thing.dtype, contents[0])
+        thing, kind = self.thing, type(self.thing)
+        if is_array(thing):
+            thing[...] = kind(thing.shape, thing.dtype, contents[0])
         else:
-            code = getattr(self.thing, "typecode", None)
-            self.thing[:] = type(self.thing)(code, contents[0]) if code else contents[0]
+            thing[:] = (
+                kind(thing.typecode, *contents) if hasattr(thing, "typecode") else contents[0]
+            )
 
     def holds(self, contents: Contents) -> bool:
-        return self.read() == contents
-
-    def added(self, contents: Contents) -> None:
-        return None
+        return bool(self.read()[0] == contents[0])
 
 
 class Generator(Bytes):
     """A random generator."""
 
-    stays = False
-
     def read(self) -> Contents:
-        bits = getattr(self.thing, "bit_generator", self.thing)
-        return [pickle.dumps(bits.__getstate__())]
+        return [pickle.dumps(getattr(self.thing, "bit_generator", self.thing).__getstate__())]
 
     def write(self, contents: Contents) -> None:
         getattr(self.thing, "bit_generator", self.thing).__setstate__(pickle.loads(contents[0]))
@@ -214,15 +164,21 @@ class Generator(Bytes):
 class Sealed(Bytes):
     """A library's object that only pickle can see into. It is replaced, rather than put back."""
 
-    @property
-    def size(self) -> int:
-        return 100 + len(self.saved[0].pickled) // 10
+    def read(self) -> Contents:
+        return [(seal := _Seal(self.thing)).pickled, seal]
+
+
+class Stuck(Variable):
+    """A generator or a context variable. A change to it can be seen, but not undone."""
 
     def read(self) -> Contents:
-        return [_Seal(self.thing)]
+        if not hasattr(self.thing, "gi_frame"):
+            return [self.thing.get(None)]
+        position = sys.intern(str(getattr(self.thing.gi_frame, "f_lasti", None)))
+        return [position, *gc.get_referents(self.thing)]
 
-    def holds(self, contents: Contents) -> bool:
-        return bool(self.read()[0].pickled == contents[0].pickled)
+    def write(self, contents: Contents) -> None:
+        pass
 
 
 class _Seal(Copier):
@@ -233,9 +189,37 @@ class _Seal(Copier):
         return False
 
 
-def variables_of(thing: Any) -> Mapping[str, Any]:
+class Watch:
+    """Compares many places in one pass, and goes through them one by one only if that fails."""
+
+    def __init__(self, places: Sequence[Place]) -> None:
+        self.places = places
+        self.views = [view for place in places for view in place.views()]
+        self.others = [place for place in places if not place.views()]
+        self.settle()
+
+    def settle(self) -> None:
+        """Take the places to be as they were saved."""
+        self.steady = True
+        self.lengths, self.items = list(map(len, self.views)), list(chain(*self.views))
+
+    def changes(self) -> list[Place]:
+        views = self.views
+        self.steady = list(map(len, views)) == self.lengths and all(
+            map(is_, chain.from_iterable(views), self.items)
+        )
+        suspects = self.others if self.steady else self.places
+        return [change for place in suspects for change in place.changes()]
+
+
+def changes_in(places: Sequence[Place]) -> list[Place]:
+    """What has changed, apart from random generators. To put it back, write what it has `saved`."""
+    return [change for p in places if type(p) is not Generator for change in p.changes()]
+
+
+def _variables(thing: Any) -> Any:
     return thing if isinstance(thing, dict) else vars(thing)
 
 
-def same(one: Contents, other: Contents) -> bool:
+def _same(one: Contents, other: Contents) -> bool:
     return len(one) == len(other) and all(map(is_, one, other))

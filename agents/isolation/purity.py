@@ -12,9 +12,8 @@ from typing import Any, TypeVar
 from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, ignore, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import enter
-from peaslab.agents.isolation.checkpoints import Checkpoint
 from peaslab.agents.isolation.outside import Listener, source_of_chance
-from peaslab.agents.isolation.places import ABSENT, Generator, Place, Variable
+from peaslab.agents.isolation.places import ABSENT, Generator, Place, Variable, Watch, changes_in
 from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import NotExactError, brief
@@ -76,7 +75,10 @@ class Mind:
         self.reach, self.listener, self.answers = Reach(), Listener(), 0
         self.reach.follow([world], "the world", WORLD)
         self.reach.follow([agent], self.name, AGENT)
-        self.checkpoint, self.listener.cached = Checkpoint(self.reach, [AGENT]), self.reach.cached
+        if self.reach.held:
+            self.reach.follow_the_rest()
+        self.listener.exempt = self.reach.exempt
+        self.near, self.far = self.reach.watches([AGENT])
         self._require_same(self.first, again)
         self.check()
 
@@ -117,10 +119,8 @@ class Mind:
         """Refuse the agent if it has drawn a random number or changed anything so far."""
         if self.luck.drawn():
             raise NotExactError(f"{self.name} draws its own random numbers; {_MEND}.")
-        changes = self.checkpoint.near.changes() + self.checkpoint.far.changes()
-        self.refuse(changes + [p for each in self.checkpoint.generators for p in each.changes()])
-        if self.listener.called:
-            raise self._consults("another process")
+        for watch in (self.near, self.far, Watch(self.reach.generators())):
+            self.refuse(watch.changes())
         if file := self.listener.memory():
             raise NotExactError(f"{self.name} keeps hidden state in {file}; {_MEND}.")
 
@@ -149,19 +149,15 @@ class Mind:
         ask(REPEATS)
         self.check()
         if self.reach.has_users_code and (source := source_of_chance(ask_once)):
-            raise self._consults(source)
+            raise _consults(self.name, source)
 
     def _glance(self) -> None:
         """Look before a question is repeated, which could undo a change such as a flipped flag."""
         self.answers += 1
+        if self.listener.called:
+            raise _consults(self.name, "another process")
         if self.reach.has_users_code and (self.answers < CLOSELY or self.answers % SELDOM == 0):
-            self.refuse(self.checkpoint.near.changes())
-
-    def _consults(self, source: str) -> NotExactError:
-        return NotExactError(
-            f"{self.name} consults {source}, so its answers may vary; sample it with simulate or "
-            "compare or, if they never vary, put functools.cache on the function that asks."
-        )
+            self.refuse(self.near.changes())
 
     def _require_same(self, one: Any, other: Any) -> None:
         if one != other:
@@ -202,6 +198,8 @@ def _steadily(
     culprit = next((p.label for p in changes if p.side == UNNAMED or not _has_grown(p)), None)
     if changes and not culprit and numbers(job()) != numbers(result):
         culprit = changes[0].label
+    if snapshot.listener.called and snapshot.reach.has_users_code:
+        raise _consults(name_of(snapshot.world), "another process")
     if culprit := culprit or snapshot.listener.memory():
         raise _unsteady(snapshot.world, culprit)
     return result
@@ -254,8 +252,14 @@ def steady_tables(world: Any, **options: Any) -> Tables:
 
 def _world_changes(snapshot: Snapshot) -> list[Place]:
     places = snapshot.reach.places if snapshot.reach.has_users_code else ()
-    watched = (place for place in places if type(place) is not Generator)  # `Audit` has those
-    return [change for place in watched for change in place.changes()]
+    return changes_in(places)  # `Audit` watches the random generators
+
+
+def _consults(name: str, source: str) -> NotExactError:
+    return NotExactError(
+        f"{name} consults {source}, so its answers may vary; sample it with simulate or "
+        "compare or, if they never vary, put functools.cache on the function that asks."
+    )
 
 
 def _unsteady(world: Any, culprit: str) -> NotExactError:
@@ -268,4 +272,4 @@ def _unsteady(world: Any, culprit: str) -> NotExactError:
 def _has_grown(place: Place) -> bool:
     if type(place) is Variable:
         return place.saved[0] is None or place.saved[0] is ABSENT
-    return place.added(place.read()) is not None
+    return place.added() is not None

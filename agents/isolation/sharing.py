@@ -1,17 +1,17 @@
 """Many players from one agent: each has its own copy, unless there is nothing to remember."""
 
+import dis
 from collections.abc import Callable
-from types import CellType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
 from peaslab.agents.core.contract import Agent, Decision, FunctionAgent, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import own_object
-from peaslab.agents.isolation.checkpoints import Watch
 from peaslab.agents.isolation.copies import Copier
-from peaslab.agents.isolation.ownership import ATOMS, is_users_code, mentions
-from peaslab.agents.isolation.places import Contents, Generator, Place, Sealed
+from peaslab.agents.isolation.ownership import ATOMS, is_users_code
+from peaslab.agents.isolation.places import Contents, Generator, Place, Sealed, Watch
 from peaslab.agents.isolation.reach import AGENT, WORLD, Reach
 from peaslab.environments.core.many_agents import ManyAgentWorld
 from peaslab.environments.core.worlds import name_of
@@ -92,10 +92,17 @@ def _is_constant(value: Any, seen: set[int]) -> bool:
     if type(value) is FunctionType:
         cells = [cell.cell_contents for cell in value.__closure__ or () if cell != CellType()]
         held = [*cells, value.__defaults__, *(value.__kwdefaults__ or {}).values()]
-        return not mentions(value.__code__).rebinds and all(_is_constant(v, seen) for v in held)
+        return not (cells and _rebinds(value.__code__)) and all(_is_constant(v, seen) for v in held)
     if isinstance(value, tuple | frozenset):
         return all(_is_constant(item, seen) for item in value)
     return getattr(value, "__shared__", False) is True
+
+
+def _rebinds(code: CodeType) -> bool:
+    """Whether it assigns to a variable of its closure, which takes this very instruction."""
+    stored = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_DEREF"}
+    inner = (each for each in code.co_consts if type(each) is CodeType)
+    return not stored.isdisjoint(code.co_freevars) or any(map(_rebinds, inner))
 
 
 _new = tuple.__new__  # twice as quick as Decision(...), which a crowd calls millions of times

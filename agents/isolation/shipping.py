@@ -11,6 +11,7 @@ import io
 import pickle
 import sys
 from contextlib import ExitStack, suppress
+from enum import Enum
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -18,9 +19,7 @@ import cloudpickle
 
 from peaslab.agents.isolation.copies import reduce_code
 from peaslab.agents.isolation.loading import Folder, importer_of
-from peaslab.agents.isolation.ownership import ATOMS, is_installed
-from peaslab.agents.isolation.places import Namespace
-from peaslab.agents.isolation.reach import Reach
+from peaslab.agents.isolation.ownership import is_installed
 from peaslab.agents.isolation.snapshots import Snapshot
 
 UNFIT = (TypeError, ValueError, pickle.PicklingError)  # what an unpicklable object raises
@@ -31,47 +30,36 @@ _arrived: list[str] = []  # the modules that the last parcel brought
 def pack(thing: Any, agent: Any, world: Any, extras: Any = ()) -> bytes:
     """A pickle of a thing that holds an agent, a world and other functions. It may raise."""
     with (snapshot := Snapshot(agent, world, extras=extras)).copies():
-        modules = list(snapshot.reach.modules.values())
-        spaces = [module.thing for module in modules]
-        wanted = [_variables(module, snapshot.reach) for module in modules]
-        imported = [space for space in spaces if is_installed(str(space.get("__file__")))]
+        reach = snapshot.reach
+        spaces = [module.thing for module in reach.modules.values()]
+        wanted = [(module.thing, reach.variables(module)) for module in reach.modules.values()]
+        imported = [space for space in spaces if is_installed(space.get("__file__"))]
+        members = [  # cloudpickle leaves out their attributes
+            (member, {name: value for name, value in vars(member).items() if name[-1] != "_"})
+            for member in reach.seen.values()
+            if isinstance(member, Enum) and id(member) in reach.named
+        ]
         with suppress(*UNFIT):
-            return _Packer(spaces, imported).pack(thing, wanted)
+            return _Packer(spaces, imported).pack(thing, wanted + members)
         # Something cannot be pickled, such as a lock. If it is used, its module is imported there.
-        for module, variables in zip(modules, wanted, strict=True):
-            stuck = {name for name, value in variables.items() if not _fits(value, spaces)}
-            if stuck & module.sides.keys():
-                if not module.thing.get("__spec__"):
-                    continue
-                imported.append(module.thing)
-            for name in stuck:
-                del variables[name]
-        return _Packer(spaces, imported).pack(thing, wanted)
-
-
-def _variables(module: Namespace, reach: Reach) -> dict[str, Any]:
-    """Those that are named. The rest may drag in libraries, so go only if code can reach them."""
-    is_open = reach.reflects or id(module.thing) in reach.held
-    return {
-        name: value
-        for name, value in module.thing.items()
-        if (id(module.thing), name) in reach.followed
-        and (name in module.sides or is_open or type(value) in ATOMS)
-    }
+        for module, (space, variables) in zip(reach.modules.values(), wanted, strict=True):
+            for name in [name for name, value in variables.items() if not _fits(value, spaces)]:
+                imported += [space] if name in module.sides and space.get("__spec__") else []
+                if name not in module.sides or space.get("__spec__"):
+                    del variables[name]
+        return _Packer(spaces, imported).pack(thing, wanted + members)
 
 
 def unpack(parcel: bytes) -> Any:
     """The thing, with the modules that came with it in the place of any that came before."""
-    for name in _arrived:
-        sys.modules.pop(name, None)
-    _arrived.clear()
+    while _arrived:
+        sys.modules.pop(_arrived.pop(), None)
     unpickler = pickle.Unpickler(io.BytesIO(parcel))
     modules = [_module(*about) for about in unpickler.load()]
-    spaces = [vars(module) for module in modules]
-    unpickler.persistent_load = [*modules, *spaces].__getitem__  # type: ignore[method-assign]
+    unpickler.persistent_load = [*modules, *map(vars, modules)].__getitem__  # type: ignore[method-assign]
     thing, wanted = unpickler.load()
-    for space, variables in zip(spaces, wanted, strict=True):
-        space.update(variables)
+    for owner, variables in wanted:
+        (owner if type(owner) is dict else vars(owner)).update(variables)
     return thing
 
 
@@ -109,16 +97,13 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return None if number is None else len(self.spaces) + number
 
     def reducer_override(self, thing: Any) -> Any:
-        if type(thing) is CellType:
-            return reduce_code(thing, dict)
-        home = id(thing.__globals__) if type(thing) is FunctionType else None
-        if home in self.numbers and (home not in self.imported or "<" in thing.__qualname__):
-            return reduce_code(thing, lambda: thing.__globals__)
-        if hasattr(type(thing), "cache_info"):
-            inner = getattr(thing, "__wrapped__", None)
-            home = id(getattr(inner, "__globals__", None))
-            if home in self.numbers and home not in self.imported:
-                return _cached, (inner, thing.cache_parameters())
+        inner = getattr(thing, "__wrapped__", None) if hasattr(type(thing), "cache_info") else thing
+        home = id(inner.__globals__) if type(inner) is FunctionType else None
+        is_mine = home in self.numbers and (home not in self.imported or "<" in thing.__qualname__)
+        if is_mine and inner is not thing:
+            return _cached, (inner, thing.cache_parameters())
+        if is_mine or type(thing) is CellType:
+            return reduce_code(thing)
         return super().reducer_override(thing)
 
 
@@ -141,7 +126,7 @@ def _module(about: dict[str, Any], folder: Any, is_loaded: bool, imported: bool)
         vars(module := ModuleType(name)).update(about, __builtins__=vars(builtins))
         if folder:
             folder.adopt(module)
-    if is_loaded and not is_installed(str(about.get("__file__"))):
+    if is_loaded and not is_installed(about.get("__file__")):
         sys.modules[name] = module
         _arrived.append(name)
     return module

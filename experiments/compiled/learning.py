@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.learning.tabular import learners, rules
 from peaslab.agents.learning.tabular.greedy import as_key
 from peaslab.common import NotExactError
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Luck
-from peaslab.environments.derived.tables import Tables, tabulate
+from peaslab.environments.derived.tables import Tables
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import (
     Starts,
@@ -72,7 +73,7 @@ def compiled_training(
         raise NotExactError(f"Compiled Monte Carlo remembers {MAX_STEPS:,} steps; lower steps.")
     # The values at the step limit are needed too, to bootstrap from.
     depth = None if steps is None else steps + 1
-    tables = tabulate(world, depth=depth, max_states=max_rows, max_transitions=max_rows)
+    tables = steady_tables(world, depth=depth, max_states=max_rows, max_transitions=max_rows)
     arrays, rows = _with_percepts(tables)
     if any(key in rows and rows[key][1] != row.actions for key, row in learner.table.items()):
         raise NotExactError("The learner's table is for other actions; train a new learner.")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import BudgetError, NotExactError, brief
 from peaslab.common.text import table
@@ -14,7 +15,7 @@ from peaslab.environments.core.contract import Environment, defines
 from peaslab.environments.core.peas import field_names
 from peaslab.environments.core.worlds import World, require_world
 from peaslab.environments.derived.audit import UnrepeatableError
-from peaslab.environments.derived.tables import Tables, confusable, tabulate
+from peaslab.environments.derived.tables import Tables, confusable
 from peaslab.environments.derived.walks import reachable_states
 from peaslab.probability.distributions import some_outcomes
 from peaslab.views.markup import html_table
@@ -73,7 +74,7 @@ def try_tabulate(world: World, max_states: int) -> Tables | str:
     if not isinstance(world, Environment):
         return "it is not written as one agent's rules"
     try:
-        return tabulate(world, max_states=max_states, max_transitions=20 * max_states)
+        return steady_tables(world, max_states=max_states, max_transitions=20 * max_states)
     except BudgetError as error:
         return f"it has over {error.limit:,} {error.option.removeprefix('max_')}"
     except UnrepeatableError:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from peaslab.agents.core.contract import PureAgent
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp import RewardLoopError, Solution, solve
 from peaslab.agents.mdp.average import AverageSolution, require_no_limit
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
@@ -24,7 +25,6 @@ from peaslab.environments.derived.tables import (
     Tables,
     confusable,
     observable,
-    tabulate,
 )
 from peaslab.experiments.exact.evaluating import evaluate, shown, within
 from peaslab.probability.distributions import outcomes
@@ -88,7 +88,9 @@ def optimum(
     """
     (require_no_limit if average else require_steps)(steps)
     world = world if start is None else _begun(require_rules(world, "The optimum"), start)
-    tables = tabulate(world, depth=steps, max_states=max_states, max_transitions=max_transitions)
+    tables = steady_tables(
+        world, depth=steps, max_states=max_states, max_transitions=max_transitions
+    )
     return optimum_of(tables, steps, max_work, average)
 
 
@@ -99,7 +101,7 @@ def optimum_of(
         solution = _solved(tables, steps, average)
         return Optimum(solution.score, OptimalAgent(solution, seen), True, steps, tables, average)
     try:
-        beliefs = tabulate(BeliefWorld(tables.world, max_work), depth=steps)
+        beliefs = steady_tables(BeliefWorld(tables.world, max_work), depth=steps)
     except (BudgetError, NotExactError):
         return Optimum(_solved(tables, steps, average).score, None, False, steps, tables, average)
     solution = _solved(beliefs, steps, average)

@@ -13,6 +13,7 @@ import numpy as np
 
 from peaslab.agents.core.contract import because
 from peaslab.agents.core.reflex import SimpleReflexAgent
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp.solution import as_discount
 from peaslab.agents.mdp.tuned.endless import Loop
 from peaslab.agents.mdp.tuned.process import Process
@@ -20,7 +21,7 @@ from peaslab.common import AgentError, BudgetError, NotExactError, brief, progre
 from peaslab.common.checks import require_steps
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, require_rules, sensor
-from peaslab.environments.derived.tables import Tables, tabulate
+from peaslab.environments.derived.tables import Tables
 from peaslab.experiments.exact.evaluating import best_values, policy_values, shown, within
 from peaslab.probability.distributions import Distribution, outcomes
 
@@ -56,7 +57,7 @@ def best_reflex(
     """
     require_steps(steps)
     sensed = _Sensed(require_rules(world, "Finding the best reflex agent"))
-    search = _Search(tabulate(sensed, depth=steps, max_states=max_states), steps)
+    search = _Search(steady_tables(sensed, depth=steps, max_states=max_states), steps)
     ticket, tries = count(), 0
     queue: list[tuple[float, int, int, float, dict[int, int]]] = []
 

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from peaslab.agents.core.learner import still_exploring
 from peaslab.agents.isolation import outside
-from peaslab.agents.isolation.checkpoints import LeakError
-from peaslab.agents.isolation.snapshots import Snapshot, thriftily
+from peaslab.agents.isolation.snapshots import LeakError, Snapshot, thriftily
 from peaslab.common import AgentError, InputError, PeaslabError, brief
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
@@ -130,7 +129,8 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
             raised = error
     parts = [part for part in parts if len(part)]
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))
-    return Batch(first, table.T, curve, failure, raised, frozenset(outside.files_read), check)
+    files = frozenset(outside.files_read - outside.files_written)
+    return Batch(first, table.T, curve, failure, raised, files, check)
 
 
 def _checked(cell: Cell, agent: Any, run: Runner, work: float) -> CrossCheck:

@@ -8,12 +8,12 @@ from traceback import format_exc
 from typing import Any
 
 from peaslab.agents.core.contract import PureAgent, admit
+from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import AgentError, BudgetError, NotExactError
 from peaslab.common.checks import require_counts
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import require_world
-from peaslab.environments.derived.tables import tabulate
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.sweeps import sweeping
@@ -98,7 +98,7 @@ def _exact(
     """The exact scores and regrets of the agents that are declared pure, if the world is small."""
     pure = {name: agent for name, agent in agents.items() if isinstance(agent, PureAgent)}
     with suppress(NotExactError, BudgetError, Hung), watchdog(timeout, expendable=False):
-        if pure and tabulate(world, depth=steps, max_transitions=SMALL_WORLD):
+        if pure and steady_tables(world, depth=steps, max_transitions=SMALL_WORLD):
             from peaslab.experiments.exact.optima import exact_if_cheap
 
             found = exact_if_cheap(world, pure, steps, on_fault=on_fault).items()

@@ -17,13 +17,14 @@ from importlib.metadata import version
 from typing import Any
 
 from peaslab.agents.isolation import shipping
-from peaslab.agents.isolation.ownership import users_modules
+from peaslab.agents.isolation.ownership import local_modules
 from peaslab.common import InputError
 from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
 
 IDLE = 60  # seconds that a helper waits for more work, which spares the next sweep its start-up
 _idle: list[tuple[Any, str]] = []  # each with the sweep that it last worked for
 _busy: set[Any] = set()
+_importing = threading.Lock()
 _BORN = time.time()
 # Each helper has one core's worth of work, so its libraries need no threads of their own.
 _QUIET = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
@@ -87,7 +88,8 @@ def run_apart(sweep: str, packed: bytes, first: int, end: int) -> Batch | None:
 
 
 def _helper(sweep: str) -> Any:
-    from joblib.externals.loky import ProcessPoolExecutor
+    with _importing:  # joblib's modules import each other, which fails in two threads at once
+        from joblib.externals.loky import ProcessPoolExecutor
 
     with suppress(IndexError, BrokenExecutor, OSError):
         helper, last = _idle.pop()
@@ -103,7 +105,7 @@ def _helper(sweep: str) -> Any:
 
 def _has_old_code() -> bool:
     """Whether a module that this helper imported for an earlier sweep has been edited since."""
-    imported = [module for module in users_modules() if module.__spec__]
+    imported = [module for module in local_modules().values() if module.__spec__]
     return any(os.path.getmtime(str(module.__file__)) > _BORN for module in imported)
 
 

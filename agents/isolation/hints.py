@@ -1,0 +1,43 @@
+"""What a function's code mentions. It says which large values to save, and proves nothing."""
+
+import dis
+import sys
+from contextlib import suppress
+from functools import lru_cache
+from importlib.util import find_spec
+from types import CodeType
+from typing import Any
+
+from peaslab.agents.isolation.loading import Folder, importer_of
+from peaslab.agents.isolation.ownership import is_library, is_users
+
+# With one of these words, code can get at a variable without naming it.
+ANY_GLOBAL = {"globals", "eval", "exec", "__globals__", "f_globals", "modules", "import_module"}
+ANY_VARIABLE = ANY_GLOBAL | {"vars", "getattr", "__dict__"}
+
+
+@lru_cache(maxsize=4096)
+def mentions(code: CodeType) -> tuple[list[str], set[str], list[tuple[str, Any, int]]]:
+    """The globals, all the words, and the imports in some code and the functions inside it."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    names = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))]
+    words = {step.argval for step in steps if type(step.argval) is str}
+    imports = [
+        (step.argval, steps[i - 1].argval, steps[i - 2].argval)
+        for i, step in enumerate(steps)
+        if step.opname == "IMPORT_NAME"
+    ]
+    for inner in (mentions(each) for each in code.co_consts if type(each) is CodeType):
+        names, words, imports = names + inner[0], words | inner[1], imports + inner[2]
+    return list(dict.fromkeys(names)), words, imports
+
+
+def imported(space: dict[str, Any], name: str, names: Any, dots: int) -> Any:
+    """A module of the user's that a function imports, loaded now to see its first state."""
+    top, importer = name.partition(".")[0], importer_of(space)
+    with suppress(Exception):  # the function will report it, if it ever gets there
+        top = importer.name_of(top) if isinstance(importer, Folder) and not dots else top
+        spec = None if dots or top in sys.modules or "." in top else find_spec(top)
+        if dots or (is_users(top) and not (spec and is_library(str(spec.origin)))):
+            return importer(name, space, None, names, dots)
+    return None
