@@ -1,5 +1,6 @@
 """Letting an agent learn in a world, and keeping what it learned."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.agents.core.contract import admit
-from peaslab.agents.core.learner import Learner, as_learner
+from peaslab.agents.core.learner import RECOVERY, Learner, as_learner
 from peaslab.agents.isolation.snapshots import Snapshot, thriftily
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.storage import save_agent
@@ -20,13 +21,15 @@ from peaslab.environments.core.worlds import World, name_of, require_world
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.learning import compiled_training
-from peaslab.experiments.running.episodes import Episode
+from peaslab.experiments.recovery import INTERVAL, Recovery
+from peaslab.experiments.running.episodes import MAX_STEPS, Episode
 from peaslab.experiments.running.loop import StepLimit, play, step_limit
 from peaslab.probability.streams import episode_key
 
 MAX_EPISODES = 200_000_000
 # Training takes its episodes from here up, so an agent is never scored on luck that it trained on.
 FIRST_EPISODE = 2**62
+FIRST_STRETCH = 20_000_000  # the most steps of the compiled loop before a checkpoint
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +42,7 @@ class Training:
     learner: Any
     unit: str = "episode"  # what one point of the curve stands for
     steps: int = 0  # taken in all
+    resumed: bool = False  # whether it carried on from a checkpoint
 
     def save(self, path: str | Path) -> None:
         """Write the agent to a JSON file, which `load_agent` reads."""
@@ -77,9 +81,10 @@ def train(
 
     A learner has `learn`, which hears of every step, or `fit`, which plays episodes as it likes.
     `compiled` forces the compiled loop on or off; the result is the same either way.
+    If a long training is stopped, the same call carries on from a checkpoint, to the same result.
     """
-    with progress("Training", _length(agent, episodes)) as advance:
-        return train_watched(world, agent, episodes, steps, seed, compiled, advance)
+    with progress("Training", _length(agent, episodes)) as advance, Recovery() as recovery:
+        return train_watched(world, agent, episodes, steps, seed, compiled, advance, recovery)
 
 
 def is_learner(agent: Any) -> bool:
@@ -99,6 +104,7 @@ def train_watched(
     seed: int,
     compiled: bool | None,
     advance: Callable[[int], None],
+    recovery: Recovery,
 ) -> Training:
     """`train`, with a function to tell of the episodes as they finish."""
     require_world(world)
@@ -114,14 +120,19 @@ def train_watched(
             "it a method learn(percept, action, reward, next_percept, terminated)."
         )
     admit(agent, practice)
+    recovery.identify(agent, practice, episodes, steps, seed)
 
     def attempt(thrifty: bool) -> Training:
         with (snapshot := Snapshot(agent, practice, thrifty=thrifty, training=True)).copies():
-            training = _train(snapshot, world, episodes, steps, seed, compiled, advance)
+            training = _train(snapshot, world, episodes, steps, seed, compiled, advance, recovery)
             snapshot.carry(training.agent, training.learner)
         return training
 
-    return thriftily(attempt)
+    outer = RECOVERY.set(recovery)
+    try:
+        return thriftily(attempt)
+    finally:
+        RECOVERY.reset(outer)
 
 
 def _train(
@@ -132,6 +143,7 @@ def _train(
     seed: int,
     compiled: bool | None,
     advance: Callable[[int], None],
+    recovery: Recovery,
 ) -> Training:
     agent, practice = snapshot.agent, cast(World, snapshot.world)
     # A learner that is trained further goes on to new episodes, or it would meet the same luck.
@@ -139,13 +151,13 @@ def _train(
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
     learner = snapshot.fresh(key)
     curve: Any
-    hooks, taken, used = hooks_of(learner), 0, episodes
+    hooks, tally = hooks_of(learner), recovery.begin(snapshot, steps=0, used=episodes)
 
     def run(player: Any, number: int) -> Episode:
-        nonlocal taken, used
         episode = play(practice, as_agent(player), steps, seed, first + number)
         snapshot.next_episode()
-        taken, used = taken + episode.length, max(used, number + 1)
+        tally["steps"] += episode.length
+        tally["used"] = max(tally["used"], number + 1)
         advance(0)
         return episode
 
@@ -153,24 +165,31 @@ def _train(
         trained, curve = hooks.fit(practice, episodes=episodes, steps=steps, seed=seed, play=run)
     else:
         hooks.prepare(episodes)
-        curve = np.empty(episodes)
+        learner, so_far = recovery.resumed((learner, np.empty(0)))
+        hooks, done, curve = hooks_of(learner), len(so_far), np.empty(episodes)
+        curve[:done] = so_far
+        advance(done)
         handover = Handover(
             loops.learn,
             lambda budget: compiled_training(practice, learner, steps, seed, first, budget),
             compiled,
         )
-        done = 0
+        stretch = 1 + FIRST_STRETCH // (steps or MAX_STEPS)
         while done < episodes:
-            if loop := handover.ready(done, episodes - done, taken):
-                taken += loop(done, curve, advance)
-                break
-            curve[done] = run(learner, done).score
-            done += 1
-            advance(1)
+            if loop := handover.ready(done, episodes - done, tally["steps"]):
+                began, end = time.monotonic(), min(episodes, done + stretch)
+                tally["steps"] += loop(done, curve[:end], advance)
+                hooks.prepare(episodes - end)
+                done, stretch = end, stretch * (2 if time.monotonic() - began < INTERVAL else 1)
+            else:
+                curve[done] = run(learner, done).score
+                done += 1
+                advance(1)
+            recovery.checkpoint((learner, curve[:done]))
         trained = hooks.frozen()
-    vars(learner)["_trained_for"] = earlier + used  # it may be a frozen dataclass
-    unit = hooks.curve_unit
-    return Training(trained, np.asarray(curve, dtype=float), world, learner, unit, taken)
+    vars(learner)["_trained_for"] = earlier + tally["used"]  # it may be a frozen dataclass
+    curve, unit = np.asarray(curve, dtype=float), hooks.curve_unit
+    return Training(trained, curve, world, learner, unit, tally["steps"], recovery.has_resumed)
 
 
 def _length(agent: Any, episodes: int | None) -> int:

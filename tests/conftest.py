@@ -1,10 +1,13 @@
 import os
+import tempfile
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+_cache = tempfile.TemporaryDirectory()  # so that no test resumes another run's training
+os.environ["PEASLAB_CACHE"] = _cache.name
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

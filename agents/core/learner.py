@@ -3,13 +3,16 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 from peaslab.agents.core.contract import Agent, ObjectAgent, ignore, learns
 from peaslab.agents.core.wrappers import own_object, parts, with_parts
 
 Play = Callable[[Any, int], Any]  # from an agent and an episode's number to that episode
+State = TypeVar("State")
+RECOVERY: ContextVar[Any] = ContextVar("recovery", default=None)  # of the training under way
 # The usual names for a chance of exploring: epsilon, eps_min, exploration_rate and the like.
 _EXPLORING = re.compile(r"(?i)(?!.*(decay|step|episode))(.*_)?(eps(ilon)?|ε|explor[a-z]*)(_.*|\d)?")
 
@@ -44,6 +47,16 @@ class Learner(Agent):
         calls neither `prepare` nor `frozen`.
         """
         raise NotImplementedError
+
+    def checkpoint(self, state: Any) -> None:
+        """For `fit` to call between rounds, with all that it needs to carry on from there."""
+        if recovery := RECOVERY.get():
+            recovery.checkpoint(state)
+
+    def resumed(self, state: State) -> State:
+        """The last checkpoint, if this same training was stopped before, and otherwise `state`."""
+        recovery = RECOVERY.get()
+        return recovery.resumed(state) if recovery else state
 
     def has_fit(self) -> bool:
         """Whether `train` should call `fit`, instead of playing the episodes itself."""

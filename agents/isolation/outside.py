@@ -19,7 +19,10 @@ _SOURCES = {  # the built-in functions whose answers come from outside the progr
     "the clock": {"now", "time", "time_ns", "monotonic", "perf_counter", "process_time"},
     "the system's random numbers": {"urandom", "getrandom", "seed"},
 }
-_HOUSEKEEPING = ("importlib", "_frozen_importlib", "numba", "logging", "linecache")
+_HOUSEKEEPING = (
+    *("importlib", "_frozen_importlib", "numba", "logging", "linecache"),
+    "peaslab.experiments.recovery",
+)
 _listeners: list["Listener"] = []
 # These cover all the runs of this process, since a cache may have kept a file's contents.
 files_read, files_written = set[str](), set[str]()

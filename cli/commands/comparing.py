@@ -1,5 +1,6 @@
 """`peaslab compare`, `sweep` and `train`: who does better, where, and after how much practice?"""
 
+import tempfile
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
@@ -150,7 +151,12 @@ def train(
     limit = _given(steps=steps, seed=seed)
     with reserving(out, plot):
         made, team = catalog.make_all(world, [agent], settings or ())
+        if out and ".py" in " ".join([agent, *(settings or ())]):  # code may not be savable
+            with tempfile.TemporaryDirectory() as scratch:
+                training.train(made, team[agent], 1, **limit).save(Path(scratch, out.name))
         trained = training.train(made, team[agent], episodes, **limit)
+    if trained.resumed:
+        typer.echo("Carried on from where this training was stopped.", err=True)
     if out:
         trained.save(out)
     if plot:

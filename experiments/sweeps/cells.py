@@ -17,6 +17,7 @@ from peaslab.common import AgentError, InputError, PeaslabError, brief
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.rollouts import compiled_rollouts
+from peaslab.experiments.recovery import Recovery
 from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.watchdog import Hung, watchdog
@@ -100,7 +101,7 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
                 stack.enter_context(Snapshot(agent, cell.world).copies())
                 training = train_watched(
                     cell.world, agent, cell.train, cell.steps, cell.seed, cell.compiled,
-                    lambda episodes: beat(),
+                    lambda episodes: beat(), stack.enter_context(Recovery()),
                 )  # fmt: skip
                 agent, curve = training.agent, training.curve if first == 0 else None
                 agent = still_exploring(training.learner) if cell.exploring else agent

@@ -82,14 +82,16 @@ class DeepQAgent(Trainee):
         self, world: Any, *, episodes: int, steps: int | None, seed: int, play: Any
     ) -> tuple[NetworkAgent, list[float]]:
         fresh = self._learner is None or self._learner.actions != tuple(world.actions)
-        self._learner = learner = _Learner(self, world, steps, seed) if fresh else self._learner
+        learner = _Learner(self, world, steps, seed) if fresh else self._learner
         assert learner is not None
-        curve = []
+        learner, curve = self.resumed((learner, list[float]()))
+        self._learner = learner
         with np.errstate(all="ignore"):
-            for number in counted("Training", episodes):
+            for number in counted("Training", episodes, len(curve)):
                 learner.epsilon = max(self.epsilon, fresh * (1 - number / (episodes / 2)))
                 learner.descent.rate = self.rate * min(1, 2 * (1 - number / episodes))
                 curve.append(play(learner, number).score)
+                self.checkpoint((learner, curve))
         network = copy.deepcopy(learner.network)
         network.layers[-1].weights *= learner.unit  # back to the world's own rewards
         network.layers[-1].biases *= learner.unit

@@ -55,6 +55,8 @@ class NeatAgent(Trainee):
             features = Features.fit(survey(world, steps, seed).percepts, self.features)
             population = Population(len(features.names), len(actions), True, self.settings, seed)
             self._run, self.generations = (actions, features, population), []
+        earlier = len(self.generations)
+        self._run, self.generations = self.resumed((self._run, self.generations))
         _, features, population = self._run
         ruled = isinstance(world, Environment) and _is_steady(world, steps, seed)
         trials = Trials(world, LONGEST if steps is None else steps, features) if ruled else None
@@ -73,10 +75,9 @@ class NeatAgent(Trainee):
 
             return fitness
 
-        earlier = len(self.generations)
-        first = earlier * self.trials
+        first = len(self.generations) * self.trials
         with unchanging(world) if ruled else nullcontext():
-            for _ in counted("Evolving", episodes):
+            for _ in counted("Evolving", episodes, len(self.generations) - earlier):
                 with collector_paused(ruled):  # the table of states holds no cycles
                     self.generations.append(population.advance(fitness_over(first, self.trials)))
                 if self.target is not None and self.generations[-1].best >= self.target:
@@ -84,6 +85,7 @@ class NeatAgent(Trainee):
                 # A generation shares its luck, so the contest is fair. The next gets other luck, so
                 # that nobody learns it by heart.
                 first += self.trials
+                self.checkpoint((self._run, self.generations))
 
             # The best fitness may have been luck, so the last champions meet in a longer contest.
             finalists = dict.fromkeys(each.champion for each in self.generations[-FINALISTS:])

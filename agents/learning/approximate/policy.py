@@ -151,10 +151,10 @@ class Trainee(Learner):
         )
 
 
-def counted(description: str, count: int) -> Iterator[int]:
-    """`range(count)`, with a progress bar if it is slow."""
-    with progress(description, count) as advance:
-        for number in range(count):
+def counted(description: str, count: int, first: int = 0) -> Iterator[int]:
+    """`range(first, count)`, with a progress bar if it is slow."""
+    with progress(description, count - first) as advance:
+        for number in range(first, count):
             yield number
             advance(1)
 
