@@ -56,7 +56,7 @@ def written(m: Machine, term: Any, loosest: int = CLAUSE, **style: Any) -> str:
     names: dict[Ref, Any] = {}
     value = from_cells(term, names)
     style = {"syntax": m.database.syntax, "quoted": False, "lettered": True, "comma": ","} | style
-    labels = {name: f"_G{serial(cell)}" for cell, name in names.items()}
+    labels = {name: f"_{serial(cell)}" for cell, name in names.items()}
     text = Writer(names=labels, spaced=False, **style).write(value, loosest)
     m.spend(20 + 2 * len(text))
     return text
