@@ -29,7 +29,9 @@ def rewrite(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewri
     """Rules for questions that give these columns. None if they would need the whole relation."""
     if not columns:
         return _whole(group, predicate)
-    return factored(group, predicate, arity, columns) or _magic(group, predicate, arity, columns)
+    # With every column given, factoring gains nothing, and no seed could use another's work.
+    by_factoring = len(columns) < arity and factored(group, predicate, arity, columns)
+    return by_factoring or _magic(group, predicate, arity, columns)
 
 
 def _table(arity: int, columns: Columns = ()) -> Derived:

@@ -12,6 +12,8 @@ from peaslab.logic.goals.store import Columns, Facts, Row, in_order, picker
 from peaslab.logic.terms.terms import vars
 
 MAX_FACTS = 20_000_000
+# Asked about so many keys, it is quicker to derive a whole relation than to track what is needed.
+MANY_KEYS, FACTS_PER_KEY = 100, 10
 
 
 class Evaluator:
@@ -75,23 +77,31 @@ class Evaluator:
 
     def _wider_view(self, predicate: Any, rows: list[Row]) -> View:
         """Of those, the one that needs the fewest new seeds, or whose seed was just asked about."""
-        recent, self.recent = rows + self.recent, rows[-1:]
+        recent, self.recent = self.recent, rows[-1:]
+        seeds = {columns: set(map(picker(columns), rows)) for columns in self._wider(predicate)}
 
         def cost(columns: Columns) -> tuple[int, int]:
             view = self.views.get((predicate, columns))
-            seeds = {tuple(row[c] for c in columns) for row in rows}
-            new = sum(seed not in view.seeds for seed in seeds) if view else len(seeds)
-            return new, len({picker(columns)(row) for row in recent if len(row) == predicate[1]})
+            keys = seeds[columns]
+            old = sum(view.seeds.has(tuple(range(len(columns))), list(keys))) if view else 0
+            last = {picker(columns)(row) for row in recent if len(row) == predicate[1]}
+            return len(keys) - old, len(keys | last)
 
-        columns = min(self._wider(predicate), key=cost)
-        return self.view(predicate, columns, map(picker(columns), rows))
+        columns = min(seeds, key=cost)
+        return self.view(predicate, columns, seeds[columns])
 
     def table(self, predicate: Any, columns: Columns, values: Row) -> Derived:
         """A table that has all the rows with these values, and maybe more."""
+        return self.table_for(predicate, columns, [values[0] if len(values) == 1 else values])
+
+    def table_for(self, predicate: Any, columns: Columns, keys: Sequence[Any]) -> Derived:
+        """The same for many keys at once. A key of one column is a bare value."""
+        if len(keys) > MANY_KEYS and len(set(keys)) * FACTS_PER_KEY > sum(
+            map(len, self.facts.values())
+        ):
+            columns, keys = (), [()]
         try:
-            return self.view(
-                predicate, columns, [values[0] if len(values) == 1 else values]
-            ).answers
+            return self.view(predicate, columns, keys).answers
         except BaseException:  # a view may be half done
             self.forget()
             raise

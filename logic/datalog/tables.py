@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import repeat
 from math import inf
+from operator import contains, itemgetter
 from typing import Any
 
 from peaslab.logic.goals.store import Changes, Columns, Index, Row, others, picker
@@ -40,6 +42,15 @@ class Derived:
 
     def __contains__(self, row: Row) -> bool:
         return (row[self.column] if row else ()) in self.groups.get(picker(self.keys)(row), ())
+
+    def has(self, columns: Columns, keys: list[Any]) -> Iterator[bool]:
+        """For each key, whether some row has those values in these columns."""
+        if len(columns) < self.arity or not columns:
+            return map(self.index(columns).__contains__, keys)
+        if self.arity == 1:
+            return map(self.groups.get((), ()).__contains__, keys)
+        sets = map(self.groups.get, map(picker(self.keys), keys), repeat(()))
+        return map(contains, sets, map(itemgetter(self.column), keys))
 
     def rows(self, key: Any, values: Iterable[Any]) -> list[Row]:
         if self.arity == 2:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any
 
 from peaslab.common import InputError
@@ -13,7 +14,9 @@ from peaslab.logic.prolog.convert import show, to_cells
 from peaslab.logic.prolog.database import Database
 from peaslab.logic.prolog.errors import PrologError, Thrown
 from peaslab.logic.prolog.queries import Query
+from peaslab.logic.prolog.store import Store
 from peaslab.logic.terms.reading import Place, read
+from peaslab.logic.terms.terms import PLAIN, Term
 
 
 def as_clause(database: Database, term: Any, place: Place | None = None) -> Clause:
@@ -66,9 +69,17 @@ class Loader:
         self.accept(read(text, file, self.syntax))
 
     def accept(self, sentences: Iterable[tuple[Any, Place | None]]) -> None:
+        new_kind: Any = None  # of the last clause, if the base had no such predicate
         for term, place in sentences:
+            if new_kind and type(term) is Term and (term.name, len(term.args)) == new_kind:  # noqa: SIM102
+                if PLAIN.issuperset(map(type, term.args)):  # one more row of a table
+                    self.held.append(Clause((term.name, *term.args)))
+                    continue
+            new_kind = None
             if not is_directive(term):
                 self._hold(as_clause(self.database, term, place))
+                if type(head := self.held[-1].head if self.held else None) is tuple:
+                    new_kind = functor(head) not in self.original.procedures and functor(head)
                 continue
             self._work_on_a_copy()
             self._add_held()
@@ -97,10 +108,15 @@ class Loader:
             self.database.syntax = self.syntax
 
     def _add_held(self) -> None:
-        if any(map(self.is_in_use, {functor(clause.head) for clause in self.held})):
+        runs = [(kind, list(run)) for kind, run in groupby(self.held, lambda c: functor(c.head))]
+        if any(map(self.is_in_use, dict(runs))):
             self._work_on_a_copy()
-        for clause in self.held:
-            self.database.add(clause)
+        for kind, run in runs:
+            if kind not in self.database.procedures and all(clause.is_row for clause in run):
+                self.database.define(*kind).clauses = Store(run)  # as nothing has called it yet
+            else:
+                for clause in run:
+                    self.database.add(clause)
         self.held = []
 
     def _run(self, goal: Any, place: Place) -> bool:

@@ -35,16 +35,22 @@ class Query:
         self.started = True
         yield from self.machine.run((call, self.goal, ANSWER))
 
-    def answers(self) -> Iterator[bool]:
-        """Give True at each answer. Deep recursion is some times quicker with no collector."""
-        turns = self.run()
+    def answers(self, pause: bool = False) -> Iterator[bool]:
+        """Give True at each answer. Deep recursion is some times quicker with no collector.
+
+        With `pause`, give False too, each time that the work without an answer has grown fourfold.
+        """
+        turns, slices = self.run(), 2 if pause else LONG_RUN
         while True:
             with collector_paused():
-                found = any(islice(turns, LONG_RUN))
+                found = any(islice(turns, slices))
             if found:
                 yield True
             elif turns.gi_frame is None:  # type: ignore[attr-defined]
                 return
+            elif slices < LONG_RUN:
+                slices *= 4
+                yield False
 
     def may_yet_call(self, procedure: Procedure) -> bool:
         is_open = self.machine.choices or not self.started

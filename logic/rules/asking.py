@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from peaslab.common import InputError
 from peaslab.logic.goals.constrained import Constrained
 from peaslab.logic.goals.store import Row, in_order
-from peaslab.logic.prolog.cells import Ref, from_key, functor, is_a, row_key, variables
+from peaslab.logic.prolog.cells import Ref, copy, from_key, functor, is_a, row_key, variables
 from peaslab.logic.prolog.clauses import CONNECTIVES, NECK, NEGATIONS, simple_goals
 from peaslab.logic.prolog.convert import from_cells, to_cells
 from peaslab.logic.prolog.negation import with_waiting_negations
 from peaslab.logic.prolog.queries import Query
 from peaslab.logic.prolog.waiting import conditions as waiting_goals
+from peaslab.logic.rules import bulk
 from peaslab.logic.rules.program import DIRECT, Program, RestIsInTable
 from peaslab.logic.terms.reading import read
 from peaslab.logic.terms.syntax import STANDARD, Syntax
@@ -92,8 +93,17 @@ def _batches(query: Query, asked: Question) -> Iterator[Iterable[Answer]]:
     if cells and type(asked.goal) is tuple:
         m.tables[DIRECT] = m.database.procedures.get(functor(asked.goal)), cells
     seen: set[Row] = set()
+    whole = copy((NECK, ("answer", *cells), asked.written)) if cells and not m.observer else None
     try:
-        for _ in query.answers():
+        for answered in query.answers(pause=bool(whole)):
+            if whole and bulk.is_due(m.database, m.budget.steps):
+                rows, whole = bulk.all_rows(m.database, *whole[1:]), None
+                if rows is not None:
+                    m.choices.clear()
+                    yield _from_rows(list(asked.shown), rows, seen)
+                    break
+            if not answered:
+                continue
             left = waiting_goals(m, ("shown", *cells))
             row = row_key([*cells, *left], {})
             m.spend(sum(len(each) for each in row if type(each) is tuple) * 2)
@@ -152,10 +162,21 @@ def _from_table(
             return ({x: first, y: other} for first, others in pairs for other in others)
         return ({x: other, y: first} for first, others in pairs for other in others)
     found = program.evaluator.match(rest.predicate, rest.columns, rest.values)
-    columns = [_values(each) for each in zip(*filterfalse(seen.__contains__, found), strict=True)]
-    if len(columns) == 1:
-        return ({names[0]: value} for value in columns[0])
-    return map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
+    return _from_rows(names, found, seen)
+
+
+def _from_rows(names: list[str], found: Iterable[Row], seen: set[Row]) -> Iterable[Answer]:
+    rows: Any = filterfalse(seen.__contains__, found)
+    if not {int, str}.issuperset(map(type, chain.from_iterable(found))):
+        rows = map(_values, rows)
+    match names:
+        case [x]:
+            return ({x: a} for (a,) in rows)
+        case [x, y]:
+            return ({x: a, y: b} for a, b in rows)
+        case [x, y, z]:
+            return ({x: a, y: b, z: c} for a, b, c in rows)
+    return map(dict, map(zip, repeat(names), rows))
 
 
 def _values(keys: Any) -> Any:

@@ -8,8 +8,9 @@ The last two hand a call of Datalog to the bottom-up evaluator, but only where t
 answers is open: it has no variables, or it is tabled, or Prolog would never come to its end.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from peaslab.common import BudgetError, InputError
@@ -140,30 +141,31 @@ class Program(Database):
                 self._rules[clause] = rules_of(self, clause, group.recursive)
         return all(self._rules[clause] is not None for clause in clauses)
 
-    def _hand_over(self, group: Group) -> None:
+    def hand_over(self, group: Group) -> None:
         """Give the evaluator a group, and all that it rests on."""
         if group.members[0].key not in self.evaluator.groups:
             for each in _own(group.below):
-                self._hand_over(each)
+                self.hand_over(each)
             self.evaluator.define({p.key: list(self._parts(p)) for p in group.members})
 
     def _parts(self, procedure: Procedure) -> Iterator[Facts | list[Rule]]:
         has_facts = len(procedure.clauses) > len(procedure.rules) or not procedure.rules
         if has_facts and procedure not in self._facts:
-            rows = [clause.head[1:] for clause in procedure.clauses if clause.is_row]
-            if not procedure.arity or not all(type(x) in (int, str) for row in rows for x in row):
-                rows = [_row(clause) for clause in procedure.clauses if clause.is_row]
+            rows = rows_of(clause for clause in procedure.clauses if clause.is_row)
             self._facts[procedure] = Facts(procedure.arity, rows)
         if procedure in self._facts:
             yield self._facts[procedure]
-        yield from (self._rules[clause] or [] for clause in procedure.rules)
+        yield from map(self.translated, procedure.rules)
+
+    def translated(self, clause: Clause) -> list[Rule]:
+        return self._rules[clause] or []
 
     def _derived(self, m: Machine, procedure: Procedure, frame: Frame) -> list[Row] | None:
         """The answers to a call from the evaluator, as keys of the values of its variables."""
         group, args = self.analysis.group(procedure), list(map(deref, frame[1:-1]))
         if (m.observer and m.observer.records) or not self.is_datalog(group):
             return None
-        self._hand_over(group)
+        self.hand_over(group)
         self.evaluator.max_facts = self.max_facts
         columns = tuple(n for n, arg in enumerate(args) if not variables(arg))
         values = row_key([args[n] for n in columns], {})
@@ -202,6 +204,13 @@ class Program(Database):
 def _own(groups: list[Group]) -> list[Group]:
     """Those that are the program's. In Datalog, the built-in ones have become tests."""
     return [group for group in groups if not group.members[0].system]
+
+
+def rows_of(facts: Iterable[Clause]) -> list[Row]:
+    rows = [arguments(fact.head) for fact in facts]
+    if {int, str}.issuperset(map(type, chain.from_iterable(rows))):
+        return rows
+    return [row_key(row, {}) for row in rows]
 
 
 def _row(clause: Clause) -> Row:

@@ -132,7 +132,12 @@ class _Translation:
         elif kind in (ARITHMETIC | ORDERINGS | _DIFFERENT) - {("is", 2)}:
             if kind not in ARITHMETIC:
                 self._flat(args)  # which checks that it builds no terms
-            return self._test(_holds, goal)
+            test = self._test(_holds, goal)
+            if kind[0] in COMPARISONS and variables(goal) == list(map(deref, args)):
+                return test._replace(
+                    function=partial(_compare, COMPARISONS[kind[0]], test.function)
+                )
+            return test
         raise _NotDatalog
 
     def _test(self, work_out: Any, term: Any) -> Test:
@@ -149,6 +154,10 @@ def _with_values(m: Machine, work_out: Any, pattern: Any, cells: list[Ref], *val
         return work_out(m, pattern)
     except Thrown as thrown:
         raise m.uncaught(thrown) from None
+
+
+def _compare(on_integers: Any, in_general: Any, a: Any, b: Any) -> Any:
+    return on_integers(a, b) if type(a) is int is type(b) else in_general(a, b)
 
 
 def _value(m: Machine, expression: Any) -> Any:

@@ -7,6 +7,7 @@ edge(a, 7), so one regular expression reads those, far faster.
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from peaslab.common import InputError
@@ -51,9 +52,10 @@ def read(
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     at = _end(re.compile("#!.*"), text, 0)  # the first line of a script
     line, counted = 1, 0
+    simple = _simple if len(text) < 1000 else cache(_simple)  # in a table, words come again
     while True:
         if fact := _FACT.match(text, at):
-            yield Term(sys.intern(fact[1]), map(_simple, fact[2].split(","))), None
+            yield Term(sys.intern(fact[1]), map(simple, fact[2].split(","))), None
             at = fact.end()
         elif (start := _end(BLANK, text, at)) > at:
             at = start

@@ -1,0 +1,251 @@
+"""All the answers of a Datalog query in Prolog's order, worked out a list at a time.
+
+Bottom-up evaluation finds answers in no useful order. Here a rule's literals are joined from left
+to right over a list of partial solutions, which keeps the order that backtracking would give. Each
+call's answers are remembered, and a repeat of a solution is dropped, as it can lead to nothing new.
+
+A call that meets itself would keep Prolog going for ever. The search stops there, and the answers
+that are left come from the bottom-up evaluator, as do those of any call that is only a test.
+"""
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import compress, repeat, starmap
+from typing import Any, NamedTuple
+
+from peaslab.logic.datalog.evaluator import Evaluator
+from peaslab.logic.datalog.joins import ROW_COST
+from peaslab.logic.datalog.rules import Atom, Literal, Rule, Test, binds, variables
+from peaslab.logic.goals.store import Columns, Row, others, picker
+from peaslab.logic.terms.terms import isvar, var
+
+Answers = dict[Row, None]  # in order; each has the values of the columns that were not given
+Request = tuple[Any, Columns, Row]  # a predicate, the columns that are given, and their values
+Pick = Callable[[Row], Row]
+
+# A predicate's rules and runs of facts, as they were written. None if its order does not matter.
+Definition = Callable[[Any], Sequence[Rule | list[Row]] | None]
+
+
+class Stage(NamedTuple):
+    """One literal. `given` takes its known arguments from a partial solution, and `kept` the rest
+    that is needed later. The values that it finds are put after those."""
+
+    literal: Literal
+    columns: Columns
+    given: Pick
+    kept: Pick
+    is_filter: bool
+    may_repeat: bool  # whether it drops a variable, so that two solutions may become the same
+
+
+class Pipeline(NamedTuple):
+    constants: Row  # the first partial solution is these, and then the call's values
+    stages: list[Stage]
+    answer: Pick | None  # None if the last solutions are the answers as they stand
+
+
+class OrderedSearch:
+    """Raises BudgetError if its lists outgrow the evaluator's budget."""
+
+    def __init__(self, evaluator: Evaluator, definition: Definition) -> None:
+        self.evaluator, self.definition = evaluator, cache(definition)
+        self.parts = cache(self._parts)
+        self.known: dict[Request, Answers] = {}
+        self.unfinished: set[Request] = set()  # still running, or cut short by a loop
+        self.bottom_up = False
+        self.rows = 0
+
+    def answers(self, query: Rule) -> Answers:
+        """The rows of a rule's head."""
+        pipeline = _pipeline(query, ())
+        found, looped = self._drive(self._answer([pipeline], ()))
+        if looped:
+            self.bottom_up, self.known = True, {}
+            found |= self._drive(self._answer([pipeline], ()))[0]
+        return found
+
+    def _drive(self, first: Generator[Request, None, Any]) -> tuple[Answers, bool]:
+        """Run a call, and the calls that it asks for, on a stack of our own."""
+        stack: list[tuple[Any, Generator[Request, None, Any]]] = [(None, first)]
+        while True:
+            request, call = stack[-1]
+            try:
+                inner = next(call)
+            except StopIteration as end:
+                stack.pop()
+                if not stack:
+                    return end.value  # type: ignore[no-any-return]
+                self.known[request], looped = end.value
+                if not looped:
+                    self.unfinished.remove(request)
+            else:
+                self.known[inner] = {}
+                self.unfinished.add(inner)
+                stack.append((inner, self._answer(self.parts(*inner[:2]), inner[2])))
+
+    def _parts(self, predicate: Any, columns: Columns) -> list[Any]:
+        """A pipeline for each rule, and an index for each run of facts."""
+        given, rest = _taker(columns), _taker(others(columns, predicate[1]))
+        parts: list[Any] = []
+        for part in self.definition(predicate) or ():
+            if isinstance(part, Rule):
+                parts.append(_pipeline(part, columns))
+                continue
+            parts.append(index := defaultdict(list))
+            for key, row in zip(map(given, part), map(rest, part), strict=True):
+                index[key].append(row)
+        return parts
+
+    def _answer(self, parts: list[Any], values: Row) -> Generator[Request, None, Any]:
+        found: Answers = {}
+        looped = False
+        for part in parts:
+            if type(part) is not Pipeline:
+                found |= dict.fromkeys(part.get(values, ()))
+                continue
+            rows: Any = [part.constants + values]
+            for stage in part.stages:
+                if stage.is_filter:
+                    rows = self._filter(stage, rows)
+                else:
+                    keys = list(map(stage.given, rows))
+                    if (matches := self._look_up(stage, keys)) is None:
+                        matches, stopped = yield from self._call(stage, keys)
+                        looped |= stopped
+                    rows = self._extend(stage, rows, matches)
+                if not rows:
+                    break
+            rows = map(part.answer, rows) if part.answer else rows
+            found |= rows if type(rows) is dict else dict.fromkeys(rows)
+            if looped:
+                break
+        return found, looped
+
+    def _call(self, stage: Stage, keys: list[Row]) -> Generator[Request, None, Any]:
+        """The answers to a call for each key, up to the first that loops."""
+        matches = []
+        for request in zip(repeat(stage.literal[0]), repeat(stage.columns), keys):
+            if request not in self.known:
+                yield request
+            matches.append(self.known[request])
+            if request in self.unfinished:
+                return matches, True
+        return matches, False
+
+    def _index(self, atom: Any, columns: Columns) -> dict[Row, list[Row]] | None:
+        """Of a predicate that has only facts."""
+        parts = self.definition(atom.source)
+        if parts is None or len(parts) > 1 or (parts and isinstance(parts[0], Rule)):
+            return None
+        return self.parts(atom.source, columns)[0] if parts else {}
+
+    def _look_up(self, stage: Stage, keys: list[Row]) -> list[Any] | None:
+        """What the literal finds for each key, unless that takes calls."""
+        literal, columns = stage.literal, stage.columns
+        if isinstance(literal, Test):
+            return [((literal.function(*key),),) for key in keys]
+        if (index := self._index(literal, columns)) is not None:
+            return list(map(index.get, keys, repeat(())))
+        if not self.bottom_up and self.definition(literal.source) is not None:
+            return None
+        self.evaluator.table_for(literal.source, columns, _bare(columns, keys))
+        found = {key: self.evaluator.match(literal.source, columns, key) for key in set(keys)}
+        return [found[key] for key in keys]
+
+    def _extend(self, stage: Stage, rows: Iterable[Row], matches: list[Any]) -> Any:
+        count = sum(map(len, matches))
+        self.evaluator.allow(ROW_COST * (self.rows + count))
+        pairs = zip(map(stage.kept, rows), matches, strict=False)
+        if not stage.may_repeat:
+            longer: Any = [start + rest for start, rests in pairs for rest in rests]
+        else:
+            longer = {start + rest: None for start, rests in pairs for rest in rests}
+        self.rows += len(longer)
+        return longer
+
+    def _filter(self, stage: Stage, rows: Iterable[Row]) -> Any:
+        literal, columns, keys = stage.literal, stage.columns, list(map(stage.given, rows))
+        passes: Iterator[Any]
+        if isinstance(literal, Test):
+            passes = starmap(literal.function, keys)
+        elif (index := self._index(literal, columns)) is not None:
+            passes = map(index.__contains__, keys)
+        else:
+            bare = _bare(columns, keys)
+            passes = self.evaluator.table_for(literal.source, columns, bare).has(columns, bare)
+        if isinstance(literal, Atom) and literal.negated:
+            passes = map(operator.not_, passes)
+        left = map(stage.kept, compress(rows, passes))
+        return dict.fromkeys(left) if stage.may_repeat else list(left)
+
+
+def _bare(columns: Columns, keys: list[Row]) -> list[Any]:
+    """As the evaluator has them."""
+    return [key for (key,) in keys] if len(columns) == 1 else keys
+
+
+def _taker(places: Sequence[int]) -> Pick:
+    """Like `picker`, but it always gives a tuple."""
+    if len(places) == 1:
+        return operator.itemgetter(slice(places[0], places[0] + 1))
+    return picker(tuple(places))
+
+
+def _pipeline(rule: Rule, columns: Columns) -> Pipeline:
+    head, literals = rule.head.args, (rule.head, *rule.body)
+    constants = tuple({arg: None for each in literals for arg in _args(each) if not isvar(arg)})
+    names = list(constants)  # what each place in a partial solution holds
+    given, checks = _distinct([head[column] for column in columns], names)
+    names += given
+    wanted = [head[column] for column in others(columns, len(head))]
+    body = list(_as_written([*checks, *rule.body], set(names)))
+    stages = []
+    for number, literal in enumerate(body):
+        later = {*wanted, *(arg for each in body[number + 1 :] for arg in _args(each))}
+        known = tuple(i for i, arg in enumerate(_args(literal)) if arg in names)
+        new = [arg for arg in _args(literal) if arg not in names]
+        is_filter = not later.intersection(new) and not (new and isinstance(literal, Test))
+        kept = [name for name in names if name in later]
+        dropped = set(names) - set(kept) - set(constants) - set(given)
+        inputs = _taker([names.index(_args(literal)[i]) for i in known])
+        keep = _taker([names.index(name) for name in kept])
+        stages.append(Stage(literal, known, inputs, keep, is_filter, bool(dropped)))
+        names = kept if is_filter else kept + new
+    answer = None if names == wanted else _taker([names.index(name) for name in wanted])
+    return Pipeline(constants, stages, answer)
+
+
+def _args(literal: Literal) -> tuple[Any, ...]:
+    return literal.args if isinstance(literal, Atom) else literal.needs + literal.result
+
+
+def _distinct(args: Iterable[Any], taken: Iterable[Any]) -> tuple[list[Any], list[Literal]]:
+    """New variables in place of arguments that are taken or repeated, and tests to tie them."""
+    names: list[Any] = []
+    checks: list[Literal] = []
+    for arg in args:
+        if arg in names or arg in taken:
+            checks.append(Test(operator.eq, (arg, arg := var())))
+        names.append(arg)
+    return names, checks
+
+
+def _as_written(body: list[Literal], known: set[Any]) -> Iterator[Literal]:
+    """The literals in order, but that each test waits for its variables, as in our Prolog."""
+    while body:
+        literal = body.pop(
+            next(i for i, x in enumerate(body) if known.issuperset(variables(x.needs)))
+        )
+        if isinstance(literal, Test):
+            result, checks = _distinct(literal.result, known)
+            literal = literal._replace(result=tuple(result))
+        else:
+            fresh, checks = _distinct([arg for arg in literal.args if arg not in known], ())
+            args = tuple(arg if arg in known else fresh.pop(0) for arg in literal.args)
+            literal = literal._replace(args=args)
+        body[:0] = checks
+        known.update(binds(literal))
+        yield literal
