@@ -4,7 +4,7 @@ In each problem the last sentence is the conclusion. The tests also use these.
 """
 
 from peaslab.logic.firstorder import parse
-from peaslab.logic.firstorder.terms import Variable
+from peaslab.logic.firstorder.terms import TermVariable
 
 PROBLEMS = {
     1: ["(P => Q) <=> (~Q => ~P)"],
@@ -141,7 +141,7 @@ def translate(sentence, syntax):
     """A sentence in another prover's syntax. NLTK needs every predicate to have an argument."""
 
     def term(each):
-        if isinstance(each, Variable):
+        if isinstance(each, TermVariable):
             return syntax["variable"](each.token)
         name, *arguments = each[0], *map(term, each[1:])
         if name == "=":

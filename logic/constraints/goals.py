@@ -23,7 +23,7 @@ from peaslab.logic.constraints.vocabulary import (
     flatten,
 )
 from peaslab.logic.goals.goals import FINITE, STUCK, And, Eq, Goal, Outcome
-from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.query import Inquiry
 from peaslab.logic.goals.state import State
 from peaslab.logic.terms.terms import isvar
 
@@ -113,7 +113,7 @@ def _bindings(rules: dict[Constraint, None], state: State) -> Iterator[Constrain
             yield expression(x) == value
 
 
-def _labellings(problem: CSP, wishes: list[Preference], query: Query) -> Iterator[Goal]:
+def _labellings(problem: CSP, wishes: list[Preference], query: Inquiry) -> Iterator[Goal]:
     route, paid = Route(effort := Effort(query.max_steps)), 0
     try:
         objectives = [wish.objective for wish in wishes]

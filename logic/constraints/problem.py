@@ -24,7 +24,14 @@ from peaslab.logic.constraints.expressions import (
     is_whole,
 )
 from peaslab.logic.constraints.intervals import Interval, bounds
-from peaslab.logic.constraints.vocabulary import MAX_VALUES, Clue, Domain, Table, allows, domain
+from peaslab.logic.constraints.vocabulary import (
+    MAX_VALUES,
+    AllowedRows,
+    Clue,
+    Domain,
+    allows,
+    domain,
+)
 
 FEW_VALUES = 2000  # up to this many, a constraint on one variable is simply tried on each
 
@@ -126,7 +133,7 @@ class CSP:
         def is_x(term: Expression) -> bool:
             return is_variable(term) and x in {term.variables[0]}
 
-        if isinstance(rule, Table):
+        if isinstance(rule, AllowedRows):
             column = next((i for i, part in enumerate(rule.parts) if is_x(part)), None)
             return None if column is None else [row[column] for row in rule.rows]
         if not (isinstance(rule, Comparison) and rule.symbol == "=="):

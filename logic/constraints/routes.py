@@ -23,8 +23,8 @@ from peaslab.logic.constraints.intervals import bounds
 from peaslab.logic.constraints.objectives import Objective, Record, improve
 from peaslab.logic.constraints.problem import CSP
 from peaslab.logic.constraints.textbook import Backtracking, MinConflicts
-from peaslab.logic.constraints.tuned.network import Network
-from peaslab.logic.constraints.tuned.search import Search
+from peaslab.logic.constraints.tuned.network import ConstraintNetwork
+from peaslab.logic.constraints.tuned.search import PropagatingSearch
 from peaslab.logic.constraints.tuned.symmetry import Symmetry
 
 Assignment = dict[Var, Any]
@@ -165,8 +165,8 @@ class Route:
         self.effort.show_solution(assignment, "CP-SAT")
         return assignment
 
-    def _pinned(self, problem: CSP) -> tuple[Network, Symmetry, Iterable[Sequence[int]]]:
-        network = Network(problem)
+    def _pinned(self, problem: CSP) -> tuple[ConstraintNetwork, Symmetry, Iterable[Sequence[int]]]:
+        network = ConstraintNetwork(problem)
         symmetry = Symmetry(network, self.seed)
         if not symmetry.copies:
             names = brief([network.variables[x] for x in symmetry.clique])
@@ -177,7 +177,7 @@ class Route:
             if self.effort.trace is not None:
                 why = "the values are interchangeable, so any one will do"
                 self.effort.note("prune", network.variables[x], network.spell(x, lost), why)
-        search = Search(network, self.effort, self.seed)
+        search = PropagatingSearch(network, self.effort, self.seed)
         return network, symmetry, search.solutions(partial(self._cpsat, problem))
 
 

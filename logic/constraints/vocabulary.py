@@ -66,7 +66,7 @@ def table(terms: Iterable[Any], rows: Iterable[Iterable[Any]]) -> Constraint:
                 f"The row {brief(row)} has {len(row)} values for a table of {len(columns)} "
                 "columns; give one for each."
             )
-    return Table(columns, allowed)
+    return AllowedRows(columns, allowed)
 
 
 def predicate(function: Callable[..., Any], *terms: Any) -> Constraint:
@@ -137,7 +137,7 @@ class AllDifferent(Constraint):
         return f"all_different({', '.join(map(repr, self.parts))})"
 
 
-class Table(Constraint):
+class AllowedRows(Constraint):
     def __init__(self, parts: tuple[Expression, ...], rows: Mapping[tuple[Any, ...], None]) -> None:
         self.parts, self.rows = parts, rows
 

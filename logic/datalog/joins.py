@@ -37,7 +37,7 @@ class Context(Protocol):
 Step = Callable[[Batch, Any, Context], Batch]  # the second argument is the table of news
 
 
-class Plan:
+class JoinPlan:
     """How to find the heads that follow from news about one atom, given the rest of a body."""
 
     def __init__(self, head: Atom, first: Atom, rest: Sequence[Literal], column: int) -> None:

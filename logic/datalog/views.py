@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from typing import Any, Protocol
 
 from peaslab.logic.datalog import demand
-from peaslab.logic.datalog.joins import Plan
+from peaslab.logic.datalog.joins import JoinPlan
 from peaslab.logic.datalog.rules import Atom
 from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.goals.store import Changes, Columns, Facts, Index, Row
@@ -44,7 +44,7 @@ class View:
         self.lower: dict[View, None] = {}
         self.lost: News = {}  # while deleting, the rows that the inputs had until now
         self.forgiving = False
-        self.plans: dict[Any, list[Plan]] = {}
+        self.plans: dict[Any, list[JoinPlan]] = {}
         self.own = list(dict.fromkeys(rule.head.source for rule in self.rules))
 
     def tables(self, source: Any, columns: Columns, keys: Iterable[Any]) -> list[Any]:
@@ -74,7 +74,7 @@ class View:
         if self.seeds.add(seeds.groups.items(), news):
             self._grow({self.seeds: self.seeds.like(news)})
 
-    def _plans(self, source: Any, negated: bool, deleting: bool) -> list[Plan]:
+    def _plans(self, source: Any, negated: bool, deleting: bool) -> list[JoinPlan]:
         """The plans that start from news about a source."""
         if (source, negated, deleting) not in self.plans:
             plans = self.plans[source, negated, deleting] = []
@@ -90,10 +90,10 @@ class View:
                         ]
                         column = getattr(source, "column", len(atom.args) - 1)
                         first = Atom(source, _renamed(atom) if negated else atom.args)
-                        plans.append(Plan(head, first, rest, column))
+                        plans.append(JoinPlan(head, first, rest, column))
         return self.plans[source, negated, deleting]
 
-    def _add(self, plan: Plan, news: Derived, found: dict[Derived, Index]) -> None:
+    def _add(self, plan: JoinPlan, news: Derived, found: dict[Derived, Index]) -> None:
         evaluator = self.evaluator
         room = evaluator.max_facts - evaluator.size
         evaluator.size += plan.head.add(plan.run(news, self), found[plan.head], room)
@@ -181,7 +181,9 @@ class View:
         for table, rows in doomed.items():
             if table not in self.plans:
                 rules = [rule for rule in self.rules if rule.head.source is table]
-                self.plans[table] = [Plan(head, head, body, table.column) for head, body in rules]
+                self.plans[table] = [
+                    JoinPlan(head, head, body, table.column) for head, body in rules
+                ]
             work += [(plan, rows) for plan in self.plans[table] if rows.groups]
         found: dict[Derived, Index] = defaultdict(dict)
         for plan, rows in work:

@@ -8,10 +8,10 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from peaslab.common import BudgetError
-from peaslab.logic.firstorder.clauses import Clause
-from peaslab.logic.firstorder.formulas import Atom, Quantified, quantified
+from peaslab.logic.firstorder.clauses import CnfClause
+from peaslab.logic.firstorder.formulas import AtomicSentence, Quantified, quantified
 from peaslab.logic.firstorder.steps import ProofSteps, checked_steps
-from peaslab.logic.firstorder.terms import ANSWER, LIST, Term, Variable, subterms, write
+from peaslab.logic.firstorder.terms import ANSWER, LIST, Term, TermVariable, subterms, write
 from peaslab.logic.firstorder.work import Work
 from peaslab.logic.propositional.formulas import Formula, joined, negation
 
@@ -25,12 +25,12 @@ class Answers(NamedTuple):
     cut_short: bool
 
 
-class Question:
+class OpenQuestion:
     """A conclusion, seen as asking for the variables of any "exists" at its front."""
 
     def __init__(self, conclusion: Formula, names: Container[str], max_answers: int) -> None:
         self.names, self.max_answers = names, max_answers  # the names that the user wrote
-        self.variables: list[Variable] = []
+        self.variables: list[TermVariable] = []
         while isinstance(conclusion, Quantified) and conclusion.op == "exists":
             self.variables += [x for x in conclusion.variables if x not in self.variables]
             conclusion = conclusion.args[0]
@@ -39,11 +39,11 @@ class Question:
     def denial(self) -> Formula:
         if not self.variables:
             return negation(self.body)
-        answer = Atom(term=(ANSWER, *self.variables))
+        answer = AtomicSentence(term=(ANSWER, *self.variables))
         return quantified("forall", self.variables, joined("or", [negation(self.body), answer]))
 
     def collect(
-        self, found: Iterator[Clause], given: Sequence[Clause], work: Work, effort: int
+        self, found: Iterator[CnfClause], given: Sequence[CnfClause], work: Work, effort: int
     ) -> Answers:
         """Check each answer that a search finds, for as long as new ones keep coming.
 
@@ -70,5 +70,5 @@ class Question:
 
     def _is_named(self, term: Term) -> bool:
         """Skolem terms alone are no answer: they only say again that something exists."""
-        symbols = {part[0] for part in subterms([term]) if type(part) is not Variable}
+        symbols = {part[0] for part in subterms([term]) if type(part) is not TermVariable}
         return all(name == LIST or name in self.names for name in symbols)

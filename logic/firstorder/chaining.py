@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from peaslab.common import InputError
 from peaslab.common.checks import require_counts
-from peaslab.logic.firstorder.answers import MAX_ANSWERS, Answers, Question
+from peaslab.logic.firstorder.answers import MAX_ANSWERS, Answers, OpenQuestion
 from peaslab.logic.firstorder.clauses import (
     GOAL,
     PREMISE,
-    Clause,
+    CnfClause,
     compose,
     derived,
     instances,
@@ -31,11 +31,18 @@ from peaslab.logic.firstorder.normal_form import (
 from peaslab.logic.firstorder.parsing import parse_conclusion, parse_premises
 from peaslab.logic.firstorder.results import ProofResult
 from peaslab.logic.firstorder.saturation import Trace
-from peaslab.logic.firstorder.terms import Substitution, Term, Variable, match, substitute, write
+from peaslab.logic.firstorder.terms import (
+    Substitution,
+    Term,
+    TermVariable,
+    match,
+    substitute,
+    write,
+)
 from peaslab.logic.firstorder.work import MAX_STEPS, Work
 from peaslab.logic.propositional.formulas import Formula
 
-Method = Callable[[Sequence[Clause], Work, Trace | None], Iterator[Clause]]
+Method = Callable[[Sequence[CnfClause], Work, Trace | None], Iterator[CnfClause]]
 
 
 def forward_chain(
@@ -83,7 +90,7 @@ def _chain(
     sentences, goal = parse_premises(premises), parse_conclusion(query)
     names = Names(signature([*sentences, goal], {}))
     given = [clause for each in sentences for clause in _definite(each, PREMISE, names)]
-    question = Question(goal, names.kinds, max_answers)
+    question = OpenQuestion(goal, names.kinds, max_answers)
     given += _definite(question.denial(), GOAL, names)
     proof = next(method(given, work, trace), None)
 
@@ -94,10 +101,10 @@ def _chain(
     return ProofResult(goal, given, proof, given, find_answers)
 
 
-def _definite(sentence: Formula, rule: str, names: Names) -> list[Clause]:
+def _definite(sentence: Formula, rule: str, names: Names) -> list[CnfClause]:
     require_few_copies(sentence, MAX_CLAUSES)
     *_, (_, last_stage) = stages(sentence, names)
-    clauses = [Clause(each, rule, (), sentence) for each in distribute(last_stage)]
+    clauses = [CnfClause(each, rule, (), sentence) for each in distribute(last_stage)]
     for clause in clauses:
         heads = sum(literal.positive and not literal.is_answer for literal in clause.literals)
         if any(literal.is_equation for literal in clause.literals):
@@ -114,22 +121,22 @@ def _definite(sentence: Formula, rule: str, names: Names) -> list[Clause]:
     return clauses
 
 
-def _conditions(rule: Clause) -> list[Term]:
+def _conditions(rule: CnfClause) -> list[Term]:
     return [atom for positive, atom in rule.literals if not positive]
 
 
-def _apart(clause: Clause) -> Clause:
+def _apart(clause: CnfClause) -> CnfClause:
     """A copy whose variables are in no other clause, though they have the same names."""
-    return clause.renamed({x: Variable(x.token) for x in clause.variables})
+    return clause.renamed({x: TermVariable(x.token) for x in clause.variables})
 
 
-def _modus_ponens(rule: Clause, facts: Sequence[Clause], made: Substitution) -> Clause:
+def _modus_ponens(rule: CnfClause, facts: Sequence[CnfClause], made: Substitution) -> CnfClause:
     conclusion = instances((literal for literal in rule.literals if literal.positive), made)
     return derived("modus ponens", conclusion, [(each, made) for each in (rule, *facts)])
 
 
-def _forward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Iterator[Clause]:
-    known, triggers = Index[Clause](), Index[tuple[Clause, int]]()
+def _forward(given: Sequence[CnfClause], work: Work, trace: Trace | None) -> Iterator[CnfClause]:
+    known, triggers = Index[CnfClause](), Index[tuple[CnfClause, int]]()
     for rule in given:
         for place, condition in enumerate(_conditions(rule)):
             triggers.file(condition, (rule, place))
@@ -153,12 +160,12 @@ def _forward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Iterat
 
 
 def _fire(
-    rule: Clause, place: int, new: Clause, known: Index[Clause], work: Work
-) -> Iterator[Clause]:
+    rule: CnfClause, place: int, new: CnfClause, known: Index[CnfClause], work: Work
+) -> Iterator[CnfClause]:
     """Each conclusion of a rule, with the new fact for one condition and known ones for others."""
     conditions = _conditions(rule)
     conditions.insert(0, conditions.pop(place))
-    ways: list[tuple[list[Clause], Substitution]] = [([], {})]
+    ways: list[tuple[list[CnfClause], Substitution]] = [([], {})]
     for facts, made in ways:
         if len(facts) == len(conditions):
             facts.insert(place, facts.pop(0))
@@ -173,26 +180,26 @@ def _fire(
                     ways.append(([*facts, fact], longer))
 
 
-class Goal(NamedTuple):
+class Subgoal(NamedTuple):
     atom: Term
     above: tuple[Term, ...]  # the goals that this one is meant to prove
 
 
-class Attempt(NamedTuple):
+class ChainAttempt(NamedTuple):
     """A proof in the making: the goals still open, and the last rule that was used."""
 
-    goals: list[Goal]
-    rule: Clause
+    goals: list[Subgoal]
+    rule: CnfClause
     unifier: Substitution
-    before: "Attempt | None"
+    before: "ChainAttempt | None"
 
 
-def _backward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Iterator[Clause]:
+def _backward(given: Sequence[CnfClause], work: Work, trace: Trace | None) -> Iterator[CnfClause]:
     """Depth-first search, begun again with a greater limit while any branch reaches the limit.
 
     Without the limit, a rule such as Path(x, y) & Link(y, z) => Path(x, z) would recurse for ever.
     """
-    rules, order = Index[Clause](), {clause: place for place, clause in enumerate(given)}
+    rules, order = Index[CnfClause](), {clause: place for place, clause in enumerate(given)}
     for rule in given:
         for positive, atom in rule.literals:
             if positive and rule.rule == PREMISE:
@@ -201,7 +208,9 @@ def _backward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Itera
     limit, reached_limit = 4, True
     while reached_limit:
         limit, reached_limit = limit * 3 // 2, False
-        stack = [Attempt([Goal(c, ()) for c in _conditions(q)], q, {}, None) for q in queries]
+        stack = [
+            ChainAttempt([Subgoal(c, ()) for c in _conditions(q)], q, {}, None) for q in queries
+        ]
         while stack:
             attempt = stack.pop()
             if not attempt.goals:
@@ -219,21 +228,21 @@ def _backward(given: Sequence[Clause], work: Work, trace: Trace | None) -> Itera
     work.require_complete()
 
 
-def _use(rule: Clause, attempt: Attempt, work: Work) -> Iterator[Attempt]:
+def _use(rule: CnfClause, attempt: ChainAttempt, work: Work) -> Iterator[ChainAttempt]:
     """Replace the first goal by the conditions of a rule, if its conclusion fits."""
     (atom, above), *rest = attempt.goals
     head = next(literal.atom for literal in rule.literals if literal.positive)
     if (unifier := work.unify(head, atom)) is not None:
-        goals = [Goal(condition, (*above, atom)) for condition in _conditions(rule)] + rest
-        goals = [Goal(substitute(goal.atom, unifier), goal.above) for goal in goals]
+        goals = [Subgoal(condition, (*above, atom)) for condition in _conditions(rule)] + rest
+        goals = [Subgoal(substitute(goal.atom, unifier), goal.above) for goal in goals]
         if work.fits(goal.atom for goal in goals):
-            yield Attempt(goals, rule, unifier, attempt)
+            yield ChainAttempt(goals, rule, unifier, attempt)
 
 
-def _assemble(last: Attempt, work: Work) -> Iterator[Clause]:
+def _assemble(last: ChainAttempt, work: Work) -> Iterator[CnfClause]:
     """Turn a finished search into steps of modus ponens, from the facts up to the query."""
-    proved: list[Clause] = []
-    made: dict[Variable, Term] = {}
+    proved: list[CnfClause] = []
+    made: dict[TermVariable, Term] = {}
     attempt = last
     while True:
         # A variable is bound once, to a term whose variables can only be bound later.
@@ -247,5 +256,5 @@ def _assemble(last: Attempt, work: Work) -> Iterator[Clause]:
             return
         conclusion = instances((literal for literal in rule.literals if literal.positive), made)
         uses = [(each, made) for each in (rule, *facts)]
-        proved.append(Clause(tuple(conclusion), "modus ponens", uses) if facts else rule)
+        proved.append(CnfClause(tuple(conclusion), "modus ponens", uses) if facts else rule)
         attempt = attempt.before

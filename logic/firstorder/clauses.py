@@ -9,7 +9,7 @@ from peaslab.logic.firstorder.terms import (
     EQUALS,
     Substitution,
     Term,
-    Variable,
+    TermVariable,
     substitute,
     subterms,
     unused_variable,
@@ -47,14 +47,14 @@ class Literal(NamedTuple):
         )
 
 
-class Clause:
+class CnfClause:
     """`parents` has the clauses that `rule` was used on, each with the substitution made in it."""
 
     def __init__(
         self,
         literals: tuple[Literal, ...],
         rule: str,
-        parents: Sequence[tuple["Clause", Substitution]] = (),
+        parents: Sequence[tuple["CnfClause", Substitution]] = (),
         sentence: Formula | None = None,
     ) -> None:
         self.sentence = sentence  # the one that a given clause came from
@@ -62,7 +62,7 @@ class Clause:
         self.from_goal: bool = rule == GOAL or any(parent.from_goal for parent, _ in parents)
 
     @cached_property
-    def variables(self) -> list[Variable]:
+    def variables(self) -> list[TermVariable]:
         return variables_in(literal.atom for literal in self.literals)
 
     @cached_property
@@ -84,29 +84,29 @@ class Clause:
         """Whether this is the empty clause, apart from any answer that it carries."""
         return all(literal.is_answer for literal in self.literals)
 
-    def renamed(self, renaming: Substitution) -> "Clause":
+    def renamed(self, renaming: Substitution) -> "CnfClause":
         """A copy with other variables. A proof shows the original in its place."""
         if not renaming:
             return self
-        return Clause(tuple(instances(self.literals, renaming)), COPY, [(self, renaming)])
+        return CnfClause(tuple(instances(self.literals, renaming)), COPY, [(self, renaming)])
 
     def __repr__(self) -> str:
         return write_clause(self.literals)
 
 
 def derived(
-    rule: str, literals: Iterable[Literal], parents: Sequence[tuple[Clause, Substitution]]
-) -> Clause:
+    rule: str, literals: Iterable[Literal], parents: Sequence[tuple[CnfClause, Substitution]]
+) -> CnfClause:
     """A new clause. Variables that were renamed to keep its parents apart get their names back."""
-    clause = Clause(tidy(literals), rule, parents)
-    taken, renaming = set[Variable](), {}
+    clause = CnfClause(tidy(literals), rule, parents)
+    taken, renaming = set[TermVariable](), {}
     for x in clause.variables:
         renaming[x] = unused_variable(x, taken)
         taken.add(renaming[x])
     if all(old is new for old, new in renaming.items()):
         return clause
     parents = [(parent, compose(made, renaming)) for parent, made in parents]
-    return Clause(tuple(instances(clause.literals, renaming)), rule, parents)
+    return CnfClause(tuple(instances(clause.literals, renaming)), rule, parents)
 
 
 def compose(first: Substitution, second: Substitution) -> Substitution:

@@ -9,7 +9,7 @@ from peaslab.logic.firstorder.terms import (
     EQUALS,
     LIST,
     Term,
-    Variable,
+    TermVariable,
     subterms,
     variables_in,
     write,
@@ -18,7 +18,7 @@ from peaslab.logic.propositional.formulas import SIGNS, Formula
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Atom(Formula):
+class AtomicSentence(Formula):
     """A predicate with its arguments, or an equation."""
 
     op: str = "atom"
@@ -37,7 +37,7 @@ class Atom(Formula):
 class Quantified(Formula):
     """`op` is "forall" or "exists", and the one argument is the body."""
 
-    variables: tuple[Variable, ...] = ()
+    variables: tuple[TermVariable, ...] = ()
 
     def __str__(self) -> str:
         body = self.args[0]
@@ -45,7 +45,7 @@ class Quantified(Formula):
         return f"{self.op} {', '.join(map(write, self.variables))} {text}"
 
 
-def quantified(op: str, variables: Iterable[Variable], body: Formula) -> Formula:
+def quantified(op: str, variables: Iterable[TermVariable], body: Formula) -> Formula:
     """The body under a quantifier, or by itself if there are no variables."""
     bound = tuple(variables)
     return Quantified(op, (body,), variables=bound) if bound else body
@@ -59,15 +59,15 @@ def with_parts(formula: Formula, parts: Iterable[Formula]) -> Formula:
 
 
 def atoms_in(formula: Formula) -> Iterator[Term]:
-    if isinstance(formula, Atom):
+    if isinstance(formula, AtomicSentence):
         yield formula.term
     for part in formula.args:
         yield from atoms_in(part)
 
 
-def free_variables(formula: Formula) -> list[Variable]:
+def free_variables(formula: Formula) -> list[TermVariable]:
     """The variables that no quantifier inside the formula binds."""
-    if isinstance(formula, Atom):
+    if isinstance(formula, AtomicSentence):
         return variables_in([formula.term])
     bound = formula.variables if isinstance(formula, Quantified) else ()
     inside = (x for part in formula.args for x in free_variables(part))
@@ -83,7 +83,7 @@ def signature(formulas: Sequence[Formula], known: dict[str, str]) -> dict[str, s
     for formula in formulas:
         for atom in atoms_in(formula):
             for term in subterms([atom]):
-                if type(term) is Variable or term[0] in (EQUALS, LIST, ANSWER):
+                if type(term) is TermVariable or term[0] in (EQUALS, LIST, ANSWER):
                     continue
                 kind = _kind("predicate" if term is atom else "function", len(term) - 1)
                 if kinds.setdefault(term[0], kind) != kind:

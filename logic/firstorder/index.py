@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from peaslab.logic.firstorder.terms import Term, Variable
+from peaslab.logic.firstorder.terms import Term, TermVariable
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -23,12 +23,12 @@ def fingerprint(term: Term) -> list[str | int]:
 
 def _symbol_at(term: Term, place: tuple[int, ...]) -> str | int:
     for argument in place:
-        if type(term) is Variable:
+        if type(term) is TermVariable:
             return ANYTHING
         if argument >= len(term):
             return NOTHING
         term = term[argument]
-    return ANYTHING if type(term) is Variable else term[0]
+    return ANYTHING if type(term) is TermVariable else term[0]
 
 
 class Index(Generic[Item]):

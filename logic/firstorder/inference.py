@@ -6,21 +6,21 @@ It is complete: from clauses that cannot all hold, it derives the empty clause.
 
 from collections.abc import Iterator
 
-from peaslab.logic.firstorder.clauses import Clause, Literal, derived, instances
+from peaslab.logic.firstorder.clauses import CnfClause, Literal, derived, instances
 from peaslab.logic.firstorder.index import Index
 from peaslab.logic.firstorder.ordering import directions, eligible, greater
 from peaslab.logic.firstorder.terms import (
     EQUALS,
     Substitution,
     Term,
-    Variable,
+    TermVariable,
     replace,
     substitute,
     subterms,
 )
 from peaslab.logic.firstorder.work import Work
 
-Equation = tuple[Clause, Literal, Term, Term]  # a clause, its equation, the old side and the new
+Equation = tuple[CnfClause, Literal, Term, Term]  # a clause, its equation, the old side and the new
 
 
 class Inferences:
@@ -28,11 +28,11 @@ class Inferences:
 
     def __init__(self, work: Work) -> None:
         self.work = work
-        self.literals = {sign: Index[tuple[Clause, Literal]]() for sign in (True, False)}
+        self.literals = {sign: Index[tuple[CnfClause, Literal]]() for sign in (True, False)}
         self.equations = Index[Equation]()
-        self.terms = Index[tuple[Clause, Term]]()
+        self.terms = Index[tuple[CnfClause, Term]]()
 
-    def file(self, clause: Clause, present: bool = True) -> None:
+    def file(self, clause: CnfClause, present: bool = True) -> None:
         for literal in eligible(clause):
             if not literal.is_equation:
                 self.literals[literal.positive].file(literal.atom, (clause, literal), present)
@@ -42,7 +42,7 @@ class Inferences:
             for term in _replaceable(literal):
                 self.terms.file(term, (clause, term), present)
 
-    def consequences(self, given: Clause) -> Iterator[Clause]:
+    def consequences(self, given: CnfClause) -> Iterator[CnfClause]:
         """All that follows in one step from the given clause and those that are filed."""
         given = given.renamed({x: x.twin for x in given.variables})
         for literal in eligible(given):
@@ -62,13 +62,15 @@ class Inferences:
                 for equation in self.equations.unifiable(term):
                     yield from self.paramodulate(equation, given, term)
 
-    def resolve(self, one: Clause, mine: Literal, two: Clause, theirs: Literal) -> Iterator[Clause]:
+    def resolve(
+        self, one: CnfClause, mine: Literal, two: CnfClause, theirs: Literal
+    ) -> Iterator[CnfClause]:
         """From P | C and ~P | D, infer C | D."""
         if (unifier := self.work.unify(mine.atom, theirs.atom)) is not None:
             rest = _without(two, theirs, unifier) + _without(one, mine, unifier)
             yield from self._made("resolve", rest, unifier, two, one)
 
-    def factor(self, clause: Clause, literal: Literal) -> Iterator[Clause]:
+    def factor(self, clause: CnfClause, literal: Literal) -> Iterator[CnfClause]:
         """From P(x) | P(A) | C, infer P(A) | C."""
         for other in clause.literals:
             alike = other != literal and other.positive and other.atom[0] == literal.atom[0]
@@ -77,7 +79,9 @@ class Inferences:
                     "factor", instances(clause.literals, unifier), unifier, clause
                 )
 
-    def paramodulate(self, equation: Equation, target: Clause, term: Term) -> Iterator[Clause]:
+    def paramodulate(
+        self, equation: Equation, target: CnfClause, term: Term
+    ) -> Iterator[CnfClause]:
         """From s = t | C and P(s) | D, infer P(t) | C | D."""
         source, literal, old, new = equation
         if (unifier := self.work.unify(old, term)) is None:
@@ -89,14 +93,14 @@ class Inferences:
             rest = _without(source, literal, unifier)
             yield from self._made("paramodulate", after + rest, unifier, target, source)
 
-    def reflect(self, clause: Clause, literal: Literal) -> Iterator[Clause]:
+    def reflect(self, clause: CnfClause, literal: Literal) -> Iterator[CnfClause]:
         """From x != A | C, infer C with A for x, since everything equals itself."""
         if (unifier := self.work.unify(*literal.atom[1:])) is not None:
             yield from self._made(
                 "reflexivity", _without(clause, literal, unifier), unifier, clause
             )
 
-    def factor_equation(self, equation: Equation) -> Iterator[Clause]:
+    def factor_equation(self, equation: Equation) -> Iterator[CnfClause]:
         """From s = t | s = u | C, infer t != u | s = u | C."""
         clause, literal, side, value = equation
         for other in clause.literals:
@@ -109,14 +113,14 @@ class Inferences:
                         yield from self._made("factor equations", made, unifier, clause)
 
     def _made(
-        self, rule: str, literals: list[Literal], unifier: Substitution, *parents: Clause
-    ) -> Iterator[Clause]:
+        self, rule: str, literals: list[Literal], unifier: Substitution, *parents: CnfClause
+    ) -> Iterator[CnfClause]:
         self.work.spend(10)
         if self.work.fits(atom for _, atom in literals):
             yield derived(rule, literals, [(parent, unifier) for parent in parents])
 
 
-def _without(clause: Clause, literal: Literal, unifier: Substitution) -> list[Literal]:
+def _without(clause: CnfClause, literal: Literal, unifier: Substitution) -> list[Literal]:
     return instances((each for each in clause.literals if each != literal), unifier)
 
 
@@ -125,4 +129,4 @@ def _replaceable(literal: Literal) -> list[Term]:
     roots = (
         [old for old, _ in directions(literal.atom)] if literal.is_equation else literal.atom[1:]
     )
-    return [term for term in dict.fromkeys(subterms(roots)) if type(term) is not Variable]
+    return [term for term in dict.fromkeys(subterms(roots)) if type(term) is not TermVariable]

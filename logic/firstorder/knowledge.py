@@ -5,7 +5,7 @@ from typing import Any
 from peaslab.common import BudgetError, InputError
 from peaslab.common.checks import require_counts
 from peaslab.logic.firstorder.answers import MAX_ANSWERS
-from peaslab.logic.firstorder.clauses import PREMISE, Clause
+from peaslab.logic.firstorder.clauses import PREMISE, CnfClause
 from peaslab.logic.firstorder.formulas import signature
 from peaslab.logic.firstorder.normal_form import Names
 from peaslab.logic.firstorder.parsing import parse_conclusion, parse_premises
@@ -37,7 +37,7 @@ class FirstOrderKB:
         self._names = Names(kinds)
         self._clauses = as_clauses(self.sentences, PREMISE, self._names)
         # What the sentences give by themselves is worked out once, and shared by all questions.
-        self._saturated: list[Clause] | None = []  # None if that took too long
+        self._saturated: list[CnfClause] | None = []  # None if that took too long
         self._included = 0  # how many of the clauses it covers
 
     def tell(self, *sentences: Any) -> None:

@@ -8,7 +8,7 @@ import sys
 from math import prod
 from typing import NamedTuple
 
-from peaslab.logic.firstorder.formulas import Atom, free_variables, quantified, with_parts
+from peaslab.logic.firstorder.formulas import AtomicSentence, free_variables, quantified, with_parts
 from peaslab.logic.firstorder.normal_form import Literals, Names, distribute, stages, without_xor
 from peaslab.logic.propositional.formulas import Formula
 
@@ -18,7 +18,7 @@ Signs = tuple[bool, ...]  # whether a part is asserted, denied, or both, as unde
 BOTH = (True, False)
 
 
-class Part(NamedTuple):
+class Subformula(NamedTuple):
     formula: Formula
     sizes: dict[bool, int]  # how many clauses it takes to assert it, and to deny it
 
@@ -33,9 +33,11 @@ def clauses_of(sentence: Formula, names: Names) -> list[Literals]:
     return clauses
 
 
-def _shorten(formula: Formula, signs: Signs, names: Names, definitions: list[Formula]) -> Part:
+def _shorten(
+    formula: Formula, signs: Signs, names: Names, definitions: list[Formula]
+) -> Subformula:
     if not formula.args:  # an atom, true or false
-        return Part(formula, {True: 1, False: 1})
+        return Subformula(formula, {True: 1, False: 1})
     formula = without_xor(formula)
     inner = [_signs_of_part(formula.op, place, signs) for place in range(len(formula.args))]
     parts = [_shorten(*each, names, definitions) for each in zip(formula.args, inner, strict=True)]
@@ -46,7 +48,7 @@ def _shorten(formula: Formula, signs: Signs, names: Names, definitions: list[For
             if apart[place] > len(inner[place]):
                 parts[place] = _name(part.formula, inner[place], names, definitions)
         sizes = _sizes(formula.op, parts)
-    return Part(with_parts(formula, [part.formula for part in parts]), sizes)
+    return Subformula(with_parts(formula, [part.formula for part in parts]), sizes)
 
 
 def _signs_of_part(op: str, place: int, signs: Signs) -> Signs:
@@ -56,7 +58,7 @@ def _signs_of_part(op: str, place: int, signs: Signs) -> Signs:
     return tuple(sign != denied for sign in signs)
 
 
-def _sizes(op: str, parts: list[Part]) -> dict[bool, int]:
+def _sizes(op: str, parts: list[Subformula]) -> dict[bool, int]:
     true, false = ([part.sizes[sign] for part in parts] for sign in BOTH)
     if op == "iff":
         return {True: false[0] * true[1] + true[0] * false[1], False: prod(true) + prod(false)}
@@ -69,10 +71,10 @@ def _sizes(op: str, parts: list[Part]) -> dict[bool, int]:
     return {True: sum(true), False: prod(false)}  # "and", or a quantifier
 
 
-def _name(formula: Formula, signs: Signs, names: Names, definitions: list[Formula]) -> Part:
+def _name(formula: Formula, signs: Signs, names: Names, definitions: list[Formula]) -> Subformula:
     variables = free_variables(formula)
-    name = Atom(term=(names.invent("Def"), *variables))
+    name = AtomicSentence(term=(names.invent("Def"), *variables))
     for sign in signs:
         arrow = Formula("implies", (name, formula) if sign else (formula, name))
         definitions.append(quantified("forall", variables, arrow))
-    return Part(name, {True: 1, False: 1})
+    return Subformula(name, {True: 1, False: 1})

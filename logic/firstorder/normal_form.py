@@ -10,7 +10,7 @@ from peaslab.common import BudgetError
 from peaslab.common.checks import require_counts
 from peaslab.logic.firstorder.clauses import Literal, is_tautology, tidy, write_clause
 from peaslab.logic.firstorder.formulas import (
-    Atom,
+    AtomicSentence,
     Quantified,
     free_variables,
     quantified,
@@ -20,7 +20,7 @@ from peaslab.logic.firstorder.formulas import (
 from peaslab.logic.firstorder.parsing import parse_premises
 from peaslab.logic.firstorder.terms import (
     Substitution,
-    Variable,
+    TermVariable,
     substitute,
     unused_variable,
     variables_in,
@@ -128,7 +128,7 @@ def without_xor(formula: Formula) -> Formula:
 
 def move_not_inwards(formula: Formula, holds: bool = True) -> Formula:
     """De Morgan's laws, which also turn "not all" into "some not"."""
-    if isinstance(formula, Atom):
+    if isinstance(formula, AtomicSentence):
         return formula if holds else negation(formula)
     if formula.op == "not":
         return move_not_inwards(formula.args[0], not holds)
@@ -139,10 +139,10 @@ def move_not_inwards(formula: Formula, holds: bool = True) -> Formula:
     return joined(op, [each for part in parts for each in (part.args if part.op == op else [part])])
 
 
-def standardise(formula: Formula, renaming: Substitution, taken: set[Variable]) -> Formula:
+def standardise(formula: Formula, renaming: Substitution, taken: set[TermVariable]) -> Formula:
     """Give each quantifier variables of its own."""
-    if isinstance(formula, Atom):
-        return Atom(term=substitute(formula.term, renaming))
+    if isinstance(formula, AtomicSentence):
+        return AtomicSentence(term=substitute(formula.term, renaming))
     if not isinstance(formula, Quantified):
         return with_parts(formula, [standardise(part, renaming, taken) for part in formula.args])
     own = {}
@@ -155,8 +155,8 @@ def standardise(formula: Formula, renaming: Substitution, taken: set[Variable]) 
 
 def skolemise(formula: Formula, witnesses: Substitution, invent: Callable[[str], str]) -> Formula:
     """Replace each thing that exists by a new function of the variables that it may depend on."""
-    if isinstance(formula, Atom):
-        return Atom(term=substitute(formula.term, witnesses))
+    if isinstance(formula, AtomicSentence):
+        return AtomicSentence(term=substitute(formula.term, witnesses))
     if isinstance(formula, Quantified) and formula.op == "exists":
         arguments = variables_in(witnesses.get(x, x) for x in free_variables(formula))
         new = {x: (invent("Sk"), *arguments) for x in formula.variables}
@@ -173,7 +173,7 @@ def drop_universals(formula: Formula) -> Formula:
 def distribute(formula: Formula, max_clauses: int = MAX_CLAUSES) -> list[Literals]:
     """Multiply out, as (A & B) | C gives A | C and B | C."""
     clauses: Iterable[Iterable[Literal]]
-    if isinstance(atom := formula.args[0] if formula.op == "not" else formula, Atom):
+    if isinstance(atom := formula.args[0] if formula.op == "not" else formula, AtomicSentence):
         clauses = [[Literal(atom is formula, atom.term)]]
     else:
         parts = [distribute(part, max_clauses) for part in formula.args]

@@ -7,13 +7,13 @@ work, and often lets a search for a proof that does not exist come to an end.
 
 from functools import lru_cache
 
-from peaslab.logic.firstorder.clauses import Clause, Literal
-from peaslab.logic.firstorder.terms import Term, Variable, subterms
+from peaslab.logic.firstorder.clauses import CnfClause, Literal
+from peaslab.logic.firstorder.terms import Term, TermVariable, subterms
 
 
 def greater(left: Term, right: Term) -> bool:
     """Whether the left term is the larger, whatever is put for the variables."""
-    if type(left) is Variable or left == right:
+    if type(left) is TermVariable or left == right:
         return False
     (size, variables), (other_size, other_variables) = _measure(left), _measure(right)
     if size < other_size or any(variables.get(x, 0) < n for x, n in other_variables.items()):
@@ -26,11 +26,11 @@ def greater(left: Term, right: Term) -> bool:
 
 
 @lru_cache(maxsize=10_000)
-def _measure(term: Term) -> tuple[int, dict[Variable, int]]:
+def _measure(term: Term) -> tuple[int, dict[TermVariable, int]]:
     """The number of symbols in a term, and how often each variable occurs."""
-    parts, variables = subterms([term]), dict[Variable, int]()
+    parts, variables = subterms([term]), dict[TermVariable, int]()
     for part in parts:
-        if type(part) is Variable:
+        if type(part) is TermVariable:
             variables[part] = variables.get(part, 0) + 1
     return len(parts), variables
 
@@ -47,7 +47,7 @@ def directions(equation: Term) -> list[tuple[Term, Term]]:
     return [(old, new) for old, new in ((left, right), (right, left)) if not greater(new, old)]
 
 
-def eligible(clause: Clause) -> list[Literal]:
+def eligible(clause: CnfClause) -> list[Literal]:
     """The literals to work on: the largest ones or, if any of those is negative, only that."""
     largest: list[Literal] = []
     for literal in clause.largest_first:

@@ -7,7 +7,7 @@ from typing import Any
 
 from peaslab.common import InputError, brief
 from peaslab.common.files import FileName
-from peaslab.logic.firstorder.formulas import Atom, free_variables, quantified
+from peaslab.logic.firstorder.formulas import AtomicSentence, free_variables, quantified
 from peaslab.logic.firstorder.terms import EQUALS, LIST, Term, variable
 from peaslab.logic.propositional import parsing
 from peaslab.logic.propositional.formulas import FALSE, TRUE, Formula, joined, negation
@@ -138,12 +138,14 @@ class Parser(parsing.Connectives):
         start = self.next
         name, arguments = self.application()
         if sign := self.skip("=", "!="):
-            equation = Atom(term=(EQUALS, self.as_term(start, name, arguments), self.term()))
+            equation = AtomicSentence(
+                term=(EQUALS, self.as_term(start, name, arguments), self.term())
+            )
             return equation if sign == "=" else negation(equation)
         if name in self.bound or start.kind == "number":
             self.next = start
             raise self.error(f"{name} is a term, not a sentence; write P({name}) or {name} = ...")
-        return Atom(term=(name, *arguments))
+        return AtomicSentence(term=(name, *arguments))
 
     def term(self) -> Term:
         self.descend()
@@ -177,7 +179,7 @@ class Parser(parsing.Connectives):
         self.take(closing, f"',' or '{closing}'")
         return found
 
-    def as_term(self, start: parsing.Token, name: str, arguments: list[Term]) -> Term:
+    def as_term(self, start: parsing.FormulaToken, name: str, arguments: list[Term]) -> Term:
         if arguments:
             return (name, *arguments)
         if name in self.bound or _IMPLICIT.fullmatch(name):

@@ -6,7 +6,7 @@ from typing import Self
 
 from peaslab.common import InputError
 from peaslab.common.files import FileName, read_text
-from peaslab.logic.firstorder.formulas import Atom, atoms_in
+from peaslab.logic.firstorder.formulas import AtomicSentence, atoms_in
 from peaslab.logic.firstorder.parsing import Parser, parse_conclusion, parse_premises
 from peaslab.logic.firstorder.terms import EQUALS, subterms
 from peaslab.logic.firstorder.tptp import GOALS, TptpReader, is_distinct, is_tptp
@@ -54,5 +54,7 @@ def _from_tptp(text: str, file: FileName | None) -> tuple[list[Formula], Formula
         if len(distinct) > MAX_DISTINCT:
             message = f"over {MAX_DISTINCT} numbers and quoted objects are used with =; use fewer."
             raise InputError(message, file=file)
-        premises += [negation(Atom(term=(EQUALS, *pair))) for pair in combinations(distinct, 2)]
+        premises += [
+            negation(AtomicSentence(term=(EQUALS, *pair))) for pair in combinations(distinct, 2)
+        ]
     return premises, joined("and", goals) if goals else None

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from peaslab.common.checks import require_counts
-from peaslab.logic.firstorder.answers import MAX_ANSWERS, Answers, Question
-from peaslab.logic.firstorder.clauses import GOAL, PREMISE, Clause
+from peaslab.logic.firstorder.answers import MAX_ANSWERS, Answers, OpenQuestion
+from peaslab.logic.firstorder.clauses import GOAL, PREMISE, CnfClause
 from peaslab.logic.firstorder.formulas import signature
 from peaslab.logic.firstorder.naming import clauses_of
 from peaslab.logic.firstorder.normal_form import Names
@@ -46,26 +46,26 @@ def prove(
     return refute(known, goal, names, max_steps, max_answers, trace)
 
 
-def as_clauses(sentences: Sequence[Formula], rule: str, names: Names) -> list[Clause]:
+def as_clauses(sentences: Sequence[Formula], rule: str, names: Names) -> list[CnfClause]:
     return [
-        Clause(literals, rule, (), each)
+        CnfClause(literals, rule, (), each)
         for each in sentences
         for literals in clauses_of(each, names)
     ]
 
 
 def refute(
-    premises: Sequence[Clause],
+    premises: Sequence[CnfClause],
     goal: Formula | None,
     names: Names,
     max_steps: int,
     max_answers: int,
     trace: Trace | None = None,
-    saturated: Sequence[Clause] | None = None,
+    saturated: Sequence[CnfClause] | None = None,
 ) -> ProofResult:
     """Search for a proof. `saturated` is what the premises give by themselves, if that is known."""
 
-    def start(denial: list[Formula], work: Work) -> tuple[list[Clause], Saturation]:
+    def start(denial: list[Formula], work: Work) -> tuple[list[CnfClause], Saturation]:
         denied = as_clauses(denial, GOAL, names.copy())
         given = [*premises, *denied]
         return given, Saturation(given if saturated is None else denied, work, saturated or ())
@@ -77,7 +77,7 @@ def refute(
     # Answer literals make a search longer, so they get a second one, when answers are wanted.
     def find_answers() -> Answers:
         assert goal
-        question = Question(goal, names.kinds, max_answers)
+        question = OpenQuestion(goal, names.kinds, max_answers)
         given, search = start([question.denial()], Work(max_steps))
         return question.collect(search.refutations(), given, search.work, effort)
 

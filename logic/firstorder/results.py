@@ -6,7 +6,7 @@ from typing import Any
 
 from peaslab.common import InputError, brief
 from peaslab.logic.firstorder.answers import Answer, Answers
-from peaslab.logic.firstorder.clauses import PREMISE, Clause
+from peaslab.logic.firstorder.clauses import PREMISE, CnfClause
 from peaslab.logic.firstorder.steps import ProofSteps, checked_steps
 from peaslab.logic.propositional.formulas import Formula
 
@@ -20,9 +20,9 @@ class ProofResult:
     def __init__(
         self,
         conclusion: Formula | None,
-        given: Sequence[Clause],
-        proof: Clause | None,
-        kept: Sequence[Clause] = (),
+        given: Sequence[CnfClause],
+        proof: CnfClause | None,
+        kept: Sequence[CnfClause] = (),
         find_answers: Callable[[], Answers] | None = None,
     ) -> None:
         self.conclusion, self.holds = conclusion, proof is not None

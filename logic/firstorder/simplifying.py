@@ -6,13 +6,13 @@ P(F(A)) to P(A).
 
 from collections.abc import Iterator, Sequence
 
-from peaslab.logic.firstorder.clauses import Clause, Literal, is_tautology, tidy
+from peaslab.logic.firstorder.clauses import CnfClause, Literal, is_tautology, tidy
 from peaslab.logic.firstorder.index import Index
 from peaslab.logic.firstorder.ordering import directions, greater
 from peaslab.logic.firstorder.terms import (
     Substitution,
     Term,
-    Variable,
+    TermVariable,
     match,
     replace,
     substitute,
@@ -20,7 +20,7 @@ from peaslab.logic.firstorder.terms import (
 )
 from peaslab.logic.firstorder.work import Work
 
-Rewrite = tuple[Clause, Term, Term]  # a clause that is one equation, its old side and its new
+Rewrite = tuple[CnfClause, Term, Term]  # a clause that is one equation, its old side and its new
 
 
 class Simplifier:
@@ -28,12 +28,12 @@ class Simplifier:
 
     def __init__(self, work: Work) -> None:
         self.work = work
-        self.by_largest = Index[Clause]()  # each clause under its largest atom
-        self.by_atom = Index[Clause]()
-        self.by_term = Index[Clause]()
+        self.by_largest = Index[CnfClause]()  # each clause under its largest atom
+        self.by_atom = Index[CnfClause]()
+        self.by_term = Index[CnfClause]()
         self.rewrites = Index[Rewrite]()
 
-    def file(self, clause: Clause, present: bool = True) -> None:
+    def file(self, clause: CnfClause, present: bool = True) -> None:
         self.by_largest.file(clause.largest_first[0].atom, clause, present)
         for literal in clause.literals:
             self.by_atom.file(literal.atom, clause, present)
@@ -42,7 +42,7 @@ class Simplifier:
         for rewrite in _rewrites(clause):
             self.rewrites.file(rewrite[1], rewrite, present)
 
-    def simplify(self, clause: Clause) -> Clause | None:
+    def simplify(self, clause: CnfClause) -> CnfClause | None:
         """The clause made as simple as the filed ones can make it, or None if it is not needed."""
         while not is_tautology(clause.literals):
             simpler = self._rewritten(clause) or self._shortened(clause)
@@ -51,7 +51,7 @@ class Simplifier:
             clause = simpler
         return None
 
-    def outdated_by(self, given: Clause) -> Iterator[tuple[Clause, Clause | None]]:
+    def outdated_by(self, given: CnfClause) -> Iterator[tuple[CnfClause, CnfClause | None]]:
         """Each filed clause that the given one simplifies, and what is left of it."""
         outdated = set()
         for atom in given.largest_first[0].readings:
@@ -66,7 +66,7 @@ class Simplifier:
                     outdated.add(clause)
                     yield clause, left
 
-    def _shortened(self, clause: Clause) -> Clause | None:
+    def _shortened(self, clause: CnfClause) -> CnfClause | None:
         atoms = [atom for literal in clause.literals for atom in literal.readings]
         self.work.spend(2 * len(atoms))
         for other in dict.fromkeys(c for atom in atoms for c in self.by_largest.more_general(atom)):
@@ -74,7 +74,7 @@ class Simplifier:
                 return left
         return clause
 
-    def _cut(self, clause: Clause, by: Clause) -> Clause | None:
+    def _cut(self, clause: CnfClause, by: CnfClause) -> CnfClause | None:
         """None if `by` subsumes the clause. If it would but for one sign, that literal goes."""
         self.work.spend(1)
         if len(by.literals) > len(clause.literals) or len(by.signs - clause.signs) > 1:
@@ -86,7 +86,7 @@ class Simplifier:
             matched, free, known, opposed = choices.pop()
             if matched == len(by.literals):
                 rest = tuple(literal for literal in clause.literals if literal != opposed)
-                return opposed and Clause(rest, "resolve", [(clause, {}), (by, known)])
+                return opposed and CnfClause(rest, "resolve", [(clause, {}), (by, known)])
             positive, pattern = by.largest_first[matched]
             cost = 1 + by.sizes[by.largest_first[matched]] // 6
             for place, literal in enumerate(free):
@@ -100,7 +100,7 @@ class Simplifier:
                         choices.append((matched + 1, others, found, opposed if same else literal))
         return clause
 
-    def _rewritten(self, clause: Clause) -> Clause | None:
+    def _rewritten(self, clause: CnfClause) -> CnfClause | None:
         for term in _terms(clause) if self.rewrites else ():
             self.work.spend(2)
             for rewrite in self.rewrites.more_general(term):
@@ -108,7 +108,7 @@ class Simplifier:
                     return simpler
         return None
 
-    def _rewrite(self, clause: Clause, term: Term, rewrite: Rewrite) -> Clause | None:
+    def _rewrite(self, clause: CnfClause, term: Term, rewrite: Rewrite) -> CnfClause | None:
         equation, old, new = rewrite
         self.work.spend(1)
         if (found := match(old, term, {})) is None:
@@ -120,10 +120,10 @@ class Simplifier:
         after = tidy(Literal(sign, replace(atom, term, new)) for sign, atom in clause.literals)
         if not self.work.fits(atom for _, atom in after):
             return None
-        return Clause(after, "rewrite", [(clause, {}), (equation, found)])
+        return CnfClause(after, "rewrite", [(clause, {}), (equation, found)])
 
 
-def _outranks(clause: Clause, term: Term, old: Term, new: Term) -> bool:
+def _outranks(clause: CnfClause, term: Term, old: Term, new: Term) -> bool:
     """Whether the clause has an equation for the very same term, which may be the better one."""
     return any(
         side == term and not greater(value, new) and match(term, old, {}) is not None
@@ -133,12 +133,12 @@ def _outranks(clause: Clause, term: Term, old: Term, new: Term) -> bool:
     )
 
 
-def _terms(clause: Clause) -> list[Term]:
+def _terms(clause: CnfClause) -> list[Term]:
     inside = subterms(term for _, atom in clause.literals for term in atom[1:])
-    return [term for term in dict.fromkeys(reversed(inside)) if type(term) is not Variable]
+    return [term for term in dict.fromkeys(reversed(inside)) if type(term) is not TermVariable]
 
 
-def _rewrites(clause: Clause) -> list[Rewrite]:
+def _rewrites(clause: CnfClause) -> list[Rewrite]:
     first = clause.literals[0]
     if len(clause.literals) > 1 or not (first.positive and first.is_equation):
         return []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from peaslab.logic.firstorder.checker import check
-from peaslab.logic.firstorder.clauses import COPY, Clause, Literal, compose, write_clause
+from peaslab.logic.firstorder.clauses import COPY, CnfClause, Literal, compose, write_clause
 from peaslab.logic.firstorder.terms import Substitution, write, write_substitution
 
 WIDE = 60  # a longer clause does not push the others' reasons to the right
@@ -49,7 +49,7 @@ class ProofSteps(tuple[ProofStep, ...]):
         )
 
 
-def checked_steps(results: Iterable[Clause], given: Sequence[Clause]) -> ProofSteps:
+def checked_steps(results: Iterable[CnfClause], given: Sequence[CnfClause]) -> ProofSteps:
     """The steps that lead to the results. The given clauses that they need come first."""
     needed = _ancestors(results)
     ordered = [clause for clause in given if clause in needed]
@@ -69,9 +69,11 @@ def checked_steps(results: Iterable[Clause], given: Sequence[Clause]) -> ProofSt
     return steps
 
 
-def _ancestors(results: Iterable[Clause]) -> dict[Clause, list[tuple[Clause, Substitution]]]:
+def _ancestors(
+    results: Iterable[CnfClause],
+) -> dict[CnfClause, list[tuple[CnfClause, Substitution]]]:
     """These clauses and all that they came from, each after its parents and listed with them."""
-    found: dict[Clause, list[tuple[Clause, Substitution]]] = {}
+    found: dict[CnfClause, list[tuple[CnfClause, Substitution]]] = {}
     stack = list(results)[::-1]
     while stack:
         parents = [_original(*use) for use in stack[-1].parents]
@@ -82,7 +84,7 @@ def _ancestors(results: Iterable[Clause]) -> dict[Clause, list[tuple[Clause, Sub
     return found
 
 
-def _original(parent: Clause, made: Substitution) -> tuple[Clause, Substitution]:
+def _original(parent: CnfClause, made: Substitution) -> tuple[CnfClause, Substitution]:
     """A parent in place of its renamed copy, and what was put for its own variables."""
     if parent.rule == COPY:
         parent, renaming = parent.parents[0]

@@ -12,31 +12,31 @@ from typing import Any
 from peaslab.logic.terms import terms
 
 Term = Any  # a Variable, or a tuple of a name and terms
-Substitution = Mapping["Variable", Term]
+Substitution = Mapping["TermVariable", Term]
 
 EQUALS = "="  # the atom s = t is ("=", s, t)
 LIST = "[]"  # the term [1, 2] is ("[]", ("1",), ("2",))
 ANSWER = "$answer"  # the predicate that carries a question's variables through a proof
 
 
-class Variable(terms.Variable):
+class TermVariable(terms.Variable):
     """A variable with a name. Get one from `variable`, so that one name is one variable."""
 
     @cached_property
-    def twin(self) -> "Variable":
+    def twin(self) -> "TermVariable":
         """A variable that is in no clause, for keeping two clauses' variables apart."""
-        return Variable(self.token)
+        return TermVariable(self.token)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return variable, (self.token,)
 
 
 @cache
-def variable(name: str) -> Variable:
-    return Variable(name)
+def variable(name: str) -> TermVariable:
+    return TermVariable(name)
 
 
-def unused_variable(like: Variable, taken: Container[Variable]) -> Variable:
+def unused_variable(like: TermVariable, taken: Container[TermVariable]) -> TermVariable:
     """The variable with this name if it is not taken, or else x1, x2 and so on."""
     if (same := variable(like.token)) not in taken:
         return same
@@ -53,13 +53,13 @@ def subterms(roots: Iterable[Term]) -> list[Term]:
     return found
 
 
-def variables_in(roots: Iterable[Term]) -> list[Variable]:
+def variables_in(roots: Iterable[Term]) -> list[TermVariable]:
     """The variables of some terms, each once."""
-    return list(dict.fromkeys(term for term in subterms(roots) if type(term) is Variable))
+    return list(dict.fromkeys(term for term in subterms(roots) if type(term) is TermVariable))
 
 
 def substitute(term: Term, substitution: Substitution) -> Term:
-    if type(term) is Variable:
+    if type(term) is TermVariable:
         return substitution.get(term, term)
     if len(term) == 1:
         return term
@@ -70,22 +70,26 @@ def replace(term: Term, old: Term, new: Term) -> Term:
     """The term with `new` wherever it had `old`."""
     if term == old:
         return new
-    if type(term) is Variable or len(term) == 1:
+    if type(term) is TermVariable or len(term) == 1:
         return term
     return (term[0], *[replace(argument, old, new) for argument in term[1:]])
 
 
-def match(pattern: Term, term: Term, known: Substitution) -> dict[Variable, Term] | None:
+def match(pattern: Term, term: Term, known: Substitution) -> dict[TermVariable, Term] | None:
     """Extend a substitution so that it turns the pattern into the term, or give None.
 
     This is one-way unification: the term's own variables are never bound.
     """
     found, pairs = dict(known), [(pattern, term)]
     for general, special in pairs:
-        if type(general) is Variable:
+        if type(general) is TermVariable:
             if found.setdefault(general, special) != special:
                 return None
-        elif type(special) is Variable or general[0] != special[0] or len(general) != len(special):
+        elif (
+            type(special) is TermVariable
+            or general[0] != special[0]
+            or len(general) != len(special)
+        ):
             return None
         elif len(general) > 1:
             pairs += zip(general[1:], special[1:], strict=True)
@@ -94,7 +98,7 @@ def match(pattern: Term, term: Term, known: Substitution) -> dict[Variable, Term
 
 def write(term: Term) -> str:
     """A term or an atom as text."""
-    if type(term) is Variable:
+    if type(term) is TermVariable:
         return str(term.token)
     name, arguments = term[0], list(map(write, term[1:]))
     if name == EQUALS:

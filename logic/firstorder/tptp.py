@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from peaslab.common import brief
 from peaslab.common.files import FileName, read_text
-from peaslab.logic.firstorder.formulas import Atom, free_variables, quantified
-from peaslab.logic.firstorder.terms import EQUALS, Term, Variable, variable
+from peaslab.logic.firstorder.formulas import AtomicSentence, free_variables, quantified
+from peaslab.logic.firstorder.terms import EQUALS, Term, TermVariable, variable
 from peaslab.logic.propositional.formulas import FALSE, TRUE, Formula, joined, negation
 from peaslab.logic.propositional.parsing import Reader
 
@@ -158,11 +158,11 @@ class TptpReader(Reader):
     def atom(self) -> Formula:
         left = self.term()
         if sign := self.skip("=", "!="):
-            equation = Atom(term=(EQUALS, left, self.term()))
+            equation = AtomicSentence(term=(EQUALS, left, self.term()))
             return equation if sign == "=" else negation(equation)
-        if type(left) is Variable:
+        if type(left) is TermVariable:
             raise self.expected(f"= or != after the variable {left.token}")
-        return Atom(term=left)
+        return AtomicSentence(term=left)
 
     def term(self) -> Term:
         if self.next.kind == "variable":

@@ -16,11 +16,11 @@ EVEN, FAVOURING = 2, 4  # the second side of a fork gets one turn in this many
 FEW_CLAUSES = 6
 
 
-class Node:
+class TurnNode:
     __slots__ = ("parent",)
     parent: Any
 
-    def give_place_to(self, other: "Node") -> None:
+    def give_place_to(self, other: "TurnNode") -> None:
         parent = other.parent = self.parent
         if parent.first is self:
             parent.first = other
@@ -28,7 +28,7 @@ class Node:
             parent.second = other
 
 
-class Fork(Node):
+class Fork(TurnNode):
     """Two sides. `depth` is that of the call whose answers they look for, or -1 if there is none.
 
     The root has only one side. So has a condition, whose `otherwise` runs if that side fails.
@@ -36,19 +36,21 @@ class Fork(Node):
 
     __slots__ = ("depth", "first", "otherwise", "period", "second", "visits")
 
-    def __init__(self, place: Node | None, first: Node, second: Node | None, depth: int) -> None:
+    def __init__(
+        self, place: TurnNode | None, first: TurnNode, second: TurnNode | None, depth: int
+    ) -> None:
         self.parent = None
         if place is not None:
             place.give_place_to(self)
         self.first: Any = first
         self.second: Any = second
         self.depth, self.period, self.visits = depth, EVEN, 0
-        self.otherwise: Branch | None = None
+        self.otherwise: SearchBranch | None = None
         first.parent = self
         if second is not None:
             second.parent = self
 
-    def next_branch(self) -> tuple["Branch", int]:
+    def next_branch(self) -> tuple["SearchBranch", int]:
         """The branch whose turn it is, and how many forks are above it."""
         node: Any = self
         forks = 0
@@ -58,7 +60,7 @@ class Fork(Node):
             forks += 1
         return node, forks
 
-    def keep_only(self, survivor: "Branch") -> None:
+    def keep_only(self, survivor: "SearchBranch") -> None:
         """End every other branch under this fork."""
         nodes: list[Any] = [self]
         while nodes:
@@ -70,23 +72,23 @@ class Fork(Node):
         self.give_place_to(survivor)
 
 
-class Branch(Node):
+class SearchBranch(TurnNode):
     """A leaf. Its state is None once it has ended."""
 
     __slots__ = ("credit", "neglect", "state", "successor")
 
-    def __init__(self, state: State, after: "Branch | None" = None) -> None:
+    def __init__(self, state: State, after: "SearchBranch | None" = None) -> None:
         self.parent = None
         self.state: Any = state
         self.credit = 0  # steps taken since it last paid for a copy of itself
         self.neglect = 0  # steps since it last came back to its oldest choice
-        self.successor: Branch | None = None  # the one that depth-first search would try next
+        self.successor: SearchBranch | None = None  # the one that depth-first search would try next
         if after is not None:
             self.successor, after.successor = after.successor, self
 
     def leave(self) -> None:
         """Come out of the tree."""
-        node: Node = self
+        node: TurnNode = self
         while (fork := node.parent).second is None and fork.parent and not fork.otherwise:
             node = fork
         if fork.parent is None:
@@ -109,7 +111,7 @@ class Branch(Node):
         Fork(top, self, top, depth - 1).period = FAVOURING
 
 
-def share(branches: list[Branch], depth: int) -> None:
+def share(branches: list[SearchBranch], depth: int) -> None:
     """Share the turns of the first branch with the others, which are new.
 
     As in miniKanren, the first keeps a half, the second gets a quarter, and so on, for

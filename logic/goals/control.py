@@ -1,6 +1,6 @@
 """Goals about goals: disequality, negation, conditions, and collecting answers.
 
-All but the first need to know that a goal has no more answers. They leave an `Otherwise` choice
+All but the first need to know that a goal has no more answers. They leave an `ElseChoice` choice
 and run the goal after it: the search comes back to that choice when all else has failed.
 """
 
@@ -21,7 +21,7 @@ from peaslab.logic.goals.goals import (
     lall,
     success,
 )
-from peaslab.logic.goals.machine import Otherwise, Settle
+from peaslab.logic.goals.machine import ElseChoice, Settle
 from peaslab.logic.goals.query import OrderMatters
 from peaslab.logic.goals.state import State
 from peaslab.logic.terms.keys import freeze, size, thaw
@@ -90,7 +90,7 @@ class If(Patient):
         self.condition, self.then, self.other, self.inputs = condition, then, other, inputs
 
     def force(self, state: State) -> Outcome:
-        otherwise = Otherwise(self.other, state, fair=True)
+        otherwise = ElseChoice(self.other, state, fair=True)
 
         def commit(state: State) -> bool:
             state.search.commit(otherwise, once=self.once)
@@ -132,7 +132,7 @@ class Collect(Patient):
             bag.append(thaw(key))
             return False
 
-        Otherwise(Do(lambda state: self.use(bag)), state, fair=False)  # so the bag is in order
+        ElseChoice(Do(lambda state: self.use(bag)), state, fair=False)  # so the bag is in order
         return And((self.goal, Settle(len(state.log)), Do(keep)))
 
     def terms(self) -> None:

@@ -15,8 +15,8 @@ from itertools import pairwise, tee
 from typing import Any, TypeAlias
 
 from peaslab.common import InputError, brief
-from peaslab.logic.goals.machine import Search
-from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.machine import GoalSearch
+from peaslab.logic.goals.query import Inquiry
 from peaslab.logic.goals.state import (
     ENDLESS as ENDLESS,
     FINITE as FINITE,
@@ -24,8 +24,8 @@ from peaslab.logic.goals.state import (
     PASSIVE as PASSIVE,
     STUCK as STUCK,
     Outcome as Outcome,
+    SearchTask,
     State,
-    Task,
 )
 from peaslab.logic.terms.terms import unknowns
 
@@ -33,7 +33,7 @@ from peaslab.logic.terms.terms import unknowns
 GoalLike: TypeAlias = tuple[Any, ...] | Callable[[Any], Any]
 
 
-class Goal(Task):
+class Goal(SearchTask):
     """Something to make true."""
 
     __slots__ = ()
@@ -47,7 +47,7 @@ class Goal(Task):
 
     def __call__(self, substitution: dict[Any, Any]) -> Iterator[dict[Any, Any]]:
         """Act as a goal of kanren's, so that `kanren.run` can use it."""
-        search = Search(Query())
+        search = GoalSearch(Inquiry())
         first = search.start(self)
         first.bindings.update(substitution)
         first.embed(tuple(substitution.values()))
@@ -94,7 +94,7 @@ class Applied(Goal):
         return twin
 
 
-class Junction(Goal):
+class CompoundGoal(Goal):
     __slots__ = ("goals",)
 
     def __init__(self, goals: Sequence[Any]) -> None:
@@ -108,7 +108,7 @@ class Junction(Goal):
         stack = list(self.goals)
         while stack:
             goal = stack.pop()
-            if isinstance(goal, Junction):
+            if isinstance(goal, CompoundGoal):
                 stack.extend(goal.goals)
             elif (terms := goal.terms()) is None:
                 return None
@@ -117,7 +117,7 @@ class Junction(Goal):
         return found
 
 
-class And(Junction):
+class And(CompoundGoal):
     __slots__ = ()
 
     def step(self, state: State) -> Outcome:
@@ -150,7 +150,7 @@ class EqualitiesFirst(And):
         return And(sorted(self.goals, key=lambda goal: type(goal) is not Eq)).step(state)
 
 
-class Or(Junction):
+class Or(CompoundGoal):
     __slots__ = ()
 
     def step(self, state: State) -> Outcome:

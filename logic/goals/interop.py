@@ -69,7 +69,7 @@ def _adopt_function(goal: Any) -> Goal:
             return goals.lanyseq(branches)
         if goal.__name__ == "allgoal":
             return _in_order(*inspect.getclosurevars(goal).nonlocals["goals"])
-    return Stream(goal)
+    return StreamGoal(goal)
 
 
 def unify(left: Any, right: Any, substitution: dict[Any, Any] | None = None) -> Any:
@@ -144,7 +144,7 @@ class Postponed(Goal):
         raise self.result
 
 
-class Stream(Goal):
+class StreamGoal(Goal):
     """A goal in function form."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
@@ -171,7 +171,7 @@ class _Retry(Goal):
 
     rank = goals.NEGATION
 
-    def __init__(self, goal: Stream, error: Exception, bound: int) -> None:
+    def __init__(self, goal: StreamGoal, error: Exception, bound: int) -> None:
         self.goal, self.error, self.bound = goal, error, bound
 
     def step(self, state: State) -> Outcome:

@@ -17,10 +17,10 @@ from itertools import count
 from operator import length_hint
 from typing import Any
 
-from peaslab.logic.goals.branches import Branch, Fork, share
+from peaslab.logic.goals.branches import Fork, SearchBranch, share
 from peaslab.logic.goals.constrained import constrained
-from peaslab.logic.goals.query import OrderMatters, Query
-from peaslab.logic.goals.state import PASSIVE, Outcome, State, Task
+from peaslab.logic.goals.query import Inquiry, OrderMatters
+from peaslab.logic.goals.state import PASSIVE, Outcome, SearchTask, State
 from peaslab.logic.terms.keys import freeze, size
 
 TURN, SHORT_TURN = 500, 40  # in steps, depth-first and interleaving
@@ -31,7 +31,7 @@ ANSWER_COST = 8  # in steps, so that a flood of answers runs out of budget in go
 DISJUNCTION: type = type(iter([0]))  # alternatives in a list are clauses; any others are values
 
 
-class Settle(Task):
+class Settle(SearchTask):
     """Force the goals that began to wait at or after a place in the log, until none is left."""
 
     __slots__ = ("since",)
@@ -52,7 +52,7 @@ class Settle(Task):
         return first.goal.force(state)
 
 
-class _Give(Task):
+class _Give(SearchTask):
     """An outcome, held back until the goals that the same step woke have run."""
 
     __slots__ = ("outcome",)
@@ -64,24 +64,24 @@ class _Give(Task):
         return self.outcome
 
 
-ANSWER, PAUSE = Task(), Task()  # these end a branch's turn, with an answer or without
+ANSWER, PAUSE = SearchTask(), SearchTask()  # these end a branch's turn, with an answer or without
 BACKTRACK = _Give(False)
 
 
-class Otherwise:
+class ElseChoice:
     """A choice with one alternative, for when the goals tried after it have no more answers."""
 
-    def __init__(self, goal: Task, state: State, *, fair: bool) -> None:
-        self.goal: Task | None = goal
+    def __init__(self, goal: SearchTask, state: State, *, fair: bool) -> None:
+        self.goal: SearchTask | None = goal
         self.fair = fair  # whether those goals may spread over several branches
         self.fork: Fork | None = None  # what holds them, once they do
         state.choices.append((state.mark(), self, state.todo, -1))
         state.conditions += 1
 
-    def __iter__(self) -> "Otherwise":
+    def __iter__(self) -> "ElseChoice":
         return self
 
-    def __next__(self) -> Task:
+    def __next__(self) -> SearchTask:
         goal, self.goal = self.goal, None
         if goal is None:
             raise StopIteration
@@ -91,24 +91,24 @@ class Otherwise:
         return int(self.goal is not None)
 
 
-class Search:
+class GoalSearch:
     """The branches that are alive, and whose turn it is."""
 
-    def __init__(self, query: Query, parent: "Search | None" = None) -> None:
+    def __init__(self, query: Inquiry, parent: "GoalSearch | None" = None) -> None:
         self.query, self.parent = query, parent
-        self.queue: deque[Branch] = deque()  # every branch, and some that have ended
+        self.queue: deque[SearchBranch] = deque()  # every branch, and some that have ended
         self.tables: dict[Any, Any] = {}  # those that this search is filling
         self.running: Any = None  # the branch whose turn it is
         self.paused: list[State] = []  # the ways in which that turn has reached another call
 
-    def start(self, goal: Task, last: Task = ANSWER) -> State:
+    def start(self, goal: SearchTask, last: SearchTask = ANSWER) -> State:
         state = State(self, (goal, (Settle(), (last, None))))
         self.add(state)
         return state
 
     def add(self, state: State) -> None:
         """Start a branch in a tree of its own. All but the first are there to fill tables."""
-        self.queue.append(branch := Branch(state))
+        self.queue.append(branch := SearchBranch(state))
         Fork(None, branch, None, -1)
 
     def turns(self) -> Iterator[State | None]:
@@ -151,14 +151,14 @@ class Search:
                 if two_sides or branch.neglect >= TURN:
                     self._split(branch)
 
-    def _split(self, branch: Branch) -> None:
+    def _split(self, branch: SearchBranch) -> None:
         """Make the oldest choice a branch of its own, once enough work has paid for the copy."""
         state = branch.state
         mark, alternatives, _, depth = choice = state.choices[0]
-        condition = type(alternatives) is Otherwise and alternatives.goal is not None
+        condition = type(alternatives) is ElseChoice and alternatives.goal is not None
         if (condition and not alternatives.fair) or mark[0] + mark[1] > branch.credit + TURN:
             return
-        twin = Branch(state.fork(mark, (BACKTRACK, None)), after=branch)
+        twin = SearchBranch(state.fork(mark, (BACKTRACK, None)), after=branch)
         twin.state.choices.append(choice)
         self.queue.append(twin)
         del state.choices[0]
@@ -171,7 +171,7 @@ class Search:
                 branch.rise(depth)
             Fork(branch, twin, branch, depth)
 
-    def commit(self, condition: Otherwise, *, once: bool) -> None:
+    def commit(self, condition: ElseChoice, *, once: bool) -> None:
         """The running branch has met a condition. If `once`, no other way to meet it is tried."""
         state, fork = self.running.state, condition.fork
         state.conditions -= 1
@@ -187,7 +187,7 @@ class Search:
             fork.otherwise = None
         condition.goal = None
 
-    def _turn(self, branch: Branch, *, interleave: bool) -> tuple[int, State | None]:
+    def _turn(self, branch: SearchBranch, *, interleave: bool) -> tuple[int, State | None]:
         """Run a branch for a while. Returns the steps taken, and its state if that is an answer."""
         self.running, state, paused = branch, branch.state, self.paused
         choices, woken, todo = state.choices, state.woken, state.todo
@@ -214,9 +214,13 @@ class Search:
             outcome = goal.step(state)
             todo = state.todo
 
-            if outcome is True or isinstance(outcome, Task) or (woken and outcome is not False):
+            if (
+                outcome is True
+                or isinstance(outcome, SearchTask)
+                or (woken and outcome is not False)
+            ):
                 if outcome is not True:
-                    todo = outcome if isinstance(outcome, Task) else _Give(outcome), todo
+                    todo = outcome if isinstance(outcome, SearchTask) else _Give(outcome), todo
                 while woken:
                     todo = woken.pop(), todo
                 continue
@@ -248,14 +252,14 @@ class Search:
         self.query.spend(steps)
         return steps, answer
 
-    def _spread(self, branch: Branch, depth: int) -> None:
+    def _spread(self, branch: SearchBranch, depth: int) -> None:
         """Give a branch to each state that a turn has led to, by a call at this depth."""
         states, self.paused = self.paused, []
         if branch.state is not None:
             states.append(branch.state)
         branch.state, branches = states[0], [branch]
         for state in states[1:]:
-            branches.append(Branch(state, after=branches[-1]))
+            branches.append(SearchBranch(state, after=branches[-1]))
         self.queue += branches[1:]
         self.running = branches[-1]
         self.running.credit, self.running.neglect = branch.credit, branch.neglect
@@ -268,11 +272,11 @@ class Search:
 def _undecided(state: State) -> bool:
     """Whether going back would reach the "otherwise" of a condition that has not yet failed."""
     return bool(state.conditions) and any(
-        type(choice[1]) is Otherwise and choice[1].goal is not None for choice in state.choices
+        type(choice[1]) is ElseChoice and choice[1].goal is not None for choice in state.choices
     )
 
 
-def answers(query: Query, term: Any, goal: Task) -> Iterator[Any]:
+def answers(query: Inquiry, term: Any, goal: SearchTask) -> Iterator[Any]:
     """Each different value that a goal gives to a term.
 
     A relation may hide a conda, so it is not known in advance whether equalities may go first. They
@@ -288,8 +292,8 @@ def answers(query: Query, term: Any, goal: Task) -> Iterator[Any]:
         yield from _new_answers(query, term, goal, seen)
 
 
-def _new_answers(query: Query, term: Any, goal: Task, seen: set[Any]) -> Iterator[Any]:
-    search = Search(query)
+def _new_answers(query: Inquiry, term: Any, goal: SearchTask, seen: set[Any]) -> Iterator[Any]:
+    search = GoalSearch(query)
     search.start(goal)
     try:
         for state in filter(None, search.turns()):

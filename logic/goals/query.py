@@ -10,7 +10,7 @@ from collections import defaultdict
 from typing import Any
 
 from peaslab.common import BudgetError
-from peaslab.logic.goals.store import Snapshot
+from peaslab.logic.goals.store import FactSnapshot
 
 MAX_STEPS = 10_000_000
 SURCHARGE = 4  # more steps for each that leads to a record
@@ -22,14 +22,14 @@ class OrderMatters(Exception):
     """A goal that commits was reached after equalities had been moved, perhaps ahead of it."""
 
 
-class Query:
+class Inquiry:
     def __init__(
         self, max_steps: int = MAX_STEPS, *, mend: str = "", wants_all: bool = False
     ) -> None:
         self.wants_all = wants_all  # if so, a goal with endlessly many answers cannot help
         self.max_steps, self.steps, self.mend = max_steps, 0, mend
         self.may_reorder, self.reordered = False, False  # whether equalities may go first, and have
-        self.snapshot = Snapshot()
+        self.snapshot = FactSnapshot()
         self.tables: dict[Any, Any] = {}
         self.embedded: dict[int, Any] = {}  # see State.embed
         self.records: dict[str, int] = defaultdict(lambda: SMALL)

@@ -15,10 +15,10 @@ from peaslab.logic.goals.substitution import Substitution
 from peaslab.logic.terms.terms import Slice, Term, show
 
 # What a step comes to: success or failure, a goal to carry on with, or goals to try in turn.
-Outcome: TypeAlias = "bool | Task | Iterable[Task]"
-Todo = tuple["Task", Any]  # a linked list: the next goal, and the rest
+Outcome: TypeAlias = "bool | SearchTask | Iterable[SearchTask]"
+Todo = tuple["SearchTask", Any]  # a linked list: the next goal, and the rest
 Mark = tuple[int, int, int]  # how many bindings, how long a log, how many conditions
-Choice = tuple[Mark, Iterator["Task"], Todo, int]  # with the alternatives left, and a depth
+Choice = tuple[Mark, Iterator["SearchTask"], Todo, int]  # with the alternatives left, and a depth
 
 # When only waiting goals are left, the one of lowest rank is forced. Choosing among finitely many
 # values comes first; a STUCK goal is an error; a PASSIVE one holds, and is never forced.
@@ -30,7 +30,7 @@ class UnboundError(InputError, EarlyGoalError):  # type: ignore[misc]
     """A goal has waited for a value in vain."""
 
 
-class Task:
+class SearchTask:
     """Anything that the search can run: a goal, or a step of its own."""
 
     __slots__ = ()
@@ -61,10 +61,10 @@ class Task:
         return None
 
 
-class Wait:
+class Suspension:
     __slots__ = ("goal", "place", "variables")
 
-    def __init__(self, goal: Task, variables: tuple[Any, ...], place: int) -> None:
+    def __init__(self, goal: SearchTask, variables: tuple[Any, ...], place: int) -> None:
         self.goal, self.variables, self.place = goal, variables, place  # its place in the log
 
 
@@ -78,9 +78,9 @@ class State(Substitution):
         self.bindings = {}
         self.watchers = {}  # for each variable, a linked list of its waits, the newest first
         self.choices: list[Choice] = []
-        self.waiting: dict[int, Wait] = {}  # by place
-        self.log: list[Wait] = []  # each wait appears when it begins, and again when it ends
-        self.woken: list[Task] = []
+        self.waiting: dict[int, Suspension] = {}  # by place
+        self.log: list[Suspension] = []  # each wait appears when it begins, and again when it ends
+        self.woken: list[SearchTask] = []
         self.depth = -1  # that of the last call
         self.conditions = 0  # how many negations, conditions and findalls it is inside
 
@@ -91,18 +91,18 @@ class State(Substitution):
             query.billed = query.steps
         query.reach("calls", depth, relation)
 
-    def wait(self, goal: Task, variables: Iterable[Any]) -> bool:
+    def wait(self, goal: SearchTask, variables: Iterable[Any]) -> bool:
         """Put a goal aside until one of these unbound variables is bound. Returns True."""
-        self._begin(Wait(goal, tuple(variables), len(self.log)))
+        self._begin(Suspension(goal, tuple(variables), len(self.log)))
         return True
 
-    def _begin(self, wait: Wait) -> None:
+    def _begin(self, wait: Suspension) -> None:
         self.log.append(wait)
         self.waiting[wait.place] = wait
         for variable in wait.variables:
             self.watchers[variable] = wait, self.watchers.get(variable)
 
-    def _waits(self, variable: Any) -> list[Wait]:
+    def _waits(self, variable: Any) -> list[Suspension]:
         """The waits for a variable that have not ended, the oldest first."""
         found, link = [], self.watchers.get(variable)
         while link is not None:
@@ -111,7 +111,7 @@ class State(Substitution):
                 found.append(wait)
         return found[::-1]
 
-    def waiting_for(self, variable: Any) -> list[Task]:
+    def waiting_for(self, variable: Any) -> list[SearchTask]:
         return [wait.goal for wait in self._waits(variable)] if variable in self.watchers else []
 
     def wake(self, variable: Any) -> None:
@@ -120,11 +120,11 @@ class State(Substitution):
                 self.end(wait)
                 self.woken.append(wait.goal)
 
-    def end(self, wait: Wait) -> None:
+    def end(self, wait: Suspension) -> None:
         self.log.append(wait)
         del self.waiting[wait.place]
 
-    def company(self, alike: Callable[[Any], bool]) -> list[Wait]:
+    def company(self, alike: Callable[[Any], bool]) -> list[Suspension]:
         """For a goal being forced: the other waits of its kind that should be settled with it.
 
         They are the later ones, and any earlier one linked to those by a variable. The rest

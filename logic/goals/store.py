@@ -42,7 +42,7 @@ class Changes(dict[Row, bool]):
             del self[row]
 
 
-class Snapshot:
+class FactSnapshot:
     """While it is open, every table tells it of changes, so that a query can see past them."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Snapshot:
         _OPEN.discard(self._reference)
 
 
-_OPEN: set[weakref.ref[Snapshot]] = set()
+_OPEN: set[weakref.ref[FactSnapshot]] = set()
 
 
 class Facts:
@@ -127,7 +127,9 @@ class Facts:
             else:
                 index[key] = dict.fromkeys((*bucket, rest))
 
-    def match(self, columns: Columns, values: Row, snapshot: Snapshot | None = None) -> list[Any]:
+    def match(
+        self, columns: Columns, values: Row, snapshot: FactSnapshot | None = None
+    ) -> list[Any]:
         """The rests of the rows with these values in these columns, as of a snapshot."""
         key, rest = values[0] if len(values) == 1 else values, picker(others(columns, self.arity))
         if len(columns) == self.arity:

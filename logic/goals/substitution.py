@@ -6,7 +6,7 @@ The plain version is in terms/unification.py.
 from collections.abc import Iterable
 from typing import Any
 
-from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.query import Inquiry
 from peaslab.logic.terms.terms import (
     ATOM,
     CONS,
@@ -29,7 +29,7 @@ LARGE = 64  # parts in a term, from which it pays to remember those already visi
 
 class Substitution:
     __slots__ = ("bindings", "query", "watchers")
-    query: Query
+    query: Inquiry
     bindings: dict[Any, Any]
     watchers: dict[Any, Any]  # its keys are the variables whose binding calls `wake`
 

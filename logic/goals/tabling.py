@@ -12,9 +12,9 @@ from typing import Any, overload
 
 from peaslab.common import InputError
 from peaslab.logic.goals.goals import Eq, Goal, GoalLike, Outcome, as_goal
-from peaslab.logic.goals.machine import PAUSE, Search
-from peaslab.logic.goals.query import Query
-from peaslab.logic.goals.state import State, Task
+from peaslab.logic.goals.machine import PAUSE, GoalSearch
+from peaslab.logic.goals.query import Inquiry
+from peaslab.logic.goals.state import SearchTask, State
 from peaslab.logic.terms.keys import freeze, size, thaw
 from peaslab.logic.terms.terms import KINDS, VARIABLE, Cons
 
@@ -26,7 +26,7 @@ TABLE_COST = 40  # in steps
 DEPTH = ContextVar("depth", default=0)
 
 
-class Call(Goal):
+class RelationCall(Goal):
     """A relation applied to arguments. Its body is not built until the search reaches it."""
 
     __slots__ = ("args", "body", "depth")
@@ -56,7 +56,7 @@ class Call(Goal):
         return self.args
 
 
-class Table(Goal):
+class AnswerTable(Goal):
     """The answers to one call. As a goal, it is the last step of the branch that fills it."""
 
     def __init__(self, name: str, args: tuple[Any, ...]) -> None:
@@ -101,13 +101,13 @@ class Tabled(Goal):
             return self._fill_apart(search, key)
         return _Read(search.tables.get(key) or self._open(search, key), self.args, 0)
 
-    def _open(self, search: Search, key: Any) -> Table:
+    def _open(self, search: GoalSearch, key: Any) -> AnswerTable:
         search.query.spend(TABLE_COST)
-        table = search.tables[key] = Table(self.name, thaw(key[1]))
-        search.start(Call(self.body, table.args, self.inside), last=table)
+        table = search.tables[key] = AnswerTable(self.name, thaw(key[1]))
+        search.start(RelationCall(self.body, table.args, self.inside), last=table)
         return table
 
-    def _fill_apart(self, outer: Search, key: Any) -> Iterator[Task]:
+    def _fill_apart(self, outer: GoalSearch, key: Any) -> Iterator[SearchTask]:
         """A caller that cannot sleep, such as a negation, drives a search of its own."""
         above, depth = outer, 0
         while above.parent is not None:
@@ -117,7 +117,7 @@ class Tabled(Goal):
                     f"than {MAX_NESTING} nested ones; negate only relations defined without it."
                 )
             above = above.parent
-        search = Search(outer.query, outer)
+        search = GoalSearch(outer.query, outer)
         table, given = self._open(search, key), 0
         for _ in search.turns():
             while given < len(table.answers):
@@ -137,7 +137,7 @@ class _Read(Goal):
 
     __slots__ = ("args", "start", "table")
 
-    def __init__(self, table: Table, args: tuple[Any, ...], start: int) -> None:
+    def __init__(self, table: AnswerTable, args: tuple[Any, ...], start: int) -> None:
         self.table, self.args, self.start = table, args, start
 
     def step(self, state: State) -> Outcome:
@@ -147,7 +147,7 @@ class _Read(Goal):
         self.table.sleepers.append(state.copy((self, state.todo)))
         return False
 
-    def _answers(self, query: Query) -> Iterator[Goal]:
+    def _answers(self, query: Inquiry) -> Iterator[Goal]:
         answers, given, rounds = self.table.answers, self.start, 0
         while given < len(answers):  # each round has the answers that the last one led to
             query.reach("rounds", rounds := rounds + 1, self.table.name)
@@ -182,6 +182,10 @@ def relation(body: Body | None = None, /, *, tabled: bool = False) -> Any:
 
     @functools.wraps(body)
     def goal(*args: Any) -> Goal:
-        return Tabled(body, body.__name__, body, args) if tabled else Call(body, args, DEPTH.get())
+        return (
+            Tabled(body, body.__name__, body, args)
+            if tabled
+            else RelationCall(body, args, DEPTH.get())
+        )
 
     return goal

@@ -49,7 +49,7 @@ def parse(source: Any) -> Formula:
             raise InputError(f"{brief(source)} is not propositional. {_USE_FIRST_ORDER}.")
         return source
     if isinstance(source, str):
-        return _Parser(source).whole()
+        return _FormulaParser(source).whole()
     if isinstance(source, bool):
         return TRUE if source else FALSE
     if hasattr(source, "free_symbols"):
@@ -61,7 +61,7 @@ def sentences_in(source: Any, parser: "type[Connectives] | None" = None) -> list
     """The sentences in a collection, or in a text that has one to a line or `;` between them."""
     if isinstance(source, str):
         several = parser or "\n" in source or ";" in source
-        return list((parser or _Parser)(source).several()) if several else [source]
+        return list((parser or _FormulaParser)(source).several()) if several else [source]
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         return [source]
     unordered = isinstance(source, set | frozenset)  # a set's own order changes from run to run
@@ -77,7 +77,7 @@ def lexicon(spellings: dict[str, str], first: str = "") -> tuple[dict[str, str],
     return kinds, re.compile(first + words + "|".join(map(re.escape, marks)) + r"|[^\s\ufeff]")
 
 
-class Token(NamedTuple):
+class FormulaToken(NamedTuple):
     kind: str
     text: str
     offset: int
@@ -92,11 +92,13 @@ class Reader:
     def __init__(self, text: str, file: FileName | None = None) -> None:
         self.text, self.file, self.depth, kinds = text, file, 0, self.kinds
         self.tokens = (
-            Token(kinds.get(found[0].lower(), found.lastgroup or "other"), found[0], found.start())
+            FormulaToken(
+                kinds.get(found[0].lower(), found.lastgroup or "other"), found[0], found.start()
+            )
             for found in self.pattern.finditer(text)
             if found.lastgroup != "comment"
         )
-        self.end = Token("end", "", len(text.rstrip()))
+        self.end = FormulaToken("end", "", len(text.rstrip()))
         self.last, self.next = self.end, next(self.tokens, self.end)
 
     def take(self, kind: str, wanted: str = "") -> str:
@@ -192,7 +194,7 @@ class Connectives(Reader):
         return Formula(op, tuple(parts), count=count)
 
 
-class _Parser(Connectives):
+class _FormulaParser(Connectives):
     kinds, pattern = lexicon(SPELLINGS)
 
     def primary(self) -> Formula:

@@ -157,7 +157,7 @@ def walksat(
 
 
 @dataclass(frozen=True, repr=False)
-class Inferred:
+class ChainingResult:
     """True if the query follows. `steps` has the symbols that were inferred, in order."""
 
     holds: bool
@@ -171,7 +171,7 @@ class Inferred:
         return "\n".join([*map(str, self.steps), *failure])
 
 
-def forward_chain(sentences: Any, query: Any) -> Inferred:
+def forward_chain(sentences: Any, query: Any) -> ChainingResult:
     """Whether a symbol, `query`, follows from facts and rules such as `P & Q => R`.
 
     >>> forward_chain(["A & B => C", "C => D", "A", "B"], "D")
@@ -200,7 +200,7 @@ def forward_chain(sentences: Any, query: Any) -> Inferred:
                 count[place] -= 1
                 if count[place] == 0:
                     agenda.append(rules[place])
-    return Inferred(goal.name in inferred, tuple(inferred.values()))
+    return ChainingResult(goal.name in inferred, tuple(inferred.values()))
 
 
 def _as_rule(clause: Clause) -> tuple[list[str], str]:

@@ -37,7 +37,7 @@ def _associative(operator: Any) -> bool:
     return isinstance(operator, type) and issubclass(operator, AssocOp | LatticeOp)
 
 
-class Match(Goal):
+class PatternMatch(Goal):
     name = "matcho"
 
     def __init__(self, *args: Any) -> None:
@@ -59,7 +59,7 @@ class Match(Goal):
         if _associative(expression.func):
             in_order = expression.is_Mul and not expression.is_commutative
             return _Share(expression.func, patterns, parts, in_order)
-        return len(patterns) == len(parts) and And(list(map(Match, patterns, parts)))
+        return len(patterns) == len(parts) and And(list(map(PatternMatch, patterns, parts)))
 
     def terms(self) -> Sequence[Any]:
         return self.args
@@ -97,7 +97,7 @@ class _Share(Goal):
                 if isinstance(first, tuple) and len(taken) > 1:
                     return  # such a pattern has another operator, so it takes one part
                 others = _Share(self.operator, rest, left, self.in_order)
-                yield And((Match(first, self.operator(*taken)), others))
+                yield And((PatternMatch(first, self.operator(*taken)), others))
 
 
 def matcho(pattern: Any, expression: Any) -> Goal:
@@ -112,4 +112,4 @@ def matcho(pattern: Any, expression: Any) -> Goal:
     >>> run(0, a, matcho((Add, a, 1), x + 1))
     (x,)
     """
-    return Match(_tree(pattern), expression)
+    return PatternMatch(_tree(pattern), expression)

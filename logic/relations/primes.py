@@ -83,7 +83,7 @@ class NextPrime(NumberGoal):
         return (And((Eq(self.args[0], n), self)) for n in numbers)
 
 
-class Factors(NumberGoal):
+class PrimeFactors(NumberGoal):
     def step(self, state: State) -> Outcome:
         number, factors = state.walk(self.args[0]), state.resolve(self.args[1])
         if not isvar(number):
@@ -127,4 +127,4 @@ def next_primeo(number: Any, following: Any) -> Goal:
 
 def factorso(number: Any, factors: Any) -> Goal:
     """`factors` lists the number's prime factors in order, with repeats: 12 has (2, 2, 3)."""
-    return Factors(number, factors)
+    return PrimeFactors(number, factors)

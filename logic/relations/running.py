@@ -12,7 +12,7 @@ from peaslab.common import InputError, brief
 from peaslab.logic.goals.goals import Goal, GoalLike, conjuncts, lall
 from peaslab.logic.goals.interop import REPLACEMENTS
 from peaslab.logic.goals.machine import answers
-from peaslab.logic.goals.query import MAX_STEPS, Query
+from peaslab.logic.goals.query import MAX_STEPS, Inquiry
 from peaslab.logic.relations import arithmetic, lists
 from peaslab.logic.terms.keys import freeze, thaw
 from peaslab.logic.terms.terms import Var, var
@@ -49,7 +49,7 @@ def run(n: int | None, x: Any, *goals: GoalLike, max_steps: int = MAX_STEPS) -> 
     mend = "ask for fewer answers, or table a relation that recurses for ever"
 
     def solve(term: Any, parts: Iterable[GoalLike], n: int | None = None) -> Iterator[Any]:
-        return answers(Query(max_steps, mend=mend, wants_all=n == 0), term, lall(*parts))
+        return answers(Inquiry(max_steps, mend=mend, wants_all=n == 0), term, lall(*parts))
 
     # An objective is about all the answers at once, so it is handed the rest of the question.
     parts = conjuncts(whole)

@@ -35,34 +35,34 @@ class Untranslatable(Exception):
     """CP-SAT cannot be told this, at least not in this way."""
 
 
-class Linear(NamedTuple):
+class LinearForm(NamedTuple):
     """A constant plus a weight times each of some variables."""
 
     weights: dict[int, Any]
     constant: Number = 0
 
-    def times(self, factor: Number) -> "Linear":
+    def times(self, factor: Number) -> "LinearForm":
         return combine([(factor, self)])
 
-    def minus(self, other: "Linear") -> "Linear":
+    def minus(self, other: "LinearForm") -> "LinearForm":
         return combine([(1, self), (-1, other)])
 
 
-def combine(terms: Iterable[tuple[Number, Linear]], constant: Number = 0) -> Linear:
+def combine(terms: Iterable[tuple[Number, LinearForm]], constant: Number = 0) -> LinearForm:
     """The sum of factor * linear over the pairs, plus a constant."""
     weights: dict[int, Number] = {}
     for factor, linear in terms:
         constant += factor * linear.constant
         for x, weight in linear.weights.items():
             weights[x] = weights.get(x, 0) + factor * weight
-    return Linear(weights, constant)
+    return LinearForm(weights, constant)
 
 
-def as_number(literal: int) -> Linear:
+def as_number(literal: int) -> LinearForm:
     """1 if the literal is true, and 0 if not."""
     if literal in (TRUE, FALSE):
-        return Linear({}, int(literal == TRUE))
-    return Linear({literal: 1}) if literal >= 0 else Linear({~literal: -1}, 1)
+        return LinearForm({}, int(literal == TRUE))
+    return LinearForm({literal: 1}) if literal >= 0 else LinearForm({~literal: -1}, 1)
 
 
 class Builder:
@@ -83,7 +83,7 @@ class Builder:
         self.spans.append((low, high))
         return len(self.spans) - 1
 
-    def span(self, linear: Linear) -> tuple[Any, Any]:
+    def span(self, linear: LinearForm) -> tuple[Any, Any]:
         """The least and the most that a sum can be."""
         least = most = linear.constant
         for x, weight in linear.weights.items():
@@ -94,7 +94,7 @@ class Builder:
             most += weight * high
         return least, most
 
-    def whole(self, *linears: Linear) -> tuple[Sequence[Linear], int]:
+    def whole(self, *linears: LinearForm) -> tuple[Sequence[LinearForm], int]:
         """The sums, all multiplied by the least number that leaves no fraction, and that number."""
         numbers = [n for each in linears for n in (each.constant, *each.weights.values())]
         scale = 1
@@ -105,7 +105,7 @@ class Builder:
             raise Untranslatable
         return linears, scale
 
-    def nearly_whole(self, linear: Linear) -> tuple[Linear, Number, int]:
+    def nearly_whole(self, linear: LinearForm) -> tuple[LinearForm, Number, int]:
         """A whole sum, a scale and an error: the sum is within the error of scale * linear."""
         try:
             (exact,), scale = self.whole(linear)
@@ -116,26 +116,26 @@ class Builder:
             return rounded, factor, math.ceil(self._size(rounded.minus(linear.times(factor)))) + 1
         return exact, scale, 0
 
-    def _size(self, linear: Linear) -> Any:
+    def _size(self, linear: LinearForm) -> Any:
         size: Any = abs(linear.constant)
         for x, weight in linear.weights.items():
             low, high = self.spans[x]
             size += abs(weight) * max(-low, high, 1)
         return size
 
-    def expression(self, linear: Linear) -> Any:
+    def expression(self, linear: LinearForm) -> Any:
         """A whole sum in CP-SAT's own form."""
         terms = [self.variables[x] for x in linear.weights]
         total = cp_model.LinearExpr.weighted_sum(terms, list(linear.weights.values()))
         return total + int(linear.constant)
 
-    def affine(self, linear: Linear) -> Any:
+    def affine(self, linear: LinearForm) -> Any:
         """The same with one variable at most, which is what most of CP-SAT's constraints take."""
         if len(linear.weights) > 1:
             low, high = self.span(linear)
             if (pair := _as_difference(linear)) and (gap := self._least_gap(*pair)) is not None:
                 low = min(max(low, gap + linear.constant), high)
-            helper = Linear({self.new(low, high): 1})
+            helper = LinearForm({self.new(low, high): 1})
             self.require(helper.minus(linear), SIDES["=="])
             linear = helper
         return self.expression(linear) if linear.weights else linear.constant
@@ -150,7 +150,7 @@ class Builder:
                     stack.append(after)
         return reached.get(y)
 
-    def compare(self, linear: Linear, symbol: str) -> None:
+    def compare(self, linear: LinearForm, symbol: str) -> None:
         """A whole sum compares in this way with 0."""
         self.require(linear, SIDES[symbol])
         if symbol[0] in "<>" and len(linear.weights) == 2:
@@ -163,14 +163,14 @@ class Builder:
         """A literal in CP-SAT's own form."""
         return self.variables[literal] if literal >= 0 else ~self.variables[~literal]
 
-    def require(self, linear: Linear, allowed: Domain, when: int = TRUE) -> None:
+    def require(self, linear: LinearForm, allowed: Domain, when: int = TRUE) -> None:
         """A whole sum has one of the allowed values, whenever a literal is true."""
         self.widest = max(self.widest, len(linear.weights))
         rule = self.model.add_linear_expression_in_domain(self.expression(linear), allowed)
         if when != TRUE:
             rule.only_enforce_if(self.flag(when))
 
-    def is_in(self, linear: Linear, allowed: Domain) -> int:
+    def is_in(self, linear: LinearForm, allowed: Domain) -> int:
         """A literal that is true just when a whole sum has one of the allowed values."""
         possible = Domain(*self.span(linear))
         if (inside := possible.intersection_with(allowed).size()) in (0, possible.size()):
@@ -199,44 +199,44 @@ class Builder:
     def all_of(self, literals: Iterable[int]) -> int:
         return ~self.any_of(~literal for literal in literals)
 
-    def product(self, a: Linear, b: Linear) -> Linear:
+    def product(self, a: LinearForm, b: LinearForm) -> LinearForm:
         if not a.weights or not b.weights:
             return a.times(b.constant) if a.weights else b.times(a.constant)
         (a, b), scale = self.whole(a, b)
         corners = [p * q for p in self.span(a) for q in self.span(b)]
         x = self.new(min(corners), max(corners))
         self.model.add_multiplication_equality(self.variables[x], self.affine(a), self.affine(b))
-        return Linear({x: ratio(1, scale**2)})
+        return LinearForm({x: ratio(1, scale**2)})
 
-    def maximum(self, linears: Iterable[Linear]) -> Linear:
+    def maximum(self, linears: Iterable[LinearForm]) -> LinearForm:
         terms, scale = self.whole(*linears)
         lows, highs = zip(*map(self.span, terms), strict=True)
         x = self.new(max(lows), max(highs))
         self.model.add_max_equality(self.variables[x], [self.expression(term) for term in terms])
-        return Linear({x: ratio(1, scale)})
+        return LinearForm({x: ratio(1, scale)})
 
-    def divmod(self, a: Linear, b: Linear) -> tuple[Linear, Linear]:
+    def divmod(self, a: LinearForm, b: LinearForm) -> tuple[LinearForm, LinearForm]:
         """Python's a // b and a % b. CP-SAT's own division rounds towards zero instead."""
         (a, b), scale = self.whole(a, b)
         low, high = self.span(b)
         if low <= 0 <= high:
             raise Untranslatable
         corners = [end // divisor for end in self.span(a) for divisor in (low, high)]
-        quotient = Linear({self.new(min(corners), max(corners)): 1})
-        rest = Linear({self.new(min(low + 1, 0), max(high - 1, 0)): 1})
+        quotient = LinearForm({self.new(min(corners), max(corners)): 1})
+        rest = LinearForm({self.new(min(low + 1, 0), max(high - 1, 0)): 1})
         (balance,), _ = self.whole(a.minus(self.product(quotient, b)).minus(rest))
         self.require(balance, SIDES["=="])
         self.require(rest.minus(b), SIDES["<" if low > 0 else ">"])
         return quotient, rest.times(ratio(1, scale))
 
-    def choice(self, options: Sequence[tuple[int, Linear]]) -> Linear:
+    def choice(self, options: Sequence[tuple[int, LinearForm]]) -> LinearForm:
         """The sum whose literal is true. At most one is; if none is, the result means nothing."""
         if not any(linear.weights for _, linear in options):
             return combine((linear.constant, as_number(literal)) for literal, linear in options)
         literals = [literal for literal, _ in options]
         terms, scale = self.whole(*(linear for _, linear in options))
         lows, highs = zip(*map(self.span, terms), strict=True)
-        chosen = Linear({self.new(min(lows), max(highs)): 1})
+        chosen = LinearForm({self.new(min(lows), max(highs)): 1})
         for literal, term in zip(literals, terms, strict=True):
             self.require(chosen.minus(term), SIDES["=="], when=literal)
         # A helper that was left free would make each solution come up many times.
@@ -249,13 +249,13 @@ def ratio(top: Number, bottom: Number) -> Number:
     return top if bottom == 1 else Fraction(top, bottom)
 
 
-def _as_difference(linear: Linear) -> tuple[int, int] | None:
+def _as_difference(linear: LinearForm) -> tuple[int, int] | None:
     """x and y, if the sum is y - x plus a constant."""
     by_weight = {weight: x for x, weight in linear.weights.items()}
     is_difference = len(linear.weights) == 2 and by_weight.keys() == {-1, 1}
     return (by_weight[-1], by_weight[1]) if is_difference else None
 
 
-def _round(linear: Linear, scale: Number) -> Linear:
+def _round(linear: LinearForm, scale: Number) -> LinearForm:
     weights = {x: round(weight * scale) for x, weight in linear.weights.items()}
-    return Linear(weights, round(linear.constant * scale))
+    return LinearForm(weights, round(linear.constant * scale))

@@ -7,19 +7,19 @@ from peaslab.logic.constraints.cpsat.builder import (
     FALSE,
     SIDES,
     Builder,
-    Linear,
+    LinearForm,
     Untranslatable,
     combine,
 )
 
-Task = Sequence[Linear]  # a start, a length and perhaps a demand
+Task = Sequence[LinearForm]  # a start, a length and perhaps a demand
 
 
 def no_overlap(builder: Builder, tasks: Sequence[Task]) -> None:
     builder.model.add_no_overlap(_intervals(builder, tasks))
 
 
-def cumulative(builder: Builder, tasks: Sequence[Task], capacity: Linear) -> None:
+def cumulative(builder: Builder, tasks: Sequence[Task], capacity: LinearForm) -> None:
     amounts, _ = builder.whole(capacity, *(task[2] for task in tasks))
     if any(builder.span(amount)[0] < 0 for amount in amounts):
         raise Untranslatable
@@ -38,7 +38,7 @@ def circuit(builder: Builder, leads_to: Sequence[Sequence[int]]) -> None:
         builder.model.add_circuit(arcs)
 
 
-def table(builder: Builder, columns: Sequence[Linear], rows: Sequence[Sequence[Any]]) -> None:
+def table(builder: Builder, columns: Sequence[LinearForm], rows: Sequence[Sequence[Any]]) -> None:
     if not rows:
         builder.require_any([])
     elif columns:
@@ -50,13 +50,13 @@ def _intervals(builder: Builder, tasks: Sequence[Task]) -> list[Any]:
     return [_interval(builder, *pair) for pair in zip(times[::2], times[1::2], strict=True)]
 
 
-def _interval(builder: Builder, start: Linear, length: Linear) -> Any:
+def _interval(builder: Builder, start: LinearForm, length: LinearForm) -> Any:
     model, begins = builder.model, builder.affine(start)
     if not length.weights and length.constant > 0:
         return model.new_fixed_size_interval_var(begins, int(length.constant), "")
     # To CP-SAT even an empty task is in the way, so one is marked as absent.
     present = builder.flag(builder.is_in(length, SIDES[">"]))
     if builder.span(length)[0] < 0:
-        length = builder.maximum([length, Linear({})])
+        length = builder.maximum([length, LinearForm({})])
     ends = builder.affine(combine([(1, start), (1, length)]))
     return model.new_optional_interval_var(begins, builder.affine(length), ends, present, "")

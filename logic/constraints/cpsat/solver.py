@@ -74,7 +74,7 @@ class CpSat:
         elif builder.widest <= 2:
             solver.parameters.linearization_level = 0
         solver.best_bound_callback = note_bound
-        status = self._run(solver, Listener(note_solution))
+        status = self._run(solver, SolutionListener(note_solution))
         if status == cp_model.INFEASIBLE:
             record.finished = True
         elif status != cp_model.UNKNOWN:
@@ -122,7 +122,7 @@ class CpSat:
                 if len(rows) >= size or self.effort.steps_left < 0:
                     listener.stop_search()
 
-        solver, listener = self._solver(), Listener(note_solution)
+        solver, listener = self._solver(), SolutionListener(note_solution)
         solver.parameters.enumerate_all_solutions = True
         status = self._run(solver, listener)
         self.exhausted = status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
@@ -159,7 +159,7 @@ class CpSat:
             settings.permute_variable_randomly = True
         return solver
 
-    def _run(self, solver: Any, listener: "Listener | None" = None) -> Any:
+    def _run(self, solver: Any, listener: "SolutionListener | None" = None) -> Any:
         """Solve in another thread, so that this one can show progress and hear Ctrl-C."""
         with ThreadPoolExecutor(1) as pool:
             work = pool.submit(solver.solve, self.model, listener)
@@ -175,7 +175,7 @@ class CpSat:
         return status
 
 
-class Listener(cp_model.CpSolverSolutionCallback):
+class SolutionListener(cp_model.CpSolverSolutionCallback):
     """Calls a function with each solution that CP-SAT finds."""
 
     def __init__(self, hear: Any) -> None:

@@ -21,13 +21,13 @@ from peaslab.logic.constraints.cpsat.builder import (
     SIDES,
     TRUE,
     Builder,
-    Linear,
+    LinearForm,
     Untranslatable,
     as_number,
     combine,
     ratio,
 )
-from peaslab.logic.constraints.cpsat.variables import Coding, Variable, exact
+from peaslab.logic.constraints.cpsat.variables import Coding, SatVariable, exact
 from peaslab.logic.constraints.errors import NO_VALUE
 from peaslab.logic.constraints.expressions import Constraint, Expression, is_variable
 from peaslab.logic.constraints.global_constraints import (
@@ -38,7 +38,7 @@ from peaslab.logic.constraints.global_constraints import (
     NoOverlap,
 )
 from peaslab.logic.constraints.problem import CSP
-from peaslab.logic.constraints.vocabulary import AllDifferent, Clue, Table
+from peaslab.logic.constraints.vocabulary import AllDifferent, AllowedRows, Clue
 
 MAX_ROWS = 100_000  # combinations that are tried to make a table
 FEW_VALUES = 100  # up to this many, `x == 3` gives x a literal for every value
@@ -53,7 +53,8 @@ class Translation:
         codings = {id(values): values for values in problem.domains.values()}  # many share one
         shared = {key: Coding(values) for key, values in codings.items()}
         self.variables = {
-            x: Variable(shared[id(values)], self.builder) for x, values in problem.domains.items()
+            x: SatVariable(shared[id(values)], self.builder)
+            for x, values in problem.domains.items()
         }
         self.rounded: list[Constraint] = []  # sent a little too loose, so answers need checking
         self.needs: list[int] = []  # what must be true for the terms in hand to have values
@@ -95,7 +96,7 @@ class Translation:
             case AllDifferent():
                 terms, _ = builder.whole(*map(self.number, rule.parts))
                 builder.model.add_all_different([builder.affine(term) for term in terms])
-            case Table() if bare:
+            case AllowedRows() if bare:
                 self._post_table([self._variable(part) for part in rule.parts], rule.rows)
             case NoOverlap():
                 native.no_overlap(builder, [self._numbers(task) for task in rule.tasks])
@@ -124,7 +125,7 @@ class Translation:
         few = all(x.has_literals or len(x.values) <= FEW_VALUES for x in members)
         return few or any(x.coding.scale is None for x in members)
 
-    def _post_different_values(self, members: Sequence[Variable]) -> None:
+    def _post_different_values(self, members: Sequence[SatVariable]) -> None:
         takers: dict[Any, list[Any]] = {}
         for x in members:
             for value in x.values:
@@ -134,7 +135,7 @@ class Translation:
         for flags in takers.values():
             (model.add_exactly_one if every_value_is_used else model.add_at_most_one)(flags)
 
-    def _post_table(self, columns: Sequence[Variable], rows: Iterable[Sequence[Any]]) -> None:
+    def _post_table(self, columns: Sequence[SatVariable], rows: Iterable[Sequence[Any]]) -> None:
         books = [x.coding.code_of for x in columns]
         coded = (list(map(dict.get, books, row)) for row in rows)
         native.table(self.builder, [x.code() for x in columns], [r for r in coded if None not in r])
@@ -175,7 +176,7 @@ class Translation:
                 return ~self.literal(rule.parts[0])
             case Global() | AllDifferent() if len(rule.parts) > 1:
                 return builder.all_of([self.literal(piece) for piece in rule.pieces()])
-            case Table():
+            case AllowedRows():
                 return self._is_a_row(rule.parts, rule.rows)
             case vocabulary.Domain():
                 return builder.all_of([self._is_one_of(part, rule.values) for part in rule.parts])
@@ -209,13 +210,13 @@ class Translation:
         native.table(self.builder, [*(x.code() for x in columns), as_number(literal)], table)
         return literal
 
-    def number(self, term: Expression) -> Linear:
+    def number(self, term: Expression) -> LinearForm:
         """The value of an expression. What it needs in order to have one is added to `needs`."""
         if is_variable(term):
             return self._variable(term).number()
         match term:
             case ex.Constant():
-                return Linear({}, exact(term.constant))
+                return LinearForm({}, exact(term.constant))
             case ex.Sum():
                 terms = zip(term.weights, map(self.number, term.parts), strict=True)
                 return combine(terms, term.constant)
@@ -234,7 +235,7 @@ class Translation:
                     return self._by_cases(term)
         raise Untranslatable
 
-    def _operation(self, symbol: str, operands: list[Linear]) -> Linear:
+    def _operation(self, symbol: str, operands: list[LinearForm]) -> LinearForm:
         builder, a, b = self.builder, operands[0], operands[-1]
         match symbol:
             case "*":
@@ -244,7 +245,7 @@ class Translation:
             case "//" | "%":
                 return builder.divmod(a, b)[symbol == "%"]
             case "**" if not b.weights and b.constant in range(MAX_POWER):
-                return reduce(builder.product, [a] * int(b.constant), Linear({}, 1))
+                return reduce(builder.product, [a] * int(b.constant), LinearForm({}, 1))
             case "abs":
                 return builder.maximum([a, a.times(-1)])
             case "max":
@@ -253,7 +254,7 @@ class Translation:
                 return builder.maximum(each.times(-1) for each in operands).times(-1)
         raise Untranslatable
 
-    def _by_cases(self, term: Expression) -> Linear:
+    def _by_cases(self, term: Expression) -> LinearForm:
         """A term such as `2 ** x` or `60 / x`, worked out for each value of its one variable."""
         if len(term.variables) != 1 or len(self.variables[term.variables[0]].values) > MAX_ROWS:
             raise Untranslatable
@@ -266,10 +267,10 @@ class Translation:
             except TypeError:
                 raise Untranslatable from None
             else:
-                cases.append((x.equals(value), Linear({}, number)))
+                cases.append((x.equals(value), LinearForm({}, number)))
         return self.builder.choice(cases)
 
-    def _numbers(self, terms: Iterable[Expression]) -> list[Linear]:
+    def _numbers(self, terms: Iterable[Expression]) -> list[LinearForm]:
         """Terms that are sure to have values."""
         before = len(self.needs)
         numbers = [self.number(term) for term in terms]
@@ -277,7 +278,7 @@ class Translation:
             raise Untranslatable
         return numbers
 
-    def _difference(self, rule: ex.Comparison) -> Linear:
+    def _difference(self, rule: ex.Comparison) -> LinearForm:
         return self.number(rule.parts[0]).minus(self.number(rule.parts[1]))
 
     def _which(self, term: Expression, values: Iterable[Any]) -> list[int]:
@@ -293,5 +294,5 @@ class Translation:
         x = self._variable(term)
         return x.has_literals or x.coding.scale is None or len(x.values) <= FEW_VALUES
 
-    def _variable(self, term: Expression) -> Variable:
+    def _variable(self, term: Expression) -> SatVariable:
         return self.variables[term.variables[0]]

@@ -19,7 +19,7 @@ from peaslab.logic.constraints.cpsat.builder import (
     SIDES,
     TRUE,
     Builder,
-    Linear,
+    LinearForm,
     Number,
     Untranslatable,
     as_number,
@@ -55,7 +55,7 @@ class Coding:
         return self.values[self.codes.index(code)]
 
 
-class Variable:
+class SatVariable:
     def __init__(self, coding: Coding, builder: Builder) -> None:
         self.coding, self.builder, self.values = coding, builder, coding.values
         self._index: int | None = None
@@ -65,16 +65,16 @@ class Variable:
     def has_literals(self) -> bool:
         return bool(self._literals)
 
-    def code(self) -> Linear:
+    def code(self) -> LinearForm:
         """The whole number that stands for its value."""
         if self._index is None:
             codes, low, high = self.coding.codes, self.coding.low, self.coding.high
             has_holes = len(codes) <= high - low
             self._index = self.builder.new(low, high, list(codes) if has_holes else ())
             self._link()
-        return Linear({self._index: 1})
+        return LinearForm({self._index: 1})
 
-    def number(self) -> Linear:
+    def number(self) -> LinearForm:
         """Its value, for arithmetic."""
         if (scale := self.coding.scale) is None:
             return combine((exact(v), as_number(self.equals(v))) for v in self.values)
@@ -116,7 +116,7 @@ class Variable:
         """Once both forms exist, make them agree."""
         if self._index is not None and len(self._literals) > 1:
             weights = dict(zip(self._literals.values(), self.coding.codes, strict=True))
-            self.builder.require(Linear({**weights, self._index: -1}), SIDES["=="])
+            self.builder.require(LinearForm({**weights, self._index: -1}), SIDES["=="])
 
 
 def exact(value: Any) -> Number:

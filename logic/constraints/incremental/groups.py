@@ -34,7 +34,7 @@ def different(store: ConstraintStore, pruner: Pruner) -> bool:
     return len(places) < 2
 
 
-class Numbering(dict[Ends, int]):
+class DomainMasks(dict[Ends, int]):
     """The bit mask of each domain. A value gets its bit when it is first seen."""
 
     def __init__(self) -> None:

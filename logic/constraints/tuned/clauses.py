@@ -10,7 +10,7 @@ from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.tuned.masks import bits
-from peaslab.logic.constraints.tuned.network import Group, Network
+from peaslab.logic.constraints.tuned.network import ConstraintNetwork, DifferentGroup
 from peaslab.logic.propositional.interrupts import interruptible
 
 MAX_SIZE = 5_000_000  # literals; a larger translation is not made
@@ -21,7 +21,7 @@ SLICE = 20_000  # conflicts between looks at the clock and the progress bar
 class Clauses:
     """A translation whose size is known at once, and which is written when first needed."""
 
-    def __init__(self, network: Network, domains: Sequence[int]) -> None:
+    def __init__(self, network: ConstraintNetwork, domains: Sequence[int]) -> None:
         self.network, self.domains = network, list(domains)
         self.counts = [mask.bit_count() for mask in domains]
         self.solver: Any = None
@@ -109,7 +109,7 @@ class Clauses:
         if at_least_one:
             self.add(literals)
 
-    def _write_group(self, group: Group) -> None:
+    def _write_group(self, group: DifferentGroup) -> None:
         takers: dict[int, list[int]] = {}
         free = 0  # the values of the others are already gone from every domain
         for i, x in enumerate(group.members):

@@ -33,14 +33,14 @@ from peaslab.logic.constraints.tuned.gaps import Apart, Gap, Shift, as_gap
 from peaslab.logic.constraints.tuned.masks import Universe, bits
 from peaslab.logic.constraints.tuned.products import Product, as_product
 from peaslab.logic.constraints.tuned.propagators import Propagator
-from peaslab.logic.constraints.vocabulary import AllDifferent, Clue, Table
+from peaslab.logic.constraints.vocabulary import AllDifferent, AllowedRows, Clue
 
 Recipe = Callable[[], Propagator]  # masks can be made only once every helper's values are known
 
 FEW_COMBINATIONS = 100
 
 
-class Group(NamedTuple):
+class DifferentGroup(NamedTuple):
     """Variables that must all differ, after adding each one's offset if there are any."""
 
     members: Sequence[int]
@@ -57,14 +57,14 @@ class Inequality(NamedTuple):
     inside: bool = True
 
 
-class Network:
+class ConstraintNetwork:
     def __init__(self, problem: CSP) -> None:
         self.variables = list(problem.domains)  # the problem's own come first, then the helpers
         self.own = len(self.variables)
         self.number = {x: i for i, x in enumerate(self.variables)}
         self.declared = list(problem.domains.values())
         self.problem = problem
-        self.groups: list[Group] = []
+        self.groups: list[DifferentGroup] = []
         self.recipes: list[tuple[Recipe, Constraint]] = []
         for rule, self.source in problem.constraints:
             self._post(rule)
@@ -117,7 +117,7 @@ class Network:
         elif isinstance(rule, Comparison) and rule.symbol in ("==", "!=") and self._are_bare(rule):
             x, y = self._scope(rule)
             if rule.symbol == "!=":
-                self.groups.append(Group((x, y), None, self.source))
+                self.groups.append(DifferentGroup((x, y), None, self.source))
             else:
                 self._add(partial(Shift, x, y, 0))
         elif isinstance(rule, AllDifferent):
@@ -125,7 +125,7 @@ class Network:
         elif isinstance(rule, Global):
             for piece in rule.pieces():
                 self._post(piece)
-        elif isinstance(rule, Table) and self._are_bare(rule):
+        elif isinstance(rule, AllowedRows) and self._are_bare(rule):
             self._add(partial(self._rows, rule))
         elif not can_squeeze(rule):  # then helpers would tell nothing either
             self._add(partial(self._trial, rule))
@@ -150,9 +150,9 @@ class Network:
             members, offsets = [x for x, _ in places], [offset for _, offset in places]
             least = min(offsets)
             shifts = [offset - least for offset in offsets] if max(offsets) > least else None
-        self.groups.append(Group(members, shifts, self.source))
+        self.groups.append(DifferentGroup(members, shifts, self.source))
         if shifts is None and len(members) > 2:
-            self._add(partial(propagators.Permutation, members))
+            self._add(partial(propagators.Pigeonhole, members))
 
     def _place(self, term: Expression) -> tuple[int, int] | None:
         """A term as a variable plus a small offset, if it can be put that way."""
@@ -282,7 +282,7 @@ class Network:
     def _flag_for_values(self, flag: int, rule: Constraint) -> Propagator:
         (x,), (variable,) = self._scope(rule), rule.variables
         good = self.universe.mask([v for v in self.declared[x] if rule.holds({variable: v})])
-        claim, denial = propagators.Member(x, good), propagators.Member(x, ~good)
+        claim, denial = propagators.Within(x, good), propagators.Within(x, ~good)
         return propagators.Reified(flag, claim, denial, self.universe.between(0, 0))
 
     def _gap(self, rule: Constraint, kind: type[Gap], x: Var, y: Var, distance: int) -> Propagator:
@@ -291,14 +291,14 @@ class Network:
         form = None if kind is Apart else self._linearise(rule)
         return self._trial(rule) if form is None else self._linear(form)
 
-    def _rows(self, rule: Table) -> Propagator:
+    def _rows(self, rule: AllowedRows) -> Propagator:
         position = self.universe.position
         known = (row for row in rule.rows if all(value in position for value in row))
         return propagators.Rows(self._scope(rule), [[position[v] for v in row] for row in known])
 
     def _trial(self, rule: Constraint) -> Propagator:
         if not rule.variables:  # such as a pair of constants from an all-different
-            return propagators.Member(0, -1 if rule.holds({}) else 0)
+            return propagators.Within(0, -1 if rule.holds({}) else 0)
         numeric = [(i, x) for i, x in enumerate(rule.variables) if x in self.box]
         if len(numeric) == len(rule.variables) > 3 and (sums := as_product(rule)):
             return Product(rule, sums, self._scope(rule), self.universe)

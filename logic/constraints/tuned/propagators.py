@@ -28,7 +28,7 @@ class Propagator:
         raise NotImplementedError
 
 
-class Permutation(Propagator):
+class Pigeonhole(Propagator):
     """The counting half of all-different. The network itself removes values that are taken."""
 
     def __init__(self, scope: Sequence[int]) -> None:
@@ -133,7 +133,7 @@ class Avoid(Linear):
         return (*masks[:i], masks[i] & ~banned, *masks[i + 1 :])
 
 
-class Member(Propagator):
+class Within(Propagator):
     """One variable stays within a mask."""
 
     def __init__(self, x: int, allowed: int) -> None:

@@ -16,8 +16,8 @@ from typing import Any
 from peaslab.logic.constraints.effort import Effort
 from peaslab.logic.constraints.tuned.clauses import MAX_SIZE, Clauses
 from peaslab.logic.constraints.tuned.masks import bits, can_all_differ
-from peaslab.logic.constraints.tuned.network import Network
-from peaslab.logic.constraints.tuned.propagators import Permutation, Propagator
+from peaslab.logic.constraints.tuned.network import ConstraintNetwork
+from peaslab.logic.constraints.tuned.propagators import Pigeonhole, Propagator
 from peaslab.logic.constraints.tuned.tabu import Tabu
 from peaslab.logic.constraints.tuned.turns import CpSatTurns
 
@@ -32,8 +32,8 @@ TABU_CHECKS = 1200  # what tabu search may spend, for each dead end that a run i
 HALVE = 64  # arithmetic on more values than this guesses at half of them at once
 
 
-class Search:
-    def __init__(self, network: Network, effort: Effort, seed: int | None = None) -> None:
+class PropagatingSearch:
+    def __init__(self, network: ConstraintNetwork, effort: Effort, seed: int | None = None) -> None:
         self.network, self.effort, self.seed = network, effort, seed
         self.domains = list(network.domains)
         self.trail: list[tuple[int, int, Any]] = []  # variable, its domain before, and the cause
@@ -68,7 +68,7 @@ class Search:
         for x in scope:
             self.watchers[x].append(number)
             self.weights[x] += 1
-        if not isinstance(rule, Permutation):
+        if not isinstance(rule, Pigeonhole):
             self.arithmetic.update(scope)
 
     def start(self) -> bool:

@@ -11,19 +11,19 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from peaslab.logic.constraints.tuned.masks import bits
-from peaslab.logic.constraints.tuned.network import Network
-from peaslab.logic.constraints.tuned.propagators import Permutation
+from peaslab.logic.constraints.tuned.network import ConstraintNetwork
+from peaslab.logic.constraints.tuned.propagators import Pigeonhole
 
 
 class Symmetry:
-    def __init__(self, network: Network, seed: int | None) -> None:
+    def __init__(self, network: ConstraintNetwork, seed: int | None) -> None:
         self.clique: Sequence[int] = ()
         self.palette: list[int] = []
         if (
             len(set(network.domains)) == 1
             and network.groups
             and all(group.offsets is None for group in network.groups)
-            and all(isinstance(rule, Permutation) for rule, _ in network.propagators)
+            and all(isinstance(rule, Pigeonhole) for rule, _ in network.propagators)
         ):
             self.clique = large_clique([group.members for group in network.groups])
             self.palette = [1 << bit for bit in bits(network.domains[0])]

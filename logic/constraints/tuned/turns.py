@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
-from peaslab.logic.constraints.tuned.network import Network
+from peaslab.logic.constraints.tuned.network import ConstraintNetwork
 
 FIRST_TURN = 100_000  # steps of our search, which take about as long as importing OR-Tools
 SHARE = 4  # CP-SAT's steps for each of ours
@@ -18,7 +18,7 @@ GROWTH = 4  # CP-SAT starts afresh each time, so its turns are few
 class CpSatTurns:
     """`translate()` gives the problem in CP-SAT's hands, or None if that cannot be."""
 
-    def __init__(self, network: Network, translate: Callable[[], Any]) -> None:
+    def __init__(self, network: ConstraintNetwork, translate: Callable[[], Any]) -> None:
         self.network, self.translate = network, translate
         self.due = FIRST_TURN
         self.cpsat: Any = None

@@ -11,8 +11,8 @@ from typing import Any
 
 from peaslab.logic.goals.control import Do
 from peaslab.logic.goals.goals import PASSIVE, And, GoalLike, as_goal
-from peaslab.logic.goals.machine import Search
-from peaslab.logic.goals.query import Query
+from peaslab.logic.goals.machine import GoalSearch
+from peaslab.logic.goals.query import Inquiry
 from peaslab.logic.goals.state import State
 from peaslab.logic.prolog.cells import Ref, join, variables
 from peaslab.logic.prolog.convert import from_cells, to_cells
@@ -92,7 +92,7 @@ def _answers(m: Machine, calls: Calls, free: list[Ref], patient: bool) -> Iterat
             raise _WouldWait
         return True
 
-    search, paid = Search(query := Query(m.budget.max_steps)), -20
+    search, paid = GoalSearch(query := Inquiry(m.budget.max_steps)), -20
     search.start(And((*goals, Do(check))))
     with closing(query.snapshot):
         for state in search.turns():

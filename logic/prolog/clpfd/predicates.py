@@ -47,7 +47,7 @@ def _all_different(store: ConstraintStore, m: Machine, items: Any) -> None:
 
 def _all_distinct(store: ConstraintStore, m: Machine, items: Any) -> None:
     _all_different(store, m, items)
-    store.post(groups.distinct, _variables(m, items), groups.Numbering(), is_global=True)
+    store.post(groups.distinct, _variables(m, items), groups.DomainMasks(), is_global=True)
 
 
 def _circuit(store: ConstraintStore, m: Machine, items: Any) -> None:
