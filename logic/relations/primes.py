@@ -84,6 +84,8 @@ class NextPrime(NumberGoal):
 
 
 class PrimeFactors(NumberGoal):
+    name = "factors"
+
     def step(self, state: State) -> Outcome:
         number, factors = state.walk(self.args[0]), state.resolve(self.args[1])
         if not isvar(number):

@@ -98,14 +98,14 @@ def absolute(store: ConstraintStore, pruner: Pruner) -> bool:
 
 
 def maximum(store: ConstraintStore, pruner: Pruner) -> bool:
-    return function(store, pruner) or _extreme(store, *pruner.scope, sign=1)
+    return function(store, pruner) or _extreme(store, pruner, sign=1)
 
 
 def minimum(store: ConstraintStore, pruner: Pruner) -> bool:
-    return function(store, pruner) or _extreme(store, *pruner.scope, sign=-1)
+    return function(store, pruner) or _extreme(store, pruner, sign=-1)
 
 
-def _extreme(store: ConstraintStore, x: IntVar, y: IntVar, z: IntVar, sign: int) -> bool:
+def _extreme(store: ConstraintStore, pruner: Pruner, sign: int) -> bool:
     """The comments and names are for the maximum. The minimum is its mirror image."""
 
     def ends(v: IntVar) -> Ends:
@@ -114,6 +114,7 @@ def _extreme(store: ConstraintStore, x: IntVar, y: IntVar, z: IntVar, sign: int)
     def clip(v: IntVar, *limits: Any) -> None:
         store.clip(v, *(limits if sign > 0 else negated(limits)))
 
+    x, y, z = pruner.scope
     if y.value is not None:
         x, y = y, x
     (x_low, x_high), (y_low, y_high) = ends(x), ends(y)
@@ -125,7 +126,7 @@ def _extreme(store: ConstraintStore, x: IntVar, y: IntVar, z: IntVar, sign: int)
         return store.merge(z, y)
     if y_high < x_low and (x_low == x_high or z_low < z_high):
         return store.merge(z, x)
-    return x_low == x_high == z_high
+    return bool(x_low == x_high == z_high)
 
 
 def floor_quotient(store: ConstraintStore, pruner: Pruner) -> bool:

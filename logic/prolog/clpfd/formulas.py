@@ -80,7 +80,7 @@ def _post_comparison(store: ConstraintStore, m: Machine, term: Any, flag: IntVar
     return pruner
 
 
-def _one_of(term: Any) -> tuple[Ref, Any] | None:
+def _one_of(term: Any) -> tuple[Any, Any] | None:
     """X #= 1 #\\/ X #= 3 is the domain of X, and X #\\= 1 #/\\ X #\\= 3 is its complement."""
     if not (is_a(term, "#\\/") or is_a(term, "#/\\")):
         return None
@@ -97,7 +97,7 @@ def _one_of(term: Any) -> tuple[Ref, Any] | None:
             return None
         numbers.append(number)
     listed = from_values(numbers)
-    return cell and (cell, listed if relation == "#=" else complement(listed))
+    return cell, listed if relation == "#=" else complement(listed)
 
 
 def _spelt_out(m: Machine, tuples: Any, relation: Any) -> Any:

@@ -106,7 +106,7 @@ def _scalar_product(m: Machine, weights: Any, items: Any, relation: Any, total: 
     for number, cell in zip(numbers, cells, strict=False):
         domain_of(cell)  # which checks its type
         whole = "+", whole, ("*", number, cell)
-    return len(numbers) == len(cells) and PREDICATES[relation, 2](m, whole, total)  # type: ignore[no-any-return]
+    return len(numbers) == len(cells) and PREDICATES[relation, 2](m, whole, total)
 
 
 def _on_order(m: Machine, sign: Any, left: Any, right: Any) -> bool:
