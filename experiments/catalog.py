@@ -13,7 +13,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from peaslab.agents.isolation.loading import load_file
+from peaslab.agents.isolation.loading import load_file as load_file
 from peaslab.common import InputError, suggest
 from peaslab.common.text import listing
 from peaslab.environments.core.contract import takes

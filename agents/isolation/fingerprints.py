@@ -51,13 +51,13 @@ class Fingerprinter:
 
     def __call__(self, thing: Any) -> str:
         """The digest of an object, with the variables that its code can reach."""
-        (reach := Reach()).follow([thing], "", WORLD)
+        (reach := Reach(shared_too=True)).follow([thing], "", WORLD)
         reach.follow_the_rest()
         return self.digest((thing, self.variables(reach)))
 
     def of_run(self, agent: Any, world: Any, extras: Any) -> str:
         """The digest of an agent, a world and other functions, as a run would find them."""
-        with (snapshot := Snapshot(agent, world, extras=extras)).copies():
+        with (snapshot := Snapshot(agent, world, extras=extras, shared_too=True)).copies():
             if snapshot.leftovers.hidden or self.saw_hidden:  # they differ from run to run
                 self.known.clear()
             self.saw_hidden = bool(snapshot.leftovers.hidden)
@@ -132,10 +132,10 @@ class Fingerprinter:
                     yield from (name, value)
 
     def library(self, module: str) -> str:
-        top = module.partition(".")[0]
+        top = str(module).partition(".")[0]
         if top not in sys.stdlib_module_names and hasattr(sys.modules.get(top), "__version__"):
             self.libraries[top] = str(sys.modules[top].__version__)
-        return f"{module} {self.libraries.get(top, '')}"
+        return f"{module if type(module) is str else None} {self.libraries.get(top, '')}"
 
 
 def _contents(thing: Any) -> Iterator[Any]:

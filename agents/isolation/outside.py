@@ -1,6 +1,5 @@
 """What users' code does beyond Python's objects: the files that it opens, and whom it asks."""
 
-import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -9,7 +8,7 @@ from functools import cache
 from itertools import takewhile
 from traceback import walk_stack
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, TextIO
 
 from peaslab.agents.isolation.ownership import is_users
 
@@ -99,10 +98,16 @@ def quietly() -> Iterator[None]:
     level = logging.root.manager.disable
     logging.disable()
     try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        with redirect_stdout(_nowhere()), redirect_stderr(_nowhere()):
             yield
     finally:
         logging.disable(level)
+
+
+@cache
+def _nowhere() -> TextIO:
+    """A real file that stays open, since a library that is imported meanwhile may hold on to it."""
+    return open(os.devnull, "w", encoding="utf-8")
 
 
 def source_of_chance(job: Callable[[], Any]) -> str | None:

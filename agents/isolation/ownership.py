@@ -21,6 +21,8 @@ def is_users(module: str | None) -> bool:
     A *library* is not: that is Python itself, peaslab, or a large or compiled installed package
     that supplied neither the agent nor the world. Putting back a library's globals could break it.
     """
+    if not isinstance(module, str | None):  # as in some of Cython's classes
+        return False
     top = (module or "").partition(".")[0]
     if top in _OURS or (top in sys.stdlib_module_names and top != "__main__"):
         return False

@@ -218,9 +218,9 @@ def _told_apart(reach: Reach) -> Iterator[None]:
             )
         return answer
 
-    classes = [place.thing for place in reach.places if isinstance(place.thing, type)]
+    classes: list[Any] = [place.thing for place in reach.places if isinstance(place.thing, type)]
     named = [kind for kind in classes if hasattr(kind, "_fields") and kind.__eq__ is tuple.__eq__]
-    sizes = [len(kind._fields) for kind in named]  # type: ignore[attr-defined]
+    sizes = [len(kind._fields) for kind in named]
     twins = [kind for kind, size in zip(named, sizes, strict=True) if sizes.count(size) > 1]
     with ExitStack() as stack:
         for kind in twins:

@@ -7,34 +7,20 @@ naming it. A notebook may also hold gigabytes, so a large one is saved only if t
 
 import array
 import gc
-import io
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
-from enum import Enum
-from functools import cached_property, lru_cache, partial
+from functools import partial
 from itertools import islice, repeat
 from math import inf
-from queue import Queue
-from threading import Lock, RLock, local
-from types import (
-    BuiltinMethodType,
-    CodeType,
-    FunctionType,
-    GeneratorType,
-    MappingProxyType,
-    MemberDescriptorType,
-    MethodType,
-    MethodWrapperType,
-    ModuleType,
-    SimpleNamespace,
-)
+from types import CodeType, FunctionType, GeneratorType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from peaslab.agents.isolation import copies, hints
+from peaslab.agents.isolation import copies, hints, objects
 from peaslab.agents.isolation.copies import is_array, is_generator, owner_of
+from peaslab.agents.isolation.objects import FIXED, MEMOISED, METHODS, MUTABLE
 from peaslab.agents.isolation.ownership import (
     ATOMS,
     is_installed,
@@ -59,20 +45,20 @@ WORLD, AGENT, UNNAMED = "world", "agent", ""  # the sides that a place can be on
 SMALL, LARGE = 300, 100_000  # objects in a variable
 NEAR = 1000  # objects, which take about as long to compare as a short episode takes to play
 CACHE = "the cache of"
-METHODS = (MethodType, BuiltinMethodType, MethodWrapperType)
-_MUTABLE, _FIXED = (list, dict, set, deque), (tuple, frozenset, MappingProxyType)
-_WRAPPERS = (*METHODS, property, staticmethod, classmethod)
-_RESOURCES = (type(Lock()), type(RLock()), io.IOBase)
-_MEMOISED = type(lru_cache(len))
+_INERT = (copies.Cache, CodeType, MemberDescriptorType, object)
 _BOOKKEEPING = {"_abc_impl", "_field_defaults", "_value2member_map_"}  # Python's own, in classes
 Parts = Iterator[tuple[Any, str]]  # objects, each with its name for messages
 
 
 class Reach:
-    """The places within reach. `meet` is told of each object just before it is read."""
+    """The places within reach. `meet` is told of each object just before it is read.
 
-    def __init__(self, meet: Callable[[Any], None] = lambda thing: None) -> None:
-        self.meet, self.side, self.places = meet, UNNAMED, list[Place]()
+    The user's shared objects are left alone, unless they are to be shipped or fingerprinted too.
+    """
+
+    def __init__(self, meet: Callable[[Any], Any] = id, shared_too: bool = False) -> None:
+        self.meet, self.shared_too, self.side = meet, shared_too, UNNAMED
+        self.places: list[Place] = []
         self.seen: dict[int, Any] = {}
         self.named: set[int] = set()  # the objects that are on a side
         self.pinned: set[int] = set()  # those held where no other can be put in their place
@@ -90,16 +76,19 @@ class Reach:
         """Put all that can be reached from these things, and has no side yet, on this one."""
         self.side = side
         self._later += [(thing, label, inf) for thing in things]
+        self._finish()
+        if self.words & {"environ", "getenv"} and id(os.environ) not in self.seen:
+            self.seen[id(os.environ)] = os.environ
+            self._save(Place, vars(os.environ)["_data"], "os.environ").stays = False
+        self.named = set(self.seen)
+
+    def _finish(self) -> None:
         while self._later:
-            while self._later:
-                todo, self._later = self._later, []
-                for job in sorted(todo, key=lambda job: -job[2]):
-                    self._walk(*job)
+            todo, self._later = self._later, []
+            for job in sorted(todo, key=lambda job: -job[2]):  # what has no limit goes first
+                self._walk(*job)
             for module in map(self.modules.__getitem__, list(self.held)):
                 self._name(module, sorted(self.words - module.sides.keys()))
-        if self.words & {"environ", "getenv"} and id(data := os.environ._data) not in self.seen:  # type: ignore[attr-defined]
-            self.seen[id(data)], self._save(Place, data, "os.environ").stays = data, False
-        self.named = set(self.seen)
 
     def follow_the_rest(self) -> None:
         """Follow the variables that nothing names, as far as they are small."""
@@ -110,12 +99,17 @@ class Reach:
             self.side, done = self.held[key] if is_open else UNNAMED, done + 1
             module.side = self.side
             for name, value in module.saved[0].items():
-                if name not in module.sides and name[:2] != "__":
-                    limit = LARGE if is_open else min(SMALL, room)
-                    if (left := self._walk(value, name, limit)) >= 0:
-                        self.small.add((key, name))
-                        room -= 0 if is_open else limit - left
-            self.follow([], "", self.side) if self.side else self._later.clear()
+                if name in module.sides or name[:2] == "__":
+                    continue
+                left = limit = LARGE if is_open else min(SMALL, room)
+                if not isinstance(value, type | FunctionType) or is_users(value.__module__):
+                    left = self._walk(value, name, limit)
+                if left >= 0:
+                    self.small.add((key, name))
+                    room -= 0 if is_open else limit - left
+            if not self.side:
+                self._later.clear()
+            self._finish()
 
     def variables(self, module: Namespace, whole: bool = False) -> dict[str, Any]:
         """Those that the code may use. With `whole`, any small one counts."""
@@ -130,9 +124,8 @@ class Reach:
         """The places on these sides: those that are cheap to look at often, and the rest."""
         near, far, room = list[Place](), list[Place](), NEAR
         for place in self.places:
-            if type(place) is not Generator and (
-                place.side in sides or id(place.thing) in self.modules
-            ):
+            is_wanted = place.side in sides or id(place.thing) in self.modules
+            if is_wanted and type(place) is not Generator:
                 is_near = (place.side or getattr(place, "sides", None)) and place.size() <= room
                 room -= place.size() if is_near else 0
                 (near if is_near else far).append(place)
@@ -145,31 +138,35 @@ class Reach:
             thing, label = waiting.popleft()
             if type(thing) in ATOMS or id(thing) in self.seen:
                 continue
-            if room < inf and self.side and _is_users_object(thing):
+            if room < inf and self.side and objects.is_users_object(thing):
                 self._later.append((thing, label, inf))
-            elif room < inf and _size(thing) > room:
+            elif room < inf and objects.size(thing) > room:
                 whole = False
-            elif room < inf and _is_opaque(thing):
+            elif room < inf and objects.is_opaque(thing):
                 whole, room = False, room - 1
-                waiting += _glimpse(thing, label) if self.side else ()
+                waiting += objects.glimpse(thing, label) if self.side else ()
             else:
-                self.seen[id(thing)], room = thing, room - (_size(thing) if room < inf else 0)
+                self.seen[id(thing)] = thing
+                room -= objects.size(thing) if room < inf else 0
                 waiting += self._open(thing, label)
         return room if whole else -1
 
     def _open(self, thing: Any, label: str) -> Parts:
         """Save the places in one object, and give the objects that it refers to."""
-        kind = type(thing)
+        kind, is_shared = type(thing), objects.is_shared(thing)
         if issubclass(kind, type):
             yield from self._open_class(thing)
         elif issubclass(kind, ModuleType):
             if is_users(vars(thing).get("__name__")):
                 self._module(vars(thing), held=True)
-        elif _is_shared(thing):
-            members = [vars(base).values() for base in kind.__mro__ if is_users_code(base)]
-            for method in (each for values in [[thing], *members] for each in values):
-                self._exempt(getattr(method, "__wrapped__", method), type(method) is _MEMOISED)
-            self.has_users_code |= bool(members and self.side)
+        elif kind in _INERT or copies.is_global_generator(thing):
+            return
+        elif is_shared and not objects.is_users_object(thing) and kind is not MEMOISED:
+            self._later += [(*part, SMALL) for part in objects.glimpse(thing, label)]
+        elif is_shared and not self.shared_too:
+            self.has_users_code, bases = True, filter(is_users_code, kind.__mro__)
+            for method in (thing, *(each for base in bases for each in vars(base).values())):
+                self._exempt(getattr(method, "__wrapped__", method), type(method) is MEMOISED)
         elif kind is FunctionType:
             yield from self._open_function(thing)
         elif is_generator(thing):
@@ -179,21 +176,19 @@ class Reach:
         elif is_array(thing) or issubclass(kind, bytearray | array.array):
             if not is_array(thing) or thing.flags.writeable:
                 self._save(Bytes, thing, label)
-        elif (inner := _wrapped(thing)) is not None:
-            if kind is _MEMOISED and self._exempt(thing.__wrapped__, True) and self.side:
+        elif (inner := objects.wrapped(thing)) is not None:
+            if kind is MEMOISED and self._exempt(thing.__wrapped__, True) and self.side:
                 self._watch_answers(thing, f"{CACHE} {label}")
             self.pinned.update(() if kind in METHODS else map(id, inner))
             yield from zip(inner, repeat(label))
-        elif issubclass(kind, _MUTABLE + _FIXED) or _has_open_state(thing):
-            items = gc.get_referents(thing) if issubclass(kind, _FIXED) else []
+        elif issubclass(kind, MUTABLE + FIXED) or objects.has_open_state(thing):
+            items = gc.get_referents(thing) if issubclass(kind, FIXED) else []
             self.pinned.update(() if kind is tuple else map(id, items))
-            if issubclass(kind, _MUTABLE):
-                items = [
-                    *self._save(Place, thing, label).saved,
-                    getattr(thing, "default_factory", 0),
-                ]
-            yield from zip(_worth_following(items), repeat(label))
-            yield from () if kind in _MUTABLE + _FIXED else self._open_object(thing, label)
+            if issubclass(kind, MUTABLE):
+                items = self._save(Place, thing, label).saved
+                yield getattr(thing, "default_factory", None), label
+            yield from zip(objects.worth_following(items), repeat(label))
+            yield from () if kind in MUTABLE + FIXED else self._open_object(thing, label)
         elif kind in (GeneratorType, ContextVar):
             self._save(Stuck, thing, label)
         elif id(thing) not in (seal := Sealed(thing, label, self.side)).saved[1].numbers:
@@ -206,11 +201,11 @@ class Reach:
     def _open_object(self, thing: Any, label: str) -> Parts:
         kind: Any = type(thing)
         yield kind, label
-        slots, caches, ours = _layout(kind)
+        slots, caches, ours = objects.layout(kind)
         is_world, runs = issubclass(kind, World), issubclass(kind, Simulator | ManyAgentSimulator)
         label, is_ours = name_of(thing) if is_world else label, not is_users_code(kind)
         if runs and is_ours:  # it looks after itself
-            self._later += [(*part, SMALL) for part in _glimpse(thing, label)]
+            self._later += [(*part, SMALL) for part in objects.glimpse(thing, label)]
             return
         for name in slots:
             yield self._save(Variable, thing, f"{label}.{name}", name).saved[0], f"{label}.{name}"
@@ -289,97 +284,6 @@ class Reach:
         for name in names:
             if name not in module.sides and name[:2] != "__":
                 module.sides[name] = self.side
-                self._later += (
-                    [(module.saved[0][name], name, inf)] if name in module.saved[0] else []
-                )
+                self._later.append((module.saved[0].get(name), name, inf))
             elif module.sides.get(name) != self.side:
                 self.contested.add(name)
-
-
-def _is_shared(thing: Any) -> bool:
-    kind = type(thing)
-    if getattr(thing if kind in (FunctionType, _MEMOISED) else kind, "__shared__", False):
-        return not issubclass(kind, World)
-    is_inert = kind in (copies.Cache, CodeType, MemberDescriptorType, object)
-    return is_inert or copies.is_global_generator(thing)
-
-
-def _wrapped(thing: Any) -> list[Any] | None:
-    """What a method, a property or a decorated function is made of, or None for anything else."""
-    kind = type(thing)
-    if kind in _WRAPPERS:
-        return [part for part in gc.get_referents(thing) if kind in METHODS or callable(part)]
-    if kind in (partial, cached_property):
-        return [thing.func, *getattr(thing, "args", ()), *getattr(thing, "keywords", {}).values()]
-    if callable(thing) and not is_users_code(kind) and "__wrapped__" in dir(thing):
-        return [thing.__wrapped__]
-    return None
-
-
-def _has_open_state(thing: Any) -> bool:
-    """Whether an object's attributes are all its state, and may be put back one by one."""
-    kind: Any = type(thing)
-    if is_users_code(kind) or issubclass(kind, World | Queue | local | Enum | SimpleNamespace):
-        return True
-    usual = (object.__reduce_ex__, object.__reduce__, object.__getstate__)
-    held = getattr(thing, "__dict__", {}).values()  # one with a lock or a file is a service
-    is_plain = (kind.__reduce_ex__, kind.__reduce__, kind.__getstate__) == usual and bool(held)
-    return is_plain and not any(issubclass(type(part), _RESOURCES) for part in held)
-
-
-@lru_cache(maxsize=1024)
-def _layout(kind: type) -> tuple[list[str], set[str], set[str]]:
-    """A class's slots, the attributes that are only caches, and those that peaslab sets."""
-    members = [pair for base in kind.__mro__ for pair in vars(base).items()]
-    slots = [n for n, value in members if type(value) is MemberDescriptorType and n[:2] != "__"]
-    makers = [v for n, v in members if n == "__init__" and type(v) is FunctionType]
-    ours = {n for v in makers if not is_users_code(v) for n in v.__code__.co_names}
-    ours = ours if issubclass(kind, World) else set()
-    caches = {n for n, v in members if type(v) is cached_property and not is_users_code(v.func)}
-    return slots, caches | {name for name in ours if name[0] == "_"}, ours
-
-
-def _is_users_object(thing: Any) -> bool:
-    kind = type(thing)
-    is_code = kind in (FunctionType, partial, *METHODS)
-    return is_code or issubclass(kind, type | World) or is_users_code(kind)
-
-
-def _is_opaque(thing: Any) -> bool:
-    """Whether this is the object of a library outside Python, whose size is hard to tell."""
-    kind = type(thing)
-    if kind.__module__.partition(".")[0] in sys.stdlib_module_names or _is_users_object(thing):
-        return False
-    is_known = kind.__name__ == "ndarray" or is_generator(thing)
-    return not (is_known or issubclass(kind, _MUTABLE + _FIXED))
-
-
-def _glimpse(thing: Any, label: str) -> list[tuple[Any, str]]:
-    """The parts of a library's object that may lead to the user's code."""
-    parts = {} if _is_shared(thing) else getattr(thing, "__dict__", {})
-    return [
-        (part, label)
-        for name, part in parts.items()
-        if name[0] != "_" and (type(part) is tuple or _is_users_object(part) or _is_opaque(part))
-    ]
-
-
-def _size(thing: Any) -> int:
-    if type(thing).__name__ == "ndarray":
-        return 1 + int(owner_of(thing).nbytes) // (200 if is_array(thing) else 8)
-    if issubclass(type(thing), Iterator):  # which is saved with all that it has yet to give
-        return 1 + sum(len(x) for x in gc.get_referents(thing) if type(x) in _MUTABLE + _FIXED)
-    return 1 + (len(thing) if issubclass(type(thing), (*_MUTABLE, *_FIXED, bytearray)) else 0)
-
-
-def _worth_following(items: list[Any]) -> Iterable[Any]:
-    """The items or, if they are all atoms and tuples of atoms, just the classes among them."""
-    level, classes = items, dict[type, None]()
-    while level and (kinds := set(map(type, level)) - ATOMS):
-        if type in kinds:  # a named tuple refers to its class
-            classes |= dict.fromkeys(part for part in level if type(part) is type)
-            level = [part for part in level if type(part) is not type]
-        if any(not issubclass(k, tuple | frozenset) or k.__dictoffset__ for k in kinds - {type}):
-            return items
-        level = gc.get_referents(*level)
-    return classes

@@ -29,7 +29,7 @@ _arrived: list[str] = []  # the modules that the last parcel brought
 
 def pack(thing: Any, agent: Any, world: Any, extras: Any = ()) -> bytes:
     """A pickle of a thing that holds an agent, a world and other functions. It may raise."""
-    with (snapshot := Snapshot(agent, world, extras=extras)).copies():
+    with (snapshot := Snapshot(agent, world, extras=extras, shared_too=True)).copies():
         reach = snapshot.reach
         spaces = [module.thing for module in reach.modules.values()]
         wanted = [(module.thing, reach.variables(module)) for module in reach.modules.values()]

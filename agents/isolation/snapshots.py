@@ -13,10 +13,11 @@ from peaslab.agents.core.contract import learns
 from peaslab.agents.core.wrappers import own_object
 from peaslab.agents.isolation.copies import Cache as Cache, Copier, reseed
 from peaslab.agents.isolation.leftovers import Learned, Leftovers
+from peaslab.agents.isolation.objects import METHODS
 from peaslab.agents.isolation.outside import Listener, files_read, quietly, source_of_chance
 from peaslab.agents.isolation.ownership import is_users_code, local_modules, note_author
 from peaslab.agents.isolation.places import Namespace, Place, Sealed, Stuck, changes_in
-from peaslab.agents.isolation.reach import AGENT, CACHE, METHODS, UNNAMED, WORLD, Reach
+from peaslab.agents.isolation.reach import AGENT, CACHE, UNNAMED, WORLD, Reach
 from peaslab.common import AgentError
 from peaslab.common.text import listing
 from peaslab.environments.core.worlds import World
@@ -64,11 +65,12 @@ class Snapshot:
         extras: Any = (),
         thrifty: bool = False,
         training: bool = False,
+        shared_too: bool = False,
     ) -> None:
         self.agent, self.world, self.thrifty, self.training = agent, shared, thrifty, training
         self.extras, self.listener = extras, Listener()
         self.leftovers = Leftovers(training or learns(agent))
-        self.reach = Reach(self.leftovers.hide)
+        self.reach = Reach(self.leftovers.hide, shared_too)
         self.episodes = self.looked = 0  # begun so far, and when everything was last looked at
 
     @contextmanager
@@ -127,7 +129,8 @@ class Snapshot:
             if any(type(place) is Sealed for place in changes):
                 changes = list(filter(self._must_go_back, self._changes()))
             for place in changes:
-                self.leftovers.gather(place) if logs else None
+                if logs:
+                    self.leftovers.gather(place)
                 place.write(place.saved)
             if changes or not watch.steady:
                 watch.settle()

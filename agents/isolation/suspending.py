@@ -14,7 +14,7 @@ import cloudpickle
 
 from peaslab.agents.isolation.copies import reduce_code
 from peaslab.agents.isolation.ownership import is_users_code
-from peaslab.agents.isolation.places import Generator, Namespace, Place, Sealed, Variable
+from peaslab.agents.isolation.places import Generator, Namespace, Place, Sealed, Stuck, Variable
 from peaslab.agents.isolation.reach import WORLD, Reach
 from peaslab.environments.core.worlds import Simulator, World
 from peaslab.probability.streams import global_generators
@@ -49,9 +49,9 @@ class Suspender:
         changes = []
         for key, place in self.places.items():
             for change in place.changes():
-                if type(change) is Sealed:
+                if type(change) in (Sealed, Stuck):
                     raise TypeError(f"{change.label} is a library's object outside the learner")
-                changes.append((key, getattr(change, "name", None), change.read()))
+                changes.append((key, change.name, change.read()))
         generators = [get() for get, _, _ in global_generators()]
         _Pickler(buffer := io.BytesIO(), self.names).dump((state, changes, generators))
         return buffer.getvalue()
@@ -68,9 +68,9 @@ class Suspender:
             restore(generator)
         return state
 
-    def _place(self, key: Name, name: str | None) -> Place | Variable:
+    def _place(self, key: Name, name: str) -> Place:
         place = self.places[key]
-        return place.variable(name) if isinstance(place, Namespace) and name else place
+        return Variable(place.thing, name, place.side, name) if type(place) is Namespace else place
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -87,7 +87,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: Any) -> Any:
         is_users = type(thing) is FunctionType and id(thing.__globals__) in self.names
         if is_users or type(thing) is CellType:
-            return reduce_code(thing, lambda: thing.__globals__)
+            return reduce_code(thing)
         return super().reducer_override(thing)
 
 

@@ -95,6 +95,26 @@ def test_a_shared_service_keeps_its_count_and_its_files(tmp_path):
     assert service.calls == 3
 
 
+SERVICE = """
+from peaslab.experiments import sweep
+def helper(): return {}
+class Service:
+    __shared__ = True
+    def ask(self): return helper()
+service = Service()
+def mean(file): return sweep("bandit", lambda p: service.ask(), steps=9, file=file, jobs=2).summary
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*other code or settings")
+def test_the_code_behind_a_shared_object_is_shipped_and_fingerprinted(tmp_path):
+    def summary(arm, file):
+        exec(SERVICE.format(arm), names := {"__name__": "__main__"})
+        return names["mean"](tmp_path / file)
+
+    assert summary(0, "a.db") != summary(1, "a.db") == summary(1, "b.db")
+
+
 ORACLE = "import random, sys\nfor _ in sys.stdin: print(int(random.random() > 1e-9), flush=True)"
 
 
