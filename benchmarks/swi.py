@@ -85,4 +85,4 @@ def _tidied(text: str) -> str:
     """Each Prolog has its own numbers for variables, and its own way to be stopped."""
     if re.search(rf"\n{ENDLESS}\Z|thrown\((inference_limit|time_limit|resource_error)", text):
         return ENDLESS
-    return re.sub(r"_G?\d+\b", "_", text).strip("\n")
+    return re.sub(r"_\d+", "_", text).strip("\n")

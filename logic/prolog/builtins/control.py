@@ -39,7 +39,7 @@ builtin(OWE)(lambda m, owed: m.unify(owed, "true"))
 
 @builtin(BOUND)
 def _all_bound(m: Machine, awaited: Any) -> bool:
-    return all(type(deref(each)) is not Ref for each in awaited[1:])
+    return all(type(deref(each)) is not Ref for each in arguments(awaited))
 
 
 @builtin(DUE)
@@ -180,8 +180,11 @@ def _freeze(m: Machine, variable: Any, goal: Any, k: Frame) -> Frame:
     return k
 
 
-@control("$on_any_binding", effects=True)
-def _on_any_binding(m: Machine, term: Any, goal: Any, k: Frame) -> Frame:
+@control("$wait_when", effects=True)
+def _wait_when(m: Machine, term: Any, then: Any, k: Frame) -> Frame:
+    """Try when(Term, Then) again once any variable of the term is bound."""
+    goal = "when", term, then
+
     def attempt() -> bool:
         m.schedule(partial(_woken, goal))
         return True

@@ -17,10 +17,11 @@ from peaslab.logic.prolog.cells import (
     fresh,
     functor,
     is_a,
+    join,
     rebuild,
 )
 from peaslab.logic.prolog.clauses import CONNECTIVES, FIXED, Clause, simple_goals, split_rule
-from peaslab.logic.prolog.compiler.steps import Splitter
+from peaslab.logic.prolog.compiler.steps import MAX_NESTING, Splitter
 from peaslab.logic.prolog.convert import show
 from peaslab.logic.prolog.errors import (
     error,
@@ -60,7 +61,15 @@ def check_clause(head: Any, body: Any, names: dict[Ref, Any] | None = None) -> t
                 message = f"{show(goal)} cannot be a goal; write a name, such as p(X)."
                 raise error(("type_error", "callable", goal), lambda: message)  # noqa: B023
         Splitter(lambda name, arity: True, observed=False).steps(body, fresh())
-    return head, body
+    return head, _with_calls(body)
+
+
+def _with_calls(body: Any, depth: int = 0) -> Any:
+    """A goal that is a variable is kept as call(Goal), which is what clause/2 then shows."""
+    name = functor(body)[0]
+    if functor(body) in CONNECTIVES and depth < MAX_NESTING:
+        return join([_with_calls(part, depth + 1) for part in chain(body, name)], name)
+    return ("call", body) if type(body) is Ref else body
 
 
 def _check_not_fixed(name: str, arity: int) -> None:
@@ -312,7 +321,11 @@ def _set_prolog_flag(m: Machine, flag: Any, value: Any) -> bool:
 @control("current_prolog_flag", effects=True)
 def _current_prolog_flag(m: Machine, flag: Any, value: Any, k: Frame) -> Frame | None:
     flags = {"bounded": "false", "max_integer": 2**63 - 1, "min_integer": -(2**63)}
-    flags |= {"unknown": "error", "double_quotes": m.database.syntax.double_quotes}
+    flags |= {
+        "dialect": "swi",
+        "unknown": "error",
+        "double_quotes": m.database.syntax.double_quotes,
+    }
     return m.choose(("flag", flag, value), [compound("flag", each) for each in flags.items()], k)
 
 

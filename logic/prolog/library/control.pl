@@ -28,7 +28,7 @@ nth_key_(N, Keys - _, Key) :- nth1(N, Keys, Key).
 
 when(Condition, Goal) :-
     must_be(nonvar, Condition),
-    ( call(Condition) -> call(Goal) ; '$on_any_binding'(Condition, when(Condition, Goal)) ).
+    ( call(Condition) -> call(Goal) ; '$wait_when'(Condition, Goal) ).
 
 % bagof gives a list for each value of the goal's free variables, which together are its witness.
 bagof(Template, Quantified, Bag) :-

@@ -147,6 +147,10 @@ map_list_to_pairs(Goal, Values, Pairs) :-
 
 group_pairs_by_key([], []).
 group_pairs_by_key([Key - Value | Pairs], [Key - [Value | Values] | Groups]) :-
-    same_key_(Pairs, Key, Values, Rest), group_pairs_by_key(Rest, Groups).
-same_key_([K - V | Pairs], Key, [V | Vs], Rest) :- K == Key, !, same_key_(Pairs, Key, Vs, Rest).
-same_key_(Rest, _, [], Rest).
+    same_key_(Pairs, Key, Values, Groups).
+same_key_([], _, [], []).
+same_key_([K - V | Pairs], Key, Values, Groups) :-
+    (   K == Key
+    ->  Values = [V | Vs], same_key_(Pairs, Key, Vs, Groups)
+    ;   Values = [], Groups = [K - [V | Vs] | Later], same_key_(Pairs, K, Vs, Later)
+    ).

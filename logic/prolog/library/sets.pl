@@ -8,7 +8,15 @@ ord_add_element(Set, X, More) :- ord_union(Set, [X], More).
 ord_insert(Set, X, More) :- ord_union(Set, [X], More).
 ord_del_element(Set, X, Fewer) :- ord_subtract(Set, [X], Fewer).
 ord_selectchk(X, Set, Fewer) :- ord_memberchk(X, Set), ord_del_element(Set, X, Fewer).
-ord_union(Xs, Ys, Either) :- append(Xs, Ys, All), sort(All, Either).
+ord_union(Xs, Ys, Either) :-
+    (   Xs = [X | MoreXs], Ys = [Y | MoreYs]
+    ->  (   X == Y -> Either = [X | Rest], ord_union(MoreXs, MoreYs, Rest)
+        ;   X @< Y -> Either = [X | Rest], ord_union(MoreXs, Ys, Rest)
+        ;   Either = [Y | Rest], ord_union(Xs, MoreYs, Rest)
+        )
+    ;   Xs = [] -> Either = Ys
+    ;   Ys = [], Either = Xs
+    ).
 ord_union(Sets, Any) :- append(Sets, All), sort(All, Any).
 ord_union(Xs, Ys, Either, New) :- ord_union(Xs, Ys, Either), ord_subtract(Ys, Xs, New).
 ord_intersection(Xs, Ys, Both) :- ord_split_(Xs, Ys, Both, _).

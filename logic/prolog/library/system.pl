@@ -74,7 +74,7 @@ writef_([Char | Chars], Arguments) :-
 writef_directive_([f | Rest], Rest, Left, Left).
 writef_directive_([r | Rest], Rest, [X, Times | Left], Left) :- forall(between(1, Times, _), write(X)).
 writef_directive_([Letter | Rest], Rest, [X | Left], Left) :-
-    memberchk(Letter - As, [w - "~w", d - "~q", p - "~p", s - "~s", n - "~c"]), format(As, [X]).
+    memberchk(Letter - As, [w - "~w", t - "~p", d - "~q", p - "~p", s - "~s", n - "~c"]), format(As, [X]).
 writef_directive_(Chars, Rest, [X | Left], Left) :-
     append(Digits, [Side | Rest], Chars), \+ char_type(Side, digit), !, Digits \== [],
     number_chars(Width, Digits), downcase_atom(Side, Lower),

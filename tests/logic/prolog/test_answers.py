@@ -46,6 +46,7 @@ def values(program, query):
         (TREE, "has(a, d)", ["yes"]),
         (TREE, "size(a, X)", [4]),
         ("up(N, N) :- !. up(I, N) :- J is I + 1, up(J, N).", "up(0, 300000)", ["yes"]),
+        ("", "aggregate_all(count, bagof(_, between(1, 5000, N), _), X)", [5000]),
         ("", "X is -(2) ^ 2", [4]),
         ("", "_T = +(1, 2), _T = 1 + 2", ["yes"]),
         ("", "X is 1 ^ -1, integer(X)", [1]),
