@@ -48,16 +48,21 @@ from .learning.networks.neat import evolve as evolve
 from .learning.networks.perceptron import Perceptron as Perceptron
 from .learning.networks.scaling import MinMax as MinMax
 from .learning.tabular.greedy import GreedyAgent as GreedyAgent
-from .learning.tabular.learners import (
+from .learning.tabular.learners import TabularLearner as TabularLearner
+from .learning.tabular.methods import (
+    DoubleQLearningAgent as DoubleQLearningAgent,
+    DynaQAgent as DynaQAgent,
     ExpectedSarsaAgent as ExpectedSarsaAgent,
     MonteCarloAgent as MonteCarloAgent,
     QLearningAgent as QLearningAgent,
     SarsaAgent as SarsaAgent,
+    SarsaLambdaAgent as SarsaLambdaAgent,
 )
 from .learning.tabular.schedules import (
     ByReversals as ByReversals,
     ByVisits as ByVisits,
     ExponentialDecay as ExponentialDecay,
+    HarmonicDecay as HarmonicDecay,
     LinearDecay as LinearDecay,
 )
 from .learning.tabular.textbook import (

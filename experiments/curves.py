@@ -12,9 +12,13 @@ from peaslab.views import plots
 POINTS = 50  # a longer learning curve is averaged over this many stretches
 
 
-def curve_series(curves: Sequence[Any]) -> plots.Series:
-    """The mean of several seeds' curves. One that stopped early stays at its last score."""
-    length = max(map(len, curves))
+def curve_series(curves: Sequence[Any], by_step: bool = False) -> plots.Series:
+    """The mean of several seeds' curves. One that stopped early stays at its last score.
+
+    Curves by step differ in length by chance, so those are cut to the shortest.
+    """
+    length = (min if by_step else max)(map(len, curves))
+    curves = [curve[:length] for curve in curves]
     if not length:
         raise InputError(
             "There was no training, so there is no curve; train for an episode or more."

@@ -20,7 +20,8 @@ from peaslab.common.text import number
 from peaslab.environments.core.worlds import World, name_of, require_world
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
-from peaslab.experiments.compiled.learning import compiled_training
+from peaslab.experiments.compiled.learning import CompiledTraining
+from peaslab.experiments.measures import CurveKind, Recorder
 from peaslab.experiments.recovery import INTERVAL, Recovery
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode
 from peaslab.experiments.running.loop import StepLimit, play, step_limit
@@ -37,12 +38,13 @@ class Training:
     """`agent` no longer learns or explores. `learner` can be trained further."""
 
     agent: Any
-    curve: NDArray[np.float64]  # the score of each episode, exploration and all
+    curve: NDArray[np.float64]  # by default the score of each episode, exploration and all
     world: Any
     learner: Any
     unit: str = "episode"  # what one point of the curve stands for
     steps: int = 0  # taken in all
     resumed: bool = False  # whether it carried on from a checkpoint
+    meaning: str = Learner.curve_meaning  # what the curve measures
 
     def save(self, path: str | Path) -> None:
         """Write the agent to a JSON file, which `load_agent` reads."""
@@ -54,7 +56,7 @@ class Training:
         from peaslab.views.plots import lines
 
         panel = {name_of(self.learner): curve_series([self.curve])}
-        return lines({"": panel}, self.unit, hooks_of(self.learner).curve_meaning, path)
+        return lines({"": panel}, self.unit, self.meaning, path)
 
     def __repr__(self) -> str:
         text = f"{name_of(self.learner)} trained for {len(self.curve):,} {self.unit}s"
@@ -63,9 +65,8 @@ class Training:
         tenth = max(1, len(self.curve) // 10)
         first, last = number(self.curve[:tenth].mean()), number(self.curve[-tenth:].mean())
         scores = f"{first} in the first tenth and {last} in the last"
-        meaning = hooks_of(self.learner).curve_meaning
-        comma = "," if "," in meaning else ""  # which closes an aside
-        return f"{text}: its mean {meaning}{comma} was {scores}"
+        comma = "," if "," in self.meaning else ""  # which closes an aside
+        return f"{text}: its mean {self.meaning}{comma} was {scores}"
 
 
 def train(
@@ -75,16 +76,21 @@ def train(
     steps: StepLimit = "auto",
     seed: int = 0,
     *,
+    curve: str = "score",
+    by: str = "episode",
     compiled: bool | None = None,
 ) -> Training:
-    """Train a copy of a learner, by default for its own `default_episodes`, or else 5,000.
+    """Train a copy of a learner, by default for as long as it asks, or else 5,000 episodes.
 
     A learner has `learn`, which hears of every step, or `fit`, which plays episodes as it likes.
+    `curve` is "score", "length", "best" (the share of best actions) or "regret", with a point for
+    each episode or, with `by="step"`, each step.
     `compiled` forces the compiled loop on or off; the result is the same either way.
     If a long training is stopped, the same call carries on from a checkpoint, to the same result.
     """
-    with progress("Training", _length(agent, episodes)) as advance, Recovery() as recovery:
-        return train_watched(world, agent, episodes, steps, seed, compiled, advance, recovery)
+    kind, episodes = CurveKind(curve, by), _length(world, agent, episodes, steps)
+    with progress("Training", episodes) as advance, Recovery() as recovery:
+        return train_watched(world, agent, episodes, steps, seed, compiled, advance, recovery, kind)
 
 
 def is_learner(agent: Any) -> bool:
@@ -105,13 +111,14 @@ def train_watched(
     compiled: bool | None,
     advance: Callable[[int], None],
     recovery: Recovery,
+    kind: CurveKind,
 ) -> Training:
     """`train`, with a function to tell of the episodes as they finish."""
     require_world(world)
     steps = step_limit(world, steps)
     if not world.single_agent:
         world.simulator()  # which refuses, and says how to get a world for one of the agents
-    episodes = _length(agent, episodes)
+    episodes = _length(world, agent, episodes, steps)
     practice = world.for_training() if hasattr(world, "for_training") else world
     agent = as_agent(agent)
     if not is_learner(agent):
@@ -120,11 +127,13 @@ def train_watched(
             "it a method learn(percept, action, reward, next_percept, terminated)."
         )
     admit(agent, practice)
-    recovery.identify(agent, practice, episodes, steps, seed)
+    recovery.identify(agent, practice, episodes, steps, seed, repr(kind))
 
     def attempt(thrifty: bool) -> Training:
         with (snapshot := Snapshot(agent, practice, thrifty=thrifty, training=True)).copies():
-            training = _train(snapshot, world, episodes, steps, seed, compiled, advance, recovery)
+            training = _train(
+                snapshot, world, episodes, steps, seed, compiled, advance, recovery, kind
+            )
             snapshot.carry(training.agent, training.learner)
         return training
 
@@ -144,6 +153,7 @@ def _train(
     compiled: bool | None,
     advance: Callable[[int], None],
     recovery: Recovery,
+    kind: CurveKind,
 ) -> Training:
     agent, practice = snapshot.agent, cast(World, snapshot.world)
     # A learner that is trained further goes on to new episodes, or it would meet the same luck.
@@ -151,12 +161,14 @@ def _train(
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
     learner = snapshot.fresh(key)
     curve: Any
-    hooks, tally = hooks_of(learner), recovery.begin(snapshot, steps=0, used=episodes)
+    hooks, tally = hooks_of(learner), recovery.begin(snapshot, used=episodes)
+    recorder = Recorder(kind, practice, steps, tally)
 
     def run(player: Any, number: int) -> Episode:
-        episode = play(practice, as_agent(player), steps, seed, first + number)
+        player, record = as_agent(player), kind.needs_steps
+        episode = play(practice, player, steps, seed, first + number, None, record)
         snapshot.next_episode()
-        tally["steps"] += episode.length
+        recorder.add(episode)
         tally["used"] = max(tally["used"], number + 1)
         advance(0)
         return episode
@@ -165,35 +177,38 @@ def _train(
         trained, curve = hooks.fit(practice, episodes=episodes, steps=steps, seed=seed, play=run)
     else:
         hooks.prepare(episodes)
-        learner, so_far = recovery.resumed((learner, np.empty(0)))
-        hooks, done, curve = hooks_of(learner), len(so_far), np.empty(episodes)
-        curve[:done] = so_far
+        learner, done = recovery.resumed((learner, 0))
+        hooks = hooks_of(learner)
         advance(done)
         handover = Handover(
             loops.learn,
-            lambda budget: compiled_training(practice, learner, steps, seed, first, budget),
+            lambda budget: CompiledTraining(practice, learner, steps, seed, first, budget),
             compiled,
         )
         stretch = 1 + FIRST_STRETCH // (steps or MAX_STEPS)
         while done < episodes:
-            if loop := handover.ready(done, episodes - done, tally["steps"]):
-                began, end = time.monotonic(), min(episodes, done + stretch)
-                tally["steps"] += loop(done, curve[:end], advance)
-                hooks.prepare(episodes - end)
+            job = handover.ready(done, episodes - done, tally["steps"])
+            began, end = time.monotonic(), min(episodes, done + stretch)
+            if job and job.run(done, end, recorder, advance):
                 done, stretch = end, stretch * (2 if time.monotonic() - began < INTERVAL else 1)
             else:
-                curve[done] = run(learner, done).score
+                run(learner, done)
                 done += 1
                 advance(1)
-            recovery.checkpoint((learner, curve[:done]))
+            recovery.checkpoint((learner, done))
         trained = hooks.frozen()
     vars(learner)["_trained_for"] = earlier + tally["used"]  # it may be a frozen dataclass
-    curve, unit = np.asarray(curve, dtype=float), hooks.curve_unit
-    return Training(trained, curve, world, learner, unit, tally["steps"], recovery.has_resumed)
+    is_own = hooks.has_fit() and kind == CurveKind()
+    curve = np.asarray(curve, dtype=float) if is_own else recorder.curve()
+    unit, meaning = kind.labels(hooks)
+    return Training(
+        trained, curve, world, learner, unit, tally["steps"], recovery.has_resumed, meaning
+    )
 
 
-def _length(agent: Any, episodes: int | None) -> int:
-    length = hooks_of(agent).default_episodes if episodes is None else episodes
+def _length(world: Any, agent: Any, episodes: int | None, steps: StepLimit) -> int:
+    hooks = hooks_of(agent)
+    length = hooks.episodes_for(world, step_limit(world, steps)) if episodes is None else episodes
     require_counts(0, episodes=length)
     if length > MAX_EPISODES:
         raise InputError(f"An experiment can have {MAX_EPISODES:,} episodes; split this one.")

@@ -28,6 +28,10 @@ class Learner(Agent):
     curve_unit: str = "episode"
     curve_meaning: str = "score, exploration included"
 
+    def episodes_for(self, world: Any, steps: int | None) -> int:
+        """How long `train` runs in this world unless it is told. By default, `default_episodes`."""
+        return self.default_episodes
+
     def prepare(self, episodes: int) -> None:
         """Hear how many episodes the training will have, before the first of them."""
         _prepare_parts(self, episodes)

@@ -113,6 +113,12 @@ class Solution:
             result[tables.world.actions[tables.action[choice]]] = 0.0 if left == 0 else float(value)
         return result
 
+    def choice_values(self, steps_left: int | None = None) -> tuple[Floats, Floats]:
+        """For each choice in `tables`: the value of the state that it is made in, and its own."""
+        left = self._left(steps_left)
+        own = self.process.q_values(self._values(slice(None), left and left - 1))
+        return self._values(self.process.owner, left), own
+
     def action(self, state: Any, steps_left: int | None = None) -> Any:
         """A best action: of several, the one that ends soonest. None in a terminal state."""
         number, left = self.tables.number(state), self._left(steps_left)

@@ -30,6 +30,10 @@ Metrics = Annotated[
 ]
 Csv = Annotated[Path | None, option("Write a row for each episode here.")]
 Plot = Annotated[Path | None, option("Save a figure here: .png, .pdf or .svg.")]
+CurveMeasure = Annotated[
+    str | None, option("What a learning curve shows: score, length, best or regret.")
+]
+CurveUnit = Annotated[str | None, option("A point of the curve for each: episode or step.")]
 
 
 @app.command()
@@ -97,6 +101,8 @@ def sweep(
     csv: Csv = None,
     plot: Plot = None,
     curves: Annotated[Path | None, option("Save a figure of the learning curves here.")] = None,
+    curve: CurveMeasure = None,
+    by: CurveUnit = None,
     as_json: Json = False,
 ) -> None:
     """Run worlds × parameters × agents × seeds. Options override an experiment file's."""
@@ -110,14 +116,15 @@ def sweep(
         agents=agent, seeds=seeds, episodes=episodes, steps=steps, train=train, jobs=jobs,
         cluster=cluster, file=file, timeout=timeout, starts="all" if every_start else None,
         parameters=dict(map(_parameter, vary or ())), metrics=_metrics(metric),
-        settings=dict(map(parse_setting, settings or ())),
+        settings=dict(map(parse_setting, settings or ())), curve=curve, by=by,
     )  # fmt: skip
     if stored and any(value != {} for value in given.values()):
         raise InputError(
             f"{worlds[0]} holds results, which can only be shown; to run more, give the worlds or "
             f"the .toml file, and --file {worlds[0]}."
         )
-    if curves and not train and not stored and suffix != ".toml":
+    trains = train or "train" in given["parameters"]
+    if curves and not trains and not stored and suffix != ".toml":
         raise InputError("--curves draws how learners improve; give --train too.")
     with reserving(csv, plot, curves), warnings.catch_warnings(record=True) as heard:
         if suffix == ".toml":
@@ -139,6 +146,8 @@ def train(
     seed: Seed = 0,
     out: Annotated[Path | None, option("Save the agent in this .json file.", "--out", "-o")] = None,
     plot: Plot = None,
+    curve: CurveMeasure = None,
+    by: CurveUnit = None,
     as_json: Json = False,
 ) -> None:
     """Train a learner, then score what it learned on episodes that it has not met."""
@@ -154,7 +163,7 @@ def train(
         if out and ".py" in " ".join([agent, *(settings or ())]):  # code may not be savable
             with tempfile.TemporaryDirectory() as scratch:
                 training.train(made, team[agent], 1, **limit).save(Path(scratch, out.name))
-        trained = training.train(made, team[agent], episodes, **limit)
+        trained = training.train(made, team[agent], episodes, **limit, **_given(curve=curve, by=by))
     if trained.resumed:
         typer.echo("Carried on from where this training was stopped.", err=True)
     if out:

@@ -59,12 +59,16 @@ class Handover(Generic[Job]):
     def _set_up(self, rows: int) -> Job:
         allow(SET_UP)
         job = self.build(min(MAX_ROWS, rows))
-        if not self.kernel.compiled:
-            raise NotExactError(
-                "numba is missing, or has no folder to keep compiled code in; install it, set "
-                "NUMBA_CACHE_DIR to a folder that can be written, or leave out compiled."
-            )
+        require_numba(self.kernel)
         return job
+
+
+def require_numba(kernel: Kernel) -> None:
+    if not kernel.compiled:
+        raise NotExactError(
+            "numba is missing, or has no folder to keep compiled code in; install it, set "
+            "NUMBA_CACHE_DIR to a folder that can be written, or leave out compiled."
+        )
 
 
 def require_tables(world: Any) -> None:
@@ -109,11 +113,13 @@ def unsigned(array: Any) -> Any:
     return array.astype(np.uint32) if array.dtype.kind == "i" else array
 
 
-def stretches(first: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
+def stretches(
+    first: int, end: int, limit: int, most: int = sys.maxsize
+) -> Iterator[tuple[int, int]]:
     """Cut a range of episodes into stretches that grow until each takes about CALL seconds."""
     size = 1 + 1_000_000 // (limit + 1)
     while first < end:
-        began, last = time.perf_counter(), min(end, first + size)
+        began, last = time.perf_counter(), min(end, first + min(size, most))
         yield first, last
         first = last
         if time.perf_counter() - began < CALL / 2:

@@ -1,132 +1,154 @@
-"""A tabular learner and its world as flat arrays, for the compiled loop, and back again."""
+"""Training a tabular learner in a compiled loop, whoever wrote its rule."""
 
+import copy
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from peaslab.agents.isolation.purity import steady_tables
-from peaslab.agents.learning.tabular import learners, rules
-from peaslab.agents.learning.tabular.greedy import as_key
+from peaslab.agents.isolation.translating import RuleCode
+from peaslab.agents.learning.tabular.learners import TabularLearner
 from peaslab.common import NotExactError
 from peaslab.environments.core.worlds import name_of
-from peaslab.environments.derived.audit import Luck
-from peaslab.environments.derived.tables import Tables
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import (
+    STEPS_A_ROW,
     Starts,
     Stretch,
     require_ended,
+    require_numba,
     require_tables,
     stretches,
-    unsigned,
 )
+from peaslab.experiments.compiled.packing import Attributes, Packed, pack, pack_world, unpack
+from peaslab.experiments.measures import Log, Recorder
 from peaslab.experiments.running.episodes import MAX_STEPS
-from peaslab.probability.distributions import outcomes
+from peaslab.experiments.running.loop import play
 
-# A subclass may have changed any rule, so it runs in Python.
-LEARNERS = (
-    learners.QLearningAgent,
-    learners.SarsaAgent,
-    learners.ExpectedSarsaAgent,
-    learners.MonteCarloAgent,
-)
+# The loop does the work of these itself, so it would miss any change to them.
+PERCEPT_METHODS = ("begin", "act", "learn", "number", "legal_actions", "draw")
+TRIAL_STEPS = 300  # for which a user's rule is run both ways, and the results compared
+LOGGED_STEPS = 2_000_000  # the most steps that one log has room for, unless one episode is longer
 
 
-class WorldArrays(NamedTuple):
-    """The arrays of `Tables`, and the percepts that each state may give."""
-
-    first_choice: Any
-    first_outcome: Any
-    next_state: Any
-    probability: Any
-    reward: Any
-    first_percept: Any
-    percept_probability: Any
-    row: Any  # of each percept: where its actions' values begin
+class RuleFailedError(NotExactError):
+    """A rule raised an error in the compiled loop, which cannot say at which line."""
 
 
-class LearnerArrays(NamedTuple):
-    q: Any
-    tries: Any
-    swings: Any
-    settings: rules.Settings
+class EpisodeSettings(NamedTuple):
     alphas: Any
-    amounts: Any
-    visited: Any  # room for Monte Carlo's record of one episode
-    earned: Any
+    explorations: Any
 
 
-def compiled_training(
-    world: Any, learner: Any, steps: int | None, seed: int, offset: int, max_rows: int
-) -> Callable[[int, Any, Callable[[int], None]], int]:
-    """A function that carries on a training from one episode to the end of its curve."""
-    require_tables(world)
-    if type(learner) not in LEARNERS or any(
-        hasattr(type(learner), n) for n in vars(learner).keys() - {"_legal"}
-    ):
-        raise NotExactError(f"Only the built-in tabular learners compile, not {name_of(learner)}.")
-    if world.percept_takes_action:
-        raise NotExactError(f"{name_of(world)}.percept takes the action, which does not compile.")
-    remembered = (steps or MAX_STEPS) if learner.method == rules.MONTE_CARLO else 0
-    if remembered > MAX_STEPS:
-        raise NotExactError(f"Compiled Monte Carlo remembers {MAX_STEPS:,} steps; lower steps.")
-    # The values at the step limit are needed too, to bootstrap from.
-    depth = None if steps is None else steps + 1
-    tables = steady_tables(world, depth=depth, max_states=max_rows, max_transitions=max_rows)
-    arrays, rows = _with_percepts(tables)
-    if any(key in rows and rows[key][1] != row.actions for key, row in learner.table.items()):
-        raise NotExactError("The learner's table is for other actions; train a new learner.")
-    starts = Starts.of(tables.start, tables.start_probability)
+class CompiledTraining:
+    """The rest of one training, whose episodes are numbered from `offset`.
 
-    def finish(done: int, curve: Any, advance: Callable[[int], None]) -> int:
-        size = sum(len(actions) for _, actions in rows.values())
-        table = np.full(size, learner.initial), np.zeros(size, np.int64), np.zeros(size, np.int64)
-        for percept, (place, actions) in rows.items():
-            if row := learner.table.get(percept):
-                for column, entries in zip(table, row[1:], strict=True):
-                    column[place : place + len(actions)] = entries
-        settings, taken = learner.settings_for(world, 0.0, 0.0), 0
-        record = np.empty(remembered, np.int64), np.empty(remembered)
-        for first, end in stretches(done, len(curve), steps or MAX_STEPS):
-            scheduled = learner.scheduled(learner.episodes, learner.episodes + end - first)
-            state = LearnerArrays._make([*table, settings, *scheduled, *record])
-            run = Stretch.of(world, steps, seed, offset + first)
-            count, truncated = loops.learn(arrays, starts, state, run, curve[first:end])
-            require_ended(truncated, steps)
-            learner.episodes, taken = learner.episodes + end - first, taken + count
-            advance(end - first)
-        q, tries, swings = (column.tolist() for column in table)
-        for percept, (place, actions) in rows.items():
-            span = slice(place, place + len(actions))
-            if any(tries[span]):
-                learner.table[percept] = learners.Row._make(
-                    [actions, q[span], tries[span], swings[span]]
-                )
-        learner.prepare(0)
-        return taken
+    Raises `NotExactError` or `BudgetError` if the learner or the world cannot be compiled.
+    """
 
-    return finish
+    def __init__(
+        self, world: Any, learner: Any, steps: int | None, seed: int, offset: int, max_rows: int
+    ) -> None:
+        self.world, self.learner, self.steps = world, learner, steps
+        self.seed, self.offset, self.limit = seed, offset, steps or MAX_STEPS
+        self.has_failed = False
+        require_tables(world)
+        if world.percept_takes_action:
+            raise NotExactError(
+                f"{name_of(world)}.percept takes the action, which does not compile."
+            )
+        code = _rule_of(learner)
+        self.remembered = self.limit if "history" in code.names else 0
+        if self.remembered > MAX_STEPS:
+            raise NotExactError(f"A compiled history holds {MAX_STEPS:,} steps; lower steps.")
+        learner.meet(world)
+        self.attributes = Attributes.of(learner, code)
+        require_numba(loops.learn)
+        from peaslab.experiments.compiled.stand_ins import is_worth_compiling, training_loop
+
+        if not is_worth_compiling(code, self.attributes, max_rows * STEPS_A_ROW):
+            raise NotExactError("This training is over sooner than its rule would be compiled.")
+        # The values at the step limit are needed too, to bootstrap from.
+        depth = None if steps is None else steps + 1
+        tables = steady_tables(world, depth=depth, max_states=max_rows, max_transitions=max_rows)
+        self.arrays, self.percepts = pack_world(tables)
+        self.starts = Starts.of(tables.start, tables.start_probability)
+        self.loop = training_loop(code, self.attributes, self._arguments(self._pack(learner), 0, 0))
+        if not code.is_built_in:
+            self._require_same_as_python()
+
+    def run(self, done: int, end: int, recorder: Recorder, advance: Callable[[int], None]) -> bool:
+        """Train from one episode to another, and say whether that was done.
+
+        If the rule raises an error, the learner and the recorder are left as they were. Python can
+        then go over the same episodes, and show the line at fault.
+        """
+        if self.has_failed:
+            return False
+        packed, with_steps = self._pack(self.learner), recorder.kind.needs_steps
+        most = max(1, LOGGED_STEPS // max(1, self.limit)) if with_steps else end
+        parts, taken = [], 0
+        for first, last in stretches(done, end, self.limit, most):
+            try:
+                log, truncated = self._run(packed, first, last, with_steps)
+            except RuleFailedError:
+                self.has_failed = True
+                return False
+            require_ended(truncated, self.steps)
+            parts.append(recorder.points(log))
+            taken += int(log.lengths.sum())
+            advance(last - first)
+        unpack(packed, self.attributes, self.percepts, self.learner)
+        recorder.extend(parts, taken)
+        return True
+
+    def _pack(self, learner: TabularLearner) -> Packed:
+        return pack(learner, self.attributes, self.percepts, self.remembered)
+
+    def _arguments(self, packed: Packed, first: int, end: int, room: int = 0) -> tuple[Any, ...]:
+        begun, count = int(packed.numbers["episodes"][0]), end - first
+        plan = EpisodeSettings(*self.learner.scheduled(begun, begun + count))
+        log = Log(np.empty(count), np.empty(count, int), np.empty(room, int), np.empty(room))
+        run = Stretch.of(self.world, self.steps, self.seed, self.offset + first)
+        return self.arrays, self.starts, packed, run, plan, log
+
+    def _run(self, packed: Packed, first: int, end: int, with_steps: bool) -> tuple[Log, int]:
+        arguments = self._arguments(packed, first, end, (end - first) * self.limit * with_steps)
+        try:
+            truncated = self.loop(*arguments)
+        except Exception as error:
+            message = f"The compiled rule of {name_of(self.learner)} raised {error!r}"
+            raise RuleFailedError(f"{message}; leave out compiled to see where.") from error
+        scores, lengths, choices, rewards = arguments[-1]
+        return Log(scores, lengths, choices[: lengths.sum()], rewards[: lengths.sum()]), truncated
+
+    def _require_same_as_python(self) -> None:
+        """A list and an array differ in small ways, so try the rule on both, with copies."""
+        packed, twin = self._pack(self.learner), copy.copy(self.learner)
+        unpack(packed, self.attributes, self.percepts, twin)
+        taken = episodes = 0
+        while taken < TRIAL_STEPS:
+            taken += (
+                1 + play(self.world, twin, self.steps, self.seed, self.offset + episodes).length
+            )
+            episodes += 1
+        self._run(packed, 0, episodes, False)
+        plain = self._pack(twin)
+        pairs = zip(
+            plain.tables + plain.state_tables, packed.tables + packed.state_tables, strict=True
+        )
+        if not all(np.array_equal(one, other) for one, other in pairs):
+            raise NotExactError(f"The rule of {name_of(twin)} gives other values when compiled.")
 
 
-def _with_percepts(tables: Tables) -> tuple[WorldArrays, dict[Any, tuple[int, tuple[Any, ...]]]]:
-    """The arrays, and for each percept the place of its values and its legal actions."""
-    world, luck = tables.world, Luck(*vars(tables.world).values())
-    rows: dict[Any, tuple[int, tuple[Any, ...]]] = {}
-    first_percept, chances, places, size, steady = [0], [], [], 0, True
-    for state, choices in zip(tables.states, np.diff(tables.first_choice).tolist(), strict=True):
-        legal, sensed = tuple(world.legal(state)) if choices else (), world.percept(state)
-        steady = steady and sensed == world.percept(state)
-        for percept, chance in outcomes(sensed):
-            place, actions = rows.setdefault(as_key(percept), (size, legal)) if legal else (0, ())
-            if actions != legal:
-                raise NotExactError(f"{name_of(world)} allows different actions under one percept.")
-            size = max(size, place + len(legal))
-            places.append(place)
-            chances.append(chance)
-        first_percept.append(len(places))
-    if luck.drawn() or not steady:
-        raise NotExactError(f"{name_of(world)}.percept has its own chance; return a distribution.")
-    shared = (getattr(tables, name) for name in WorldArrays._fields[:5])
-    percepts = np.array(first_percept), np.array(chances, dtype=float), np.array(places)
-    return WorldArrays._make(map(unsigned, [*shared, *percepts])), rows
+def _rule_of(learner: Any) -> RuleCode:
+    name = name_of(learner)
+    if not isinstance(learner, TabularLearner):
+        raise NotExactError(f"Only a TabularLearner compiles, and {name} is not one.")
+    code = RuleCode(type(learner))
+    for method in (*PERCEPT_METHODS, *code.methods):
+        is_changed = getattr(type(learner), method) is not getattr(TabularLearner, method, None)
+        if method in vars(learner) or (is_changed and method in PERCEPT_METHODS):
+            raise NotExactError(f"{name} has its own {method}; to compile it, write only update.")
+    return code

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.agents.learning.tabular import rules
+from peaslab.agents.learning.tabular.rules import END
 from peaslab.common.compiling import kernel
 from peaslab.probability.streams import AGENT, SENSOR, START, WORLD, bits, draw
 
@@ -44,58 +44,59 @@ def pick_start(starts: Any, key: Any) -> int:
     return pick(starts.span, starts.probability, 0, stream(key, START), 0)  # rounding could decide
 
 
+def stand_in(packed: Any) -> Any:
+    """The learner that some arrays hold. Each rule's copy of `learn` has its own such function."""
+    raise NotImplementedError
+
+
 @kernel(allocates=False)
-def learn(world: Any, starts: Any, learner: Any, run: Any, scores: Any) -> tuple[int, int]:
-    """A `TabularLearner`'s episodes. Gives the steps taken, and the episodes cut short."""
-    q, tries, taken, truncated = learner.q, learner.tries, 0, 0
-    method, discount, _, patience, by_reversals, exploration, _ = learner.settings
-    for episode in range(len(scores)):
-        alpha, amount = learner.alphas[episode], learner.amounts[episode]
-        settings = rules.Settings(
-            method, discount, alpha, patience, by_reversals, exploration, amount
-        )
+def learn(world: Any, starts: Any, packed: Any, run: Any, plan: Any, log: Any) -> int:
+    """A `TabularLearner`'s episodes, which fill the log. Gives the number cut short."""
+    learner, taken, truncated = stand_in(packed), 0, 0
+    states, actions, rewards = packed.history
+    for episode in range(len(log.scores)):
         key = stream(run.key, run.first + episode)
-        luck, noise, own = stream(key, WORLD), stream(key, SENSOR), stream(key, AGENT)
-        state = starts.state[pick_start(starts, key)]
-        row, end = perceive(world, state, noise, 0)
-        score, weight, time, action, ahead = 0.0, 1.0, 0, 0, 0.0
-
-        while row < end and time < run.limit:  # a terminal state has no actions
-            if time == 0 or method != rules.SARSA:
-                action = rules.choose(
-                    q[row:end], tries[row:end], draw(own, np.uint64(time)), settings
-                )
-            choice, place = world.first_choice[state] + action, row + action
+        luck, noise = stream(key, WORLD), stream(key, SENSOR)
+        learner._stream, learner._drawn, learner._time = stream(key, AGENT), 0, 0
+        learner._start(plan.alphas[episode], plan.explorations[episode])
+        place = starts.state[pick_start(starts, key)]  # the world's state, and then the learner's
+        state = perceive(world, packed, place, noise, 0) if run.limit else END
+        score, weight, time = 0.0, 1.0, 0
+        while state != END and time < run.limit:
+            action = learner._decide(state)
+            if not 0 <= action < packed.lengths[state]:
+                raise IndexError
+            choice = world.first_choice[place] + action
             outcome = pick_any(world.first_outcome, world.probability, choice, luck, time)
-            state, reward = world.next_state[outcome], world.reward[outcome]
+            place, reward = world.next_state[outcome], world.reward[outcome]
+            if len(states):
+                states[time], actions[time], rewards[time] = state, action, reward
+            if len(log.choices):
+                log.choices[taken + time], log.rewards[taken + time] = choice, reward
             score, weight, time = score + weight * reward, weight * run.discount, time + 1
+            after, learner._time = perceive(world, packed, place, noise, time), time
+            learner._experience(state, action, reward, after)
+            state = after
 
-            row, end = perceive(world, state, noise, time)
-            if row < end and method == rules.SARSA:
-                action = rules.choose(
-                    q[row:end], tries[row:end], draw(own, np.uint64(time)), settings
-                )
-            ahead = (
-                rules.outlook(q[row:end], tries[row:end], action, settings) if row < end else 0.0
-            )
-            if method == rules.MONTE_CARLO:
-                learner.visited[time - 1], learner.earned[time - 1] = place, reward
-            else:
-                rules.update(
-                    q, tries, learner.swings, place, rules.target(reward, ahead, settings), settings
-                )
-
-        for step in range(time - 1 if method == rules.MONTE_CARLO else -1, -1, -1):
-            ahead = rules.target(learner.earned[step], ahead, settings)
-            rules.update(q, tries, learner.swings, learner.visited[step], ahead, settings)
-        scores[episode], taken, truncated = score, taken + time, truncated + (row < end)
-    return taken, truncated
+        if time:
+            learner._conclude(state)
+        log.scores[episode], log.lengths[episode] = score, time
+        taken, truncated = taken + time, truncated + (state != END)
+    return truncated
 
 
-def perceive(world: Any, state: int, noise: Any, time: int) -> tuple[Any, Any]:
-    """Where the values for the percept that a state gives begin and end."""
-    row = world.row[pick_any(world.first_percept, world.percept_probability, state, noise, time)]
-    return np.int64(row), row + np.int64(world.first_choice[state + 1] - world.first_choice[state])
+def perceive(world: Any, packed: Any, place: int, noise: Any, time: int) -> Any:
+    """`TabularLearner.number`, for the percept that the world gives in this place."""
+    actions = np.int64(world.first_choice[place + 1] - world.first_choice[place])
+    if actions == 0:
+        return END
+    seen = pick_any(world.first_percept, world.percept_probability, place, noise, time)
+    percept = world.percept[seen]
+    if packed.state_of[percept] == 0:
+        new = packed.state_of[percept] = packed.numbers[0]._states
+        packed.numbers[0]._states += 1
+        packed.lengths[new], packed.starts[new + 1] = actions, packed.starts[new] + actions
+    return np.int64(packed.state_of[percept])
 
 
 @kernel(allocates=False)

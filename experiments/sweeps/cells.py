@@ -17,6 +17,7 @@ from peaslab.common import AgentError, InputError, PeaslabError, brief
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.compiled.rollouts import compiled_rollouts
+from peaslab.experiments.measures import CurveKind
 from peaslab.experiments.recovery import Recovery
 from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
@@ -44,6 +45,7 @@ class Cell:
     metrics: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     timeout: float | None = None
     compiled: bool | None = None
+    curve: CurveKind = field(default_factory=CurveKind)
     exploring: bool = field(default=False, kw_only=True)  # whether it still explores once trained
     exact: bool = field(default=False, kw_only=True)  # whether to work out its exact score too
 
@@ -101,7 +103,7 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
                 stack.enter_context(Snapshot(agent, cell.world).copies())
                 training = train_watched(
                     cell.world, agent, cell.train, cell.steps, cell.seed, cell.compiled,
-                    lambda episodes: beat(), stack.enter_context(Recovery()),
+                    lambda episodes: beat(), stack.enter_context(Recovery()), cell.curve,
                 )  # fmt: skip
                 agent, curve = training.agent, training.curve if first == 0 else None
                 agent = still_exploring(training.learner) if cell.exploring else agent

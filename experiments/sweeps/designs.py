@@ -39,6 +39,8 @@ def combinations(
     if both := grid.keys() & settings.keys():
         raise InputError(f"{min(both)} is both a parameter and a fixed setting; keep one.")
     unused, offered = dict.fromkeys([*grid, *settings]), []
+    if "train" in grid:  # the length of the training, which the sweep itself uses
+        del unused["train"]
 
     def share(given: dict[str, Any], owners: tuple[str, str], names: list[str]) -> dict[str, Any]:
         """The options that are meant for one world or agent, under their full keys."""

@@ -45,7 +45,7 @@ def curves_figure(
     """`axes` says, for each learner, what its curve counts and what it measures."""
     failed = {repr(cell.labels) for cell in outcomes if cell.failure}
     learners = {cell.labels["agent"] for cell in outcomes if cell.curve is not None}
-    trained = [cell for cell in outcomes if cell.labels["agent"] in learners]
+    trained = [c for c in outcomes if c.labels["agent"] in learners and c.labels.get("train", 1)]
     if not trained:
         raise InputError("No agent was trained, so there are no curves; give a learner and train.")
     # Several learners share a panel for each setting. A single one's settings share a panel.
@@ -55,7 +55,8 @@ def curves_figure(
     panels = {
         _title(panel[0], [name for name in varying if name not in within]): {
             _title(cells[0], names): curve_series(
-                [[np.nan]] if repr(cells[0].labels) in failed else [cell.curve for cell in cells]
+                [[np.nan]] if repr(cells[0].labels) in failed else [cell.curve for cell in cells],
+                by_step=axes[cells[0].labels["agent"]][0] == "step",
             )
             for cells in grouped(panel)
         }

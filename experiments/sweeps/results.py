@@ -82,16 +82,17 @@ class Results:
 
     @cached_property
     def curves(self) -> Any:
-        """A DataFrame with a row for each episode of training."""
+        """A DataFrame with a row for each episode of training, or each step."""
         import pandas as pd
 
         cells = [cell for cell in self.outcomes if cell.curve is not None]
         curves = [np.asarray(cell.curve) for cell in cells]
+        measure, by = self.about.get("curve", ("score", "episode"))
         if not cells:
-            return pd.DataFrame(columns=[*self.outcomes[0].labels, "seed", "episode", "score"])
+            return pd.DataFrame(columns=[*self.outcomes[0].labels, "seed", by, measure])
         columns = _label_columns(cells, [len(curve) for curve in curves])
-        columns["episode"] = np.concatenate([np.arange(len(curve)) for curve in curves])
-        return pd.DataFrame(columns | {"score": np.concatenate(curves)}, copy=False)
+        columns[by] = np.concatenate([np.arange(len(curve)) for curve in curves])
+        return pd.DataFrame(columns | {measure: np.concatenate(curves)}, copy=False)
 
     def to_csv(self, path: str | Path) -> None:
         """Write `frame`. Text that a spreadsheet would run as a formula gets a leading quote."""
@@ -184,7 +185,9 @@ class Results:
         size = f"Episodes a row: {listing(counts, '{:,}'.format)}."
         limit = "" if steps == [None] else f" Step limit: {listing(steps, str)}."
         training = f" Training: {train:,} episodes a seed." if train else ""
-        if untrained := self.about.get("untrained"):
+        if "train" in self.about.get("parameters", ()):
+            training = ""  # it has a column
+        elif untrained := self.about.get("untrained"):
             training = (
                 f" With no `train`, each episode starts untrained for {listing(untrained, str)}."
             )

@@ -180,7 +180,8 @@ def _opened(path: str | Path) -> Iterator[sqlite3.Connection]:
 def _fingerprint(cell: Cell, digest: Fingerprinter) -> str:
     """All but the number of episodes, so that asking for more of them keeps those that are done."""
     code = digest.of_run(cell.agent, cell.world, list(cell.metrics.values()))
-    runs = cell.seed, cell.steps, cell.trains and cell.train, cell.starts, list(cell.metrics)
+    training = cell.trains and (cell.train, repr(cell.curve))
+    runs = cell.seed, cell.steps, training, cell.starts, list(cell.metrics)
     about = cell.labels, cell.exploring, cell.exact
     return digest.digest((source_digest(), sys.version_info[:2], code, *about, *runs))
 

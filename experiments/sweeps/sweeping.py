@@ -14,6 +14,7 @@ from typing import Any
 from peaslab.agents.core.contract import learns
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive
+from peaslab.experiments.measures import CurveKind
 from peaslab.experiments.running.limits import may_end
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.sweeps.cells import MEASURES, Cell
@@ -44,7 +45,9 @@ def sweep(
     seeds: int | Iterable[int] | None = None,
     episodes: int = 100,
     steps: StepLimit = "auto",
-    train: int = 0,
+    train: int | Iterable[int] = 0,
+    curve: str = "score",
+    by: str = "episode",
     starts: Any = None,
     metrics: Metrics | None = None,
     jobs: int = 1,
@@ -59,7 +62,8 @@ def sweep(
     Worlds and agents are objects, classes, functions that make them, or catalog names: one, a list,
     or a dict by name. Each parameter, and each fixed setting, goes to whichever has that option.
 
-    seeds: how many, or which. train: episodes of training for each learner, before it is scored.
+    seeds: how many, or which. train: episodes of training for each learner, before it is scored;
+    a list of them is swept like a parameter. curve, by: what its curve measures, as in `train`.
     steps: by default as in `simulate`. metrics: functions of an Episode, by name.
     starts: "all", or a list of states, to run `episodes` from each.
     jobs: processes, or -1 for one a core. cluster: a Dask client, or its scheduler's address.
@@ -72,22 +76,25 @@ def sweep(
     parameters, settings, metrics = parameters or {}, settings or {}, metrics or {}
     _require_columns(parameters, metrics)
     require_counts(episodes=episodes)
-    require_counts(0, train=train)
+    kind = CurveKind(curve, by)
+    if isinstance(train, Iterable):
+        parameters = {**parameters, "train": train}
     chosen, seeds = (
         seeds is not None,
-        _seeds((TRAININGS if train else 1) if seeds is None else seeds),
+        _seeds((TRAININGS if "train" in parameters or train else 1) if seeds is None else seeds),
     )
     worlds, agents = named(worlds, "world"), named(agents, "agent")
     cells: list[Cell] = []
+    shared = metrics, timeout, compiled, kind
     for labels, world, agent in combinations(worlds, agents, parameters, settings):
         firsts, limit = first_states(world, starts), step_limit(world, steps)
+        trainings = labels.get("train", train)
+        require_counts(0, train=trainings)
         count = episodes * (len(firsts) or 1)
         if len(cells) + len(seeds) > MAX_CELLS:
             raise InputError(f"A sweep can have {MAX_CELLS:,} cells; split this one.")
         cells += [
-            Cell(
-                labels, world, agent, seed, count, limit, train, firsts, metrics, timeout, compiled
-            )
+            Cell(labels, world, agent, seed, count, limit, trainings, firsts, *shared)
             for seed in seeds
         ]
     if not chosen and not any(cell.trains for cell in cells):
@@ -99,12 +106,9 @@ def sweep(
         "exploring": exploring,
         "parameters": list(parameters),
         "settings": {k: brief(v, 1000) for k, v in settings.items()},
-        "curves": {
-            c.labels["agent"]: [hooks_of(c.agent).curve_unit, hooks_of(c.agent).curve_meaning]
-            for c in cells
-            if c.trains
-        },
-        "untrained": sorted({c.labels["agent"] for c in cells if not train and learns(c.agent)}),
+        "curves": {c.labels["agent"]: [*kind.labels(hooks_of(c.agent))] for c in cells if c.trains},
+        "curve": [curve, by],
+        "untrained": sorted({c.labels["agent"] for c in cells if not c.train and learns(c.agent)}),
     }
     return warn_of_failures(run(cells, jobs, cluster, file, about))
 
@@ -112,7 +116,7 @@ def sweep(
 def run(
     cells: Sequence[Cell], jobs: int, cluster: Any, file: str | Path | None, about: dict[str, Any]
 ) -> Results:
-    """The results of cells that share their training, metrics and timeout."""
+    """The results of cells that share their metrics and timeout."""
     first = cells[0]
     _require_columns({}, first.metrics)
     seeds = list(dict.fromkeys(cell.seed for cell in cells))
@@ -130,7 +134,7 @@ def run(
         jobs = joblib.cpu_count()
     require_counts(jobs=jobs)
     steps = list(dict.fromkeys(None if c.steps is None else int(c.steps) for c in cells))
-    train = int(first.train) if any(cell.trains for cell in cells) else 0
+    train = max((int(cell.train) for cell in cells if cell.trains), default=0)
     about = about | {"seeds": list(map(int, seeds)), "steps": steps, "train": train}
     about["may_end"] = any(may_end(cell.world) for cell in cells)
     about["versions"] = dict(_versions())

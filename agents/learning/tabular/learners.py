@@ -1,42 +1,45 @@
-"""Q-learning, SARSA, expected SARSA and Monte Carlo control, on a table with a row a percept."""
+"""What every tabular learner shares: its settings, and a numbered row for each percept."""
 
 import math
 from typing import Any, NamedTuple
 
 from peaslab.agents.core.learner import Learner
-from peaslab.agents.learning.tabular import rules, schedules
+from peaslab.agents.isolation.purity import steady_tables
+from peaslab.agents.learning.tabular import schedules
 from peaslab.agents.learning.tabular.greedy import ActionValues, GreedyAgent, as_key
+from peaslab.agents.learning.tabular.rules import END, NO_ACTION, UpdateRule
 from peaslab.agents.learning.tabular.schedules import ByReversals, ByVisits, LinearDecay, Schedule
-from peaslab.common import AgentError, InputError, brief
+from peaslab.common import AgentError, BudgetError, InputError, NotExactError, brief
 from peaslab.common.checks import require_probabilities
+from peaslab.environments.core.contract import Environment, takes
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.streams import Stream
 
 _AHEAD = 256  # episodes whose settings are worked out together
+STEADY_EPSILON = 0.1  # the default outside `train`, where there is no end to decay towards
+EPISODES_AN_ACTION, FEWEST_EPISODES, MOST_EPISODES = 200, 100_000, 500_000
 
 
-class Row(NamedTuple):
-    """The actions that are legal at one percept, their values, and how often each was tried."""
+class TabularLearner(UpdateRule, Learner):
+    """Learns the value of each action at each percept. A subclass writes its `update` rule.
 
-    actions: tuple[Any, ...]
-    q: list[float]
-    tries: list[int]
-    swings: list[int]
-
-
-class TabularLearner(Learner):
-    """Learns the value of each action at each percept.
+    >>> class MyQLearning(TabularLearner):
+    ...     def update(self, q, state, action, reward, after):
+    ...         target = reward + self.discount * max(q[after])
+    ...         q[state][action] += self.alpha * (target - q[state][action])
 
     `alpha` is the step size. To explore, give one of `epsilon` (ε-greedy, the default),
     `temperature` (softmax) and `ucb` (the weight of the bonus). Each is a number or a schedule.
-    `discount` is the world's unless given, and `initial` is the value of an untried action.
+    `initial` is the value of an untried action. `discount` is the world's unless given; if that is
+    1 and no `alpha` is given, the learner takes a little off it where the world needs that.
     """
 
-    method: int
     _self_contained = True
+    _planned: int | None = None  # the number of episodes at the end of this training
     default_episodes = 10_000
-    default_alpha: Any = ByVisits(10)
-    default_epsilon: Any = LinearDecay(1.0, 0.1)
+    slowness = 1  # how many times the usual number of episodes it needs
+    default_alpha: Any = ByVisits(4, power=0.75)
+    default_epsilon: Any = LinearDecay(1, 0)
 
     def __init__(
         self,
@@ -49,164 +52,229 @@ class TabularLearner(Learner):
         initial: float = 0.0,
     ) -> None:
         ways = {"epsilon": epsilon, "temperature": temperature, "ucb": ucb}
-        given = [
-            (name, schedules.parsed(amount)) for name, amount in ways.items() if amount is not None
-        ]
+        given = [(way, amount) for way, amount in ways.items() if amount is not None]
         if len(given) > 1:
             raise InputError("Give only one way to explore: epsilon, temperature or ucb.")
-        if discount is not None:
-            require_probabilities(discount=discount)
         if not isinstance(initial, int | float) or not math.isfinite(initial):
             raise InputError(f"initial must be a number, not {brief(initial)}.")
-        self.way, self.amount = given[0] if given else ("epsilon", self.default_epsilon)
-        self.exploration = list(ways).index(self.way)
-        self.alpha = self.default_alpha if alpha is None else schedules.parsed(alpha)
-        self.discount, self.initial = discount, float(initial)
-        self.table: dict[Any, Row] = {}
-        self.episodes = 0  # begun so far
-        self.planned: int | None = None
-        self._coming: list[tuple[float, float]] = []
-        self._row: Row | None = None
-        self._foreseen: tuple[Any, Row] | None = None  # the next percept's row, if learn found it
-        self.scheduled(0, 1)  # so that a bad setting is refused here
+        self._require_rule()
+        self.initial, self.episodes = float(initial), 0
+        self._coming: dict[int, tuple[float, float]] = {}  # the settings of the next episodes
+        self._set_alpha(alpha)
+        self._set_exploration(*(given[0] if given else ("epsilon", None)))
+        self._set_discount(discount)
+        self._updates_each_step = type(self).update is not UpdateRule.update
+        self._has_free_step, self._cut_short, self._promised = False, 0.0, NO_ACTION
 
-    def prepare(self, episodes: int) -> None:
-        """Hear how long the training will be, which sets the pace of the schedules."""
-        self.planned, self._coming = self.episodes + episodes, []
+        self.state_of: dict[Any, int] = {}  # the number of each percept
+        self.actions_at: list[tuple[Any, ...]] = [(None,)]  # the legal actions of each state
+        self.history = []
+        for name in self.declared("tables") + self.declared("value_tables"):
+            setattr(self, name, [[0.0]])
+        for name in self.declared("state_tables"):
+            setattr(self, name, [0.0])
+        self._choice: ValuesAtChoice | None = None
+
+    def _require_rule(self) -> None:
+        kind = type(self)
+        hooks = (UpdateRule, "update"), (UpdateRule, "finish"), (TabularLearner, "learn")
+        has_none = all(getattr(kind, name) is getattr(base, name) for base, name in hooks)
+        if has_none or not takes(self.update, 5):
+            raise AgentError(
+                f"{name_of(self)} needs a rule: def update(self, q, state, action, reward, after)."
+            )
+
+    # A rule reads each setting as the number that holds now. Assigning sets its schedule.
+
+    @property
+    def alpha(self) -> float:
+        """The step size for the action that was just taken."""
+        return self._alpha
+
+    @alpha.setter
+    def alpha(self, schedule: Any) -> None:
+        self._set_alpha(schedule)
+
+    @property
+    def epsilon(self) -> float:
+        """The amount of exploration in this episode."""
+        return self._exploration
+
+    @epsilon.setter
+    def epsilon(self, schedule: Any) -> None:
+        self._set_exploration("epsilon", schedule)
+
+    @property
+    def discount(self) -> float:
+        """The discount of this episode."""
+        return self._discount
+
+    @discount.setter
+    def discount(self, discount: float | None) -> None:
+        self._set_discount(discount)
+
+    def _set_alpha(self, given: Any) -> None:
+        self.tuned = given is None  # whether it may depart from the textbook
+        schedule = self.default_alpha if given is None else schedules.parsed(given)
+        self._by_reversals = isinstance(schedule, ByReversals)
+        self._alpha_schedule = schedule.start if self._by_reversals else schedule
+        self._patience = self._power = 0.0
+        if isinstance(schedule, ByVisits):
+            self._patience, self._power = float(schedule.patience), float(schedule.power)
+            self._alpha_schedule = 1.0
+        self._alpha = self._episode_alpha = float(self._alphas(self.episodes, self.episodes + 1)[0])
+        self._coming = {}
+
+    def _set_exploration(self, way: str, given: Any) -> None:
+        self._way, self._softmax, self._ucb = way, way == "temperature", way == "ucb"
+        self._exploration_schedule = schedules.parsed(given)
+        self._exploration = float(self._explorations(self.episodes, self.episodes + 1)[0])
+        self._coming = {}
+
+    def _set_discount(self, given: float | None) -> None:
+        if given is not None:
+            require_probabilities(discount=given)
+        self._given_discount, self._chooses_discount = given, False
+        self._discount = self._usual_discount = 1.0 if given is None else float(given)
+
+    def _alphas(self, first: int, end: int) -> Any:
+        return schedules.values("alpha", self._alpha_schedule, first, end, self._planned, 1)
+
+    def _explorations(self, first: int, end: int) -> Any:
+        schedule, most = self._exploration_schedule, 1 if self._way == "epsilon" else math.inf
+        if schedule is None:
+            schedule = STEADY_EPSILON if self._planned is None else self.default_epsilon
+        return schedules.values(self._way, schedule, first, end, self._planned, most)
 
     def scheduled(self, first: int, end: int) -> tuple[Any, Any]:
         """The step size and the amount of exploration in each of these episodes."""
-        alpha = 1.0 if isinstance(self.alpha, ByVisits) else self.alpha
-        alpha = alpha.start if isinstance(alpha, ByReversals) else alpha
-        most = 1 if self.way == "epsilon" else math.inf
-        return (
-            schedules.values("alpha", alpha, first, end, self.planned, 1),
-            schedules.values(self.way, self.amount, first, end, self.planned, most),
-        )
+        return self._alphas(first, end), self._explorations(first, end)
 
-    def settings_for(self, world: Any, alpha: float, amount: float) -> rules.Settings:
-        discount = float(world.discount if self.discount is None else self.discount)
-        patience = float(self.alpha.patience) if isinstance(self.alpha, ByVisits) else 0.0
-        pace = alpha, patience, isinstance(self.alpha, ByReversals)
-        return rules.Settings(self.method, discount, *pace, self.exploration, amount)
+    @classmethod
+    def declared(cls, kind: str) -> list[str]:
+        """The names that this class and its bases list as `tables`, or as another such kind."""
+        listed = [vars(base).get(kind, ()) for base in reversed(cls.__mro__)]
+        listed = [[names] if isinstance(names, str) else names for names in listed]
+        return list(dict.fromkeys(name for names in listed for name in names))
+
+    def episodes_for(self, world: Any, steps: int | None) -> int:
+        """More episodes for a larger table, if the world is small enough to list its states."""
+        is_set = self.default_episodes != TabularLearner.default_episodes
+        if is_set or not isinstance(world, Environment):
+            return self.default_episodes
+        try:
+            tables = steady_tables(world, depth=steps, max_states=50_000, max_transitions=500_000)
+        except (BudgetError, NotExactError):
+            return self.default_episodes
+        fewest = self.slowness * FEWEST_EPISODES
+        episodes = max(fewest, min(EPISODES_AN_ACTION * len(tables.action), MOST_EPISODES))
+        if steps and steps > 100 and not any(map(world.terminal, tables.states)):
+            return max(1, episodes * 100 // steps)  # longer episodes, and so fewer of them
+        return episodes
+
+    def prepare(self, episodes: int) -> None:
+        """Hear how long the training will be, which sets the pace of the schedules."""
+        self._planned, self._coming = self.episodes + episodes, {}
+
+    def meet(self, world: Any) -> None:
+        """Take the world's discount, unless another was given."""
+        if self._given_discount is None:
+            self._discount = float(world.discount)
+            self._chooses_discount = self.tuned and self._discount == 1
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
         super().begin(world, steps, rng)
-        if not self._coming:
-            end = max(self.episodes + 1, min(self.episodes + _AHEAD, self.planned or 0))
-            alphas, amounts = self.scheduled(self.episodes, end)
-            self._coming = list(zip(alphas.tolist(), amounts.tolist(), strict=True))[::-1]
-        self.settings = self.settings_for(world, *self._coming.pop())
-        self.episodes += 1
-        self.steps, self.rng = steps, rng
-        self._promised: int | None = None  # SARSA picks its next action while it learns
-        self._foreseen = None
-        self._visited: list[tuple[Row, int, float]] = []
+        if not hasattr(self, "state_of"):
+            raise AgentError(f"{name_of(self)}.__init__ must call super().__init__().")
+        if self.episodes not in self._coming:
+            end = max(self.episodes + 1, min(self.episodes + _AHEAD, self._planned or 0))
+            alphas, explorations = self.scheduled(self.episodes, end)
+            settings = zip(alphas.tolist(), explorations.tolist(), strict=True)
+            self._coming = dict(enumerate(settings, self.episodes))
+        self.meet(world)
+        self._start(*self._coming[self.episodes])
+        self._limit, self.rng, self.history = steps, rng, []
+        self._foreseen: tuple[Any, int] | None = None  # the next percept, if learn has numbered it
 
     def act(self, percept: Any) -> Any:
-        foreseen, self._foreseen = self._foreseen, None
-        self._row = row = foreseen[1] if foreseen and foreseen[0] is percept else self.row(percept)
-        self._action = self.choose(row) if self._promised is None else self._promised
-        self._seen, self._promised = row.q.copy(), None
-        return row.actions[self._action]
+        foreseen, self._foreseen = getattr(self, "_foreseen", None), None
+        state = foreseen[1] if foreseen and foreseen[0] is percept else self.number(percept)
+        action, actions = self._decide(state), self.actions_at[state]
+        if action not in range(len(actions)):
+            raise AgentError(
+                f"{name_of(self)}.choose gave {brief(action)}; return a position in q[state]."
+            )
+        self._choice = ValuesAtChoice(actions, self.values[state].copy(), action)
+        return actions[action]
 
     def learn(
         self, percept: Any, action: Any, reward: float, next_percept: Any, terminated: bool
     ) -> None:
-        """Move the value of the action towards the reward plus the worth of what follows."""
-        target = rules.target(float(reward), self.outlook(next_percept, terminated), self.settings)
-        row = self.table.get(as_key(percept)) or self.row(percept)
-        rules.update(row.q, row.tries, row.swings, row.actions.index(action), target, self.settings)
+        """Put the step in numbers, and hand it to the rule."""
+        state = self.state_of.get(as_key(percept)) or self.number(percept)
+        # Nothing follows the end of the world, but life would go on past a step limit.
+        after = END if terminated else self.number(next_percept)
+        step = state, self.actions_at[state].index(action), float(reward)
+        self._foreseen = next_percept, after
+        self.history.append(step)
+        self._experience(*step, after)
+        if terminated or len(self.history) == self._limit:
+            self._conclude(after)
 
-    def outlook(self, percept: Any, terminated: bool) -> float:
-        """Nothing follows the end of the world, but life would go on past a step limit."""
-        if terminated:
-            return 0.0
-        row = self.row(percept)
-        self._foreseen = percept, row
-        if self.method == rules.SARSA:
-            self._promised = self.choose(row)
-        return rules.outlook(row.q, row.tries, self._promised or 0, self.settings)
-
-    def choose(self, row: Row) -> int:
-        return rules.choose(row.q, row.tries, self.rng.random(), self.settings)
-
-    def row(self, percept: Any) -> Row:
-        """The table's row for what is perceived now."""
+    def number(self, percept: Any) -> int:
+        """The state for what is perceived now. A new percept gets a new row in each table."""
         key, legal = as_key(percept), tuple(self.legal_actions())
-        row = self.table.get(key)
-        if row is None or (legal and row.actions != legal):  # as behind a new shield
+        state = self.state_of.get(key)
+        if state is None:
             if not legal:
                 raise AgentError(f"{name_of(self)} needs a world; run it with train or simulate.")
-            row = self.table[key] = self._new_row(legal, row)
-        return row
+            state = self.state_of[key] = len(self.actions_at)
+            self.actions_at.append(())
+            for name in self.declared("tables") + self.declared("value_tables"):
+                getattr(self, name).append([])
+            for name in self.declared("state_tables"):
+                getattr(self, name).append(0.0)
+        if legal and self.actions_at[state] != legal:  # which also happens behind a new shield
+            self._fit_rows(state, legal)
+        return state
 
-    def _new_row(self, legal: tuple[Any, ...], old: Row | None) -> Row:
-        """A row for these actions, which keeps whatever the old row knew about them."""
-        count = len(legal)
-        new = Row(legal, [self.initial] * count, [0] * count, [0] * count)
-        for i, action in enumerate(legal):
-            if old and action in old.actions:
-                j = old.actions.index(action)
-                new.q[i], new.tries[i], new.swings[i] = old.q[j], old.tries[j], old.swings[j]
-        return new
+    def _fit_rows(self, state: int, legal: tuple[Any, ...]) -> None:
+        """Make a state's rows hold these actions, and keep what is known about them."""
+        for name, blank in self.blanks().items():
+            table = getattr(self, name)
+            known = dict(zip(self.actions_at[state], table[state], strict=True))
+            table[state] = [known.get(action, blank) for action in legal]
+        self.actions_at[state] = legal
+
+    def blanks(self) -> dict[str, float]:
+        """Each table that has a column for each action, and what its new entries hold."""
+        zeros = dict.fromkeys(self.declared("tables"), 0.0)
+        return zeros | dict.fromkeys(self.declared("value_tables"), self.initial)
 
     @property
     def reason(self) -> Any:
-        return self._row and Choice(self._row.actions, self._seen, self._action)
+        return self._choice
 
     @property
     def q(self) -> dict[Any, dict[Any, float]]:
         """`q[percept][action]`, for the percepts at which it has acted."""
         return {
-            percept: dict(zip(row.actions, row.q, strict=True))
-            for percept, row in self.table.items()
-            if any(row.tries)
+            percept: dict(zip(self.actions_at[state], self.values[state], strict=True))
+            for percept, state in self.state_of.items()
+            if self.visits[state]
         }
 
     def frozen(self) -> GreedyAgent:
-        return GreedyAgent(self.q, name_of(self))
+        q = self.q
+        if any(math.isnan(value) for row in q.values() for value in row.values()):
+            raise AgentError(
+                f"The values of {name_of(self)} grew until they were not numbers; "
+                "lower alpha, or check the update rule."
+            )
+        return GreedyAgent(q, name_of(self))
 
 
-class QLearningAgent(TabularLearner):
-    """Learns the values of the best policy, whatever it does to explore."""
-
-    method = rules.Q_LEARNING
-    default_alpha = ByReversals()
-    default_epsilon = LinearDecay(0.8, 0.2)  # never low, since exploring does not bias its values
-
-
-class SarsaAgent(TabularLearner):
-    """Learns the values of its own exploring policy, from the action that it takes next."""
-
-    method = rules.SARSA
-
-
-class ExpectedSarsaAgent(TabularLearner):
-    """Learns the values of its own exploring policy, from the mean over its next actions."""
-
-    method = rules.EXPECTED_SARSA
-
-
-class MonteCarloAgent(TabularLearner):
-    """Waits for the episode's end, then learns at every visit from the return that followed."""
-
-    method = rules.MONTE_CARLO
-
-    def learn(
-        self, percept: Any, action: Any, reward: float, next_percept: Any, terminated: bool
-    ) -> None:
-        row = self.table.get(as_key(percept)) or self.row(percept)
-        self._visited.append((row, row.actions.index(action), float(reward)))
-        if terminated or len(self._visited) == self.steps:
-            following = self.outlook(next_percept, terminated)
-            for row, taken, earned in reversed(self._visited):
-                following = rules.target(earned, following, self.settings)
-                rules.update(row.q, row.tries, row.swings, taken, following, self.settings)
-            self._visited = []
-
-
-class Choice(NamedTuple):
+class ValuesAtChoice(NamedTuple):
     """A learner's reason: the values as they stood, and whether it went against them."""
 
     actions: tuple[Any, ...]

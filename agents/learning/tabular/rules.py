@@ -1,141 +1,141 @@
-"""How a tabular learner chooses and how it updates, after Sutton and Barto's textbook.
+"""The part of a tabular learner that works on numbers alone: all that an update rule can use.
 
-`q` holds the value of each action that is legal at one percept, and `tries` how often each has been
-updated. An action is a position in them. The agents call these functions on lists, and the fast
-path compiles the very same ones for arrays, so they keep to numbers and plain loops.
+A *state* here is the number of a percept, and an *action* is a position among the actions that are
+legal there. State 0 is the end of the world, and has one action, worth 0. Long trainings compile
+these methods, along with those of a subclass.
 """
 
 import math
-from typing import Any, NamedTuple
 
-Q_LEARNING, SARSA, EXPECTED_SARSA, MONTE_CARLO = range(4)
-EPSILON_GREEDY, SOFTMAX, UCB = range(3)
+from peaslab.agents.learning.tabular.exploring import (
+    by_appeal,
+    by_appeal_mean,
+    epsilon_greedy,
+    epsilon_greedy_mean,
+)
+from peaslab.probability.streams import Stream
 
+END = 0
+NO_ACTION = -1
+# What the default discount takes off 1, in a world that has none of its own.
+LOOP_COST, ENDLESS_COST = 0.003, 0.02
 
-class Settings(NamedTuple):
-    """All that the rules need to know during one episode."""
-
-    method: int
-    discount: float
-    alpha: float
-    patience: float  # if above 0, the step size falls as an action is tried more often
-    by_reversals: bool  # if so, it falls each time that an action's error changes sign
-    exploration: int
-    amount: float  # ε, the temperature, or the weight of UCB's bonus
-
-
-def target(reward: float, ahead: float, settings: Settings) -> float:
-    """What an action turned out to be worth: its reward, and then whatever lay ahead."""
-    return reward + settings.discount * ahead
+Table = list[list[float]]  # table[state][action]
 
 
-def update(q: Any, tries: Any, swings: Any, action: int, target: float, settings: Settings) -> None:
-    """Move an action's value a step towards a target.
+class UpdateRule:
+    """`TabularLearner` makes the tables and settings that are declared here."""
 
-    `swings` has the sign of each action's last error, and its size is 1 more than the reversals.
-    """
-    error, step_size = target - q[action], settings.alpha
-    if settings.patience > 0:
-        step_size *= settings.patience / (settings.patience + tries[action])
-    if settings.by_reversals and error != 0:
-        count = abs(swings[action]) + (error * swings[action] <= 0)
-        swings[action] = count if error > 0 else -count
-        step_size /= count
-    q[action] += step_size * error
-    tries[action] += 1
+    tables: tuple[str, ...] = ("tries", "updates", "signs")
+    value_tables: tuple[str, ...] = ("values", "last_values")
+    state_tables: tuple[str, ...] = ("visits",)
 
+    values: Table
+    tries: Table  # how often each action was taken
+    updates: Table  # how often its value was updated or, for ByReversals, turned round
+    last_values: Table  # for ByReversals: each value before its last update,
+    signs: Table  # and the sign of the change before that
+    visits: list[float]
+    history: list[tuple[int, int, float]]
+    rng: Stream
 
-def outlook(q: Any, tries: Any, next_action: int, settings: Settings) -> float:
-    """What the next percept is taken to be worth. This is where the methods differ."""
-    if settings.method == Q_LEARNING:
-        return highest(q)
-    if settings.method == SARSA:
-        return float(q[next_action])
-    return expected(q, tries, settings)
+    _promised: int  # the next action, if an update has already chosen it
+    _alpha: float  # the step size now, and the episode's
+    _episode_alpha: float
+    _patience: float  # of ByVisits, and 0 for any other schedule
+    _power: float
+    _by_reversals: bool
+    _exploration: float  # ε, the temperature, or the weight of UCB's bonus
+    _softmax: bool
+    _ucb: bool
+    _discount: float
+    _chooses_discount: bool
+    _usual_discount: float  # the one that it chose for this episode
+    _has_free_step: bool  # whether any step that did not end an episode was free of cost
+    _cut_short: float  # the episodes that met the step limit
+    _updates_each_step: bool
+    episodes: int = 0  # begun so far
 
+    def update(self, q: Table, state: int, action: int, reward: float, after: int) -> None:
+        """Learn from one step. `q[state][action]` is a value, and `after` is the next state."""
 
-def choose(q: Any, tries: Any, luck: float, settings: Settings) -> int:
-    """The action that the exploring policy takes, given one random number in [0, 1)."""
-    if settings.exploration == EPSILON_GREEDY:
-        epsilon = settings.amount
-        if luck < epsilon:  # whichever side it falls, luck is scaled to [0, 1) and used again
-            return int(luck / epsilon * len(q))
-        return best(q, (luck - epsilon) / (1 - epsilon))
+    def finish(self, q: Table, after: int) -> None:
+        """Learn from `self.history` when an episode is over. `after` is 0 if the world ended."""
 
-    top, total = weigh(q, tries, settings)
-    luck *= total
-    chosen = 0
-    for action in range(len(q)):
-        share = weight(q, tries, action, top, settings)
-        if share > 0 and luck >= 0:
-            chosen = action
-        luck -= share
-    return chosen
+    def choose(self, q: Table, state: int) -> int:
+        """The action that the exploring policy takes."""
+        if self._softmax or self._ucb:
+            temperature, ucb = self._temperature_and_ucb()
+            return by_appeal(q[state], self.tries[state], temperature, ucb, self.draw())
+        return epsilon_greedy(q[state], self._exploration, self.draw())
 
+    def expected(self, q: Table, after: int) -> float:
+        """The mean value of the action that the exploring policy would take next."""
+        if self._softmax or self._ucb:
+            temperature, ucb = self._temperature_and_ucb()
+            return by_appeal_mean(q[after], self.tries[after], temperature, ucb)
+        return epsilon_greedy_mean(q[after], self._exploration)
 
-def expected(q: Any, tries: Any, settings: Settings) -> float:
-    """The mean value of the action that `choose` would take."""
-    mean = 0.0
-    if settings.exploration == EPSILON_GREEDY:
-        for action in range(len(q)):
-            mean += q[action] / len(q)
-        return settings.amount * mean + (1 - settings.amount) * highest(q)
+    def next_action(self, q: Table, after: int) -> int:
+        """Choose the next action now, as SARSA does. It is the one that will be taken."""
+        if self._promised == NO_ACTION:
+            self._promised = 0 if after == END else self.choose(q, after)
+        return self._promised
 
-    top, total = weigh(q, tries, settings)
-    for action in range(len(q)):
-        mean += q[action] * weight(q, tries, action, top, settings) / total
-    return mean
+    def step_size(self, state: int, action: int) -> float:
+        """Count one update of an action's value, and give the step size for it."""
+        count = self.updates[state][action]
+        if self._by_reversals:
+            change = self.values[state][action] - self.last_values[state][action]
+            if change != 0:
+                count += change * self.signs[state][action] < 0
+                self.signs[state][action] = math.copysign(1.0, change)
+            self.last_values[state][action] = self.values[state][action]
+            self.updates[state][action] = count
+            return self._episode_alpha / (1 + count)
+        if self._patience == 0:
+            return self._episode_alpha
+        self.updates[state][action] = count + 1
+        share = self._patience / (self._patience + count)
+        if self._power == 0.75:  # the default, for which square roots are several times quicker
+            return math.sqrt(share * math.sqrt(share))
+        return share if self._power == 1 else math.pow(share, self._power)
 
+    def draw(self) -> float:
+        """A random number in [0, 1), from the episode's own stream."""
+        return self.rng.random()
 
-def highest(q: Any) -> float:
-    top: float = q[0]
-    for action in range(1, len(q)):
-        if q[action] > top:
-            top = q[action]
-    return top
+    def _temperature_and_ucb(self) -> tuple[float, float]:
+        return (0.0, self._exploration) if self._ucb else (self._exploration, -1.0)
 
+    # An episode calls _start, then _decide and _experience for each step, and then _conclude.
 
-def best(q: Any, luck: float) -> int:
-    """The action of highest value. Luck breaks ties, or a table of zeros would go one way only."""
-    top, ties, chosen = highest(q), 0, 0
-    for action in range(len(q)):
-        is_top = q[action] == top  # sums, not branches, which the processor would guess wrong
-        ties, chosen = ties + is_top, chosen + is_top * action
-    if ties > 1:
-        skip = int(luck * ties)
-        for action in range(len(q)):
-            if q[action] == top:
-                if skip == 0:
-                    return action
-                skip -= 1
-    return chosen
+    def _start(self, alpha: float, exploration: float) -> None:
+        if self._chooses_discount:
+            # Without a discount, a loop that costs nothing looks as good as the way to the goal,
+            # and in a world with no end the values grow without limit.
+            endless = max(0.0, 2 * self._cut_short / max(1, self.episodes) - 1)
+            self._usual_discount = 1 - max(LOOP_COST * self._has_free_step, ENDLESS_COST * endless)
+        self._alpha = self._episode_alpha = alpha
+        self._exploration, self._promised = exploration, NO_ACTION
+        self.episodes += 1
 
+    def _decide(self, state: int) -> int:
+        action, self._promised = self._promised, NO_ACTION
+        return self.choose(self.values, state) if action == NO_ACTION else action
 
-def weigh(q: Any, tries: Any, settings: Settings) -> tuple[float, float]:
-    """For softmax and UCB: the highest appeal of any action, and the sum of the weights."""
-    top, total = -math.inf, 0.0
-    for action in range(len(q)):
-        top = max(top, appeal(q, tries, action, settings))
-    for action in range(len(q)):
-        total += weight(q, tries, action, top, settings)
-    return top, total
+    def _experience(self, state: int, action: int, reward: float, after: int) -> None:
+        self.visits[state] += 1
+        self.tries[state][action] += 1
+        if self._chooses_discount:
+            self._has_free_step |= reward >= 0 and after != END
+            # With one percept and no end, as in a bandit, what follows is the same for any action.
+            is_bandit = len(self.visits) == 2 and self._cut_short == self.episodes - 1
+            self._discount = 0.0 if is_bandit else self._usual_discount
+        if self._updates_each_step:
+            self._alpha = self.step_size(state, action)
+            self.update(self.values, state, action, reward, after)
 
-
-def weight(q: Any, tries: Any, action: int, top: float, settings: Settings) -> float:
-    """How likely an action is, beside the most appealing one."""
-    own = appeal(q, tries, action, settings)
-    if settings.exploration == SOFTMAX and settings.amount > 0:
-        return math.exp((own - top) / settings.amount)
-    return 1.0 if own == top else 0.0
-
-
-def appeal(q: Any, tries: Any, action: int, settings: Settings) -> float:
-    """An action's value, to which UCB adds a bonus for having been tried little."""
-    if settings.exploration != UCB:
-        return float(q[action])
-    if tries[action] == 0:
-        return math.inf
-    visits = 0
-    for other in range(len(tries)):
-        visits += tries[other]
-    return float(q[action]) + settings.amount * math.sqrt(math.log(visits) / tries[action])
+    def _conclude(self, after: int) -> None:
+        self._cut_short += after != END
+        self.finish(self.values, after)

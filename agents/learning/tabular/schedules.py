@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.common import InputError, brief
+from peaslab.common.checks import require_probabilities
 
 
 @dataclass(frozen=True)
@@ -43,25 +44,40 @@ class ExponentialDecay(LinearDecay):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (self.start > 0 and self.end > 0):
-            raise InputError("An exponential decay never reaches 0; start and end it above 0.")
+            raise InputError("This kind of decay never reaches 0; start and end it above 0.")
 
     def at(self, fraction: Any) -> Any:
         values = self.start * np.exp(fraction * math.log(self.end / self.start))
         return np.clip(values, min(self.start, self.end), max(self.start, self.end))
 
 
+class HarmonicDecay(ExponentialDecay):
+    """Like `LinearDecay`, but as 1/n does: it falls quickly, and then stays low for long."""
+
+    def at(self, fraction: Any) -> Any:
+        values = 1 / ((1 - fraction) / self.start + fraction / self.end)
+        return np.clip(values, min(self.start, self.end), max(self.start, self.end))
+
+
 @dataclass(frozen=True)
 class ByVisits:
-    """A step size of `patience / (patience + n)` for an action that has been updated n times.
+    """A step size of `(patience / (patience + n)) ** power` after n updates of an action.
 
-    `ByVisits(1)` is the plain average. More patience forgets early, wrong targets sooner.
+    `ByVisits(1)` gives the plain average of the targets. More patience, or a lower power, forgets
+    the early ones sooner, which matters because they were made from wrong values.
     """
 
     patience: float = 1
+    power: float = 1
 
     def __post_init__(self) -> None:
         if not (isinstance(self.patience, Real) and 0 < self.patience < math.inf):
             raise InputError(f"patience must be a number above 0, not {brief(self.patience)}.")
+        require_probabilities(power=self.power)
+
+    def __repr__(self) -> str:
+        power = "" if self.power == 1 else f", {self.power}"
+        return f"ByVisits({self.patience}{power})"
 
 
 @dataclass(frozen=True)
@@ -82,7 +98,7 @@ def parsed(setting: Any) -> Any:
     LinearDecay(1.0, 0.1)
     """
     found = isinstance(setting, str) and re.fullmatch(r"(\w+)\((.*)\)", setting.strip())
-    kinds: tuple[Any, ...] = LinearDecay, ExponentialDecay, ByVisits, ByReversals
+    kinds: tuple[Any, ...] = LinearDecay, ExponentialDecay, HarmonicDecay, ByVisits, ByReversals
     for kind in kinds:
         if found and found[1].lower() == kind.__name__.lower():
             with suppress(TypeError, ValueError):  # then it is refused, as any other text is

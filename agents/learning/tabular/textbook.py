@@ -1,6 +1,6 @@
 """Q-learning and SARSA as in Sutton and Barto's textbook (sections 6.5 and 6.4), on a dict.
 
-Read these first. `learners.py` has the same methods with schedules, more ways to explore and a
+Read these first. `methods.py` has the same methods with schedules, more ways to explore and a
 compiled loop, and is tested against these.
 """
 

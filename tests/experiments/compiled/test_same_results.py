@@ -14,6 +14,11 @@ from peaslab.experiments import compare, train
 from peaslab.experiments.compiled.handover import Handover
 from peaslab.experiments.sweeps import cells
 
+NEWER = [
+    pytest.param(kind, marks=pytest.mark.slow)
+    for kind in ("DoubleQLearning", "SarsaLambda", "DynaQ")
+]
+
 
 class Foggy(Environment):
     """Every kind of chance, with a discount, changing legal actions and a start that is the end."""
@@ -39,7 +44,7 @@ class Foggy(Environment):
         return state == 9
 
 
-@pytest.mark.parametrize("kind", ["QLearning", "Sarsa", "ExpectedSarsa", "MonteCarlo"])
+@pytest.mark.parametrize("kind", ["QLearning", "Sarsa", "ExpectedSarsa", "MonteCarlo", *NEWER])
 @pytest.mark.parametrize(
     "options",
     [

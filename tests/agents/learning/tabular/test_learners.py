@@ -13,11 +13,11 @@ from peaslab.agents import (
     QLearningAgent,
     SarsaAgent,
 )
-from peaslab.agents.learning.tabular import rules
 from peaslab.agents.learning.tabular.greedy import GreedyAgent
 from peaslab.common import InputError
 from peaslab.environments import Bandit, CliffWalking, Environment, GridWorld, ParkingLot
 from peaslab.experiments import compare, evaluate, optimum, train
+from peaslab.probability.streams import Stream
 
 LEARNERS = [QLearningAgent, SarsaAgent, ExpectedSarsaAgent, MonteCarloAgent]
 
@@ -106,28 +106,30 @@ def test_each_way_of_exploring_finds_the_best_arm(way):
 @pytest.mark.parametrize(
     ("way", "amount", "weights"),
     [
-        (rules.EPSILON_GREEDY, 0.3, [0.1, 0.45, 0.45]),
-        (rules.SOFTMAX, 2.0, [math.exp(0.5), math.exp(1.5), math.exp(1.5)]),
-        (rules.SOFTMAX, 0.0, [0, 1, 1]),
-        (rules.UCB, 1.0, [0, 0, 1]),
-        (rules.UCB, 9.0, [1, 0, 0]),
+        ("epsilon", 0.3, [0.1, 0.45, 0.45]),
+        ("temperature", 2.0, [math.exp(0.5), math.exp(1.5), math.exp(1.5)]),
+        ("temperature", 0.0, [0, 1, 1]),
+        ("ucb", 1.0, [0, 0, 1]),
+        ("ucb", 9.0, [1, 0, 0]),
     ],
 )
 def test_choices_and_their_expectation_follow_the_formula(way, amount, weights):
-    q, tries, settings = [1.0, 3.0, 3.0], [1, 9, 4], rules.Settings(0, 1, 1, 0, False, way, amount)
+    learner, q = SarsaAgent(**{way: amount}), [[1.0, 3.0, 3.0]]
+    learner.tries, learner.draw = [[1, 9, 4]], ((i + 0.5) / 1000 for i in range(1000)).__next__
     shares = [weight / sum(weights) for weight in weights]
-    chosen = Counter(rules.choose(q, tries, (i + 0.5) / 1000, settings) for i in range(1000))
+    chosen = Counter(learner.choose(q, 0) for _ in range(1000))
     assert [chosen[action] / 1000 for action in range(3)] == pytest.approx(shares, abs=0.002)
-    assert rules.expected(q, tries, settings) == pytest.approx(3 - 2 * shares[0])
+    assert learner.expected(q, 0) == pytest.approx(3 - 2 * shares[0])
 
 
-def test_the_step_size_falls_only_when_the_error_changes_sign():
-    q, tries, swings, seen = [0.0], [0], [0], []
-    settings = QLearningAgent(ByReversals(0.5)).settings_for(Bandit(), 0.5, 0)
-    for target in (8, 8, 2, 1):
-        rules.update(q, tries, swings, 0, target, settings)
-        seen += q
-    assert seen == [4, 6, 5, 4]
+def test_the_step_size_falls_only_after_the_error_changes_sign():
+    learner, seen = QLearningAgent(ByReversals(0.5)), []
+    learner.begin(Bandit(), None, Stream())
+    learner._legal = lambda: ("pull",)
+    for reward in (8, 8, 2, 1):
+        learner.learn((), "pull", reward, (), True)
+        seen.append(learner.q[()]["pull"])
+    assert seen == [4, 6, 4, 3.25]
 
 
 @pytest.mark.parametrize(
