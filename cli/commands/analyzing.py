@@ -106,7 +106,8 @@ def verify(
     if save and episode is not None:
         episode.save(save)
     if as_json:
-        say_json({"holds": verdict.holds, "probability": verdict.probability, "actions": actions})
+        figures = {name: getattr(verdict, name) for name in ("holds", "probability", "bound")}
+        say_json(figures | {"actions": actions})
         return
     say(verdict)
     if actions:

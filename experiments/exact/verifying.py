@@ -26,8 +26,8 @@ from peaslab.experiments.running.episodes import Episode
 class Verdict:
     """`probability` is the chance that the predicate comes true, whichever question was asked.
 
-    For both at once, it is the chance that `eventually` does before `never`. `agent` is the best
-    agent, if none was given.
+    For both at once, it is the chance that `eventually` does before `never`. If no agent was
+    given, `agent` is the best that was found, and no agent has a better probability than `bound`.
     """
 
     holds: bool
@@ -35,6 +35,7 @@ class Verdict:
     counterexample: Episode | None = field(repr=False)
     explanation: str = field(repr=False)
     agent: Any = field(default=None, repr=False)
+    bound: float | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.holds
@@ -89,7 +90,7 @@ def verify(
 
 def _at_best(question: Quest, best: Optimum, check: Callable[[Any], Verdict]) -> Verdict:
     """The solver's agent may run a risk that is too small for it to see, so look for none too."""
-    agent = QuestAgent(best.agent) if best.attainable else None
+    agent = None if best.agent is None else QuestAgent(best.agent)
     verdict = None if agent is None else check(agent)
     perfect = question.is_goal is not None  # as a score, 1 for reaching and 0 for avoiding
     if (
@@ -103,7 +104,11 @@ def _at_best(question: Quest, best: Optimum, check: Callable[[Any], Verdict]) ->
             "No agent is sure to succeed, but the beliefs are too many to find the best one; "
             "give fewer steps, or an agent to check."
         )
-    return replace(verdict, agent=agent)
+    if verdict or best.attainable:
+        return replace(verdict, agent=agent, bound=verdict.probability)
+    bound = min(abs(best.score), 1.0) if perfect else max(-best.score, 0.0)
+    said = f"That is the best agent found. None is sure, and none does better than {shown(bound)}."
+    return replace(verdict, agent=agent, bound=bound, explanation=f"{verdict.explanation} {said}")
 
 
 def _avoids(chain: Chain, bad: Mask, steps: int | None) -> Verdict:
