@@ -125,14 +125,14 @@ def _rules(path: Path | None) -> Any:
 
 
 def _predicate(text: str | None, world: Any) -> Any:
+    from peaslab.agents.isolation.loading import load_file
     from peaslab.environments.core.contract import defines, require_rules
-    from peaslab.experiments import catalog
 
     if text == "goal" and defines(require_rules(world, "Exact analysis"), "goal"):
         return world.goal
     path, _, name = (text or "").rpartition(":")
     if not path.endswith(".py"):
         return text
-    if name not in (found := vars(catalog.load_file(path))):
+    if name not in (found := vars(load_file(path))):
         raise InputError(f"{path} has no function {name!r}{suggest(name, found)}.")
     return found[name]

@@ -117,7 +117,7 @@ def sure_agent(
 
     if to_reach and steps is None:
         # Choosing at random among the safe actions comes upon any way that there is, in the end.
-        sure, before = np.ones(process.size, bool), None
+        sure, before = np.ones(process.size, bool), np.zeros(process.size, bool)
         while not np.array_equal(sure, before):
             before, safe = sure, keeps(sure) & sure[process.owner]
             sure = ~np.isin(support, support[~ways_to(process.select(safe), fated).reaches])
@@ -125,7 +125,7 @@ def sure_agent(
     else:
         sure, policy = sure_policy(process, fated, to_reach, steps, keeps)
         first = np.unique(support, return_index=True)[1]
-        chosen = policy[first[process.live[first]]]
+        chosen = policy[first[process.live[first]]].astype(np.intp)
     if not sure[tables.start].all():
         return None
     moves: dict[Any, dict[Any, Any]] = {None: {None: pairs.after(None, None)}}

@@ -109,7 +109,7 @@ class Chain:
 
     def episode(self, edges: Sequence[int]) -> Episode:
         """The episode that follows some edges, of which the first is one of the start's."""
-        world, agent, steps = self.world, self.mind.agent, []
+        world, agent, steps = self.world, self.mind.agent, list[Step]()
         taken = np.searchsorted(self.first_edge, edges, side="right") - 1
         choices = np.searchsorted(self.first_outcome, taken, side="right") - 1
         nodes = self.next_node[list(edges)]

@@ -122,7 +122,7 @@ def unfailing(question: Quest, best: Optimum) -> QuestAgent | None:
         return None
     if not observable(tables):
         agent = sure_agent(question, fate, to_reach, best.steps)
-        return agent and QuestAgent(agent)
+        return None if agent is None else QuestAgent(agent)
     solution = copy.copy(best.agent.solution)
     solution.policy, solution.settled = policy, 0
     return QuestAgent(OptimalAgent(solution, sees_state=True))

@@ -126,7 +126,7 @@ def _add_agent(
     report: Report, world: Any, name: str, agent: Any, best: optima.Optimum | None, max_states: int
 ) -> None:
     budget = {"max_states": max_states, "max_transitions": 5 * max_states}
-    result = evaluate(world, agent, report.steps, start=None, **budget)
+    result = evaluate(world, agent, report.steps, start=None, average=False, **budget)
     chain, reaches = result.chain, None
     if defines(world, "goal"):
         reaches = chance_of(chain, np.fromiter(map(world.goal, chain.states), bool), report.steps)

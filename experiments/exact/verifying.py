@@ -70,7 +70,7 @@ def verify(
     """
     if never is None and eventually is None:
         raise InputError("Give verify a question: never=predicate, eventually=predicate or both.")
-    bad = (lambda state: False) if never is None else as_predicate(never, knowledge)
+    bad = as_predicate((lambda state: False) if never is None else never, knowledge)
     goal = None if eventually is None else as_predicate(eventually, knowledge)
 
     def check(agent: Any) -> Verdict:
