@@ -8,7 +8,7 @@ it gives a dict of probabilities, a `Distribution`, or one certain value.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from math import log
+from decimal import Decimal
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -75,19 +75,24 @@ def forward(
     `start` gives the chances of the state at the first percept. With `trace=True`, the result's
     `trace` has each step's prediction, weights and belief.
     """
-    moves, senses = listed(transition, "transition"), listed(sensor, "sensor")
-    beliefs = Filtered()
+    # Decimals, because a float would round a faint state to 0, and later percepts may revive it.
+    moves = _in_decimals(listed(transition, "transition"))
+    senses = _in_decimals(listed(sensor, "sensor"))
+    predicted: dict[Any, Any] = {s: Decimal(p) for s, p in _first(start, "start").items()}
+    beliefs, belief = Filtered(), Weights()
     for time, percept in enumerate(seen):
-        predicted = predict(beliefs[-1], moves) if beliefs else _first(start, "start")
+        predicted = predict(belief, moves) if beliefs else predicted
         weights = weigh(predicted, senses, percept)
         if not weights:
             raise impossible(percept, predicted, time)
-        beliefs.append(Belief(weights))
-        beliefs.log_likelihood += log(sum(weights.values()))
+        total: Any = sum(weights.values())
+        belief = {state: weight / total for state, weight in weights.items()}
+        beliefs.append(Belief(_in_floats(belief)))
+        beliefs.log_likelihood += float(total.ln())
         if trace:
             beliefs.trace += [
-                (f"{time}: predict", predicted),
-                (f"{time}: weigh by {percept}", weights),
+                (f"{time}: predict", _in_floats(predicted)),
+                (f"{time}: weigh by {percept}", _in_floats(weights)),
                 (f"{time}: normalise", dict(beliefs[-1])),
             ]
     return beliefs
@@ -100,6 +105,14 @@ def impossible(percept: Any, states: Iterable[Any], time: int | None = None) -> 
         f"The percept {brief(percept)}{when} has probability 0: the state can only be "
         f"{listing(list(states), most=8)}, which cannot give it; check the percept and the model."
     )
+
+
+def _in_decimals(model: Callable[[Any], Pairs]) -> Callable[[Any], Any]:
+    return lambda state: [(value, Decimal(float(p))) for value, p in model(state)]
+
+
+def _in_floats(weights: Weights) -> Weights:
+    return {state: float(weight) for state, weight in weights.items()}
 
 
 def _first(chances: Any, name: str) -> Weights:

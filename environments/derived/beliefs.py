@@ -34,6 +34,7 @@ from peaslab.probability.streams import bits
 
 MOST_STATES = 5_000  # in a belief that an agent tracks exactly
 PARTICLES = 100
+FAINTEST = 1e-250  # no state's chance sinks lower, since from 0 no percept could bring it back
 
 
 class Forecast(NamedTuple):
@@ -79,6 +80,9 @@ class Tracker:
                 )
             remedy = "it began again from states that do" if fitting else "it ignored that percept"
             note = f"no state in the belief fitted {brief(percept)}, so {remedy}" if weights else ""
+        if fitting and min(fitting.values()) < FAINTEST:
+            least = FAINTEST * max(fitting.values())
+            fitting = {state: max(p, least) for state, p in fitting.items()}
         updated = Belief(fitting or weights or belief or {}, salt, note)
         return updated.thinned(PARTICLES if salt else MOST_STATES)
 
@@ -133,9 +137,9 @@ class Tracker:
         world = self.world
         if salt and not all(is_listed(self.sense(state, action)) for state in predicted):
             return {}  # a sampled percept may well have come from the predicted states
-        states = islice(
-            reachable_states(world, PARTICLES, 1), 20 * (PARTICLES if salt else MOST_STATES)
-        )
+        # Each state costs a transition for each action, so with many actions it takes fewer.
+        count = 200 * (PARTICLES if salt else MOST_STATES) // max(10, len(world.actions))
+        states = islice(reachable_states(world, PARTICLES, 1), count)
         return {state: 1.0 for state in states if not world.terminal(state)}
 
 

@@ -12,7 +12,9 @@ from peaslab.common import InputError, brief
 
 MAX_WORDS = 50  # in a column of text, each of which becomes a column of 0s and 1s
 GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—"})
-_FORM = r"[-+−]?((\d+|[1-9]\d{0,2}(GROUP\d{3})+)(POINT\d*)?|POINT\d+)([eE][-+]?\d{1,3})?"
+_SPACER = re.compile(r"[ \xa0\u202f'’]")  # groups thousands, whatever the decimal mark
+_WHOLE = r"(\d+|[1-9]\d{0,2}((GROUP\d{3})+|(SPACER\d{3})+))".replace("SPACER", _SPACER.pattern)
+_FORM = r"[-+−]?(" + _WHOLE + r"(POINT\d*)?|POINT\d+)([eE][-+]?\d{1,3})?"
 _FORMS = {  # by decimal mark; the other mark may group thousands
     ".": re.compile(_FORM.replace("POINT", r"\.").replace("GROUP", ",")),
     ",": re.compile(_FORM.replace("POINT", ",").replace("GROUP", r"\.")),
@@ -129,6 +131,7 @@ def _words(column: Column, ignore_case: bool | None) -> list[str]:
 
 def _number(column: Column, cell: str, decimal: str) -> float:
     plain = cell.replace("," if decimal == "." else ".", "").replace(",", ".").replace("−", "-")
+    plain = _SPACER.sub("", plain)
     if not (_FORMS[decimal].fullmatch(cell) and math.isfinite(float(plain))):
         raise column.error(
             cell, f"{brief(cell)} is not a number, as the rest of its column are; fix it."

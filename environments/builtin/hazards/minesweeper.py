@@ -90,6 +90,22 @@ class Minesweeper(Environment):
         squares = "".join(state.board)
         return squares.count(HIDDEN) == self.mines and MINE not in squares
 
+    def heuristic(self, state: Minefield) -> int:
+        """The fewest moves that clear the board, for one who knows where the mines are."""
+        mines, board = state.mines, state.board
+        if mines is None:
+            return 0
+        beside = {near for mine in mines for near in around(mine, self.size)}
+        hidden = {(r, c) for r, c in self.actions if board[r][c] == HIDDEN} - mines
+        moves = 0
+        for blank in hidden - beside:  # one move opens a whole blank region, with its border
+            moves, waiting = moves + (blank in hidden), [blank]
+            while waiting:
+                if (square := waiting.pop()) in hidden:
+                    hidden.remove(square)
+                    waiting += () if square in beside else around(square, self.size)
+        return moves + len(hidden)
+
     def dead(self, state: Minefield) -> bool:
         return MINE in "".join(state.board)
 

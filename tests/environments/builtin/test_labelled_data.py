@@ -238,3 +238,10 @@ def test_it_says_what_it_read(tmp_path):
         "24 rows from line 3, separated by semicolons, with a header. Inputs: dose. "
         "Labels, from column 'result': 'a', 'b'. Left out as row numbers: 'id'."
     )
+
+
+@pytest.mark.parametrize("spacer", " \xa0\u202f'’")
+@pytest.mark.parametrize("fraction, value", [("", 1200), (",5", 1200.5), (".5", 1200.5)])
+def test_thousands_may_be_grouped_by_spaces_or_apostrophes(spacer, fraction, value):
+    text = table("x;y;label", separator=";", size=f"{{}}{spacer}200{fraction}")
+    assert read_table(text).inputs[0, 0] == value

@@ -1,5 +1,9 @@
+import random
+
 import pytest
 
+from peaslab.agents import GoalBasedAgent
+from peaslab.agents.search import search
 from peaslab.common import AgentError, InputError
 from peaslab.environments import outcomes
 from peaslab.environments.builtin.hazards.minesweeper import Minesweeper
@@ -48,3 +52,14 @@ def test_it_keeps_the_contract():
 def test_a_bad_board_is_named(options, message):
     with pytest.raises(InputError, match=message):
         Minesweeper(**options)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_heuristic_is_the_length_of_the_shortest_plan(seed):
+    squares = Minesweeper(3, 4, 0).actions
+    world = Minesweeper(3, 4, mines=random.Random(seed).sample(squares, seed % 4))
+    assert world.heuristic(world.start()) == len(search(world, "bfs").actions)
+
+
+def test_the_goal_based_agent_plays_a_full_board_with_little_search():
+    assert simulate(Minesweeper(), GoalBasedAgent(max_nodes=2000), seed=1).terminated
