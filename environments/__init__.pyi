@@ -1,3 +1,4 @@
+from .adapters.arrays import TableWorld as TableWorld
 from .adapters.decisions import DecisionWorld as DecisionWorld
 from .adapters.from_gymnasium import from_gymnasium as from_gymnasium
 from .adapters.pddl.examples import (

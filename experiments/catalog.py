@@ -56,6 +56,7 @@ MAP_FILES = {
     **dict.fromkeys((".csv", ".tsv", ".npz"), "peaslab.environments:LabelledData.from_file"),
     **dict.fromkeys((".pddl", ".ppddl"), "peaslab.environments:PlanningWorld.from_file"),
     ".cave": "peaslab.environments:WumpusWorld.from_file",
+    **dict.fromkeys((".pomdp", ".mdp"), "peaslab.environments:TableWorld.from_file"),
     ".txt": "peaslab.environments:ParkingLot.from_file",
     ".map": "peaslab.environments:GridWorld.from_movingai",
 }
