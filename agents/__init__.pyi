@@ -84,8 +84,12 @@ from .planning.game_players import (
 )
 from .planning.goal_based import GoalBasedAgent as GoalBasedAgent
 from .planning.optimising import OptimisingAgent as OptimisingAgent
+from .planning.rewards import LearnsFromRewards as LearnsFromRewards
 from .planning.solvers.contract import UtilitySolver as UtilitySolver
+from .planning.solvers.online import OnlineSolver as OnlineSolver
 from .planning.utility_based import UtilityBasedAgent as UtilityBasedAgent
+from .pomdp.pomcp import pomcp as pomcp
+from .pomdp.textbook import alpha_vectors as alpha_vectors
 from .search.candidates import Choices as Choices, Problem as Problem, Queens as Queens
 from .search.game_trees import (
     alphabeta as alphabeta,

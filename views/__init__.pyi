@@ -1,3 +1,4 @@
+from .drawing.alpha_vectors import plot_alpha_vectors as plot_alpha_vectors
 from .drawing.bayes import plot_bayes_net as plot_bayes_net
 from .drawing.boards import board as board
 from .drawing.graphs import plot_proof as plot_proof, plot_states as plot_states

@@ -25,7 +25,7 @@ from peaslab.environments.core.contract import as_reward, defines, takes
 from peaslab.environments.core.peas import PEAS
 from peaslab.probability.beliefs import Belief
 
-MAX_STATES = 300_000  # a larger world is not listed, and the agent looks ahead instead
+MAX_STATES = 300_000  # a larger world is not listed, and the agent plans by POMCP instead
 MOST_SOLVERS = 20  # kept for one world, each for the belief that it planned from
 
 
@@ -41,10 +41,10 @@ class UtilityBasedAgent(PlanningAgent):
     """Maximises the expected sum of utility over the steps left, in any world, from its rules.
 
     `utility` is a function of the next state, or of (state, action, next_state), and by default is
-    the world's reward. The agent solves the world whole if it can list the states, at most
-    `max_states` of them, or where they are hidden its beliefs. Otherwise, or if `depth` is given,
-    it looks ahead. To use your own method, give a subclass of `UtilitySolver` as `solver`. `peas`
-    names the sensors and actuators that the agent needs.
+    the world's reward. If it can list the states, at most `max_states` of them, the agent solves
+    the world: exactly, or by the point-based solver if the beliefs are too many. Otherwise it plans
+    each step by POMCP. With a `depth`, it runs expectimax that far instead. To use your own method,
+    give a subclass of `UtilitySolver` as `solver`. `peas` names the sensors and actuators it needs.
     """
 
     def __init__(

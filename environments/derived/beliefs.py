@@ -115,7 +115,7 @@ class Tracker:
             for after, q in moves[state]:
                 require_state(after, source)
                 if belief and rewarded:
-                    reward += p * q * _number(world.reward(state, action, after), world)
+                    reward += p * q * as_number(world.reward(state, action, after), world)
         weights = predict(before, moves.__getitem__)
         ending = sum([weights.pop(state) for state in list(weights) if world.terminal(state)], 0.0)
         return weights, key if sampled else 0, reward, ending
@@ -143,7 +143,8 @@ class Tracker:
         return {state: 1.0 for state in states if not world.terminal(state)}
 
 
-def _number(reward: Any, world: Environment) -> float:
+def as_number(reward: Any, world: Environment) -> float:
+    """A reward as a float, or an error that says why it is not one."""
     try:
         return float(reward + 0)
     except TypeError:

@@ -2,8 +2,11 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from math import inf
+from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +16,13 @@ from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.mdp import RewardLoopError, Solution, solve
 from peaslab.agents.mdp.average import AverageSolution, require_no_limit
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
+from peaslab.agents.planning.rewards import LearnsFromRewards
+from peaslab.agents.planning.solvers.choosing import worth_listing
 from peaslab.agents.planning.solvers.contract import Utilities
+from peaslab.agents.pomdp.solution import BoundedSolution, lasting_agent
+from peaslab.agents.pomdp.tuned.search import met
 from peaslab.common import AgentError, BudgetError, NotExactError, brief
-from peaslab.common.checks import require_steps
+from peaslab.common.checks import require_counts, require_positive, require_steps
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, defines, require_rules, sensor
 from peaslab.environments.derived.beliefs import BeliefWorld
@@ -26,42 +33,79 @@ from peaslab.environments.derived.tables import (
     confusable,
     observable,
 )
+from peaslab.environments.derived.visible_rewards import VisibleRewards
 from peaslab.experiments.exact.evaluating import evaluate, shown, within
 from peaslab.probability.distributions import outcomes
 
 MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
+NARROWING = 6  # work of the point-based solver, for each unit of max_work
 CHEAP = 20_000  # transitions
+
+
+class Range(NamedTuple):
+    """A figure that is proved to lie from `low` to `high`."""
+
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{shown(self.low)} to {shown(self.high)}"
 
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """If not `attainable`, `score` is only an upper bound, and there is no `agent`."""
+    """The best score is proved to lie from `low` to `high`, and `agent` scores at least `low`.
 
-    score: float
+    `attainable` says that the two have met. `score` is the same as `high`. Only where the percepts
+    cannot be listed is there no agent.
+    """
+
+    low: float
+    high: float
     agent: Any = field(repr=False)
-    attainable: bool
     steps: int | None
     tables: Tables = field(repr=False)
     average: bool = field(default=False, repr=False)  # whether the scores are per step
 
+    @property
+    def score(self) -> float:
+        return self.high
+
+    @property
+    def attainable(self) -> bool:
+        return self.agent is not None and (self.low == self.high or met(self.low, self.high))
+
     @cached_property
     def bound(self) -> float:
         """The best score of an agent that sees the whole state."""
-        hidden = self.agent is not None and self.agent.solution.tables is not self.tables
-        return _solved(self.tables, self.steps, self.average).score if hidden else self.score
+        if isinstance(self.agent, OptimalAgent) and self.agent.solution.tables is self.tables:
+            return self.high
+        return _solved(self.tables, self.steps, self.average).score
 
     def regret(self, score: float) -> float:
-        """How far a score falls short. Within the tolerance it is 0."""
-        same = np.isclose(score, self.score, rtol=1e-12, atol=2 * TOLERANCE * min(1, abs(score)))
-        return 0.0 if same else self.score - score
+        """The most by which a score can fall short. Within the tolerance it is 0."""
+        same = np.isclose(score, self.high, rtol=1e-12, atol=2 * TOLERANCE * min(1, abs(score)))
+        return (
+            0.0
+            if same or (self.attainable and self.low <= score <= self.high)
+            else self.high - score
+        )
+
+    def shortfall(self, score: float) -> float | Range:
+        """How far a score falls short: a number, or a range if the bounds have not met."""
+        if self.attainable or (most := self.regret(score)) == 0:
+            return self.regret(score)
+        return Range(max(0.0, self.low - score), most)
 
     def __str__(self) -> str:
         limit = within(self.steps, self.average)
         if self.attainable:
             return f"The best possible score {limit} is {shown(self.score)}."
+        if self.agent is not None:
+            return f"The best possible score {limit} is from {Range(self.low, self.high)}."
         return (
             f"No agent scores more than {shown(self.score)} {limit}. That takes a "
-            "view of the whole state; the beliefs are too many to say what the percepts allow."
+            "view of the whole state; the percepts cannot be listed, to say what they allow."
         )
 
 
@@ -71,14 +115,18 @@ def optimum(
     *,
     start: Any = None,
     average: bool = False,
+    learn_from_rewards: bool = False,
+    seconds: float | None = None,
     max_states: int = MAX_STATES,
     max_transitions: int = MAX_TRANSITIONS,
     max_work: int = MAX_WORK,
 ) -> Optimum:
     """The best expected score that the percepts allow, and an agent that gets it.
 
-    Where state is hidden this solves over beliefs. If they take more than `max_work` to list, the
-    result is the bound for an agent that sees everything, marked as not attainable.
+    Where state is hidden and the beliefs are few, this solves over all of them. Otherwise it
+    narrows a lower and an upper bound until they meet or `max_work` is used up, which takes a few
+    seconds by default. Give `seconds` to narrow them for that long instead.
+    With `learn_from_rewards`, the agent may draw conclusions from its rewards too.
     With `average`, a score is the reward per step in the long run, as in `evaluate`.
 
     >>> from peaslab.environments import VacuumWorld
@@ -87,25 +135,48 @@ def optimum(
     (1998.25, 1998.75)
     """
     (require_no_limit if average else require_steps)(steps)
+    require_counts(max_work=max_work)
+    require_positive(seconds=1 if seconds is None else seconds)
     world = world if start is None else _begun(require_rules(world, "The optimum"), start)
+    world = VisibleRewards(world) if learn_from_rewards else world
     tables = steady_tables(
         world, depth=steps, max_states=max_states, max_transitions=max_transitions
     )
-    return optimum_of(tables, steps, max_work, average)
+    best = optimum_of(tables, steps, max_work, average, seconds)
+    if learn_from_rewards and best.agent is not None:
+        return replace(best, agent=LearnsFromRewards(best.agent))
+    return best
 
 
 def optimum_of(
-    tables: Tables, steps: int | None, max_work: int = MAX_WORK, average: bool = False
+    tables: Tables,
+    steps: int | None,
+    max_work: int = MAX_WORK,
+    average: bool = False,
+    seconds: float | None = None,
 ) -> Optimum:
+    def exactly(listed: Tables, seen: bool) -> Optimum:
+        solution = _solved(listed, steps, average)
+        agent = OptimalAgent(solution, seen)
+        return Optimum(solution.score, solution.score, agent, steps, tables, average)
+
     if (seen := observable(tables)) or _traceable(tables):
-        solution = _solved(tables, steps, average)
-        return Optimum(solution.score, OptimalAgent(solution, seen), True, steps, tables, average)
-    try:
-        beliefs = steady_tables(BeliefWorld(tables.world, max_work), depth=steps)
-    except (BudgetError, NotExactError):
-        return Optimum(_solved(tables, steps, average).score, None, False, steps, tables, average)
-    solution = _solved(beliefs, steps, average)
-    return Optimum(solution.score, OptimalAgent(solution, False), True, steps, tables, average)
+        return exactly(tables, seen)
+    work, deadline = float(NARROWING * max_work), inf
+    if seconds is not None:
+        work, deadline = inf, monotonic() + seconds
+        max_work = min(max_work, int(seconds * MAX_WORK / 50))
+    with suppress(BudgetError, NotExactError):  # the percepts are too many, or cannot be listed
+        with suppress(BudgetError):
+            beliefs = BeliefWorld(tables.world, worth_listing(tables, max_work))
+            return exactly(steady_tables(beliefs, depth=steps), False)
+        if not average:
+            found = BoundedSolution(tables, steps, work, deadline)
+            return Optimum(found.low, found.high, found.agent, steps, tables)
+        agent, high = lasting_agent(tables, work, deadline), _solved(tables, steps, average).score
+        low = evaluate(tables.world, agent, average=True).score
+        return Optimum(min(low, high), high, agent, steps, tables, average)
+    return Optimum(-inf, _solved(tables, steps, average).score, None, steps, tables, average)
 
 
 def _solved(tables: Tables, steps: int | None, average: bool) -> Solution:
@@ -119,21 +190,18 @@ def regret(
     *,
     start: Any = None,
     average: bool = False,
-) -> float:
-    """The best possible score less the agent's. It is 0 for a rational agent."""
+) -> float | Range:
+    """The best possible score less the agent's. It is 0 for a rational agent.
+
+    If the best is known only between two bounds, it is a `Range`, with `.low` and `.high`.
+    """
     score = evaluate(world, agent, steps, start=start, average=average).score
-    best = optimum(world, steps, start=start, average=average)
-    if not best.attainable:
-        raise NotExactError(
-            f"The beliefs are too many to solve, so the regret is known only to be at most "
-            f"{shown(best.regret(score))}; give fewer steps, or use optimum with a larger max_work."
-        )
-    return best.regret(score)
+    return optimum(world, steps, start=start, average=average).shortfall(score)
 
 
 class Exact(NamedTuple):
     score: float | None
-    regret: float | None
+    regret: float | Range | None
 
 
 def exact_if_cheap(
@@ -165,7 +233,7 @@ def exact_if_cheap(
             on_fault(name, error)
     scores = {name: e.score for name, e in found.items() if e and isinstance(e.score, float)}
     best = attempt(optimum, max_work=budget) if scores else None
-    regrets = {name: best.regret(scores[name]) for name in scores if best and best.attainable}
+    regrets = {name: best.shortfall(scores[name]) for name in scores if best and best.agent}
     return {name: Exact(scores.get(name), regrets.get(name)) for name in agents}
 
 

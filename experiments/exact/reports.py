@@ -49,12 +49,15 @@ class Report:
     agents: list[AgentFigures] = field(default_factory=list)
     findings: list[diagnosing.Finding] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    optimum_at_least: float | None = None  # where `optimum` is only an upper bound
 
     def __str__(self) -> str:
         parts = [f"{self.world}, {within(self.steps)}", str(self.classification)]
         best = [
             ("seeing the whole state", self.full_view_bound),
             ("from the percepts", self.optimum if self.attainable else None),
+            ("from the percepts, at most", None if self.optimum_at_least is None else self.optimum),
+            ("from the percepts, at least", self.optimum_at_least),
             ("as a deterministic reflex agent", self.best_reflex),
         ]
         if rows := [row for row in best if row[1] is not None]:
@@ -105,7 +108,9 @@ def analyze(
         if report.best_reflex is not None and best.regret(report.best_reflex) == 0:
             report.attainable = True
         if not report.attainable:
-            report.skipped["the best from the percepts"] = "the beliefs are too many."
+            report.optimum_at_least = best.low if best.agent else None
+        if not report.attainable and not best.agent:
+            report.skipped["the best from the percepts"] = "the percepts cannot be listed."
     for name, agent in (agents or {}).items():
         if isinstance(world, Environment):
             attempt(name, _add_agent, report, world, name, agent, best, max_states)

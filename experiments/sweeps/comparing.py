@@ -102,5 +102,12 @@ def _exact(
             from peaslab.experiments.exact.optima import exact_if_cheap
 
             found = exact_if_cheap(world, pure, steps, on_fault=on_fault).items()
-            return {name: {"exact": score, "regret": regret} for name, (score, regret) in found}
+            return {name: {"exact": score} | _regret(regret) for name, (score, regret) in found}
     return {}
+
+
+def _regret(regret: Any) -> dict[str, Any]:
+    """A range has columns of its own, so that every column holds numbers."""
+    if isinstance(regret, tuple):
+        return {"regret": None, "regret_low": regret[0], "regret_high": regret[1]}
+    return {"regret": regret}

@@ -157,6 +157,10 @@ class Results:
                 row["cut short"] = share(1 - record["terminated"]) if shows_cut else ""
                 extra = [*list(cells[0].columns)[len(MEASURES) :], "exact", "regret"]
                 row |= {name: record[name] for name in extra if record.get(name) is not None}
+                if "regret_low" in record:
+                    row["regret"] = " to ".join(
+                        number(record[f"regret_{e}"]) for e in ("low", "high")
+                    )
             rows.append(row)
         names = dict.fromkeys(name for row in rows for name in row)
         header = [name for name in names if any(row.get(name, "") != "" for row in rows)]

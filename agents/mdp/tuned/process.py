@@ -23,12 +23,13 @@ T = TypeVar("T")
 
 def structural(function: Callable[["Process"], T]) -> Callable[["Process"], T]:
     """Work something out once for all the processes that differ only in their rewards."""
+    name = function.__module__, function.__qualname__  # unlike the function, it can be pickled
 
     @wraps(function)
     def remembered(process: "Process") -> T:
-        if function not in process.memo:
-            process.memo[function] = function(process)
-        return process.memo[function]  # type: ignore[no-any-return]
+        if name not in process.memo:
+            process.memo[name] = function(process)
+        return process.memo[name]  # type: ignore[no-any-return]
 
     return remembered
 

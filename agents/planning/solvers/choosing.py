@@ -6,14 +6,16 @@ from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.planning.solvers.contract import UtilitySolver, UtilityTask
 from peaslab.agents.planning.solvers.exact import ExactSolver
 from peaslab.agents.planning.solvers.lookahead import LookAhead
-from peaslab.agents.planning.solvers.near_beliefs import NearBeliefs
+from peaslab.agents.planning.solvers.online import OnlineSolver
+from peaslab.agents.planning.solvers.point_based import PointBasedSolver
 from peaslab.common import BudgetError, NotExactError
-from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.contract import Environment, sensor
 from peaslab.environments.derived.beliefs import BeliefWorld
 from peaslab.environments.derived.tables import Tables, observable
 from peaslab.probability.distributions import Distribution
 
 BELIEF_WORK = 150_000  # the outcomes weighed, beyond the world's own, before beliefs are "too many"
+NOISY_WORK = 50_000  # the same, where chance keeps making new beliefs
 
 
 def choose_solver(task: UtilityTask) -> UtilitySolver:
@@ -24,18 +26,35 @@ def choose_solver(task: UtilityTask) -> UtilitySolver:
     horizon = None if task.steps is None else max(task.steps, 1)  # nothing beyond it matters
     states = _listed(task.world, start, horizon, task.max_states)
     if states is None:
-        return LookAhead(task)
+        return OnlineSolver(task)
     if observable(states):
-        return ExactSolver(task, states, hidden=False)
+        return ExactSolver(task, states)
 
     is_sample = task.root and task.root.salt
-    belief_world = BeliefWorld(task.world, BELIEF_WORK + 3 * len(states.next_state))
+    belief_world = BeliefWorld(
+        task.world, worth_listing(states, BELIEF_WORK + 3 * len(states.next_state))
+    )
     if not is_sample and (beliefs := _listed(belief_world, task.root, horizon, task.max_states)):
-        return ExactSolver(task, beliefs, hidden=True)
+        return ExactSolver(task, states, beliefs)
 
-    if states.depth is not None:  # these stop at the step limit, and an estimate needs them all
-        states = _listed(task.world, start, None, task.max_states)
-    return NearBeliefs(task, states) if states else LookAhead(task)
+    try:
+        return PointBasedSolver(task, states)
+    except (BudgetError, NotExactError):  # the percepts are too many, or can only be sampled
+        return OnlineSolver(task)
+
+
+def worth_listing(states: Tables, most: int) -> int:
+    """How much work to spend on listing beliefs, before turning to the point-based solver.
+
+    If the only chance is in the start, there are only so many. Otherwise they seldom run out.
+    """
+    sense = sensor(states.world)
+    noisy = any(isinstance(sense(*arrival), Distribution) for arrival in states.arrivals())
+    return (
+        min(most // 3, max(most // 20, NOISY_WORK))
+        if noisy or len(states.next_state) > len(states.action)
+        else most
+    )
 
 
 def _listed(world: Environment, start: Any, depth: int | None, max_states: int) -> Tables | None:

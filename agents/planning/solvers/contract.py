@@ -33,10 +33,20 @@ class Utilities:
     # One of the best actions, if the solver knows which. Of two with equal values, one may only
     # wait for a reward that the other collects.
     preferred: Any = field(default=None, repr=False, compare=False)
+    belief: Belief | None = field(default=None, repr=False, compare=False)
+    # What the belief would be worth if the state were seen, if the solver can tell.
+    seen: Callable[[], float] | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def values(self) -> dict[Any, float]:
         return self.compute()
+
+    @cached_property
+    def look(self) -> float | None:
+        """What seeing the state from now on would add. No sensor can be worth more."""
+        if self.seen is None:
+            return None
+        return max(0.0, round(self.seen() - max(self.values.values()), 7))
 
     def best(self, legal: Sequence[Any]) -> Any:
         """The legal action of highest utility. The first wins if they differ only by rounding."""
@@ -49,7 +59,13 @@ class Utilities:
     def __str__(self) -> str:
         ranked = sorted(self.values.items(), key=lambda pair: -round(pair[1], 9))
         shown = ", ".join(f"{action} {value + 0.0:.6g}" for action, value in ranked[:6])
-        return f"expected utility: {shown}{', …' if len(ranked) > 6 else ''} ({self.method})"
+        text = f"expected utility: {shown}{', …' if len(ranked) > 6 else ''} ({self.method})"
+        if self.belief and len(self.belief) > 1:
+            likeliest = self.belief.likeliest()
+            text += f"; believes {self.belief[likeliest]:.0%} {brief(likeliest, 60)}"
+            text += f", of {len(self.belief):,} states"
+            text += "" if self.look is None else f"; seeing the state would add {self.look:.4g}"
+        return text
 
 
 class UtilitySolver:

@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from functools import cached_property, lru_cache, partial
+from math import inf
 from typing import Any
 
-from peaslab.agents.mdp import solve
+from peaslab.agents.mdp import RewardLoopError, Solution, solve
 from peaslab.agents.planning.solvers.contract import Utilities, UtilitySolver, UtilityTask
 from peaslab.environments.core.contract import defines
 from peaslab.environments.derived.tables import Tables
@@ -12,19 +13,21 @@ from peaslab.probability.beliefs import Belief
 
 
 class ExactSolver(UtilitySolver):
-    """Reads the utilities from the solution of `tables`, whose states are beliefs if `hidden`."""
+    """Reads the utilities from the solution over the `beliefs`, or if none, over the `states`."""
 
-    def __init__(self, task: UtilityTask, tables: Tables, hidden: bool) -> None:
+    def __init__(self, task: UtilityTask, states: Tables, beliefs: Tables | None = None) -> None:
         super().__init__(task)
-        self.solution, self.hidden = solve(tables, task.steps), hidden
-        self.method = f"solved over {'beliefs' if hidden else 'states'}"
+        self.states, self.hidden = states, beliefs is not None
+        self.solution = solve(beliefs or states, task.steps)
+        self.method = f"solved over {'beliefs' if self.hidden else 'states'}"
         self.cheapest = lru_cache(maxsize=5000)(self._cheapest)
 
     def utilities(self, belief: Belief, steps_left: int | None) -> Utilities:
         here = belief if self.hidden else next(iter(belief))
         action = self.cheapest(belief, self.solution.action(here, steps_left))
         values = partial(self.solution.q_values, here, steps_left)
-        return Utilities(self.method, values, exact=True, preferred=action)
+        seen = partial(self._seen_value, belief, steps_left) if len(belief) > 1 else None
+        return Utilities(self.method, values, 0, True, action, belief, seen)
 
     def covers(self, belief: Belief, steps_left: int | None) -> bool:
         """Whether all that can follow this belief in the steps left has been listed."""
@@ -33,6 +36,16 @@ class ExactSolver(UtilitySolver):
         if number is None or tables.depth is None:
             return number is not None
         return bisect_right(self._levels, number) + (steps_left or 1) <= tables.depth
+
+    def _seen_value(self, belief: Belief, steps_left: int | None) -> float:
+        try:
+            return sum(p * self._seen.value(state, steps_left) for state, p in belief.items())
+        except RewardLoopError:
+            return inf
+
+    @cached_property
+    def _seen(self) -> Solution:
+        return solve(self.states, self.task.steps)
 
     @cached_property
     def _levels(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""Looking a little way ahead, for worlds with too many states or beliefs to solve whole."""
+"""Expectimax: weighing every outcome of the next few steps, for a user who gives a depth."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -8,8 +8,6 @@ from peaslab.agents.planning.solvers.contract import Utilities, UtilitySolver, U
 from peaslab.environments.core.contract import no_actions
 from peaslab.environments.derived.beliefs import Tracker
 from peaslab.probability.beliefs import Belief
-
-DEPTH = 3
 
 
 def expectimax(
@@ -39,32 +37,21 @@ def expectimax(
 
 
 class LookAhead(UtilitySolver):
-    """Expectimax for a few steps, ending in minus the world's heuristic if that applies."""
+    """Expectimax to the task's depth, ending in minus the world's heuristic if that applies."""
 
     def __init__(self, task: UtilityTask) -> None:
         super().__init__(task)
-        self.tracker, self.depth = Tracker(task.world), task.depth or DEPTH
+        self.tracker, self.depth = Tracker(task.world), task.depth or 1
         self._look = lru_cache(maxsize=5000)(self.look)
 
     def utilities(self, belief: Belief, steps_left: int | None) -> Utilities:
         near_end = steps_left is not None and steps_left <= self.depth
-        belief = belief if self.task.depth else coarse(belief)
         return self._look(belief, steps_left if near_end else None)
 
     def look(self, belief: Belief, steps_left: int | None) -> Utilities:
         """`steps_left` is None unless the episode ends within the depth."""
-        depth = steps_left or self.depth
-        estimate = self.estimate if steps_left is None else lambda state: 0.0
-        few = belief if self.task.depth else belief.thinned(10)
-        values, expanded = expectimax(self.tracker, few, depth, estimate)
-        return Utilities(f"looking {depth} ahead", values.copy, expanded)
-
-    def estimate(self, state: Any) -> float:
-        """What a state is worth beyond the horizon."""
-        return -self.world.heuristic(state) if self.task.guided else 0.0
-
-
-def coarse(belief: Belief) -> Belief:
-    """The belief to two figures, without its faintest states, so that near ones share work."""
-    least = max(belief.values()) / 1000
-    return Belief({s: float(f"{p:.1e}") for s, p in belief.items() if p >= least}, belief.salt)
+        depth, guided = steps_left or self.depth, self.task.guided and steps_left is None
+        values, expanded = expectimax(
+            self.tracker, belief, depth, lambda s: -self.world.heuristic(s) if guided else 0.0
+        )
+        return Utilities(f"looking {depth} ahead", values.copy, expanded, belief=belief)

@@ -119,7 +119,7 @@ def test_a_robot_that_cannot_tell_where_it_is_still_cleans_up():
 def test_with_too_many_beliefs_it_goes_to_look_rather_than_wait():
     world = VacuumWorld((3, 3), move_cost=2)
     episode = simulate(world, UtilityBasedAgent(), 300, start=world.state((0, 0), [(2, 2)]))
-    assert "near beliefs" in str(episode.steps[0].reason)
+    assert "point-based" in str(episode.steps[0].reason)
     assert not episode.last_state.dirt
 
 

@@ -169,10 +169,11 @@ def test_the_optimum_and_the_best_reflex_match_brute_force(seed):
     assert best_reflex(world, 25).score == pytest.approx(max(scores))
 
 
-def test_too_many_beliefs_give_only_a_bound():
+def test_too_many_beliefs_give_two_bounds_and_an_agent():
     world = VacuumWorld(noise=0.2, dirt_return=0.1, move_cost=1)
     best = optimum(world, 50, max_work=2000)
-    assert (best.attainable, best.agent, best.score) == (False, None, best.bound)
+    assert not best.attainable and best.high <= best.bound + 1e-8
+    assert best.low - 1e-9 <= evaluate(world, best.agent, 50).score <= best.high == best.score
     assert best.score > evaluate(world, model_based_vacuum(world), 50).score
 
 

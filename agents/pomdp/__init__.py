@@ -1,0 +1,1 @@
+"""Acting under hidden state: alpha vectors, the point-based solver, and online planning."""

@@ -1,0 +1,93 @@
+"""Drawing the steps of a world quickly, by keeping what its rules have already answered."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from peaslab.common.checks import is_formula
+from peaslab.common.plain import hashable
+from peaslab.environments.core.contract import Environment, no_actions, require_state, sensor
+from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.beliefs import as_number
+from peaslab.probability.distributions import Distribution, is_listed, needs_numbers
+from peaslab.probability.streams import Stream
+
+MOST_PLACES = 100_000  # then they are forgotten, so memory stays bounded
+
+
+class Place:
+    """A state, with the legal actions, which are none if it is terminal, and the answers so far."""
+
+    __slots__ = ("legal", "moves", "percepts", "state")
+
+    def __init__(self, state: Any, legal: Sequence[Any]) -> None:
+        self.state, self.legal = state, legal
+        self.moves: dict[Any, Any] = {}  # by action: [chance, state, its place, reward] lists
+        self.percepts: dict[Any, Any] = {}  # by the action that led here: [chance, percept] lists
+
+
+class Sampler:
+    """What is kept changes no draw, so one random generator always gives the same steps."""
+
+    def __init__(self, world: Environment) -> None:
+        self.world, self.sense, self.by_action = world, sensor(world), world.percept_takes_action
+        self.places: dict[Any, Place] = {}
+        self.steps = 0  # drawn so far
+
+    def make_room(self) -> None:
+        if len(self.places) > MOST_PLACES:
+            self.places.clear()
+
+    def place(self, state: Any) -> Place:
+        try:
+            place = self.places.get(state)
+        except TypeError:
+            place = None
+        if place is None:
+            world = self.world
+            require_state(state, f"{name_of(world)}.transition")
+            legal = () if world.terminal(state) else world.legal(state) or no_actions(world, state)
+            place = self.places[state] = Place(state, tuple(legal))
+        return place
+
+    def step(self, place: Place, action: Any, rng: Random) -> tuple[Place, float, bool]:
+        """The next place, the reward, and whether they were certain."""
+        self.steps += 1
+        if (known := place.moves.get(action)) is None:
+            known = place.moves[action] = self._rows(self.world.transition(place.state, action))
+        row = _draw(known, rng)
+        if row[2] is None:
+            reward = self.world.reward(place.state, action, row[1])
+            row[2:] = self.place(row[1]), as_number(reward, self.world)
+        return row[2], row[3], row[0] == 1
+
+    def percept(self, place: Place, action: Any, rng: Random) -> Any:
+        """A percept of a place that an action has led to, in a form that can be hashed."""
+        action = action if self.by_action else None
+        if (known := place.percepts.get(action)) is None:
+            known = place.percepts[action] = self._rows(self.sense(place.state, action))
+        row = _draw(known, rng)
+        if row[2] is None:
+            row[2] = hashable(row[1])
+        return row[2]
+
+    def _rows(self, result: Any) -> Any:
+        if not isinstance(result, Distribution):
+            return [[1.0, result, None, None]]
+        if not is_listed(result):
+            return result
+        for _, p in result.outcomes:
+            if type(p) is not float and is_formula(p):
+                raise needs_numbers("Drawing an outcome", p)
+        return [[float(p), value, None, None] for value, p in result.outcomes]
+
+
+def _draw(rows: Any, rng: Random) -> list[Any]:
+    if type(rows) is not list:
+        return [0.0, rows.sample(Stream(rng.getrandbits(64))), None, None]
+    luck = rng.random()
+    for row in rows:
+        luck -= row[0]
+        if luck < 0:
+            break
+    return row  # type: ignore[no-any-return]
