@@ -5,11 +5,10 @@ Each schema gives a few rules. For `pick-up ?x`, which needs (clear ?x) and adds
     pick-up(X) :- block(X), clear(X).
     holding(X) :- pick-up(X).
 
-Their consequences are far fewer than all the ways to fill in the variables. A condition that is
-not a plain conjunction is left out here, which only lets more through; `grounding` tests it.
+Their consequences are far fewer than all the ways to fill in the variables. What Datalog
+cannot easily say is left out here, which only lets more through; `grounding` tests it.
 """
 
-import operator
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from typing import Any
@@ -25,15 +24,17 @@ from peaslab.environments.adapters.pddl.schemas import (
     Quantifier,
     Variables,
     When,
-    conjuncts,
     pieces,
 )
 from peaslab.logic.datalog import Evaluator, Rule
-from peaslab.logic.datalog.rules import Atom, Literal, Test
+from peaslab.logic.datalog.rules import Atom
 from peaslab.logic.goals.store import Facts
 from peaslab.logic.terms.terms import var, vars
 
 ROWS_PER_ACTION = 12  # room for the facts, and for the joins on the way
+MAX_WAYS = 8  # the rules into which the disjunctions of one precondition may split
+
+Body = list[Atom]
 
 
 def reachable(
@@ -76,6 +77,7 @@ class ReachabilityRules:
         self.problem, self.fluents = problem, fluents
         self.rules: dict[Any, list[Rule]] = defaultdict(list)
         self.tables: dict[Any, Facts] = {}  # of the static predicates, and of the types
+        self.tables["="] = Facts(2, ((name, name) for name in problem.objects["object"]))
         self.told: dict[Any, list[Facts]] = {}  # what the others start with
         for fact in pieces(problem.initial):
             if isinstance(fact, FactPattern) and fact.positive:
@@ -85,13 +87,13 @@ class ReachabilityRules:
                 source.add(fact.args)
         for name, parameters, precondition, effect in problem.schemas:
             head = Atom((("action", name), len(parameters)), _terms(v for v, _ in parameters))
-            self._rule(head, [*self._needs(precondition), *self._typed(parameters)])
+            self.rules[head.source] = []
+            for way in self._ways(precondition):
+                self._rule(head, [*way, *self._typed(parameters)])
             self._effect(effect, [head])
 
-    def _rule(self, head: Atom, body: list[Literal]) -> None:
-        atoms = [part for part in body if isinstance(part, Atom) and not part.negated]
-        filters = [part for part in body if isinstance(part, Test) or part.negated]
-        self.rules[head.source].append(Rule(head, (*atoms, *filters)))
+    def _rule(self, head: Atom, body: Body) -> None:
+        self.rules[head.source].append(Rule(head, tuple(sorted(body, key=lambda a: a.negated))))
 
     def _atom(self, fact: FactPattern) -> Atom:
         if fact.predicate in self.fluents:
@@ -107,19 +109,28 @@ class ReachabilityRules:
                 self.tables[types] = Facts(1, zip(self.problem.of_type(types)))
             yield Atom(self.tables[types], (var(name),))
 
-    def _needs(self, condition: Lifted) -> Iterator[Literal]:
-        for part in conjuncts(condition):
-            if not isinstance(part, FactPattern):
-                continue
-            variables = _terms(term for term in part.args if term.startswith("?"))
-            if part.predicate == "=" and len(variables) == 2:
-                yield Test(operator.eq if part.positive else operator.ne, variables)
-            elif part.predicate != "=" and part.positive:
-                yield self._atom(part)
-            elif part.predicate != "=" and part.predicate not in self.fluents:
-                yield self._atom(part)._replace(negated=True, needs=variables)
+    def _ways(self, condition: Lifted) -> list[Body]:
+        """Bodies, of which one holds whenever the condition does."""
+        match condition:
+            case FactPattern(positive=True):
+                return [[self._atom(condition)]]
+            case FactPattern(args=args) if condition.predicate not in self.fluents:
+                needs = _terms(term for term in args if term.startswith("?"))
+                return [[self._atom(condition)._replace(negated=True, needs=needs)]]
+            case Connective("or", parts):
+                ways = [way for part in parts for way in self._ways(part)]
+                return ways if all(ways) and len(ways) <= MAX_WAYS else [[]]
+            case Connective("and", parts):
+                ways = [[]]
+                for more in sorted(map(self._ways, parts), key=len):
+                    if len(more) == 1 or len(ways) * len(more) <= MAX_WAYS:
+                        ways = [way + other for way in ways for other in more]
+                return ways
+            case Quantifier("exists", variables, body):
+                return [[*way, *self._typed(variables)] for way in self._ways(body)]
+        return [[]]
 
-    def _effect(self, effect: Lifted, body: list[Literal]) -> None:
+    def _effect(self, effect: Lifted, body: Body) -> None:
         match effect:
             case FactPattern(positive=True):
                 self._rule(self._atom(effect), body)
@@ -129,7 +140,8 @@ class ReachabilityRules:
             case Quantifier(variables=variables, body=inside):
                 self._effect(inside, [*body, *self._typed(variables)])
             case When(condition=condition, body=inside):
-                self._effect(inside, [*self._needs(condition), *body])
+                ways = self._ways(condition)
+                self._effect(inside, [*ways[0], *body] if len(ways) == 1 else body)
             case Probabilistic(outcomes=outcomes):
                 for _, outcome in outcomes:
                     self._effect(outcome, body)

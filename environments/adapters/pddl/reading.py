@@ -34,6 +34,7 @@ from peaslab.environments.adapters.pddl.syntax import (
     Form,
     Piece,
     as_form,
+    as_name,
     as_word,
     mistake,
     read_forms,
@@ -133,9 +134,9 @@ def _contents(forms: list[Form]) -> list[Piece]:
 
 def _declare(names: Declarations, rules: Sections) -> None:
     for kind, parents in typed_list(_contents(rules[":types"])):
-        names.parents.setdefault(as_word(kind, "a type"), []).extend(map(str, parents))
+        names.parents.setdefault(as_name(kind), []).extend(map(str, parents))
         for parent in parents:
-            names.parents.setdefault(str(parent), [])
+            names.parents.setdefault(as_name(parent), [])
     _declare_objects(names, _contents(rules[":constants"]))
     for form in _contents(rules[":predicates"]):
         _declare_symbol(names, form, names.predicates)
@@ -147,19 +148,17 @@ def _declare(names: Declarations, rules: Sections) -> None:
 
 def _declare_objects(names: Declarations, written: list[Piece]) -> None:
     for name, types in typed_list(written):
-        if as_word(name, "an object's name").startswith("?") or "," in name:
-            raise mistake(name, f"{shown(name)} cannot be an object; list plain names, as in a b.")
-        names.objects.setdefault(str(name), []).extend(names.types(types))
+        names.objects.setdefault(as_name(name), []).extend(names.types(types))
 
 
 def _declare_symbol(names: Declarations, piece: Piece, table: dict[str, int]) -> None:
     form = as_form(piece, "(on ?x ?y)")
-    name, parameters = as_word(form[0] if form else form), typed_list(form[1:])
+    name, parameters = as_name(form[0] if form else form), typed_list(form[1:])
     for parameter, types in parameters:
         if not as_word(parameter, "a variable").startswith("?"):
             raise mistake(parameter, f"expected a variable such as ?x, not {shown(parameter)}.")
         names.types(types)
-    if name == "=" or table.setdefault(name, len(parameters)) != len(parameters):
+    if table.setdefault(name, len(parameters)) != len(parameters):
         raise mistake(form, f"{name} already means something else; rename this one.")
 
 
@@ -191,7 +190,7 @@ def _schema(form: Form, names: Declarations) -> Schema:
     parameters, scope = names.variables(parts.get(":parameters", Form()))
     precondition = names.condition(parts.get(":precondition", Form()), scope)
     effect = names.effect(parts.get(":effect", Form()), scope)
-    return Schema(str(form[1]), parameters, precondition, effect)
+    return Schema(as_name(form[1]), parameters, precondition, effect)
 
 
 def _initial(written: list[Piece], names: Declarations) -> tuple[Connective, dict[Key, float]]:

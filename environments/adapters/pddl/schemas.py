@@ -99,11 +99,3 @@ def pieces(formula: Lifted) -> Iterator[Lifted]:
         case Probabilistic(outcomes=outcomes):
             for _, outcome in outcomes:
                 yield from pieces(outcome)
-
-
-def conjuncts(condition: Lifted) -> Iterator[Lifted]:
-    if isinstance(condition, Connective) and condition.word == "and":
-        for part in condition.parts:
-            yield from conjuncts(part)
-    else:
-        yield condition

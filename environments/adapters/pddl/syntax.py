@@ -9,6 +9,7 @@ MAX_DEPTH = 100
 
 # A ? begins a word even with no space before it, as in a competition file's (aircraft?a).
 _TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
+_NAME = re.compile(r"\w[\w.+*/'-]*")
 
 
 class Word(str):
@@ -100,6 +101,13 @@ def as_word(piece: Piece, what: str = "a name") -> str:
     if not isinstance(piece, Word):
         raise mistake(piece, f"expected {what}, but found {shown(piece)}.")
     return str(piece)
+
+
+def as_name(piece: Piece) -> str:
+    """A name that is being declared. This catches a comma, or a dash from a word processor."""
+    if not _NAME.fullmatch(name := as_word(piece)):
+        raise mistake(piece, f"{shown(piece)!r} cannot be a name; use letters, digits, - and _.")
+    return name
 
 
 def typed_list(pieces: list[Piece]) -> list[tuple[Any, list[Word]]]:

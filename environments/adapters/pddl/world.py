@@ -17,7 +17,6 @@ from peaslab.environments.adapters.pddl.relaxation import GOAL, Relaxation
 from peaslab.environments.adapters.pddl.schemas import LiftedProblem
 from peaslab.environments.adapters.pddl.task import ALWAYS, Effect, FactSet, GroundAction
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.worlds import Unstated
 from peaslab.probability.distributions import weighted
 
 MAX_ACTIONS = 250_000
@@ -49,7 +48,6 @@ class PlanningWorld(Environment):
     {'At(Shop)'}
     """
 
-    enough_steps = Unstated(1000)
     sensors = ("facts",)
 
     def __init__(

@@ -98,6 +98,7 @@ def test_types_may_have_several_parents_and_parameters_several_types():
         ("(:action unload", "(:action load", "line 19: this is a second action"),
         (":precondition (and (van-at ?p) (c", ":pre (and (van-at ?p) (c", "line 21: there is no"),
         ("- place\n", "- plaice\n", "line 3: there is no type plaice"),
+        ("- place\n", "– place\n", "line 3: '–' cannot be a name"),
         ("(van-at depot)", "(at 10 (van-at depot))", "line 5: .* timed facts"),
         ("(van-at depot)", "(full) (not (full))", "line 5: .* contradicts"),
         ("(at books school)", "(at book school)", "line 11: there is no object book"),
