@@ -51,7 +51,6 @@ class Scratch(NamedTuple):
     stack: Ints
     frontier: Heap
     unmet: Ints  # by rule
-    dearest: Ints
     price: Ints
     marked: Ints
 
@@ -124,7 +123,6 @@ def scratch_for(task: PackedTask) -> Scratch:
         stack=zeros(facts),
         frontier=heap(len(task.gives.items)),
         unmet=zeros(rules),
-        dearest=zeros(rules),
         price=zeros(rules, "q"),
         marked=zeros(rules, "B"),
     )

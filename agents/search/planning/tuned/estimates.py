@@ -2,8 +2,9 @@
 
 LM-cut is *incremental* (Pommerening and Helmert's idea). A landmark of one state is a landmark of
 the next, unless the action taken is in it. So a node inherits nearly all of its estimate, and needs
-one or two rounds in place of dozens. And a cut takes every rule that enters the goal zone, even one
-that the start cannot reach from outside it. That is still a landmark, and it saves a pass.
+one or two rounds in place of dozens. And a cut takes every rule that gives a fact of the goal zone
+and needs none, without a pass from the start. That is still a landmark, since every relaxed plan
+must enter the zone for a first time.
 """
 
 from peaslab.agents.search.planning.tuned.arrays import Nodes, PackedTask, Scratch
@@ -42,7 +43,7 @@ def explore(task: PackedTask, work: Scratch, additive: bool) -> int:
             unmet[rule] -= 1
             if unmet[rule]:
                 continue
-            work.dearest[rule], total = fact, level
+            total = level
             if additive:
                 total = 0
                 for j in range(task.needs.starts[rule], task.needs.starts[rule + 1]):
@@ -99,14 +100,15 @@ def add_landmark(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> in
             if price[rule]:
                 items[end], work.unmet[rule] = rule, 1
                 end += 1
-            elif not in_zone[work.dearest[rule]]:
-                zone[size], in_zone[work.dearest[rule]] = work.dearest[rule], 1
+            elif not needs_zone(task, work, rule):
+                zone[size] = dearest(task, work, rule)
+                in_zone[zone[size]] = 1
                 size += 1
 
     kept, least = place + 2, UNREACHED
     for i in range(place + 2, end):
         rule = items[i]
-        if not in_zone[work.dearest[rule]]:
+        if not needs_zone(task, work, rule):
             items[kept], least = rule, min(least, price[rule])
             kept += 1
     for i in range(place + 2, kept):
@@ -115,6 +117,27 @@ def add_landmark(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> in
         in_zone[zone[i]] = 0
     items[place], items[place + 1], starts[node + 1] = least, kept - place - 2, kept
     return least
+
+
+def needs_zone(task: PackedTask, work: Scratch, rule: int) -> bool:
+    for i in range(task.needs.starts[rule], task.needs.starts[rule + 1]):  # noqa: SIM110
+        if work.in_zone[task.needs.items[i]]:
+            return True
+    return False
+
+
+def dearest(task: PackedTask, work: Scratch, rule: int) -> int:
+    """The fact of highest cost that a rule needs. A tie goes to the one with the fewest givers.
+
+    That keeps cuts small, so that there are more of them.
+    """
+    givers, best = task.given_by.starts, task.needs.items[task.needs.starts[rule]]
+    for i in range(task.needs.starts[rule], task.needs.starts[rule + 1]):
+        fact = task.needs.items[i]
+        fewer = givers[fact + 1] - givers[fact] < givers[best + 1] - givers[best]
+        if work.cost[fact] > work.cost[best] or (work.cost[fact] == work.cost[best] and fewer):
+            best = fact
+    return best  # type: ignore[no-any-return]
 
 
 def relaxed_plan(task: PackedTask, work: Scratch) -> int:
