@@ -120,7 +120,7 @@ def add_landmark(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> in
 
 
 def needs_zone(task: PackedTask, work: Scratch, rule: int) -> bool:
-    for i in range(task.needs.starts[rule], task.needs.starts[rule + 1]):  # noqa: SIM110
+    for i in range(task.needs.starts[rule], task.needs.starts[rule + 1]):
         if work.in_zone[task.needs.items[i]]:
             return True
     return False
