@@ -29,6 +29,9 @@ HELP = "Type a query, or: why QUERY, why not QUERY, trace QUERY, tell CLAUSE, re
 def ask(
     file: Annotated[Path, typer.Argument(help="Facts and rules in Prolog syntax.")],
     query: Annotated[str | None, typer.Argument(help="Leave it out for a prompt.")] = None,
+    also: Annotated[
+        list[Path] | None, typer.Option(help="Another file to load, such as one that it consults.")
+    ] = None,
     why: Annotated[
         bool, typer.Option("--why", help="Show each answer's proof, or where the query fails.")
     ] = False,
@@ -59,7 +62,7 @@ def ask(
 
     def load() -> "KnowledgeBase":
         with reserving(save):
-            kb = KnowledgeBase.from_file(file, **budgets)
+            kb = KnowledgeBase.from_file(file, *(also or ()), **budgets)
         if save and query:  # first, so that there is a page to look at if the query never ends
             from peaslab.views import replay_query
 

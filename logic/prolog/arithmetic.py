@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from peaslab.common import suggest
-from peaslab.logic.prolog.cells import CONS, NIL, Foreign, Ref, Text, deref, is_a, variables
+from peaslab.logic.prolog.cells import CONS, NIL, Foreign, Ref, StringTerm, deref, is_a, variables
 from peaslab.logic.prolog.convert import show, to_cells
 from peaslab.logic.prolog.errors import Thrown, error, need_character, no_value, out_of_domain
 from peaslab.logic.prolog.functions import (
@@ -56,7 +56,7 @@ def _constant(m: Machine, term: Any) -> Any:
         return time.process_time() if term == "cputime" else int(time.time())
     if type(term) is Foreign and is_number(term.value):
         return term.value
-    if type(term) is Text and len(term.text) == 1:
+    if type(term) is StringTerm and len(term.text) == 1:
         return ord(term.text)
     if is_a(term, CONS) and deref(term[2]) is NIL:
         return code if type(code := deref(term[1])) is int else ord(need_character(code))

@@ -54,7 +54,7 @@ NIL = Reserved.NIL
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class StringTerm:
     """A string, which does not unify with the atom of the same spelling."""
 
     text: str
@@ -260,7 +260,7 @@ def _rank(symbol: Any) -> tuple[Any, ...]:
         return 0, serial(symbol)
     if kind is Foreign:
         return (1, symbol.value, 2) if is_number(symbol.value) else (5, repr(symbol.value))
-    return (2, symbol.text) if kind is Text else (3,)
+    return (2, symbol.text) if kind is StringTerm else (3,)
 
 
 def order(term: Any) -> list[tuple[Any, ...]]:

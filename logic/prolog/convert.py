@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 from numbers import Integral
 from typing import Any
 
-from peaslab.logic.prolog.cells import CONS, NIL, Foreign, Ref, Text, chain, deref, fresh, make_list
+from peaslab.logic.prolog.cells import (
+    CONS,
+    NIL,
+    Foreign,
+    Ref,
+    StringTerm,
+    chain,
+    deref,
+    fresh,
+    make_list,
+)
 from peaslab.logic.terms import terms
 from peaslab.logic.terms.syntax import STANDARD, String, Syntax
 from peaslab.logic.terms.terms import ATOM, KINDS, PLAIN, SEQUENCE, VARIABLE, Cons, Term, cons, var
@@ -86,7 +96,7 @@ def to_cells(term: Any, refs: dict[Any, Ref] | None = None) -> Any:
 def _atomic(value: Any) -> Any:
     if isinstance(value, str):
         plain = str.__str__(value)  # not str(), which may give the name of an Enum's member
-        return Text(plain) if isinstance(value, String) else plain
+        return StringTerm(plain) if isinstance(value, String) else plain
     if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):  # a NumPy number
         value = value.item()
     if isinstance(value, float):
@@ -106,7 +116,7 @@ def from_cells(term: Any, names: dict[Ref, Any] | None = None) -> Any:
         if type(part) is not tuple:
             return () if part is NIL else String(part.text) if type(
                 part
-            ) is Text else part.value, None
+            ) is StringTerm else part.value, None
         name = part[0]
         is_list = name == CONS and len(part) == 3
         if type(name) is Labelled:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.logic.prolog.cells import CONS, NIL, Ref, Text, chain, copy, deref, fresh, is_a
+from peaslab.logic.prolog.cells import CONS, NIL, Ref, StringTerm, chain, copy, deref, fresh, is_a
 from peaslab.logic.prolog.convert import show
 
 _EXPECTED = {
@@ -122,7 +122,7 @@ def need_list_or_open(term: Any) -> None:
 
 def need_character(term: Any) -> str:
     """A character, given as an atom of one letter or as its code."""
-    if type(term := deref(term)) is Text:
+    if type(term := deref(term)) is StringTerm:
         term = term.text
     if type(term) is str and len(term) == 1:
         return term

@@ -22,7 +22,7 @@ from peaslab.logic.prolog.errors import PrologError
 from peaslab.logic.prolog.machine import FAIL, Code, Frame, Machine
 from peaslab.logic.prolog.observers import Observer
 from peaslab.logic.prolog.procedures import Procedure
-from peaslab.logic.prolog.tabling import Answer, Row, Tables, answer_row, replay
+from peaslab.logic.prolog.tabling import Answer, Row, TableSpace, answer_row, replay
 from peaslab.logic.prolog.waiting import ANSWER, settle
 
 # Gives all the answers to a call at once, if it can: for each, the keys of its variables' values.
@@ -30,7 +30,7 @@ Shortcut = Callable[[Machine, Procedure, Frame], list[Row] | None]
 
 
 @dataclass(eq=False)
-class Call:
+class RecursiveCall:
     """A call of a recursive predicate, and its answers so far."""
 
     key: Any
@@ -43,12 +43,12 @@ class Call:
 
 
 @dataclass
-class Memory:
+class GroupMemory:
     """What a query has learnt about a group, while no clause changes."""
 
     version: int
-    finished: dict[Any, Call] = field(default_factory=dict)
-    tables: Tables = field(default_factory=Tables)
+    finished: dict[Any, RecursiveCall] = field(default_factory=dict)
+    tables: TableSpace = field(default_factory=TableSpace)
 
 
 @dataclass(eq=False)
@@ -56,14 +56,14 @@ class Recursion:
     """One call of a group from outside it, and how the calls inside it are being answered."""
 
     group: Group
-    memory: Memory
+    memory: GroupMemory
     method: str  # "checked", "plain" or "tabled"
     trial: bool = False  # it is run only to see whether it ends
     hasty: bool = False  # all its answers are wanted, so Prolog would not end after any repeat
     repeats: bool = False  # an answer is given as often as Prolog would give it
     height: int = 0
     looped: bool = False
-    calls: dict[Any, Call] = field(default_factory=dict)
+    calls: dict[Any, RecursiveCall] = field(default_factory=dict)
 
 
 class LoopCheck:
@@ -98,7 +98,7 @@ class LoopCheck:
         if not m.distinct and self._ends(m, frame):
             return self.code, *frame[1:-1], _within(m, Recursion(self.group, memory, "plain"), k)
         if m.counting:
-            recursion = Recursion(self.group, Memory(memory.version), "checked", repeats=True)
+            recursion = Recursion(self.group, GroupMemory(memory.version), "checked", repeats=True)
         elif not free and (rows := self.shortcut(m, self.procedure, frame)) is not None:
             return k if rows else None  # there is no order to keep
         else:
@@ -107,10 +107,10 @@ class LoopCheck:
         recursion.height = m.push((self._rest, recursion, key, free, frame, k))
         return self._checked(m, recursion, key, free, (*frame[:-1], _within(m, recursion, k)))
 
-    def _memory(self, tables: dict[Any, Any]) -> Memory:
+    def _memory(self, tables: dict[Any, Any]) -> GroupMemory:
         version = self.procedure.database.version
         if self.group not in tables or tables[self.group].version != version:
-            tables[self.group] = Memory(version)
+            tables[self.group] = GroupMemory(version)
         return tables[self.group]  # type: ignore[no-any-return]
 
     def _ends(self, m: Machine, frame: Frame) -> bool:
@@ -141,7 +141,7 @@ class LoopCheck:
                 return _give_up(m, recursion) if token.ref else None
             k[1].last_calls[key] = m.token()
             return self.code(m, frame)
-        call = recursion.calls[key] = Call(key, free, len(m.choices))
+        call = recursion.calls[key] = RecursiveCall(key, free, len(m.choices))
         m.push((_finish, call, recursion, k))
         m.assign(call, "running", True)
         return self.code, *frame[1:-1], (_record, call, recursion, k)
@@ -200,7 +200,7 @@ def _finish(m: Machine, frame: Frame) -> None:
     call.last_calls.clear()
 
 
-def _so_far(m: Machine, recursion: Recursion, outer: Call) -> Iterator[Answer]:
+def _so_far(m: Machine, recursion: Recursion, outer: RecursiveCall) -> Iterator[Answer]:
     if not recursion.hasty:
         yield from outer.order  # which grows meanwhile
     _give_up(m, recursion)

@@ -31,7 +31,7 @@ def _whole(term: Any) -> Any:
     return None if len(parts) == SMALL or None in parts else parts
 
 
-class _Run:
+class _ClauseRun:
     """Clauses in order. Either end can grow, and the front can shrink, in constant time."""
 
     __slots__ = ("back", "front", "size", "start")
@@ -69,13 +69,13 @@ class _Run:
                 yield back[place]
 
 
-class _Index:
+class _ArgumentIndex:
     """The clauses for each look of one argument. Those with a variable there are in every run."""
 
     def __init__(self, position: int, look: Callable[[Any], Any]) -> None:
         self.position, self.look = position, look
-        self.runs: dict[Any, _Run | Clause] = {}  # most keys have one clause, which needs no run
-        self.wild = _Run()
+        self.runs: dict[Any, _ClauseRun | Clause] = {}  # a lone clause needs no run
+        self.wild = _ClauseRun()
 
     @property
     def useless(self) -> bool:
@@ -93,10 +93,10 @@ class _Index:
         else:
             self.runs[look] = clause
 
-    def _run(self, look: Any) -> _Run:
+    def _run(self, look: Any) -> _ClauseRun:
         run = self.runs.get(look)
-        if not isinstance(run, _Run):
-            run = self.runs[look] = _Run([run] if run else self.wild.read({}))
+        if not isinstance(run, _ClauseRun):
+            run = self.runs[look] = _ClauseRun([run] if run else self.wild.read({}))
         return run
 
 
@@ -106,9 +106,9 @@ class Store:
         self.lapsed: WeakSet[Clause] | None = None  # gone long ago, but held by an old call
 
     def _reset(self, clauses: Iterable[Clause]) -> None:
-        self.all = _Run(clauses)
+        self.all = _ClauseRun(clauses)
         self.gone: dict[Clause, int] = {}  # each with how many went before it
-        self.indexes: dict[tuple[int, Any], _Index] = {}
+        self.indexes: dict[tuple[int, Any], _ArgumentIndex] = {}
         self.count = self.all.size
 
     def __len__(self) -> int:
@@ -153,8 +153,8 @@ class Store:
                 best = run if run.size < best.size else best
         return best.read(self.gone)
 
-    def _index(self, position: int, look: Callable[[Any], Any]) -> _Index:
-        index = self.indexes[position, look] = _Index(position, look)
+    def _index(self, position: int, look: Callable[[Any], Any]) -> _ArgumentIndex:
+        index = self.indexes[position, look] = _ArgumentIndex(position, look)
         for clause in self:
             index.add(clause)
         return index

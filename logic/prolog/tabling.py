@@ -41,7 +41,7 @@ class Table:
     low: int = 0  # the lowest such place that it depends on
 
 
-class Tables:
+class TableSpace:
     def __init__(self) -> None:
         self.by_call: dict[Any, Table] = {}
         self.unfinished: list[Table] = []

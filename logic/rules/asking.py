@@ -119,14 +119,14 @@ def _batches(query: Query, asked: Question) -> Iterator[Iterable[Answer]]:
         m.choices.clear()
 
 
-class Conditional(Constrained):
+class WaitingVariable(Constrained):
     """A variable in an answer that goals such as `dif` are still waiting for."""
 
     goals: tuple[Any, ...] = ()
 
 
 def _answer(shown: dict[str, Ref], left: list[Any]) -> Answer:
-    names = {cell: object.__new__(Conditional) for cell in variables(("left", *left))}
+    names = {cell: object.__new__(WaitingVariable) for cell in variables(("left", *left))}
     for goal in left:
         first, term = names[variables(goal)[0]], from_cells(goal, names)
         first.goals += (term,)

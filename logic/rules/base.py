@@ -15,7 +15,7 @@ from peaslab.logic.prolog.builtins.python import GoalCall
 from peaslab.logic.prolog.cells import arguments, chain, functor
 from peaslab.logic.prolog.clauses import CONTROL, Clause
 from peaslab.logic.prolog.database import PYTHON
-from peaslab.logic.prolog.loading import Loader, as_clause
+from peaslab.logic.prolog.loading import ProgramLoader, as_clause
 from peaslab.logic.prolog.machine import Machine
 from peaslab.logic.prolog.observers import Observer
 from peaslab.logic.prolog.queries import Query
@@ -58,10 +58,15 @@ class KnowledgeBase:
         return kb
 
     @classmethod
-    def from_file(cls, path: str | PathLike[str], **budgets: int) -> "KnowledgeBase":
-        """A base that holds this Prolog file. `budgets` are `max_steps` and `max_facts`."""
-        kb = cls(**budgets)
-        kb._load(lambda loader: loader.load(read_text(path), str(path)))
+    def from_file(
+        cls, path: str | PathLike[str], *others: str | PathLike[str], **budgets: int
+    ) -> "KnowledgeBase":
+        """A base that holds this Prolog file, and any `others`, such as those that it consults.
+
+        `budgets` are `max_steps` and `max_facts`.
+        """
+        kb, texts = cls(**budgets), {str(each): read_text(each) for each in (path, *others)}
+        kb._load(lambda loader: loader.load_files(texts))
         return kb
 
     # ---- changing it
@@ -76,8 +81,8 @@ class KnowledgeBase:
         term = self._as_term(sentence, body)
         return self._load(lambda loader: loader.accept([(term, None)]))
 
-    def _load(self, fill: Callable[[Loader], None]) -> None:
-        fill(loader := Loader(self.program, self.max_steps, self._is_in_use))
+    def _load(self, fill: Callable[[ProgramLoader], None]) -> None:
+        fill(loader := ProgramLoader(self.program, self.max_steps, self._is_in_use))
         self.program = loader.database  # type: ignore[assignment]
 
     def tell_rows(self, name: str, rows: Any) -> None:

@@ -12,7 +12,7 @@ from peaslab.logic.prolog.machine import Frame, Machine, call
 from peaslab.logic.prolog.procedures import Procedure
 from peaslab.logic.prolog.waiting import settle
 from peaslab.logic.rules.proofs import Proof
-from peaslab.logic.rules.proving import Prover, Step, is_internal
+from peaslab.logic.rules.proving import OpenCall, Prover, is_internal
 from peaslab.logic.terms.terms import Var
 
 MAX_DEPTH, MAX_CASES, MAX_GOALS = 12, 3, 200  # of what is shown
@@ -32,7 +32,7 @@ class Attempt:
 
 
 @dataclass
-class Notes:
+class CallNotes:
     """What has happened in one call. Unlike a step, it is not taken back by backtracking."""
 
     depth: int
@@ -40,7 +40,7 @@ class Notes:
     succeeded: bool = False
     opposite: tuple[Proof, ...] | None = None  # for a negation
 
-    def attempt(self, step: Step) -> Attempt:
+    def attempt(self, step: OpenCall) -> Attempt:
         clause = step.basis if isinstance(step.basis, Clause) else None
         return self.attempts.setdefault(clause, Attempt())
 
@@ -48,7 +48,7 @@ class Notes:
 class Diagnosis(Prover):
     def __init__(self, names: dict[Ref, Any]) -> None:
         super().__init__(names)
-        self.top = Notes(0)
+        self.top = CallNotes(0)
         self.now = self.now._replace(notes=self.top)
         self.position = 0  # how many goals have succeeded so far in the current clause
         self.explained: dict[str, Proof] = {}
@@ -57,7 +57,7 @@ class Diagnosis(Prover):
         caller = self.now
         if is_internal(procedure) or not caller.notes or caller.notes.depth > MAX_DEPTH:
             return super().call(m, procedure, args, k)
-        notes = Notes(caller.notes.depth + 1)
+        notes = CallNotes(caller.notes.depth + 1)
         m.push((self._failed, procedure, args, notes, k))
         frame: Any = super().call(m, procedure, args, (self._succeeded, notes, self.position, k))
         self.now = self.now._replace(notes=notes)
@@ -121,7 +121,7 @@ class Diagnosis(Prover):
         return self.text(m, goal, names)
 
     def _failure(
-        self, m: Machine, procedure: Procedure, goal: Any, text: str, notes: Notes
+        self, m: Machine, procedure: Procedure, goal: Any, text: str, notes: CallNotes
     ) -> Proof:
         rules = {clause: each.proofs() for clause, each in notes.attempts.items() if clause}
         if notes.opposite is not None:

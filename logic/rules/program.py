@@ -34,7 +34,7 @@ from peaslab.logic.prolog.machine import Code, Frame, Machine
 from peaslab.logic.prolog.observers import observe
 from peaslab.logic.prolog.procedures import Procedure
 from peaslab.logic.prolog.store import Store
-from peaslab.logic.prolog.tabling import Tables, replay
+from peaslab.logic.prolog.tabling import TableSpace, replay
 from peaslab.logic.prolog.waiting import ANSWER
 from peaslab.logic.rules.translating import rules_of
 
@@ -83,9 +83,9 @@ class Program(Database):
         if rows is not None:
             wanted = "answer", *variables(("args", *frame[1:-1]))
             return replay(m, wanted, ((row, None) for row in rows), frame[-1])
-        if Tables not in m.tables:
-            m.tables[Tables] = Tables()
-        return m.tables[Tables].call(m, procedure, code, frame, stratified)  # type: ignore[no-any-return]
+        if TableSpace not in m.tables:
+            m.tables[TableSpace] = TableSpace()
+        return m.tables[TableSpace].call(m, procedure, code, frame, stratified)  # type: ignore[no-any-return]
 
     def _one_step_at_a_time(self, procedure: Procedure) -> Code | None:
         """p(X, Z) :- p(X, Y), p(Y, Z) proves a path of n steps in n ways. For a proof one is

@@ -26,7 +26,7 @@ class Kept:
     proof: Proof | None = None
 
 
-class Step(NamedTuple):
+class OpenCall(NamedTuple):
     """A call, as far as it has got. It never changes, so backtracking just goes back to one."""
 
     goal: Any
@@ -45,7 +45,7 @@ class Prover(Observer):
     records = True
 
     def __init__(self, names: dict[Ref, Any]) -> None:
-        self.now = Step("true", "")
+        self.now = OpenCall("true", "")
         self.names = {cell: name for cell, name in names.items() if type(name) is Var}
         self.labels: dict[Clause, str] = {}
 
@@ -55,7 +55,7 @@ class Prover(Observer):
         basis = "built in" if procedure.system else "Python"
         if procedure.system and procedure.key in NEGATIONS:
             basis = "cannot be proved"
-        m.assign(self, "now", Step(compound(procedure.name, args), basis, self.now))
+        m.assign(self, "now", OpenCall(compound(procedure.name, args), basis, self.now))
         m.spend(2)
         return procedure.watched, *args, (self.exit, k)
 
@@ -63,7 +63,7 @@ class Prover(Observer):
         self.conclude(m, self.now._replace(caller=None), self.now.caller)
         return frame[-1]
 
-    def conclude(self, m: Machine, step: Step, caller: Step) -> None:
+    def conclude(self, m: Machine, step: OpenCall, caller: OpenCall) -> None:
         m.assign(self, "now", caller._replace(premises=(step, caller.premises)))
 
     def clause(self, m: Machine, clause: Clause) -> None:
@@ -71,7 +71,7 @@ class Prover(Observer):
 
     def otherwise(self, m: Machine, condition: Any) -> None:
         if not (type(condition) is tuple and condition[0].startswith("$")):
-            self.conclude(m, Step(("\\+", condition), "cannot be proved"), self.now)
+            self.conclude(m, OpenCall(("\\+", condition), "cannot be proved"), self.now)
 
     def remember(self, m: Machine) -> Kept:
         self.recall(m, kept := Kept(self.reason(m, self.now), self.proofs(m, self.now)))
@@ -85,7 +85,7 @@ class Prover(Observer):
         m.spend(len(text) // 2)
         return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
-    def reason(self, m: Machine, step: Step) -> str:
+    def reason(self, m: Machine, step: OpenCall) -> str:
         if not isinstance(basis := step.basis, Clause):
             return basis if isinstance(basis, str) else basis.reason
         return "fact" if basis.is_row else self.label(m, basis)
@@ -96,9 +96,9 @@ class Prover(Observer):
             self.labels[clause] = text if len(text) <= 200 else text[:199] + "…"
         return self.labels[clause]
 
-    def proofs(self, m: Machine, top: Step) -> tuple[Proof, ...]:
+    def proofs(self, m: Machine, top: OpenCall) -> tuple[Proof, ...]:
         """The proofs of a step's premises, with the bindings as they are now."""
-        stack: list[tuple[Step, Any, list[Proof]]] = []
+        stack: list[tuple[OpenCall, Any, list[Proof]]] = []
         step, link = top, top.premises
         done: list[Proof] = []
         while link or stack:
@@ -111,7 +111,7 @@ class Prover(Observer):
                 done.append(proof)
         return tuple(reversed(done))
 
-    def _proof(self, m: Machine, step: Step, premises: tuple[Proof, ...]) -> Proof:
+    def _proof(self, m: Machine, step: OpenCall, premises: tuple[Proof, ...]) -> Proof:
         text = self.text(m, step.goal)
         if not isinstance(kept := step.basis, Kept):
             return Proof(text, self.reason(m, step), premises, True)

@@ -49,7 +49,7 @@ def rules_of(database: Database, clause: Clause, recursive: bool) -> list[Rule] 
     try:
         head, body = clause.renamed()
         ways = _branches(body)
-        rules = (_Translation(database, recursive).rule(head, way, len(ways) == 1) for way in ways)
+        rules = (_RuleWriter(database, recursive).rule(head, way, len(ways) == 1) for way in ways)
         return [rule for rule in rules if rule]
     except _NotDatalog:
         return None
@@ -66,7 +66,7 @@ def _branches(body: Any) -> list[list[Any]]:
     return [[goal for goals in way for goal in goals] for way in product(*options)]
 
 
-class _Translation:
+class _RuleWriter:
     def __init__(self, database: Database, recursive: bool) -> None:
         self.database, self.recursive = database, recursive
         self.machine = Machine(database, Budget(sys.maxsize))  # for = now, and for tests later

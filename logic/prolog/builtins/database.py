@@ -203,6 +203,8 @@ def _current_predicate(m: Machine, indicator: Any, k: Frame) -> Frame | None:
 
 @control("predicate_property", effects=True)
 def _predicate_property(m: Machine, head: Any, wanted: Any, k: Frame) -> Frame | None:
+    if type(deref(head)) not in (str, tuple, Ref):
+        return None
     procedure = m.database.procedure(*functor(need_callable(head)))
     if not procedure.defined and not _is_built_in(procedure):
         return None

@@ -6,7 +6,7 @@ from typing import Any
 from peaslab.common.text import printable
 from peaslab.logic.prolog.arithmetic import value_of
 from peaslab.logic.prolog.builtins.text import as_chars, as_codes, parse
-from peaslab.logic.prolog.cells import Ref, Text, deref, is_a, serial
+from peaslab.logic.prolog.cells import Ref, StringTerm, deref, is_a, serial
 from peaslab.logic.prolog.convert import from_cells
 from peaslab.logic.prolog.errors import (
     error,
@@ -22,7 +22,7 @@ from peaslab.logic.terms.syntax import CLAUSE, Syntax
 from peaslab.logic.terms.tokens import Mistake, clause_tokens
 from peaslab.logic.terms.writing import Writer
 
-SINKS: dict[str, Any] = {"atom": str, "string": Text, "codes": as_codes, "chars": as_chars}
+SINKS: dict[str, Any] = {"atom": str, "string": StringTerm, "codes": as_codes, "chars": as_chars}
 
 
 def emit(m: Machine, text: str, stream: Any = "user_output") -> bool:
@@ -170,4 +170,4 @@ def _read_line(m: Machine, stream: Any, string: Any) -> bool:
     if deref(stream) not in ("user_input", "user"):
         raise error(("existence_error", "stream", stream))
     line = _take(m, lambda text: text.find("\n") + 1)
-    return m.unify(string, Text(line.rstrip("\r\n")) if line else "end_of_file")
+    return m.unify(string, StringTerm(line.rstrip("\r\n")) if line else "end_of_file")

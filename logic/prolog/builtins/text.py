@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.logic.prolog.cells import CONS, NIL, Foreign, Ref, Text, deref, is_a, make_list
+from peaslab.logic.prolog.cells import CONS, NIL, Foreign, Ref, StringTerm, deref, is_a, make_list
 from peaslab.logic.prolog.convert import to_cells
 from peaslab.logic.prolog.errors import (
     Thrown,
@@ -34,7 +34,7 @@ def is_bound(term: Any) -> bool:
 def text_of(m: Machine, term: Any, lists: bool = True) -> str:
     """The text of an atom, a number or a string or, with `lists`, of characters or codes."""
     kind = type(term := deref(term))
-    if kind is str or kind is Text:
+    if kind is str or kind is StringTerm:
         text = term if kind is str else term.text
     elif kind in (int, float, Foreign):
         text = str(term.value) if kind is Foreign else numeral(term)
@@ -81,7 +81,7 @@ def _as_number_or_atom(text: str) -> Any:
 
 def _give(m: Machine, term: Any, text: str, form: Form) -> bool:
     """Unify a term with text in some form. If it already is text of any type, compare the two."""
-    if type(deref(term)) in (str, Text, int, float):
+    if type(deref(term)) in (str, StringTerm, int, float):
         return text_of(m, term) == text
     m.spend(len(text) if form in (as_chars, as_codes) else 1)
     return m.unify(term, form(text))
@@ -90,7 +90,7 @@ def _give(m: Machine, term: Any, text: str, form: Form) -> bool:
 def _add_conversion(name: str, left_form: Form, right_form: Form) -> None:
     def convert(m: Machine, left: Any, right: Any) -> bool:
         if is_bound(left):
-            return _give(m, right, text_of(m, left, lists=left_form is Text), right_form)
+            return _give(m, right, text_of(m, left, lists=left_form is StringTerm), right_form)
         return m.unify(left, left_form(text_of(m, right)))
 
     builtin(name)(convert)
@@ -113,17 +113,21 @@ def _add_number_conversion(name: str, form: Form) -> None:
 
 for _suffix, _form in (("chars", as_chars), ("codes", as_codes)):
     _add_conversion("atom_" + _suffix, str, _form)
-    _add_conversion("string_" + _suffix, Text, _form)
+    _add_conversion("string_" + _suffix, StringTerm, _form)
     _add_number_conversion("number_" + _suffix, _form)
-_add_conversion("atom_string", str, Text)
-_add_conversion("string_to_atom", Text, str)
+_add_conversion("atom_string", str, StringTerm)
+_add_conversion("string_to_atom", StringTerm, str)
 _add_conversion("name", _as_number_or_atom, as_codes)
 
-builtin("text_to_string")(lambda m, text, string: m.unify(string, Text(text_of(m, text))))
+builtin("text_to_string")(lambda m, text, string: m.unify(string, StringTerm(text_of(m, text))))
 builtin("upcase_atom")(lambda m, text, upper: _give(m, upper, text_of(m, text).upper(), str))
 builtin("downcase_atom")(lambda m, text, lower: _give(m, lower, text_of(m, text).lower(), str))
-builtin("string_upper")(lambda m, text, upper: _give(m, upper, text_of(m, text).upper(), Text))
-builtin("string_lower")(lambda m, text, lower: _give(m, lower, text_of(m, text).lower(), Text))
+builtin("string_upper")(
+    lambda m, text, upper: _give(m, upper, text_of(m, text).upper(), StringTerm)
+)
+builtin("string_lower")(
+    lambda m, text, lower: _give(m, lower, text_of(m, text).lower(), StringTerm)
+)
 
 
 @builtin("atom_length", "string_length")
@@ -145,7 +149,7 @@ def _char_code(m: Machine, character: Any, code: Any) -> bool:
 def _atom_number(m: Machine, text: Any, number: Any) -> bool:
     if not is_bound(text):
         return m.unify(text, text_of(m, number))
-    if type(deref(text)) not in (str, Text):
+    if type(deref(text)) not in (str, StringTerm):
         raise wrong_type("atom", text)
     return (found := number_in(text_of(m, text))) is not None and m.unify(number, found)
 
@@ -153,7 +157,7 @@ def _atom_number(m: Machine, text: Any, number: Any) -> bool:
 @builtin("number_string")
 def _number_string(m: Machine, number: Any, text: Any) -> bool:
     if not is_bound(text):
-        return m.unify(text, Text(text_of(m, number)))
+        return m.unify(text, StringTerm(text_of(m, number)))
     return (found := number_in(text_of(m, text).lstrip())) is not None and m.unify(number, found)
 
 
@@ -212,9 +216,9 @@ def _spans(text: str, part: str | None, before: Any, size: Any, after: Any) -> I
 
 
 _add_concat("atom_concat", str)
-_add_concat("string_concat", Text)
+_add_concat("string_concat", StringTerm)
 _add_sub("sub_atom", str)
-_add_sub("sub_string", Text)
+_add_sub("sub_string", StringTerm)
 
 
 @builtin("atomic_list_concat", "concat_atom")
@@ -249,7 +253,7 @@ def _split_string(m: Machine, whole: Any, separators: Any, padding: Any, parts: 
         while start < len(text) and text[start] in pad:  # so a run of padded breaks counts as one
             start += 1
         end = next((n for n in range(start, len(text)) if text[n] in breaks), len(text))
-        pieces.append(Text(text[start:end].rstrip(pad)))
+        pieces.append(StringTerm(text[start:end].rstrip(pad)))
         start = end + 1
     return m.unify(parts, make_list(pieces))
 

@@ -15,12 +15,12 @@ from peaslab.logic.prolog.clauses import Clause
 from peaslab.logic.prolog.compiler.inline import InlineCoder
 from peaslab.logic.prolog.compiler.source import Source
 from peaslab.logic.prolog.compiler.steps import (
+    BodyStep,
     Branch,
     Call,
     Choice,
     Cut,
     Otherwise,
-    Step,
     needs_of,
 )
 from peaslab.logic.prolog.procedures import Procedure
@@ -34,15 +34,15 @@ class BodyCoder(InlineCoder):
         self.owner, self.clause, self.watched = owner, clause, watched
         self.observed = watched and not owner.system
         self.loops = False  # whether a call of the owner can go round the loop that we are in
-        self.later: deque[tuple[str, dict[Ref, str], list[Step]]] = deque()
+        self.later: deque[tuple[str, dict[Ref, str], list[BodyStep]]] = deque()
 
     def procedure(self, goal: Any) -> Procedure:
         return self.owner.database.procedure(*functor(goal))  # type: ignore[no-any-return]
 
-    def leading_tests(self, steps: list[Step]) -> list[Any]:
+    def leading_tests(self, steps: list[BodyStep]) -> list[Any]:
         """The goals at the start that can be done in place."""
 
-        def is_test(step: Step) -> bool:
+        def is_test(step: BodyStep) -> bool:
             return isinstance(step, Call) and self.procedure(step.goal).test is not None
 
         return [] if self.watched else [step.goal for step in takewhile(is_test, steps)]  # type: ignore[attr-defined]
@@ -57,7 +57,7 @@ class BodyCoder(InlineCoder):
             return "pass"
         return f"m.origin = {self.source.constant((self.clause.place, self.procedure(goal)))}"
 
-    def body(self, steps: list[Step], k: str = "k") -> None:
+    def body(self, steps: list[BodyStep], k: str = "k") -> None:
         """Run these steps, and go on with the frame named k."""
         source = self.source
         if goals := self.leading_tests(steps):
@@ -77,7 +77,7 @@ class BodyCoder(InlineCoder):
             case rest:  # a cut starts a function, so that `settle` has a frame to come back to
                 source.line(f"return {self._continuation(rest, k)}")
 
-    def _continuation(self, steps: list[Step], k: str) -> str:
+    def _continuation(self, steps: list[BodyStep], k: str) -> str:
         """An expression for the frame that runs these steps. Its function is written later."""
         if not steps:
             return k
@@ -88,7 +88,7 @@ class BodyCoder(InlineCoder):
         self.later.append((name := self.source.name("then"), needed, steps))
         return f"({', '.join([name, *dict.fromkeys(needed.values()), k])})"
 
-    def _plain_callee(self, step: Step) -> Procedure | None:
+    def _plain_callee(self, step: BodyStep) -> Procedure | None:
         """A call that needs no note of its place is a frame as it stands, with no function."""
         if self.watched or not isinstance(step, Call):
             return None
@@ -116,7 +116,7 @@ class BodyCoder(InlineCoder):
             source.line(f"m.observer.cut(m, {height}, {source.constant(cut.kind)})")
         source.line(f"del m.choices[{height}:]")
 
-    def _call(self, goal: Any, rest: list[Step], k: str) -> None:
+    def _call(self, goal: Any, rest: list[BodyStep], k: str) -> None:
         source, procedure = self.source, self.procedure(goal)
         args = [*map(self.build, arguments(goal)), self._continuation(rest, k)]
         callee = source.constant(procedure)
@@ -134,7 +134,7 @@ class BodyCoder(InlineCoder):
                 f"return {callee}.{'watched' if self.watched else 'code'}, {', '.join(args)}"
             )
 
-    def _choice(self, choice: Choice, rest: list[Step], k: str) -> None:
+    def _choice(self, choice: Choice, rest: list[BodyStep], k: str) -> None:
         if rest:  # every branch goes on with the same frame, so what they share must exist first
             shared = set(needs_of(rest))
             for variable in choice.needs:

@@ -12,23 +12,23 @@ from peaslab.logic.prolog.clauses import NEGATIONS
 MAX_NESTING = 100  # of brackets around goals; terms may nest to any depth
 
 
-class Step:
+class BodyStep:
     needs: list[Ref]  # the variables that it mentions
 
 
-class Call(Step):
+class Call(BodyStep):
     def __init__(self, goal: Any) -> None:
         self.goal, self.needs = goal, variables(goal)
 
 
-class Otherwise(Step):
+class Otherwise(BodyStep):
     """Tells an observer that a condition has failed."""
 
     def __init__(self, condition: Any) -> None:
         self.condition, self.needs = condition, variables(condition)
 
 
-class Cut(Step):
+class Cut(BodyStep):
     """Removes the choices above a height. That is kept in a variable, like any other value."""
 
     def __init__(self, height: Ref, kind: str) -> None:
@@ -39,24 +39,24 @@ class Cut(Step):
 class Branch:
     """One side of a `;`. If it has a condition, `arrow` is "->" or "*->"."""
 
-    then: list[Step]
-    condition: list[Step] = field(default_factory=list)
+    then: list[BodyStep]
+    condition: list[BodyStep] = field(default_factory=list)
     arrow: str = ""
     inner: Ref = field(default_factory=fresh)  # the height for a cut inside the condition
-    failed: list[Step] = field(default_factory=list)  # what to do before the next branch
+    failed: list[BodyStep] = field(default_factory=list)  # what to do before the next branch
 
     @cached_property
     def needs(self) -> list[Ref]:
         return needs_of(self.condition + self.then)
 
 
-class Choice(Step):
+class Choice(BodyStep):
     def __init__(self, branches: list[Branch]) -> None:
         self.branches = branches
         self.needs = list(dict.fromkeys(each for branch in branches for each in branch.needs))
 
 
-def needs_of(steps: list[Step]) -> list[Ref]:
+def needs_of(steps: list[BodyStep]) -> list[Ref]:
     return list(dict.fromkeys(variable for step in steps for variable in step.needs))
 
 
@@ -67,10 +67,10 @@ class Splitter:
     is_ours: Callable[[str, int], bool]
     observed: bool
 
-    def steps(self, body: Any, height: Ref, depth: int = 0) -> list[Step]:
+    def steps(self, body: Any, height: Ref, depth: int = 0) -> list[BodyStep]:
         if depth > MAX_NESTING:
             raise InputError(f"Goals may nest {MAX_NESTING} deep; split this rule up.")
-        steps: list[Step] = []
+        steps: list[BodyStep] = []
         goals = [body]
         while goals:
             goal = self._spelled_out(goals.pop())

@@ -95,6 +95,17 @@ def test_a_legacy_encoding_gets_the_same_message_in_python_and_on_the_command_li
     assert str(raised.value) in peaslab("ask", path, "p(X)").err
 
 
+@pytest.mark.parametrize("directive", ["[ops]", "consult('lib/ops.pl')", 'ensure_loaded("ops")'])
+def test_a_file_may_consult_one_that_the_user_names_too(directive, peaslab, tmp_path):
+    (ops := tmp_path / "ops.pl").write_text(":- [main]. :- op(700, xfx, likes). ann likes tea.")
+    (main := tmp_path / "main.pl").write_text(f":- {directive}.\nfan(X) :- X likes _.")
+    query = "findall(X, fan(X), Fans)"
+    assert peaslab("ask", main, query, "--also", ops).out == "Fans = [ann]\n"
+    assert "name ops.pl yourself" in peaslab("ask", main, query).err
+    ops.write_text(":- op(700, xfx, likes). fan(bob).")
+    assert "fan/1 is also defined in" in peaslab("ask", main, query, "--also", ops).err
+
+
 def test_every_library_predicate_is_found_by_its_name():
     owners = {}
     for path in set(_library_files().values()):
