@@ -53,15 +53,15 @@ def average(
     rows = []
     for name, player in team.items():
         score = exact.evaluate(made, player, average=True, max_states=max_states).score
-        rows.append((name, score, best.regret(score)))
+        rows.append((name, score, best.shortfall(score)))
     if as_json:
         agents = [dict(zip(("agent", "average", "regret"), row, strict=True)) for row in rows]
-        say_json({"optimum": best.score, "attainable": best.attainable, "agents": agents})
+        say_json({"optimum": {"low": best.low, "high": best.high}, "agents": agents})
         return
     say(best)
     if rows:
         say()
-        say_table(("agent", "average", "regret" if best.attainable else "regret at most"), rows)
+        say_table(("agent", "average", "regret"), rows)
 
 
 @app.command()

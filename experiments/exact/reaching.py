@@ -55,6 +55,12 @@ class Quest(Environment):
     def legal(self, state: Any) -> Sequence[Any]:
         return self.actions[:1] if isinstance(state, Fate) else self.world.legal(state)
 
+    def chance(self, score: float) -> float:
+        """The probability of the goal, or else of what is bad, for an agent with this score."""
+        fate, sign = (Fate.WON, 1) if self.is_goal else (Fate.LOST, -1)
+        unpaid = sum(float(p) for state, p in outcomes(self.start()) if state is fate)
+        return min(max(0.0, unpaid + sign * score), 1.0)
+
     def _judged(self, result: Any) -> Any:
         if not isinstance(result, Distribution):
             return self._fate(result)

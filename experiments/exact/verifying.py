@@ -10,7 +10,7 @@ from peaslab.agents.mdp.tuned.bellman import TOLERANCE
 from peaslab.agents.mdp.tuned.graphs import ways_to
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Mask, Process, offsets
-from peaslab.common import InputError, NotExactError
+from peaslab.common import InputError
 from peaslab.common.text import printable
 from peaslab.environments.core.contract import Environment, require_rules
 from peaslab.environments.derived.tables import MAX_STATES
@@ -27,7 +27,7 @@ class Verdict:
     """`probability` is the chance that the predicate comes true, whichever question was asked.
 
     For both at once, it is the chance that `eventually` does before `never`. If no agent was
-    given, `agent` is the best that was found, and no agent has a better probability than `bound`.
+    given, `agent` does at least as well as `probability`, and no agent does better than `bound`.
     """
 
     holds: bool
@@ -91,24 +91,17 @@ def verify(
 def _at_best(question: Quest, best: Optimum, check: Callable[[Any], Verdict]) -> Verdict:
     """The solver's agent may run a risk that is too small for it to see, so look for none too."""
     agent = None if best.agent is None else QuestAgent(best.agent)
-    verdict = None if agent is None else check(agent)
-    perfect = question.is_goal is not None  # as a score, 1 for reaching and 0 for avoiding
-    if (
-        not verdict
-        and best.score > perfect - 1e-6
-        and (sure := unfailing(question, best)) is not None
-    ):
+    verdict = check(agent) if best.attainable else None
+    found, bound = question.chance(best.low), question.chance(best.high)
+    risk = bound if question.is_goal is None else 1 - bound
+    if not verdict and risk < 1e-6 and (sure := unfailing(question, best)) is not None:
         agent, verdict = sure, check(sure)
-    if verdict is None:
-        raise NotExactError(
-            "No agent is sure to succeed, but the beliefs are too many to find the best one; "
-            "give fewer steps, or an agent to check."
-        )
-    if verdict or best.attainable:
+    if verdict is not None:
         return replace(verdict, agent=agent, bound=verdict.probability)
-    bound = min(abs(best.score), 1.0) if perfect else max(-best.score, 0.0)
-    said = f"That is the best agent found. None is sure, and none does better than {shown(bound)}."
-    return replace(verdict, agent=agent, bound=bound, explanation=f"{verdict.explanation} {said}")
+    event = "it happens" if question.is_goal is None else "it gets there"
+    odds = " to ".join(map(shown, sorted([found, bound])))
+    said = f"No agent is sure to succeed {within(best.steps)}. For the best, {event} with"
+    return Verdict(False, found, None, f"{said} a probability from {odds}.", agent, bound)
 
 
 def _avoids(chain: Chain, bad: Mask, steps: int | None) -> Verdict:

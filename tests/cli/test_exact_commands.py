@@ -10,7 +10,7 @@ def test_average_gives_the_best_and_each_agents_regret(peaslab):
     found = json.loads(
         peaslab("average", "vacuum", "-a", "reflex", "-s", "move_cost=1", "--json").out
     )
-    assert found["optimum"] == approx(2)
+    assert found["optimum"] == approx({"low": 2, "high": 2})
     assert found["agents"] == [{"agent": "reflex", "average": approx(1), "regret": approx(1)}]
 
 

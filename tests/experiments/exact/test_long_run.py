@@ -1,5 +1,6 @@
 """Average reward and reach-avoid, against every policy of small random worlds."""
 
+from functools import partial
 from itertools import product
 from math import comb
 
@@ -10,6 +11,7 @@ from pytest import approx
 from peaslab.common import InputError
 from peaslab.environments import Environment, GridWorld, VacuumWorld, uniform, weighted
 from peaslab.experiments import evaluate, optimum, regret, simulate, verify
+from peaslab.experiments.exact import verifying
 from peaslab.experiments.exact.certainty import sure_agent
 from peaslab.experiments.exact.reaching import Fate, quest
 
@@ -166,6 +168,7 @@ def test_reaching_within_some_steps_agrees_with_looking_at_every_future(seed):
 def test_a_tiny_risk_is_not_taken_when_there_is_a_sure_way(steps):
     risky, fatal = (0, {"home": 1.0, "pit": 1e-30}), (0, {"pit": 0.5, "home": 0.5})
     world = Listed({0: [risky, (0, {1: 1})], 1: [fatal, (0, {"home": 1})]})
+    world.first = uniform([0, "home"])
     pit, home = (lambda s: s == "pit"), (lambda s: s == "home")
     assert verify(world, never=pit, steps=steps)
     assert verify(world, never=pit, eventually=home, steps=steps)
@@ -228,6 +231,21 @@ def test_being_sure_without_percepts_agrees_with_trying_every_sequence(seed):
         agent = sure_agent(quest(world, bad, goal, None), end, to_reach, steps)
         assert (agent is not None) == right
         assert verify(world, never=bad, eventually=goal, steps=steps).holds == right
+
+
+@pytest.mark.parametrize("question", ["never", "eventually"])
+def test_bounds_on_the_best_chance_hold_the_exact_one(question, monkeypatch):
+    win, lose = (0, {"prize": 1}), (0, {"tiger": 1})
+    listens = [(0, {s: 0.9, 1 - s: 0.09, "tiger": 0.01}) for s in (0, 1)]
+    moves = {0: [win, lose, listens[0]], 1: [lose, win, listens[1]]}
+    world = Doors(moves, uniform([0, 1, "prize", "tiger"]))
+    wanted = "tiger" if question == "never" else "prize"
+    asked = {question: lambda state: state == wanted, "steps": 6}
+    right = verify(world, **asked).probability
+    monkeypatch.setattr(verifying, "optimum", partial(optimum, max_work=1))
+    rough = verify(world, **asked)
+    low, high = sorted([rough.probability, rough.bound])
+    assert not rough and low < high and low - 1e-9 <= right <= high + 1e-9
 
 
 def test_a_tuple_in_round_brackets_is_not_taken_for_a_state_that_never_comes():
