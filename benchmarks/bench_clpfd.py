@@ -1,6 +1,6 @@
-"""CLP(FD) programs beside SWI-Prolog's library(clpfd), from a loaded program to printed answers.
+"""CLP(FD) programs beside SWI-Prolog's library(clpfd), from a loaded program to a list of answers.
 
-Both run the same text and must print the same answers in the same order. Each side's time is the
+Both run the same text and must give the same answers in the same order. Each side's time is the
 best of three, and leaves out starting up and loading the library.
 """
 
@@ -29,7 +29,7 @@ JOBS = {
 
 def in_swi(goal):
     now = "statistics(cputime, {})" if clock.__name__ == "process_time" else "get_time({})"
-    once = f"{now.format('A')}, {goal}, {now.format('B')}, T is B - A, nl, print(T), nl"
+    once = f"{now.format('A')}, {goal}, {now.format('B')}, T is B - A, print(Answers), nl, print(T), nl"
     command = ["swipl", "-q", "-g", f"forall(between(1, 3, _), ({once}))", "-t", "halt", PROGRAMS]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     return min(map(float, lines[1::2])), lines[0]
@@ -40,15 +40,16 @@ def in_peaslab(goal):
 
     kb, times = KnowledgeBase.from_file(PROGRAMS), []
     for _ in range(3):
-        with redirect_stdout(io.StringIO()) as printed:
-            times.append(timed(lambda: kb.holds(goal))[0])
+        times.append(timed(lambda: kb.holds(f"\\+ \\+ {goal}"))[0])
+    with redirect_stdout(io.StringIO()) as printed:
+        kb.holds(f"{goal}, print(Answers)")
     return times, printed.getvalue()
 
 
 def rows():
     done = []
     for title, call in JOBS.items():
-        goal = f"findall(X, {call}, Answers), print(Answers)"
+        goal = f"findall(X, {call}, Answers)"
         (times, ours), (seconds, theirs) = in_peaslab(goal), in_swi(goal)
         assert ours == theirs, f"{title}: we got {ours:.200}, SWI-Prolog {theirs:.200}"
         done.append(Row(title, "SWI-Prolog's clpfd", min(times), seconds, None, times[0]))

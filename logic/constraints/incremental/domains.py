@@ -102,6 +102,9 @@ def without(d: Ends, value: int) -> Ends:
 
 def between(d: Ends, low: Any, high: Any) -> Ends:
     """The part of a set from low to high."""
+    if len(d) == 2:
+        low, high = d[0] if d[0] > low else low, d[1] if d[1] < high else high
+        return (low, high) if low <= high else ()
     if low > high:
         return ()
     i, j = bisect_left(d, low), bisect_right(d, high)
@@ -127,7 +130,7 @@ def complement(d: Ends) -> Ends:
 
 
 def shifted(d: Ends, offset: int) -> Ends:
-    return tuple([end + offset for end in d])
+    return (d[0] + offset, d[1] + offset) if len(d) == 2 else tuple([end + offset for end in d])
 
 
 def negated(d: Ends, offset: int = 0) -> Ends:

@@ -1,5 +1,6 @@
 """Global constraints, which are about a whole group of variables."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from peaslab.logic.constraints.incremental.domains import (
@@ -10,6 +11,7 @@ from peaslab.logic.constraints.incremental.domains import (
     size,
     union,
     values,
+    without,
 )
 from peaslab.logic.constraints.incremental.linear import post_order
 from peaslab.logic.constraints.incremental.logical import can_be_equal
@@ -26,11 +28,18 @@ def different(store: ConstraintStore, pruner: Pruner) -> bool:
             taken.append(d[0])
         else:
             places.append(i)
-    store.assign(pruner, "data", places)
-    require(len(taken) < 2 or len(set(taken)) == len(taken))
-    for value in taken:
-        for i in places:
-            store.remove(scope[i], value)
+    store.trail.append((pruner, "data", pruner.data))
+    pruner.data = places
+    if len(taken) > 1:
+        require(len(set(taken)) == len(taken))
+    for i in places:
+        old = new = scope[i].domain
+        for value in taken:
+            j = bisect_right(new, value)  # this is `contains`, written out as it runs so often
+            if (j & 1 or new[j - 1] == value) and not (new := without(new, value)):
+                break
+        if new is not old:
+            store.update(scope[i], new)
     return len(places) < 2
 
 

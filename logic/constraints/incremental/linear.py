@@ -15,6 +15,7 @@ from peaslab.logic.constraints.incremental.store import (
     ON_BOUNDS,
     ON_VALUE,
     ConstraintStore,
+    Inconsistent,
     IntVar,
     Pruner,
     require,
@@ -61,12 +62,14 @@ def open_terms(pruner: Pruner) -> tuple[list[Span], int, Any, Any]:
     least = most = 0
     for weight, x in zip(weights, pruner.scope):  # noqa: B905 (strict is slow)
         d = x.domain
-        low, high = weight * d[0], weight * d[-1]
+        low, high = d[0], d[-1]
         if low == high:
-            total -= low
+            total -= weight * low
             continue
-        if weight < 0:
-            low, high = high, low
+        if weight != 1:
+            low, high = (
+                (weight * low, weight * high) if weight > 0 else (weight * high, weight * low)
+            )
         least += low
         most += high
         spans.append((weight, x, low, high))
@@ -75,24 +78,25 @@ def open_terms(pruner: Pruner) -> tuple[list[Span], int, Any, Any]:
 
 def equal(store: ConstraintStore, pruner: Pruner) -> bool:
     spans, total, least, most = open_terms(pruner)
-    require(least <= total <= most)
-    if len(spans) == 1:
+    if not least <= total <= most:
+        raise Inconsistent
+    count = len(spans)
+    if count == 1:
         weight, x, _, _ = spans[0]
         return require(total % weight == 0) and store.fix(x, total // weight)
-    if len(spans) in (2, 3) and _combine_repeats(store, spans, total):
-        return True
-    if len(spans) == 2:
-        (a, x, _, _), (b, y, _, _) = spans
-        if abs(a) == 1 == abs(b):
+    if 1 < count < 4:
+        (a, x, _, _), (b, y, _, _), z = spans[0], spans[1], spans[-1][1]
+        if x is y or (count == 3 and (z is x or z is y)):
+            return _combine_repeats(store, spans, total)
+        if count == 2 and a * b in (1, -1):
             return _mirror(store, x, y, -a * b, total * a)
-    _squeeze(store, spans, total, least, most)
-    return not spans
+    if count:
+        _squeeze(store, spans, total, least, most)
+    return not count
 
 
 def _combine_repeats(store: ConstraintStore, spans: list[Span], total: int) -> bool:
     """If a variable stands twice in a short sum, post it afresh: x + y - x = 0 is y = 0."""
-    if spans[0][1] is not spans[1][1] and spans[-1][1] not in [span[1] for span in spans[:-1]]:
-        return False
     terms: Terms = {}
     for weight, x, _, _ in spans:
         terms[x] = terms.get(x, 0) + weight
@@ -106,8 +110,9 @@ def _mirror(store: ConstraintStore, x: IntVar, y: IntVar, sign: int, offset: int
         store.keep(x, negated(y.domain, offset))
         store.update(y, negated(x.domain, offset))
     elif offset:
-        store.keep(x, shifted(y.domain, offset))
-        store.update(y, shifted(x.domain, -offset))
+        if (image := shifted(y.domain, offset)) != x.domain:
+            store.keep(x, image)
+            store.update(y, shifted(x.domain, -offset))
     else:
         return store.merge(x, y)
     return False
@@ -130,7 +135,7 @@ def _squeeze(store: ConstraintStore, spans: list[Span], total: int, least: Any, 
         _squeeze_unbounded(store, spans, total, most is not None)
         return
     rise, fall = total - least, SUP if most is None else most - total
-    room = min(rise, fall)
+    room = rise if rise < fall else fall
     for weight, x, low, high in spans:
         if high - low > room:
             low, high = (INF if most is None else high - fall), low + rise

@@ -8,9 +8,9 @@ from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar,
 def can_be_equal(x: IntVar, y: IntVar) -> bool:
     """A quick test, which looks at holes only if one of the two has its value."""
     a, b = x.domain, y.domain
-    if a[0] == a[-1]:
-        return contains(b, a[0])
-    return contains(a, b[0]) if b[0] == b[-1] else a[0] <= b[-1] and b[0] <= a[-1]
+    if b[0] == b[-1]:
+        return contains(a, b[0])
+    return contains(b, a[0]) if a[0] == a[-1] else a[0] <= b[-1] and b[0] <= a[-1]
 
 
 def whether_equal(store: ConstraintStore, pruner: Pruner) -> bool:
@@ -20,8 +20,8 @@ def whether_equal(store: ConstraintStore, pruner: Pruner) -> bool:
         return store.merge(x, y) if d[0] == pruner.data else store.separate(x, y, 0)
     if not can_be_equal(x, y):
         return store.fix(flag, 1 - pruner.data) and store.drop(x, y)
-    is_sure = x is y or x.domain[0] == x.domain[-1] == y.domain[0] == y.domain[-1]
-    return is_sure and store.fix(flag, pruner.data)
+    a = x.domain
+    return (x is y or (a[0] == a[-1] and a == y.domain)) and store.fix(flag, pruner.data)
 
 
 def whether_ordered(store: ConstraintStore, pruner: Pruner) -> bool:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable
+from operator import neg
 from typing import Any
 
 from peaslab.logic.constraints.incremental.domains import (
@@ -11,6 +12,7 @@ from peaslab.logic.constraints.incremental.domains import (
     SUP,
     Ends,
     between,
+    contains,
     intersection,
     without,
 )
@@ -148,7 +150,7 @@ class ConstraintStore:
             self.update(x, between(d, low, high))
 
     def fix(self, x: IntVar, value: int) -> bool:
-        self.clip(x, value, value)
+        self.update(x, (value, value) if contains(x.domain, value) else ())
         return True
 
     def remove(self, x: IntVar, value: int) -> bool:
@@ -176,18 +178,20 @@ class ConstraintStore:
 
     def separate(self, x: IntVar, y: IntVar, *offsets: int) -> bool:
         """y != x + offset, for each offset."""
-        x, y = current(x), current(y)
+        if x.merged or y.merged:
+            x, y = current(x), current(y)
         if x is y:
             require(0 not in offsets)
-        elif (value := x.value) is not None:
+        elif (value := x.domain[0]) == x.domain[-1]:
             for offset in offsets:
                 self.remove(y, value + offset)
-        elif (value := y.value) is not None:
+        elif (value := y.domain[0]) == y.domain[-1]:
             for offset in offsets:
                 self.remove(x, value - offset)
         else:
-            self._append(x.apart, (y, offsets))
-            self._append(y.apart, (x, tuple([-offset for offset in offsets])))
+            x.apart.append((y, offsets))
+            y.apart.append((x, tuple(map(neg, offsets))))
+            self.trail += (x.apart, None, None), (y.apart, None, None)
         return True
 
     def merge(self, x: IntVar, y: IntVar) -> bool:
@@ -233,7 +237,8 @@ class ConstraintStore:
 
     def finish(self) -> list[IntVar]:
         """End a round, and give the variables that were settled in it."""
-        self.propagate()
+        if self.settled or any(self.queues):
+            self.propagate()
         settled, self.settled, self.done = self.settled, [], 0
         return settled
 
@@ -269,6 +274,10 @@ class ConstraintStore:
         value = x.domain[0]
         for y, offsets in x.apart:
             old = new = y.domain
+            if old[0] == old[-1]:
+                if old[0] - value in offsets:
+                    raise Inconsistent
+                continue
             for offset in offsets:
                 i = bisect_right(new, taken := value + offset)
                 if (i & 1 or new[i - 1] == taken) and not (new := without(new, taken)):

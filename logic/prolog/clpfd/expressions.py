@@ -92,7 +92,8 @@ def equate(m: Machine, left: Any, right: Any) -> bool:
     if a is not None:
         left, right, a, b = right, left, b, a
     if b is not None:
-        m.spend(b.bit_length() // 256)
+        if b.bit_length() > 256:
+            m.spend(b.bit_length() // 256)
         if a is not None:
             return a == b
         if type(left := deref(left)) is Ref:
@@ -168,7 +169,10 @@ def _post_order(store: ConstraintStore, m: Machine, left: Any, right: Any, gap: 
 def _distance(store: ConstraintStore, m: Machine, term: Any) -> tuple[IntVar, IntVar] | None:
     """The two sides of abs(A - B)."""
     if is_a(term, "abs", 1) and is_a(inner := deref(term[1]), "-"):
-        return flatten(store, m, inner[1]), flatten(store, m, inner[2])
+        a, b = deref(inner[1]), deref(inner[2])
+        if type(a) is Ref is type(b):
+            return variable(m, a), variable(m, b)
+        return flatten(store, m, a), flatten(store, m, b)
     return None
 
 

@@ -5,9 +5,12 @@ Each decision is a frame of the machine's, so cuts, budgets and goals such as di
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from peaslab.logic.constraints.incremental.domains import INF, SUP, Ends, is_finite, size, without
+from peaslab.logic.constraints.incremental.foresight import Foresight
 from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar, current
 from peaslab.logic.prolog.cells import deref, fresh, functor
 from peaslab.logic.prolog.clpfd.expressions import equate
@@ -16,20 +19,21 @@ from peaslab.logic.prolog.errors import error, need_list, out_of_domain
 from peaslab.logic.prolog.machine import Frame, Machine
 
 DECISION_COST = 10  # in steps
+DRY_SPELL = 400  # steps without an answer, after which the solver is asked where the answers lie
+SOLVER_STEPS = 30  # of the solver's, for each of those
+FEW_VARIABLES = 4
 
 
-def _size(x: IntVar) -> Any:
-    d = x.domain
-    return d[1] - d[0] + 1 if len(d) == 2 else sum(d[1::2]) - sum(d[::2]) + len(d) // 2
-
+_domain, _merged = attrgetter("domain"), attrgetter("merged")
+_size = lru_cache(maxsize=1 << 14)(size)
 
 # The next variable is the leftmost of those with the least key.
-_SELECTIONS: dict[str, Callable[[IntVar], Any] | None] = {
-    "leftmost": None,
-    "ff": _size,
-    "ffc": lambda x: (size(x.domain), -x.degree),
-    "min": lambda x: x.domain[0],
-    "max": lambda x: -x.domain[-1],
+_SELECTIONS: dict[str, Callable[[list[IntVar]], list[Any]]] = {
+    "leftmost": lambda xs: [0],
+    "ff": lambda xs: list(map(_size, map(_domain, xs))),
+    "ffc": lambda xs: [(_size(x.domain), -x.degree) for x in xs],
+    "min": lambda xs: [x.domain[0] for x in xs],
+    "max": lambda xs: [-x.domain[-1] for x in xs],
 }
 _KINDS = {
     **dict.fromkeys([*_SELECTIONS, "random_variable"], "selection"),
@@ -47,6 +51,28 @@ class Incumbent:
     value: int | None = None
 
 
+class Guide:
+    """Calls on `Foresight` when labeling goes long without an answer, with ever more patience."""
+
+    def __init__(self, m: Machine, xs: list[IntVar]) -> None:
+        self.foresight = Foresight(xs)
+        self.patience, self.answers = DRY_SPELL + self.foresight.cost, 0
+        self.since: int | None = m.budget.steps
+
+    def allows(self, m: Machine, at_answer: bool) -> bool:
+        foresight = self.foresight
+        if foresight.solutions is None and not foresight.is_useless:
+            if at_answer:
+                self.answers, self.since = self.answers + 1, None
+                foresight.is_useless = self.answers > 1
+            elif self.since is None:  # what followed the answer was not labeling's work
+                self.since = m.budget.steps
+            elif m.budget.steps - self.since > self.patience:
+                foresight.look(SOLVER_STEPS * self.patience)
+                self.patience *= 8
+        return foresight.is_open()
+
+
 @dataclass(frozen=True)
 class LabelingOptions:
     selection: str = "leftmost"
@@ -54,6 +80,7 @@ class LabelingOptions:
     branching: str = "step"
     objectives: tuple[tuple[IntVar, int], ...] = ()
     to_beat: Incumbent | None = None
+    guide: Guide | None = None
 
 
 def labeling(m: Machine, options: Any, cells: Any, k: Frame) -> Frame | None:
@@ -86,18 +113,19 @@ def _select(m: Machine, frame: Frame) -> Any:
     _, options, xs, k = frame
     if options.to_beat and not _must_improve(m, options.to_beat):
         return None
-    xs = [
-        x
-        for each in xs
-        if (d := (x := each if not each.merged else current(each)).domain)[0] != d[-1]
-    ]
+    if any(map(_merged, xs)):
+        xs = list(map(current, xs))
+    xs = [x for x in xs if x.domain[0] != x.domain[-1]]
     m.spend(DECISION_COST + len(xs) // 8)
+    if options.guide and not options.guide.allows(m, at_answer=not xs):
+        return None
     if not xs:
         return k
     if options.selection == "random_variable":
         x = m.database.draw().choice(xs)
     else:
-        x = min(xs, key=key) if (key := _SELECTIONS[options.selection]) else xs[0]
+        keys = _SELECTIONS[options.selection](xs)
+        x = xs[keys.index(min(keys))]
     if options.branching != "bisect":
         return _try_value(m, (_try_value, options, xs, x, x.domain, k))
     low, high = x.ends
@@ -118,10 +146,15 @@ def _try_value(m: Machine, frame: Frame) -> Frame | None:
         value = untried[0 if options.order == "up" else -1]
     onward, others = (_select, options, xs, k), without(untried, value)
     if options.branching == "step":
-        m.choices.append((len(m.trail), (_narrow, x, others, onward)))
+        m.choices.append((len(m.trail), (_leave_only, x, others, onward)))
     elif others:
         m.push((_try_value, options, xs, x, others, k))
     return onward if change(m, ConstraintStore.update, x, (value, value)) else None
+
+
+def _leave_only(m: Machine, frame: Frame) -> Any:
+    _, x, rest, k = frame
+    return k if change(m, ConstraintStore.update, x, rest) else None
 
 
 def _narrow(m: Machine, frame: Frame) -> Any:
@@ -139,6 +172,11 @@ def _keep(m: Machine, x: IntVar, allowed: Ends) -> bool:
 def _optimise(m: Machine, frame: Frame) -> Frame:
     _, options, xs, k = frame
     if not options.objectives:
+        # Goals that freeze has put off may print or throw, even in a branch that has no answer.
+        if len(xs) > FEW_VARIABLES and m.observer is None:
+            options = replace(
+                options, guide=Guide(m, [x for x in map(current, xs) if x.value is None])
+            )
         return _select, options, xs, k
     best = Incumbent(*options.objectives[0])
     m.push((_answer_from_best, options, xs, best, k))

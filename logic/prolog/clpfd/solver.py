@@ -57,13 +57,15 @@ def _as_term(x: IntVar) -> Any:
 def attached(cell: Ref) -> IntVar | None:
     for hook in cell.hooks or ():
         if type(hook) is Attribute:
-            return current(hook.variable)
+            return current(x) if (x := hook.variable).merged else x
     return None
 
 
 def variable(m: Machine, term: Any) -> IntVar:
     """The store's variable for a Prolog variable or a whole number."""
-    if type(term := deref(term)) is int:
+    while type(term) is Ref and term.ref is not None:
+        term = term.ref
+    if type(term) is int:
         return constant(term)
     if type(term) is not Ref:
         raise wrong_type("integer", term)

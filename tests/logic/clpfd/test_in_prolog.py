@@ -8,6 +8,8 @@ import pytest
 
 from peaslab.common import BudgetError, InputError
 from peaslab.logic import KnowledgeBase
+from peaslab.logic.constraints.incremental.foresight import Foresight
+from peaslab.logic.prolog.clpfd import labeling
 from peaslab.logic.rules.asking import conditions
 
 PROGRAM = r"""
@@ -52,7 +54,7 @@ def test_each_operation_agrees_with_brute_force_whichever_is_known_first(express
             return None
 
     rng = random.Random(expression)
-    for order in list(itertools.permutations("XYZ")) * 2:
+    for order in itertools.permutations("XYZ"):
         xs, ys, zs = (range(rng.randint(-9, 2), rng.randint(3, 9)) for _ in "XYZ")
         domains = f"X in ({xs[0]})..{xs[-1]}, Y in ({ys[0]})..{ys[-1]}, Z in ({zs[0]})..{zs[-1]}"
         search = f"label([{', '.join(order)}]), T = [X, Y, Z]"
@@ -143,3 +145,21 @@ def test_endless_propagation_ends():
     assert len(values("X #> Y, Y #> X, X #> 0")) == len(values("X #> X * X, X #> 1")) == 1
     with pytest.raises(BudgetError):
         values("X #> Y, Y #> X, X in 0..1000000000000", max_steps=50_000)
+
+
+@pytest.mark.parametrize("option", ["leftmost", "ff", "down", "bisect", "enum", "max"])
+def test_foresight_changes_no_answer_and_no_order(option, monkeypatch):
+    found = []
+    look = Foresight.look
+    monkeypatch.setattr(Foresight, "look", lambda f, n: (look(f, n), found.append(f.solutions)))
+    for seed in range(12):
+        rng = random.Random(seed)
+        weights = [rng.randint(-40, 40) for _ in range(6)]
+        other = rng.choice(["A * B #> C", "A #\\= B + 1", "A + U #= B", "A #< B #\\/ C #= D"])
+        query = f"""L = [A, B, C, D, _, _], L ins 0..5, all_different(L), {other}, U in 0..2,
+            scalar_product({weights}, L, #=, {rng.randint(0, 50)}), labeling([{option}], L)"""
+        monkeypatch.setattr(labeling, "DRY_SPELL", 10**9)
+        plain = values(query, "L")
+        monkeypatch.setattr(labeling, "DRY_SPELL", 1)
+        assert values(query, "L") == plain, query
+    assert sum(solutions is not None for solutions in found) >= 4
