@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from itertools import filterfalse
 from pathlib import PurePath
 from typing import Any
 
 from peaslab.common import InputError
+from peaslab.common.memory import collector_paused
 from peaslab.logic.prolog.budget import Budget
 from peaslab.logic.prolog.builtins.database import check_clause
 from peaslab.logic.prolog.cells import (
@@ -26,9 +27,9 @@ from peaslab.logic.prolog.database import Database
 from peaslab.logic.prolog.errors import PrologError, Thrown
 from peaslab.logic.prolog.queries import Query
 from peaslab.logic.prolog.store import Store
-from peaslab.logic.terms.reading import Place, read
-from peaslab.logic.terms.terms import PLAIN, Term
+from peaslab.logic.terms.reading import MoreFacts, Place, read
 
+LARGE_TEXT = 5000  # characters
 _LOADING = ("consult", "ensure_loaded", "include", "use_module")
 
 
@@ -86,13 +87,14 @@ class ProgramLoader:
         self.original = self.database = database
         self.max_steps, self.is_in_use = max_steps, is_in_use
         self.syntax = database.syntax.copy()
-        self.held: list[Clause] = []
+        self.held: dict[Any, list[Clause]] = {}  # by name and arity
         self.last: list[tuple[Any, Place]] = []  # the goals of `initialization`
         self.given: dict[str, tuple[str, str] | None] = {}  # by stem: the files not yet loaded
         self.homes: dict[Any, str] = {}  # the file of each predicate, if there are several
 
     def load(self, text: str) -> None:
-        self.accept(read(text, None, self.syntax))
+        if not self._take_text(text):
+            self._finish()
 
     def load_files(self, texts: dict[str, str]) -> None:
         """Load texts, by the names of their files. One may ask for another, and for no other."""
@@ -108,23 +110,22 @@ class ProgramLoader:
 
     def _include(self, stem: str) -> bool:
         source, self.given[stem] = self.given[stem], None
-        return source is not None and self._take(read(*source, self.syntax), source[1])
+        return source is not None and self._take_text(*source)
+
+    def _take_text(self, text: str, file: str | None = None) -> bool:
+        with collector_paused(is_large := len(text) > LARGE_TEXT):
+            return self._take(read(text, file, self.syntax, tables=is_large), file or "")
 
     def _take(self, sentences: Iterable[tuple[Any, Place | None]], file: str = "") -> bool:
         """Hold clauses and run directives. Says whether one of those called `halt`."""
-        new_kind: Any = None  # of the last clause, if the base had no such predicate
         for term, place in sentences:
-            if new_kind and type(term) is Term and (term.name, len(term.args)) == new_kind:  # noqa: SIM102
-                if PLAIN.issuperset(map(type, term.args)):  # one more row of a table
-                    self.held.append(Clause((term.name, *term.args)))
-                    continue
-            new_kind = None
+            if type(term) is MoreFacts:  # which need no check, as the first of them has had it
+                self._hold(*map(Clause, term.heads))
+                continue
             if not is_directive(term):
                 self._hold(clause := as_clause(self.database, term, place))
                 if len(self.given) > 1:
                     self._check_home(functor(clause.head), file)
-                if type(head := self.held[-1].head if self.held else None) is tuple:
-                    new_kind = functor(head) not in self.original.procedures and functor(head)
                 continue
             self._work_on_a_copy()
             self._add_held()
@@ -154,16 +155,17 @@ class ProgramLoader:
         self._add_held()
         any(self._run(*each) for each in self.last)
 
-    def _hold(self, clause: Clause) -> None:
-        """Keep a clause to be added, unless it was there before this text."""
-        if (procedure := self.original.procedures.get(functor(clause.head))) is not None:
+    def _hold(self, *clauses: Clause) -> None:
+        """Keep clauses of one predicate to be added, unless they were there before this text."""
+        kind = functor(clauses[0].head)
+        if (procedure := self.original.procedures.get(kind)) is not None:
             if procedure.python:
-                raise clause.error(
+                raise clauses[0].error(
                     f"{procedure} is a Python function, so it cannot be told anything."
                 )
-            if procedure.find(clause):
-                return
-        self.held.append(clause)
+            clauses = tuple(filterfalse(procedure.find, clauses))
+        if clauses:
+            self.held.setdefault(kind, []).extend(clauses)
 
     def _work_on_a_copy(self) -> None:
         if self.database is self.original:
@@ -171,16 +173,15 @@ class ProgramLoader:
             self.database.syntax = self.syntax
 
     def _add_held(self) -> None:
-        runs = [(kind, list(run)) for kind, run in groupby(self.held, lambda c: functor(c.head))]
-        if any(map(self.is_in_use, dict(runs))):
+        if any(map(self.is_in_use, self.held)):
             self._work_on_a_copy()
-        for kind, run in runs:
+        for kind, run in self.held.items():
             if kind not in self.database.procedures and all(clause.is_row for clause in run):
                 self.database.define(*kind).clauses = Store(run)  # as nothing has called it yet
             else:
                 for clause in run:
                     self.database.add(clause)
-        self.held = []
+        self.held = {}
 
     def _run(self, goal: Any, place: Place) -> bool:
         """Run a directive, and say whether it called `halt`."""

@@ -10,7 +10,7 @@ answers is open: it has no variables, or it is tabled, or Prolog would never com
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any
 
 from peaslab.common import BudgetError, InputError
@@ -151,7 +151,7 @@ class Program(Database):
     def _parts(self, procedure: Procedure) -> Iterator[Facts | list[Rule]]:
         has_facts = len(procedure.clauses) > len(procedure.rules) or not procedure.rules
         if has_facts and procedure not in self._facts:
-            rows = rows_of(clause for clause in procedure.clauses if clause.is_row)
+            rows = rows_of(filterfalse(procedure.rules.__contains__, procedure.clauses))
             self._facts[procedure] = Facts(procedure.arity, rows)
         if procedure in self._facts:
             yield self._facts[procedure]
@@ -207,7 +207,7 @@ def _own(groups: list[Group]) -> list[Group]:
 
 
 def rows_of(facts: Iterable[Clause]) -> list[Row]:
-    rows = [arguments(fact.head) for fact in facts]
+    rows = [fact.head[1:] if type(fact.head) is tuple else () for fact in facts]
     if {int, str}.issuperset(map(type, chain.from_iterable(rows))):
         return rows
     return [row_key(row, {}) for row in rows]

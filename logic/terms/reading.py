@@ -18,6 +18,19 @@ from peaslab.logic.terms.tokens import BLANK, COMMENT, Mistake, clause_tokens
 
 _SIMPLE = r"(?:[a-z]\w*+|-?[0-9]{1,18}+|'[^'\\\n,]*+')"
 _FACT = re.compile(rf"([a-z]\w*+)\(({_SIMPLE}(?:, ?{_SIMPLE})*+)\)(?:\.\s++|\.?\Z)")
+_WORD = re.compile(_SIMPLE)
+MAX_COLUMNS = 20
+
+
+class MoreFacts(NamedTuple):
+    heads: list[tuple[Any, ...]]  # each is the name, and then the arguments
+
+
+@cache
+def _table(arity: int) -> re.Pattern[str]:
+    """Matches several plain facts of one predicate."""
+    args = rf"\({_SIMPLE}(?:, ?{_SIMPLE}){{{arity - 1}}}\)\.\s++"
+    return re.compile(rf"([a-z]\w*+){args}(?:\1{args}){{8,}}+")
 
 
 class Place(NamedTuple):
@@ -41,22 +54,25 @@ class Place(NamedTuple):
 
 
 def read(
-    text: str, file: str | None = None, syntax: Syntax = STANDARD
+    text: str, file: str | None = None, syntax: Syntax = STANDARD, *, tables: bool = False
 ) -> Iterator[tuple[Any, Place | None]]:
     """Each clause of a text, with its place. A plain fact needs none.
 
     A clause is read only when it is asked for, so `syntax` may gain operators along the way.
+    With `tables`, the plain facts that follow one of the same predicate come as one `MoreFacts`.
     """
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     at = _end(re.compile("#!.*"), text, 0)  # the first line of a script
     line, counted = 1, 0
-    simple = _simple if len(text) < 1000 else cache(_simple)  # in a table, words come again
     while True:
         if fact := _FACT.match(text, at):
-            yield Term(sys.intern(fact[1]), map(simple, fact[2].split(","))), None
-            at = fact.end()
+            yield Term(sys.intern(fact[1]), map(_simple, fact[2].split(","))), None
+            at, arity = fact.end(), fact[2].count(",") + 1
+            if tables and arity <= MAX_COLUMNS and (end := _table(arity).match(text, fact.start())):
+                words = map(cache(_simple), _WORD.findall(text, at, at := end.end()))
+                yield MoreFacts(list(zip(*[words] * (arity + 1), strict=True))), None
         elif (start := _end(BLANK, text, at)) > at:
             at = start
         elif at == len(text):

@@ -82,3 +82,19 @@ def test_negating_a_reachable_set_takes_linear_time():
     kb.tell_rows("e", [(n // 2, n) for n in range(1, 5000)] + [(n, n - 1) for n in range(1, 5000)])
     kb.tell_rows("n", zip(range(5003)))
     assert list(kb.ask("n(X), \\+ live(X)")) == [{"X": 5000}, {"X": 5001}, {"X": 5002}]
+
+
+def test_a_long_table_reads_as_its_facts_do_one_by_one():
+    rng = random.Random(0)
+    words = ["a", "b1", "-7", "007", "'a b'", "'e(1'", "''", "'A'", "1.5", "f(x)", "'a, b'"]
+    lines = []
+    for name, arity in rng.choices([("e", 2), ("e", 1), ("ee", 2)], k=40):
+        for _ in range(rng.randint(1, 40)):
+            args = rng.choices(words, [30] * 8 + [1] * 3, k=arity)
+            lines.append(f"{name}({rng.choice([',', ', ']).join(args)}).")
+    every = "findall(X, (e(X) ; e(A, B), X = A - B ; ee(A, B), X = A + B), All)"
+    quick = KnowledgeBase.from_text("\n".join(lines))
+    slow = KnowledgeBase.from_text(" % a comment\n".join(lines))
+    assert list(quick.ask(every)) == list(slow.ask(every)) and len(quick) == len(lines)
+    quick.tell("\n".join(lines))
+    assert len(quick) == len(lines)
