@@ -29,7 +29,8 @@ JOBS = {
 
 def in_swi(goal):
     now = "statistics(cputime, {})" if clock.__name__ == "process_time" else "get_time({})"
-    once = f"{now.format('A')}, {goal}, {now.format('B')}, T is B - A, print(Answers), nl, print(T), nl"
+    once = f"{now.format('A')}, {goal}, {now.format('B')}, T is B - A"
+    once += ", print(Answers), nl, print(T), nl"
     command = ["swipl", "-q", "-g", f"forall(between(1, 3, _), ({once}))", "-t", "halt", PROGRAMS]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     return min(map(float, lines[1::2])), lines[0]

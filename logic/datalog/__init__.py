@@ -1,4 +1,4 @@
-"""The bottom-up evaluator, for Datalog: rules that build no new terms."""
+"""Evaluators for Datalog, rules that build no new terms: bottom-up, and in Prolog's order."""
 
 from peaslab.logic.datalog.demand import is_transitive
 from peaslab.logic.datalog.evaluator import Evaluator

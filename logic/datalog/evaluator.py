@@ -51,8 +51,13 @@ class Evaluator:
 
     def view(self, predicate: Any, columns: Columns, keys: Iterable[Any]) -> View:
         """A view that is up to date, and complete for these keys."""
+        keys = list(keys)
+        if len(keys) > MANY_KEYS:
+            keys = list(set(keys))
+            if len(keys) * FACTS_PER_KEY > sum(map(len, self.facts.values())) + MANY_KEYS:
+                columns, keys = (), [()]
         if len(columns) == predicate[1] > 1 and self._wider(predicate):
-            return self._wider_view(predicate, list(keys))
+            return self._wider_view(predicate, keys)
         if (predicate, columns) not in self.views:
             rules = demand.rewrite(self.groups[predicate], predicate, predicate[1], columns)
             new = View(self, rules) if rules else self.view(predicate, (), ())
@@ -94,12 +99,8 @@ class Evaluator:
         """A table that has all the rows with these values, and maybe more."""
         return self.table_for(predicate, columns, [values[0] if len(values) == 1 else values])
 
-    def table_for(self, predicate: Any, columns: Columns, keys: Sequence[Any]) -> Derived:
+    def table_for(self, predicate: Any, columns: Columns, keys: Iterable[Any]) -> Derived:
         """The same for many keys at once. A key of one column is a bare value."""
-        if len(keys) > MANY_KEYS and len(set(keys)) * FACTS_PER_KEY > sum(
-            map(len, self.facts.values())
-        ):
-            columns, keys = (), [()]
         try:
             return self.view(predicate, columns, keys).answers
         except BaseException:  # a view may be half done

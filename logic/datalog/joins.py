@@ -8,8 +8,8 @@ interpreter does work for each group of rows, where the plain method does it for
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, filterfalse, repeat
-from operator import itemgetter
+from itertools import chain, compress, filterfalse, repeat
+from operator import itemgetter, not_
 from typing import Any, Protocol
 
 from peaslab.common import InputError
@@ -160,8 +160,12 @@ class JoinPlan:
         probe = self._getter([atom.args[i] for i in columns], bare=True)
 
         def step(batch: Batch, news: Any, context: Context) -> Batch:
-            has = _tester(_tables(atom, columns, map(probe, batch), news, context), columns)
-            return {key: v for key, v in batch.items() if has(probe(key)) != atom.negated}
+            tables = _tables(atom, columns, keys := list(map(probe, batch)), news, context)
+            if len(tables) == 1 and type(tables[0]) is Derived:
+                found = tables[0].has(columns, keys)
+            else:
+                found = map(_tester(tables, columns), keys)
+            return dict(compress(batch.items(), map(not_, found) if atom.negated else found))
 
         self.steps.append(step)
 
