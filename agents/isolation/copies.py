@@ -119,7 +119,8 @@ class Copier(pickle.Pickler):
                 if seed is not None:
                     reseed(twin, seed)
             elif is_array(thing) and self._overlaps(thing):
-                twin = _view_like(thing, self._remake(owner_of(thing), made, seed))
+                owner, *layout = reduce_view(thing)[1]
+                twin = _view_of(self._remake(owner, made, seed), *layout)
             elif is_array(thing):
                 twin = thing.copy(order="K") if thing.flags.writeable else thing
             else:
@@ -153,11 +154,16 @@ def owner_of(array: Any) -> Any:
     return array.base if is_array(array.base) and array.base.flags.forc else array
 
 
-def _view_like(view: Any, owner: Any) -> Any:
-    offset = view.ctypes.data - owner_of(view).ctypes.data
-    twin = type(view)(view.shape, view.dtype, owner.ravel(order="K"), offset, view.strides)
-    twin.flags.writeable = view.flags.writeable
-    return twin
+def reduce_view(view: Any) -> tuple[Any, tuple[Any, ...]]:
+    """How to pickle a view, so that it still shares the memory of its array."""
+    offset = view.ctypes.data - (owner := owner_of(view)).ctypes.data
+    return _view_of, (owner, view.shape, view.dtype, offset, view.strides, view.flags.writeable)
+
+
+def _view_of(owner: Any, shape: Any, dtype: Any, offset: int, strides: Any, writeable: bool) -> Any:
+    view = type(owner)(shape, dtype, owner.ravel(order="K"), offset, strides)
+    view.flags.writeable = writeable
+    return view
 
 
 def is_generator(thing: Any) -> bool:

@@ -23,6 +23,7 @@ from typing import Any
 from peaslab.agents.isolation.copies import is_array, is_generator, owner_of
 from peaslab.agents.isolation.ownership import ATOMS, is_users_code
 from peaslab.environments.core.worlds import World
+from peaslab.probability.distributions import Distribution
 
 METHODS = (MethodType, BuiltinMethodType, MethodWrapperType)
 MUTABLE, FIXED = (list, dict, set, deque), (tuple, frozenset, MappingProxyType)
@@ -38,10 +39,12 @@ def is_shared(thing: Any) -> bool:
 
 
 def wrapped(thing: Any) -> list[Any] | None:
-    """What a method, a property or a decorated function is made of, or None for anything else."""
+    """What a method, a property or the like is made of, or None if it has state of its own."""
     kind = type(thing)
     if kind in _WRAPPERS:
         return [part for part in gc.get_referents(thing) if kind in METHODS or callable(part)]
+    if kind is Distribution:
+        return [thing.outcomes]
     if kind in (partial, cached_property):
         return [thing.func, *getattr(thing, "args", ()), *getattr(thing, "keywords", {}).values()]
     if callable(thing) and not is_users_code(kind) and "__wrapped__" in dir(thing):
@@ -112,7 +115,8 @@ def worth_following(items: list[Any]) -> Iterable[Any]:
         if type in kinds:  # a named tuple refers to its class
             classes |= dict.fromkeys(part for part in level if type(part) is type)
             level = [part for part in level if type(part) is not type]
-        if any(not issubclass(k, tuple | frozenset) or k.__dictoffset__ for k in kinds - {type}):
+        others = kinds - {type, Distribution}
+        if any(not issubclass(kind, tuple | frozenset) or kind.__dictoffset__ for kind in others):
             return items
         level = gc.get_referents(*level)
     return classes

@@ -54,7 +54,7 @@ class Place:
             self.thing.extend(contents)
 
     def holds(self, contents: Contents) -> bool:
-        return _same(self.read(), contents)
+        return same(self.read(), contents)
 
     def added(self) -> Contents | None:
         """What has been added to the saved contents, or None if anything else differs."""
@@ -64,7 +64,7 @@ class Place:
             is_more = self.thing.issuperset(self.saved)
             return list(self.thing.difference(self.saved)) if is_more else None
         now, count = self.read(), len(self.saved)
-        return now[count:] if _same(now[:count], self.saved) else None
+        return now[count:] if same(now[:count], self.saved) else None
 
     def changes(self) -> list["Place"]:
         return [] if self.holds(self.saved) else [self]
@@ -221,5 +221,5 @@ def _variables(thing: Any) -> Any:
     return thing if isinstance(thing, dict) else vars(thing)
 
 
-def _same(one: Contents, other: Contents) -> bool:
+def same(one: Contents, other: Contents) -> bool:
     return len(one) == len(other) and all(map(is_, one, other))

@@ -17,12 +17,15 @@ from typing import Any
 
 import cloudpickle
 
-from peaslab.agents.isolation.copies import reduce_code
+from peaslab.agents.isolation.copies import is_array, owner_of, reduce_code, reduce_view
 from peaslab.agents.isolation.loading import Folder, importer_of
-from peaslab.agents.isolation.ownership import is_installed
+from peaslab.agents.isolation.objects import MUTABLE
+from peaslab.agents.isolation.ownership import ATOMS, is_library
+from peaslab.agents.isolation.places import Variable
 from peaslab.agents.isolation.snapshots import Snapshot
 
 UNFIT = (TypeError, ValueError, pickle.PicklingError)  # what an unpicklable object raises
+SLICED = 10**8  # bytes
 _ABOUT = ("__name__", "__file__", "__package__", "__path__", "__doc__")
 _arrived: list[str] = []  # the modules that the last parcel brought
 
@@ -33,13 +36,11 @@ def pack(thing: Any, agent: Any, world: Any, extras: Any = ()) -> bytes:
         reach = snapshot.reach
         spaces = [module.thing for module in reach.modules.values()]
         wanted = [(module.thing, reach.variables(module)) for module in reach.modules.values()]
-        imported = [space for space in spaces if is_installed(space.get("__file__"))]
-        members = [  # cloudpickle leaves out their attributes
-            (member, {name: value for name, value in vars(member).items() if name[-1] != "_"})
-            for member in reach.seen.values()
-            if isinstance(member, Enum) and id(member) in reach.named
-        ]
-        with suppress(*UNFIT):
+        imported = [space for space in spaces if _is_in_large_package(space)]
+        # Pickle leaves out the attributes of an enum's members, and of a class that it imports.
+        owners = [thing for number, thing in reach.seen.items() if number in reach.named]
+        members = [(owner, data) for owner in owners if (data := _left_out(owner, imported))]
+        with suppress(*(() if snapshot.carried else UNFIT)):  # an import would lose its training
             return _Packer(spaces, imported).pack(thing, wanted + members)
         # Something cannot be pickled, such as a lock. If it is used, its module is imported there.
         for module, (space, variables) in zip(reach.modules.values(), wanted, strict=True):
@@ -48,6 +49,22 @@ def pack(thing: Any, agent: Any, world: Any, extras: Any = ()) -> bytes:
                 if name not in module.sides or space.get("__spec__"):
                     del variables[name]
         return _Packer(spaces, imported).pack(thing, wanted + members)
+
+
+def _is_in_large_package(space: dict[str, Any]) -> bool:
+    package = sys.modules.get(str(space.get("__name__")).partition(".")[0])
+    return is_library(str(getattr(package, "__file__", None) or space.get("__file__")))
+
+
+def _left_out(owner: Any, imported: list[dict[str, Any]]) -> dict[str, Any]:
+    if isinstance(owner, Enum):
+        return {name: value for name, value in vars(owner).items() if name[-1] != "_"}
+    if isinstance(owner, type) and any(s["__name__"] == owner.__module__ for s in imported):
+        data = {
+            n: v for n, v in vars(owner).items() if type(v) in (*ATOMS, *MUTABLE) or is_array(v)
+        }
+        return {name: value for name, value in data.items() if name[-1] != "_"}
+    return {}
 
 
 def unpack(parcel: bytes) -> Any:
@@ -59,7 +76,8 @@ def unpack(parcel: bytes) -> Any:
     unpickler.persistent_load = [*modules, *map(vars, modules)].__getitem__  # type: ignore[method-assign]
     thing, wanted = unpickler.load()
     for owner, variables in wanted:
-        (owner if type(owner) is dict else vars(owner)).update(variables)
+        for name, value in variables.items():
+            Variable(owner, name, "", name).write([value])
     return thing
 
 
@@ -97,6 +115,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return None if number is None else len(self.spaces) + number
 
     def reducer_override(self, thing: Any) -> Any:
+        if is_array(thing) and (owner := owner_of(thing)) is not thing and thing.size:
+            is_slice = owner.nbytes > max(SLICED, 100 * thing.nbytes)  # too little to send the rest
+            return NotImplemented if is_slice else reduce_view(thing)
         inner = getattr(thing, "__wrapped__", None) if hasattr(type(thing), "cache_info") else thing
         home = id(inner.__globals__) if type(inner) is FunctionType else None
         is_mine = home in self.numbers and (home not in self.imported or "<" in thing.__qualname__)
@@ -126,7 +147,7 @@ def _module(about: dict[str, Any], folder: Any, is_loaded: bool, imported: bool)
         vars(module := ModuleType(name)).update(about, __builtins__=vars(builtins))
         if folder:
             folder.adopt(module)
-    if is_loaded and not is_installed(about.get("__file__")):
+    if is_loaded and not imported:
         sys.modules[name] = module
         _arrived.append(name)
     return module

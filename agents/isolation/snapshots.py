@@ -1,5 +1,6 @@
 """The one way to get an agent for an episode, with no trace of any other episode around it."""
 
+import gc
 import sys
 import threading
 import zlib
@@ -16,7 +17,7 @@ from peaslab.agents.isolation.leftovers import Learned, Leftovers
 from peaslab.agents.isolation.objects import METHODS
 from peaslab.agents.isolation.outside import Listener, files_read, quietly, source_of_chance
 from peaslab.agents.isolation.ownership import is_users_code, local_modules, note_author
-from peaslab.agents.isolation.places import Namespace, Place, Sealed, Stuck, changes_in
+from peaslab.agents.isolation.places import Namespace, Place, Sealed, Stuck, Watch, changes_in, same
 from peaslab.agents.isolation.reach import AGENT, CACHE, UNNAMED, WORLD, Reach
 from peaslab.common import AgentError
 from peaslab.common.text import listing
@@ -24,6 +25,10 @@ from peaslab.environments.core.worlds import World
 from peaslab.probability.streams import GLOBAL, bits, global_generators
 
 _TURN = threading.RLock()  # variables and the global generators belong to the whole process
+_last: list["Snapshot"] = []  # it holds on to the user's data, so each full collection drops it
+gc.callbacks.append(
+    lambda phase, about, last=_last: last.clear() if about["generation"] == 2 else None
+)
 Result = TypeVar("Result")
 
 
@@ -101,6 +106,10 @@ class Snapshot:
                     restore(state)
                 self.leftovers.gathered = self.leftovers.gathered if keeps_logs else {}
                 self.leftovers.leave(self.reach.codes, learned=self.training and finished)
+                if finished and not (
+                    self.leftovers.contents or self.reach.unsaved or self.training
+                ):
+                    _last[:] = [self]
 
     def fresh(self, key: int) -> Any:
         self.next_episode()
@@ -168,7 +177,7 @@ class Snapshot:
 
     def carry(self, *agents: Any) -> None:
         """Let trained agents take along what was learned outside them."""
-        changed = {p.key: p for p in (*self._carried, *self._changes()) if p.side != WORLD}
+        changed = {p.key: p for p in (*self.carried, *self._changes()) if p.side != WORLD}
         learned = Learned(changed.values())
         for agent in agents if changed else ():
             vars(agent)["_learned"] = learned
@@ -179,26 +188,39 @@ class Snapshot:
             note_author(own_object(thing))
         self.copier = copier = Copier(agent, closures=self.training)
         learned = [pair for part in copier.kept if type(part) is Learned for pair in part.contents]
-        self._carried = [place for place, _ in learned]
+        self.carried = [place for place, _ in learned]
         self.leftovers.learns |= bool(learned)  # it needs no other training's tables
         for place, contents in learned:
             self.leftovers.cover(place, contents)
-        reach.follow([] if world is None else [world, world.actions], "the world", WORLD)
-        reach.follow(copier.kept, "the agent", AGENT)
+        self._roots = [world, self.training, reach.shared_too, *copier.kept, *self.extras]
+        if not self._reuse():
+            reach.follow([] if world is None else [world, world.actions], "the world", WORLD)
+            reach.follow([*copier.kept, *self.extras], "the agent", AGENT)
+            reach.follow_the_rest()
+            self.near, self.far = reach.watches([WORLD, UNNAMED, WORLD if self.training else AGENT])
+        reach = self.reach
         # What the agent has in common with its code or its world must stay one object.
         keep = reach.named - {id(agent), id(own_object(agent))} if self.training else reach.named
         owners = (id(getattr(part, "base", None)) for part in copier.remade)
         if not keep.isdisjoint({*copier.met, *owners} - set(map(id, copier.kept))):
             self.copier = Copier(agent, keep, closures=self.training)
-        reach.follow([*self.copier.kept, *self.extras], "the agent", AGENT)
-        reach.follow_the_rest()
-        self.near, self.far = reach.watches([WORLD, UNNAMED, WORLD if self.training else AGENT])
         self.listener.exempt, self._modules = reach.exempt, sys.modules.copy()
         counts, self._seeded = Counter[str](), []  # a generator's seed follows from its name
         for place in reach.generators():
             counts[place.label] += 1
             name = f"{place.label}{counts[place.label]}"
             self._seeded.append((place.thing, zlib.crc32(name.encode())))
+
+    def _reuse(self) -> bool:
+        """Take over the last run's places if nothing has changed, to spare finding them again."""
+        last = _last.pop() if _last else None
+        if not last or not same(last._roots, self._roots) or len(sys.modules) != len(last._modules):
+            return False
+        watches = last.near, last.far, Watch(last.reach.generators())
+        if any(watch.changes() or not watch.steady for watch in watches):
+            return False
+        self.reach, self.near, self.far = last.reach, last.near, last.far
+        return True
 
     def _must_go_back(self, place: Place) -> bool:
         name, mend = place.label, "create it in begin(self, world, steps, rng)"

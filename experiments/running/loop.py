@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from peaslab.agents.core.contract import Agent, AgentStream, Decision, admit, learns, settle
 from peaslab.agents.core.wrappers import enter, own_object
-from peaslab.agents.isolation.ownership import is_users_code
+from peaslab.agents.isolation.ownership import ATOMS, is_users_code
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import BudgetError, WorldError, brief
@@ -97,7 +97,8 @@ def play(
 
     while time < limit and not terminated:
         if record:
-            seen = percept if percept is state and not is_users else capture(percept)
+            is_fixed = type(percept) in ATOMS or (percept is state and not is_users)
+            seen = percept if is_fixed else capture(percept)
         try:
             action = act(percept)
         except (AttributeError, TypeError) as error:

@@ -120,6 +120,7 @@ HOMES = {
 }
 # What cannot be put back. Only these may be refused.
 STUCK = {"generator", "context", "file", "partial"}
+UNPICKLABLE = {"queue", "thread local", "dispatch"}
 # This is not even seen to change, so only a run of several episodes can find it out, by replay.
 UNSEEN = {"cached factory", "library", "text buffer"}
 
@@ -302,9 +303,9 @@ def check(seed):
         )
         found = [apart(calls, case, names) for names in groups]
         os.chdir(home)
-    verdict = "right"
+    verdict, excused = "right", STUCK | UNSEEN | (UNPICKLABLE if case.jobs > 1 else set())
     for name, got in (p for f in found for p in (f.items() if type(f) is dict else [("", f)])):
-        if str(got).startswith("refused") and (STUCK | UNSEEN) & {case.home, case.value}:
+        if str(got).startswith("refused") and excused & {case.home, case.value}:
             verdict = "refused"
         elif got != right.get(name):
             return f"Seed {seed}, {vars(case)}: {name} gave {got}, not {right.get(name)}"

@@ -198,6 +198,23 @@ def test_a_rare_change_to_a_large_table_is_not_missed():
     assert 0 < sum(each) < 10
 
 
+def test_an_edit_between_two_runs_is_seen():
+    plan = {"first": [0]}
+
+    def agent(percept):
+        plan["first"].append(0)
+        return plan["first"].pop(0)
+
+    def reader(percept):
+        return plan["first"][0]
+
+    world = Pays()
+    assert simulate(world, reader, 2).score == simulate(world, reader, 2).score == 0
+    plan["first"] = [1]
+    assert simulate(world, reader, 2).score == 2
+    assert [simulate(world, agent, 2).score for _ in range(2)] == [1, 1]
+
+
 LEVEL = [0]
 
 
