@@ -2,7 +2,8 @@
 
 Each side is timed from facts already loaded to all answers counted; ours are made into dicts.
 A count and a checksum of the answers must agree. clingo always grounds the whole relation, so it
-is not entered for point queries on large graphs.
+is not entered for point queries on large graphs. Both Prologs table the relation, which leaves the
+order of its answers open; bench_datalog.py has programs without tables.
 """
 
 import random
@@ -99,7 +100,7 @@ def in_peaslab(rules, facts, x, y):
 
     times = []
     for _ in range(3):
-        kb = KnowledgeBase.from_text(rules)
+        kb = KnowledgeBase.from_text(f":- table p/2.\n{rules}")
         for name, rows in facts.items():
             kb.tell_rows(name, rows)
         times.append(timed(lambda kb=kb: sum(1 for _ in kb.ask(f"p({x},{y})")))[0])

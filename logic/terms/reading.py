@@ -19,6 +19,7 @@ from peaslab.logic.terms.tokens import BLANK, COMMENT, Mistake, clause_tokens
 _SIMPLE = r"(?:[a-z]\w*+|-?[0-9]{1,18}+|'[^'\\\n,]*+')"
 _FACT = re.compile(rf"([a-z]\w*+)\(({_SIMPLE}(?:, ?{_SIMPLE})*+)\)(?:\.\s++|\.?\Z)")
 _WORD = re.compile(_SIMPLE)
+_CONSTRAINT = re.compile(r"#[=<>/\\]|ins?\b")
 MAX_COLUMNS = 20
 
 
@@ -90,6 +91,8 @@ def _read_clause(text: str, start: int, file: str | None, syntax: Syntax) -> tup
         return parse(tokens, text, syntax), tokens[-1].end
     except Mistake as mistake:
         message, at = mistake.args
+        if _CONSTRAINT.match(text, at) and "#=" not in syntax.infix:
+            message += " For constraints, start the file with `:- use_module(library(clpfd)).`"
         line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
         raise InputError(message, file=file, line=line, column=column) from None
 

@@ -183,7 +183,7 @@ def element(store: ConstraintStore, pruner: Pruner) -> bool:
     """The scope is an index from 1, the entries, and the entry at that index."""
     scope = pruner.scope
     index, result = scope[0], scope[-1]
-    places = [i for i in values(index.domain) if can_be_equal(scope[i], result)]
+    places = [i for i in values(index.domain) if can_be_equal(scope[i].domain, result.domain)]
     store.keep(index, from_values(places))
     if len(places) == 1:
         return store.merge(scope[places[0]], result)

@@ -83,7 +83,9 @@ def equal(store: ConstraintStore, pruner: Pruner) -> bool:
     count = len(spans)
     if count == 1:
         weight, x, _, _ = spans[0]
-        return require(total % weight == 0) and store.fix(x, total // weight)
+        if total % weight:
+            raise Inconsistent
+        return store.fix(x, total // weight)
     if 1 < count < 4:
         (a, x, _, _), (b, y, _, _), z = spans[0], spans[1], spans[-1][1]
         if x is y or (count == 3 and (z is x or z is y)):

@@ -1,13 +1,12 @@
 """Reification: a flag, the last variable of each pruner, is 1 if something holds and 0 if not."""
 
-from peaslab.logic.constraints.incremental.domains import complement, contains, intersection
+from peaslab.logic.constraints.incremental.domains import Ends, complement, contains, intersection
 from peaslab.logic.constraints.incremental.linear import post_order
 from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar, Pruner
 
 
-def can_be_equal(x: IntVar, y: IntVar) -> bool:
+def can_be_equal(a: Ends, b: Ends) -> bool:
     """A quick test, which looks at holes only if one of the two has its value."""
-    a, b = x.domain, y.domain
     if b[0] == b[-1]:
         return contains(a, b[0])
     return contains(b, a[0]) if a[0] == a[-1] else a[0] <= b[-1] and b[0] <= a[-1]
@@ -18,10 +17,11 @@ def whether_equal(store: ConstraintStore, pruner: Pruner) -> bool:
     x, y, flag = pruner.scope
     if (d := flag.domain)[0] == d[-1]:
         return store.merge(x, y) if d[0] == pruner.data else store.separate(x, y, 0)
-    if not can_be_equal(x, y):
-        return store.fix(flag, 1 - pruner.data) and store.drop(x, y)
-    a = x.domain
-    return (x is y or (a[0] == a[-1] and a == y.domain)) and store.fix(flag, pruner.data)
+    a, b = x.domain, y.domain
+    if not can_be_equal(a, b):
+        store.update(flag, (1 - pruner.data,) * 2)
+        return not (x.definition or y.definition) or store.drop(x, y)
+    return (x is y or (a[0] == a[-1] and a == b)) and store.fix(flag, pruner.data)
 
 
 def whether_ordered(store: ConstraintStore, pruner: Pruner) -> bool:

@@ -23,6 +23,7 @@ ON_VALUE, ON_BOUNDS, ON_CHANGE = range(3)
 # X > Y and Y > X would push each other's least value up for ever. So a variable with infinitely
 # many values wakes its pruners only this often in one round. Its final value always wakes them.
 MAX_WAKINGS = 3
+DOMAIN = "domain"
 
 
 class Inconsistent(Exception):
@@ -93,7 +94,7 @@ class ConstraintStore:
     @height.setter
     def height(self, height: int) -> None:
         for owner, name, old in reversed(self.trail[height:]):
-            if name == "domain":
+            if name is DOMAIN:
                 owner.domain = old
             elif name:
                 setattr(owner, name, old)
@@ -121,7 +122,7 @@ class ConstraintStore:
             raise Inconsistent
         if new == (old := x.domain):
             return
-        self.trail.append((x, "domain", old))
+        self.trail.append((x, DOMAIN, old))
         x.domain = new
         low, high = new[0], new[-1]
         on_value, on_bounds, woken = x.watchers
@@ -129,15 +130,15 @@ class ConstraintStore:
             self.settled.append(x)
             woken = woken + on_bounds + on_value
         elif on_bounds and (low != old[0] or high != old[-1]):
-            woken = woken + on_bounds
+            woken = woken + on_bounds if woken else on_bounds
         if not woken:
             return
         if low is INF or high is SUP:
             self.wakings[x] = count = self.wakings.get(x, 0) + 1
             if count > MAX_WAKINGS:
                 return
-        for pruner in reversed(woken):
-            if pruner.alive and not pruner.queued:
+        for pruner in woken[::-1]:
+            if not pruner.queued and pruner.alive:
                 pruner.queued = True
                 self.queues[pruner.is_global].append(pruner)
 
@@ -258,7 +259,7 @@ class ConstraintStore:
                     pruner = queue.popleft()
                     pruner.queued = False
                     if pruner.alive and pruner.prune(self, pruner):
-                        self.trail.append((pruner, "alive", pruner.alive))
+                        self.trail.append((pruner, "alive", True))
                         pruner.alive = False
                     if (work := work + len(pruner.scope)) > 1000:
                         self.spend(work)

@@ -186,9 +186,9 @@ def _optimise(m: Machine, frame: Frame) -> Frame:
 def _must_improve(m: Machine, best: Incumbent) -> bool:
     if best.value is None:
         return True
-    return _keep(
-        m, best.variable, (INF, best.value - 1) if best.sign > 0 else (best.value + 1, SUP)
-    )
+    low, high = (INF, best.value - 1) if best.sign > 0 else (best.value + 1, SUP)
+    d = current(best.variable).domain
+    return (low <= d[0] and d[-1] <= high) or _keep(m, best.variable, (low, high))
 
 
 def _record(m: Machine, frame: Frame) -> None:

@@ -17,7 +17,11 @@ _RELATIONS = {linear.equal: "#=", linear.at_most: "#=<", linear.unequal: "#\\="}
 def goals_on(x: IntVar, as_term: Callable[[IntVar], Any]) -> list[Any]:
     """A constraint is the same goal from each of its variables, so repeats can be dropped."""
     goals = list(_separations(x, as_term))
-    for pruner in dict.fromkeys(chain(*x.watchers)):
+    pruners = dict.fromkeys(chain(*x.watchers))
+    distinct = [pruner.scope for pruner in pruners if pruner.prune is groups.distinct]
+    for pruner in pruners:
+        if pruner.prune is groups.different and pruner.scope in distinct:
+            continue
         if pruner.alive and (goal := _goal(pruner, list(map(as_term, pruner.scope)))):
             goals.append(goal)
     if x.domain != EVERYTHING or not goals:

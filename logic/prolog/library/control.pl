@@ -112,6 +112,12 @@ maplist(Goal, [A | As], [B | Bs], [C | Cs]) :- call(Goal, A, B, C), maplist(Goal
 maplist(_, [], [], [], []).
 maplist(Goal, [A | As], [B | Bs], [C | Cs], [D | Ds]) :-
     call(Goal, A, B, C, D), maplist(Goal, As, Bs, Cs, Ds).
+maplist(_, [], [], [], [], []).
+maplist(Goal, [A | As], [B | Bs], [C | Cs], [D | Ds], [E | Es]) :-
+    call(Goal, A, B, C, D, E), maplist(Goal, As, Bs, Cs, Ds, Es).
+maplist(_, [], [], [], [], [], []).
+maplist(Goal, [A | As], [B | Bs], [C | Cs], [D | Ds], [E | Es], [F | Fs]) :-
+    call(Goal, A, B, C, D, E, F), maplist(Goal, As, Bs, Cs, Ds, Es, Fs).
 
 foldl(_, [], Value, Value).
 foldl(Goal, [A | As], V0, V) :- call(Goal, A, V0, V1), foldl(Goal, As, V1, V).

@@ -141,6 +141,11 @@ def test_mistakes_are_named(query, message):
         values(query)
 
 
+def test_a_missing_use_module_is_named():
+    with pytest.raises(InputError, match="use_module"):
+        KnowledgeBase.from_text("p(X) :- X in 1..3.")
+
+
 def test_endless_propagation_ends():
     assert len(values("X #> Y, Y #> X, X #> 0")) == len(values("X #> X * X, X #> 1")) == 1
     with pytest.raises(BudgetError):
