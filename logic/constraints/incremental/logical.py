@@ -2,7 +2,7 @@
 
 from peaslab.logic.constraints.incremental.domains import Ends, complement, contains, intersection
 from peaslab.logic.constraints.incremental.linear import post_order
-from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar, Pruner
+from peaslab.logic.constraints.incremental.store import ConstraintStore, Pruner
 
 
 def can_be_equal(a: Ends, b: Ends) -> bool:
