@@ -36,7 +36,8 @@ class Condition(NamedTuple):
     def holds(self, state: Set[str]) -> bool:
         if not (self.true <= state and self.false.isdisjoint(state)):
             return False
-        return all(any(option.holds(state) for option in choice) for choice in self.choices)
+        choices = self.choices
+        return not choices or all(any(each.holds(state) for each in choice) for choice in choices)
 
     def literals(self, state: Set[str] | None = None) -> Iterator[Signed]:
         """The facts that it mentions or, given a state in which it holds, enough to show that."""

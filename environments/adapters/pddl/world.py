@@ -1,7 +1,9 @@
 """A planning problem as a world, so that every agent and every analysis works on it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from typing import Any, Self
 
@@ -98,11 +100,18 @@ class PlanningWorld(Environment):
         return _result(self.task.initial, frozenset())
 
     def legal(self, state: State) -> Sequence[str]:
-        actions = self.task.actions
-        found = [
-            name for name, needs, _, _ in actions if needs.true <= state and needs.holds(state)
-        ]
-        return found or [WAIT]
+        actions, filed = self.task.actions, self._filed
+        likely = sorted(number for fact in ("", *state) for number in filed.get(fact, ()))
+        return [actions[i].name for i in likely if actions[i].precondition.holds(state)] or [WAIT]
+
+    @cached_property
+    def _filed(self) -> dict[str, list[int]]:
+        """Each action, under the rarest fact that it needs, so that `legal` tests only a few."""
+        needs = [sorted(action.precondition.true) for action in self.task.actions]
+        uses, filed = Counter(chain.from_iterable(needs)), dict[str, list[int]]()
+        for number, facts in enumerate(needs):
+            filed.setdefault(min(facts, key=uses.__getitem__, default=""), []).append(number)
+        return filed
 
     def transition(self, state: State, action: str) -> Any:
         return _result(self._by_name[action].effect, state)
