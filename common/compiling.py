@@ -23,8 +23,6 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, overload
 
-import numpy as np
-
 LOAD_NUMBA = 4_000_000  # the work that Python does in the time that it takes to load numba
 LOAD_KERNEL = 200_000  # and then to load one kernel
 
@@ -33,7 +31,12 @@ Loop = Callable[..., Any]
 
 def entries(*arguments: Any) -> int:
     """The work of a loop that goes once through each of its arrays."""
-    return sum(argument.size for argument in arguments if isinstance(argument, np.ndarray))
+    return sum(argument.size for argument in arguments if _is_array(argument))
+
+
+def _is_array(value: Any) -> bool:
+    """A loop that uses no NumPy should not have to wait for it to load."""
+    return "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].ndarray)
 
 
 class Kernel:
@@ -55,7 +58,7 @@ class Kernel:
         if self.start_up() <= 0 and self.compiled:
             return self.compiled(*arguments)
         if self.views:
-            arguments = tuple(a.data if isinstance(a, np.ndarray) else a for a in arguments)
+            arguments = tuple(a.data if _is_array(a) else a for a in arguments)
         return self.loop(*arguments)
 
     def spend(self, work: float) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from peaslab.agents.planning.intentions import Intention
-from peaslab.agents.search.plans import Method, Plan, no_plan, search
+from peaslab.agents.search.plans import Method, Plan, has_schemas, no_plan, search
 from peaslab.common import BudgetError, NoPlanError
 from peaslab.environments.core.contract import Environment
 from peaslab.probability.beliefs import Belief
@@ -20,6 +20,8 @@ GUESSES = 5  # how many of the likeliest states it tries to plan from
 # If no search was chosen, A* gets this many nodes before greedy takes over. A plan made from a
 # guess at the state will probably be dropped, so it is worth fewer.
 PATIENCE, PATIENCE_FOR_A_GUESS = 250_000, 2_000
+# A heuristic from action schemas goes through every action, so there each node is dearer.
+PATIENCE_IN_ACTIONS = 20_000_000
 
 
 def patience_for(belief: Belief, last: Intention | None) -> int:
@@ -51,6 +53,8 @@ class Pursuit:
         """A plan by the chosen search. The default is A* for `patience` nodes, and then greedy."""
         if self.method or not patience:
             return self._search(state, self.method or "greedy", self.max_nodes)
+        if has_schemas(self.world):
+            patience = min(patience, PATIENCE_IN_ACTIONS // len(self.world.actions))
         try:
             return self._search(state, "astar", min(patience, self.max_nodes))
         except BudgetError:

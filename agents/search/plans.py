@@ -104,8 +104,7 @@ def search(
         start = world.start()
         start = start.likeliest() if isinstance(start, Distribution) else start
     require_state(start, f"{name_of(world)}.start")
-    schemas = isinstance(getattr(world, "task", None), PlanningTask)
-    if schemas:
+    if schemas := has_schemas(world):
         from peaslab.agents.search.planning import choosing  # it loads the logic layer
 
         start = choosing.as_state(world, start)
@@ -145,7 +144,7 @@ def search(
         if (expanded := expanded + count) > max_nodes:
             raise _out_of_nodes(max_nodes)
         advance(count, note)
-        if expanded > WEIGH_EVERY:
+        if expanded * len(world.actions) > 200 * WEIGH_EVERY:  # so that a small search never does
             weigh()
 
     node = None
@@ -175,6 +174,11 @@ def search(
         raise error
     plan = _plan(node, name, expanded, steps)
     return replace(plan, purposes=choosing.purposes(world, plan, goal)) if schemas else plan
+
+
+def has_schemas(world: Environment) -> bool:
+    """Whether it is a `PlanningWorld`, told without loading all that reads and grounds one."""
+    return isinstance(getattr(world, "task", None), PlanningTask)
 
 
 def _out_of_nodes(max_nodes: int) -> BudgetError:

@@ -27,12 +27,13 @@ from peaslab.environments.adapters.pddl.schemas import (
     pieces,
 )
 from peaslab.logic.datalog import Evaluator, Rule
-from peaslab.logic.datalog.rules import Atom
+from peaslab.logic.datalog.rules import Atom, mentions
 from peaslab.logic.goals.store import Facts
 from peaslab.logic.terms.terms import var, vars
 
 ROWS_PER_ACTION = 12  # room for the facts, and for the joins on the way
 MAX_WAYS = 8  # the rules into which the disjunctions of one precondition may split
+MAX_FIXED = 12  # atoms without variables; hundreds would take long to order, and gain little
 
 Body = list[Atom]
 
@@ -93,7 +94,9 @@ class ReachabilityRules:
             self._effect(effect, [head])
 
     def _rule(self, head: Atom, body: Body) -> None:
-        self.rules[head.source].append(Rule(head, tuple(sorted(body, key=lambda a: a.negated))))
+        fixed = [atom for atom in body if not mentions(atom)][:MAX_FIXED]
+        atoms = sorted([a for a in body if mentions(a)] + fixed, key=lambda a: a.negated)
+        self.rules[head.source].append(Rule(head, tuple(atoms)))
 
     def _atom(self, fact: FactPattern) -> Atom:
         if fact.predicate in self.fluents:

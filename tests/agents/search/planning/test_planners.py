@@ -169,6 +169,13 @@ def test_budgets():
         satplan(BlocksWorld(), max_steps=2)
 
 
+def test_the_agent_turns_to_greedy_search_sooner_where_there_are_more_actions(monkeypatch):
+    monkeypatch.setattr("peaslab.agents.planning.goal_fallbacks.PATIENCE_IN_ACTIONS", 1000)
+    for world, method in ((AirCargo(), "astar"), (AirCargo(6, 3, 4), "greedy")):
+        episode = simulate(world, GoalBasedAgent(), steps=100)
+        assert episode.terminated and episode.steps[0].reason.plan.method == method
+
+
 def test_bad_choices_are_named():
     with pytest.raises(InputError, match="did you mean 'lm-cut'"):
         search(BlocksWorld(), heuristic="lm-cat")

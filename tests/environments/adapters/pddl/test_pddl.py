@@ -67,6 +67,13 @@ def test_the_add_wins_and_two_parameters_may_be_one_object():
     assert world.transition(world.start(), "(m a a)") == {"(r a)"}
 
 
+def test_a_precondition_of_many_facts_is_tested_whole():
+    facts = [f"P{i}" for i in range(400)]
+    for given, possible in ((facts, True), (facts[:-1], False)):
+        world = PlanningWorld([ActionSchema("Make", "", given), ActionSchema("Use", facts, "Q")])
+        assert ("Use" in world.actions) == possible
+
+
 def test_types_may_have_several_parents_and_parameters_several_types():
     world = PlanningWorld.from_text(
         """(define (domain d) (:types car boat - vehicle duck - (either car boat) rock)
