@@ -29,7 +29,7 @@ Pick = Callable[[Row], Row]
 Definition = Callable[[Any], Sequence[Rule | list[Row]] | None]
 
 
-class Stage(NamedTuple):
+class JoinStage(NamedTuple):
     """One literal. `given` takes its known arguments from a partial solution, and `kept` the rest
     that is needed later. The values that it finds are put after those."""
 
@@ -43,7 +43,7 @@ class Stage(NamedTuple):
 
 class Pipeline(NamedTuple):
     constants: Row  # the first partial solution is these, and then the call's values
-    stages: list[Stage]
+    stages: list[JoinStage]
     answer: Pick | None  # None if the last solutions are the answers as they stand
 
 
@@ -124,7 +124,7 @@ class OrderedSearch:
                 break
         return found, looped
 
-    def _call(self, stage: Stage, keys: list[Row]) -> Generator[Request, None, Any]:
+    def _call(self, stage: JoinStage, keys: list[Row]) -> Generator[Request, None, Any]:
         """The answers to a call for each key, up to the first that loops."""
         matches = []
         for request in zip(repeat(stage.literal[0]), repeat(stage.columns), keys):
@@ -142,7 +142,7 @@ class OrderedSearch:
             return None
         return self.parts(atom.source, columns)[0] if parts else {}
 
-    def _look_up(self, stage: Stage, keys: list[Row]) -> list[Any] | None:
+    def _look_up(self, stage: JoinStage, keys: list[Row]) -> list[Any] | None:
         """What the literal finds for each key, unless that takes calls."""
         literal, columns = stage.literal, stage.columns
         if isinstance(literal, Test):
@@ -155,7 +155,7 @@ class OrderedSearch:
         found = {key: self.evaluator.match(literal.source, columns, key) for key in set(keys)}
         return [found[key] for key in keys]
 
-    def _extend(self, stage: Stage, rows: Iterable[Row], matches: list[Any]) -> Any:
+    def _extend(self, stage: JoinStage, rows: Iterable[Row], matches: list[Any]) -> Any:
         count = sum(map(len, matches))
         self.evaluator.allow(ROW_COST * (self.rows + count))
         pairs = zip(map(stage.kept, rows), matches, strict=False)
@@ -166,7 +166,7 @@ class OrderedSearch:
         self.rows += len(longer)
         return longer
 
-    def _filter(self, stage: Stage, rows: Iterable[Row]) -> Any:
+    def _filter(self, stage: JoinStage, rows: Iterable[Row]) -> Any:
         literal, columns, keys = stage.literal, stage.columns, list(map(stage.given, rows))
         passes: Iterator[Any]
         if isinstance(literal, Test):
@@ -212,7 +212,7 @@ def _pipeline(rule: Rule, columns: Columns) -> Pipeline:
         dropped = set(names) - set(kept) - set(constants) - set(given)
         inputs = _taker([names.index(_args(literal)[i]) for i in known])
         keep = _taker([names.index(name) for name in kept])
-        stages.append(Stage(literal, known, inputs, keep, is_filter, bool(dropped)))
+        stages.append(JoinStage(literal, known, inputs, keep, is_filter, bool(dropped)))
         names = kept if is_filter else kept + new
     answer = None if names == wanted else _taker([names.index(name) for name in wanted])
     return Pipeline(constants, stages, answer)

@@ -59,7 +59,7 @@ class Foresight:
         self.is_useless = len(found) > MAX_SOLUTIONS
         self.solutions = None if self.is_useless else found
 
-    def _constraints(self, names: dict[IntVar, Any]) -> Iterator[Any]:
+    def _constraints(self, names: dict[Any, Any]) -> Iterator[Any]:
         yield from (domain(names[x], list(values(d))) for x, d in self.domains.items())
         seen = set()
         for x, entries in self.apart.items():

@@ -294,7 +294,9 @@ class ConstraintNetwork:
     def _rows(self, rule: AllowedRows) -> Propagator:
         position = self.universe.position
         known = (row for row in rule.rows if all(value in position for value in row))
-        return propagators.Rows(self._scope(rule), [[position[v] for v in row] for row in known])
+        return propagators.RowMasks(
+            self._scope(rule), [[position[v] for v in row] for row in known]
+        )
 
     def _trial(self, rule: Constraint) -> Propagator:
         if not rule.variables:  # such as a pair of constants from an all-different

@@ -159,7 +159,7 @@ class Reified(Propagator):
         return (self.zero, *if_false) if if_true is None else masks
 
 
-class Rows(Propagator):
+class RowMasks(Propagator):
     """A table. Each value has a mask of the rows that use it, so no row is ever visited."""
 
     def __init__(self, scope: Sequence[int], rows: Sequence[Sequence[int]]) -> None:
