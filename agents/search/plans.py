@@ -169,9 +169,9 @@ def search(
                 require_state(child, f"{name_of(world)}.transition")
             raise
     if node is None:
-        error = no_plan(world, start, goal, method)
-        error.expanded = expanded
-        raise error
+        failure = no_plan(world, start, goal, method)
+        failure.expanded = expanded
+        raise failure
     plan = _plan(node, name, expanded, steps)
     return replace(plan, purposes=choosing.purposes(world, plan, goal)) if schemas else plan
 

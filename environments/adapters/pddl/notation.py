@@ -139,9 +139,9 @@ def _require_consistent(
     schemas: list[Schema], start: tuple[FactPattern, ...], goal: tuple[FactPattern, ...]
 ) -> None:
     """Catch the slips that declarations would: a missing argument, or a letter's case."""
-    for fact in start:
-        if not fact.positive and fact._replace(positive=True) in start:
-            raise InputError(f"initial says that one fact of {fact.predicate} is true and false.")
+    for name, args, positive in start:
+        if not positive and FactPattern(name, args) in start:
+            raise InputError(f"initial says that {name}({', '.join(args)}) is true and false.")
     inside = [part for s in schemas for each in (s.precondition, s.effect) for part in pieces(each)]
     first: dict[str, FactPattern] = {}
     for fact in (*start, *inside, *goal):

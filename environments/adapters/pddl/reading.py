@@ -105,11 +105,12 @@ def read_problem(domain: Form, problem: Form) -> LiftedProblem:
     goal: Lifted = Connective("or", ())  # in PPDDL, rewards may be all that there is
     for form in case[":goal"]:
         goal = names.condition(as_form(form, "(:goal (and (on a b) (on b c)))", 2)[1], {})
-    prize = sum(number(as_form(form, "(:goal-reward 100)", 2)[1]) for form in case[":goal-reward"])
+    prizes = (as_form(form, "(:goal-reward 100)", 2)[1] for form in case[":goal-reward"])
+    prize = sum(plain(number(written)) for written in prizes)
     initial, values = _initial(_contents(case[":init"]), names)
     metric = _metric(case, [initial, *(schema.effect for schema in schemas.values())])
     name, objects, every = as_word(problem[1][1]), objects_by_type(names), tuple(schemas.values())
-    return LiftedProblem(name, objects, every, initial, values, goal, metric, plain(prize))
+    return LiftedProblem(name, objects, every, initial, values, goal, metric, prize)
 
 
 def _sections(definition: Form) -> Sections:

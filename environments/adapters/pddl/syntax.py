@@ -125,7 +125,7 @@ def typed_list(pieces: list[Piece]) -> list[tuple[Any, list[Word]]]:
         kind = placed(Word(piece[1:]), piece.file, piece.line) or next(rest, None)  # or -block
         if kind is None:
             raise mistake(piece, "a type is missing after this -; write name - type.")
-        kinds = kind[1:] if isinstance(kind, Form) and kind.head == "either" else [kind]
+        kinds: list[Any] = kind[1:] if isinstance(kind, Form) and kind.head == "either" else [kind]
         for each in kinds or [kind]:
             as_word(each, "a type")
         typed += [(item, kinds) for item in waiting]
