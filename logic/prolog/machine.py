@@ -108,16 +108,17 @@ class Machine:
             yield False
 
     def _unwind(self, thrown: Thrown, frame: Frame) -> Frame:
-        """Go back to the nearest catch/3 that takes this ball. They lie along the continuation."""
+        """Go back to the nearest catch/3 that takes this ball. They lie along the continuation.
+
+        As in SWI-Prolog, a catcher must fit the ball with the bindings as they are at the throw.
+        """
         while frame := frame[-1]:
-            if frame[0] is leave_catch:
+            if frame[0] is leave_catch and self.could_unify(frame[1], thrown.ball):
                 _, catcher, recovery, height, _, k = frame
                 mark = self.choices[height][0]
                 del self.choices[height:]
                 self.undo(mark)
-                if self.unify(catcher, thrown.ball):
-                    return call, recovery, k
-                self.undo(mark)
+                return (call, recovery, k) if self.unify(catcher, thrown.ball) else FAIL
         raise self.uncaught(thrown) from None
 
     def uncaught(self, thrown: Thrown) -> PrologError:

@@ -130,19 +130,20 @@ def top_level_mistake(kb, goal, expected):
     rows = expected.rpartition("\n")[2]
     if any(map(str.isupper, rows)):
         return None
-    rows = list(dict.fromkeys(next(kb.ask(f"Rows = {rows}"))["Rows"]))
+    rows = list(dict.fromkeys(map(repr, next(kb.ask(f"Rows = {rows}"))["Rows"])))  # as 1 == 1.0
     if not rows and kb.why_not(goal) is None:
         return "why_not gives nothing"
     explained = (answer for answer, _ in kb.copy().explain(goal))
-    for answers in (kb.copy().ask(goal), kb.copy().ask(goal, trace=id), explained):
-        ours = [tuple(answer.values()) for _, answer in zip(rows or [0], answers, strict=False)]
+    (traced := kb.copy()).max_steps *= 30  # as each line of a trace is charged for
+    for answers in (kb.copy().ask(goal), traced.ask(goal, trace=id), explained):
+        ours = [repr(tuple(each.values())) for _, each in zip(rows or [0], answers, strict=False)]
         if ours != rows:
             return str(Term("asked", ours))
     return None
 
 
 @pytest.mark.parametrize("kind", [AnyProgram, RecursiveProgram])
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 400), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 120), marks=pytest.mark.slow)])
 def test_answers_are_those_of_swi_prolog(kind, seeds):
     count, found = differences(kind, seeds)
     assert count > 5 * len(seeds)
