@@ -33,7 +33,7 @@ def problems(scratch: Path) -> list[Path]:
         return sorted(p for p in Path(folder).resolve().glob("*/*.pddl") if p.stem != "domain")
     for make, sizes in (
         (pddl_problems.blocks, (5, 8, 10, 12)),
-        (pddl_problems.delivery, (3, 5, 7)),
+        (pddl_problems.delivery, (3, 4, 5)),
     ):
         (scratch / make.__name__).mkdir()
         for size in sizes:
