@@ -20,7 +20,7 @@ from peaslab.logic.prolog.machine import Frame, Machine
 
 DECISION_COST = 10  # in steps
 DRY_SPELL = 400  # steps without an answer, after which the solver is asked where the answers lie
-SOLVER_STEPS = 30  # of the solver's, for each of those
+HEAD_START = 40_000  # the solver gets this many steps more than labeling has just spent
 FEW_VARIABLES = 4
 
 
@@ -68,7 +68,7 @@ class Guide:
             elif self.since is None:  # what followed the answer was not labeling's work
                 self.since = m.budget.steps
             elif m.budget.steps - self.since > self.patience:
-                foresight.look(SOLVER_STEPS * self.patience)
+                foresight.look(HEAD_START + self.patience)
                 self.patience *= 8
         return foresight.is_open()
 
