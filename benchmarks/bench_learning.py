@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from benchmarks.harness import race
-from peaslab.agents import GreedyAgent, QLearningAgent, RandomAgent
+from peaslab.agents import GreedyAgent, QLearningAgent, RandomAgent, TabularLearner
 from peaslab.environments import Environment, chance, from_gymnasium, uniform
 from peaslab.experiments import compare, evaluate, train
 
@@ -77,13 +77,14 @@ def rollouts():
     )
 
 
-def numpy_q_learning(alpha, epsilon, discount):
+def numpy_q_learning(episodes, alpha, epsilon, discount):
+    """`epsilon` is a function of the episode's number."""
     env, rng, q = gymnasium.make("Taxi-v4"), np.random.default_rng(0), np.zeros((500, 6))
     env.reset(seed=0)
-    for _ in range(TAXI_EPISODES):
-        (state, _), over = env.reset(), False
+    for episode in range(episodes):
+        (state, _), over, exploring = env.reset(), False, epsilon(episode)
         while not over:
-            action = int(rng.integers(6) if rng.random() < epsilon else q[state].argmax())
+            action = int(rng.integers(6) if rng.random() < exploring else q[state].argmax())
             after, reward, terminated, truncated, _ = env.step(action)
             target = reward if terminated else reward + discount * q[after].max()
             q[state, action] += alpha * (target - q[state, action])
@@ -91,23 +92,65 @@ def numpy_q_learning(alpha, epsilon, discount):
     return GreedyAgent({state: dict(enumerate(row)) for state, row in enumerate(q.tolist())})
 
 
+def same_score(world):
+    def score(agent):
+        return evaluate(world, agent, 200).score
+
+    return lambda ours, theirs: math.isclose(score(ours), score(theirs))
+
+
 def q_learning():
     taxi = from_gymnasium("Taxi-v4")
-
-    def score(agent):
-        return evaluate(taxi, agent, 200).score
-
     return race(
         f"Q-learning on Taxi, {TAXI_EPISODES:,} episodes",
         "Gymnasium with a NumPy loop",
         lambda: train(taxi, QLearningAgent(**TAXI), TAXI_EPISODES, 200).agent,
-        lambda: numpy_q_learning(**TAXI),
+        lambda: numpy_q_learning(TAXI_EPISODES, **TAXI | {"epsilon": lambda _: TAXI["epsilon"]}),
         300,
-        same=lambda ours, theirs: math.isclose(score(ours), score(theirs)),
+        same=same_score(taxi),
+        repeat=5,
+    )
+
+
+def default_q_learning():
+    """Taxi has no chance, so the default learner takes steps of size 1, as the peer then does."""
+    taxi, count = from_gymnasium("Taxi-v4"), TAXI_EPISODES
+    return race(
+        f"QLearningAgent() with no options on Taxi, {count:,} episodes",
+        "Gymnasium with a NumPy loop",
+        lambda: train(taxi, QLearningAgent(), count).agent,
+        lambda: numpy_q_learning(count, 1, lambda episode: 1 - episode / (count - 1), 1),
+        300,
+        same=same_score(taxi),
+        repeat=5,
+    )
+
+
+class Subclass(QLearningAgent):
+    pass
+
+
+class OwnRule(TabularLearner):
+    def update(self, q, state, action, reward, after):
+        target = reward + self.discount * max(q[after])
+        q[state][action] += self.alpha * (target - q[state][action])
+
+
+def users_learner(kind, job):
+    taxi = from_gymnasium("Taxi-v4")
+    return race(
+        f"{job} on Taxi, {TAXI_EPISODES:,} episodes",
+        "the built-in QLearningAgent",
+        lambda: train(taxi, kind(**TAXI), TAXI_EPISODES, 200).agent.q,
+        lambda: train(taxi, QLearningAgent(**TAXI), TAXI_EPISODES, 200).agent.q,
+        1 / 3,
         repeat=5,
     )
 
 
 def rows():
     yield q_learning()
+    yield default_q_learning()
+    yield users_learner(Subclass, "A user's subclass")
+    yield users_learner(OwnRule, "A user's update rule")
     yield rollouts()

@@ -1,4 +1,4 @@
-"""Seventeen varied worlds, in two halves, on which the tabular learners' defaults are measured.
+"""Eighteen varied worlds, in two halves, on which the tabular learners' defaults are measured.
 
 The defaults were tuned on `TUNING` alone. `HELD_OUT` shows how well they carry over.
 """
@@ -215,12 +215,13 @@ TUNING = {
     "courier": Courier(),
     "lure": Lure(),
     "grid": GridWorld(),
-}
-HELD_OUT = {
-    "shop": Shop(),
     "large lake": Maze(
         "S....... ........ ...H.... .....H.. ...H.... .HH...H. .H..H.H. ...H...G", 2 / 3, 200
     ),
+}
+HELD_OUT = {
+    "shop": Shop(),
+    "icy pond": Maze("S..H.. ...... .H...H ...H.. H..... ..H..G", 0.4, 150),
     "river": River(),
     "twenty-one": TwentyOne(),
     "cliff": CliffWalking(),

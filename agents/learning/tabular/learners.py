@@ -17,7 +17,7 @@ from peaslab.probability.streams import Stream
 
 _AHEAD = 256  # episodes whose settings are worked out together
 STEADY_EPSILON = 0.1  # the default outside `train`, where there is no end to decay towards
-EPISODES_AN_ACTION, FEWEST_EPISODES, MOST_EPISODES = 200, 100_000, 500_000
+EPISODES_AN_ACTION, FEWEST_EPISODES, MOST_EPISODES = 200, 400_000, 1_000_000
 
 
 class TabularLearner(UpdateRule, Learner):
@@ -37,7 +37,7 @@ class TabularLearner(UpdateRule, Learner):
     _self_contained = True
     _planned: int | None = None  # the number of episodes at the end of this training
     default_episodes = 10_000
-    slowness = 1  # how many times the usual number of episodes it needs
+    slowness = 1.0  # how many times the usual number of episodes it needs
     default_alpha: Any = ByVisits(4, power=0.75)
     default_epsilon: Any = LinearDecay(1, 0)
 
@@ -166,7 +166,7 @@ class TabularLearner(UpdateRule, Learner):
             tables = steady_tables(world, depth=steps, max_states=50_000, max_transitions=500_000)
         except (BudgetError, NotExactError):
             return self.default_episodes
-        fewest = self.slowness * FEWEST_EPISODES
+        fewest = int(self.slowness * FEWEST_EPISODES)
         episodes = max(fewest, min(EPISODES_AN_ACTION * len(tables.action), MOST_EPISODES))
         if steps and steps > 100 and not any(map(world.terminal, tables.states)):
             return max(1, episodes * 100 // steps)  # longer episodes, and so fewer of them

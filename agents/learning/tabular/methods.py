@@ -9,7 +9,7 @@ from peaslab.agents.learning.tabular.schedules import ByVisits, HarmonicDecay
 from peaslab.common.checks import require_counts, require_probabilities
 
 FAINT = 1e-6  # an eligibility trace below this is dropped
-PATIENCE = 10  # as in ByVisits, for the mean that is the worth of a state
+PATIENCE = 50  # as in ByVisits, for the mean that is the worth of a state
 TESTED = 30  # tries with one outcome, after which an action is taken to have no other
 
 
@@ -68,7 +68,6 @@ class OnPolicyLearner(TabularLearner):
 
     default_alpha = ByVisits(8, power=0.75)
     default_epsilon = HarmonicDecay(1, 0.005)
-    slowness = 4
 
 
 class SarsaAgent(OnPolicyLearner):
@@ -101,7 +100,7 @@ class MonteCarloAgent(OnPolicyLearner):
 
     # A whole return is noisier than one step, so it needs more samples of each action.
     default_epsilon = HarmonicDecay(1, 0.015)
-    slowness = 10
+    slowness = 2.5
 
     def finish(self, q: Table, after: int) -> None:
         following = self.expected(q, after)  # 0, unless the step limit cut the episode short

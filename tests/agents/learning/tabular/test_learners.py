@@ -63,7 +63,7 @@ def test_ties_break_at_random_so_a_sparse_reward_is_found():
     assert evaluate(world, agent).score == pytest.approx(0.9**5)
 
 
-@pytest.mark.parametrize("episodes", [None, 5000])
+@pytest.mark.parametrize("episodes", [pytest.param(None, marks=pytest.mark.slow), 5000])
 @pytest.mark.parametrize(
     ("world", "slack"),
     [
