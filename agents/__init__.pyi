@@ -37,8 +37,15 @@ from .knowledge.agent import (
 from .learning.approximate.classifiers import ClassifierAgent as ClassifierAgent
 from .learning.approximate.deepq import DeepQAgent as DeepQAgent
 from .learning.approximate.imitation import ImitationAgent as ImitationAgent
+from .learning.approximate.linear import (
+    LinearAgent as LinearAgent,
+    LinearQAgent as LinearQAgent,
+    LinearSarsaAgent as LinearSarsaAgent,
+)
 from .learning.approximate.neat_agent import NeatAgent as NeatAgent
 from .learning.approximate.policy import NetworkAgent as NetworkAgent
+from .learning.approximate.reinforce import ReinforceAgent as ReinforceAgent
+from .learning.approximate.tiles import TileCoding as TileCoding
 from .learning.networks.activations import activation as activation
 from .learning.networks.multilayer import (
     DivergedError as DivergedError,
@@ -57,6 +64,10 @@ from .learning.tabular.methods import (
     QLearningAgent as QLearningAgent,
     SarsaAgent as SarsaAgent,
     SarsaLambdaAgent as SarsaLambdaAgent,
+)
+from .learning.tabular.passive import (
+    PassiveADPAgent as PassiveADPAgent,
+    PassiveTDAgent as PassiveTDAgent,
 )
 from .learning.tabular.schedules import (
     ByReversals as ByReversals,

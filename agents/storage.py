@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.agents.core.learner import as_learner
+from peaslab.agents.learning.approximate.linear import LinearAgent
 from peaslab.agents.learning.approximate.policy import NetworkAgent
 from peaslab.agents.learning.tabular.greedy import GreedyAgent
 from peaslab.agents.shields.shielded import Shielded
@@ -23,7 +24,11 @@ from peaslab.environments.core.worlds import name_of, require_world
 from peaslab.environments.derived.walks import random_play
 
 FORMAT, VERSION = "peaslab agent", 1
-KINDS: dict[str, Any] = {"GreedyAgent": GreedyAgent, "NetworkAgent": NetworkAgent}
+KINDS: dict[str, Any] = {
+    "GreedyAgent": GreedyAgent,
+    "NetworkAgent": NetworkAgent,
+    "LinearAgent": LinearAgent,
+}
 MAX_BYTES = 2_000_000_000
 
 

@@ -1,4 +1,6 @@
-"""Q-learning finds the shorter path along the cliff, but SARSA earns more while it learns."""
+"""Sutton and Barto's cliff (example 6.6): Q-learning finds the shorter path, but SARSA earns more
+while it learns.
+"""
 
 from peaslab.agents import QLearningAgent, SarsaAgent
 from peaslab.environments import CliffWalking
