@@ -25,11 +25,17 @@ from peaslab.environments.core.worlds import World
 from peaslab.probability.streams import GLOBAL, bits, global_generators
 
 _TURN = threading.RLock()  # variables and the global generators belong to the whole process
-_last: list["Snapshot"] = []  # it holds on to the user's data, so each full collection drops it
-gc.callbacks.append(
-    lambda phase, about, last=_last: last.clear() if about["generation"] == 2 else None
-)
+_last: list["Snapshot"] = []  # the last run, whose places the next may take over
 Result = TypeVar("Result")
+
+
+def _let_go(phase: str, about: dict[str, int], last: list["Snapshot"] = _last) -> None:
+    """The last run holds on to the user's data, so a full garbage collection drops it."""
+    if about["generation"] == 2:
+        last.clear()
+
+
+gc.callbacks.append(_let_go)
 
 
 class LeakError(AgentError):
@@ -106,9 +112,8 @@ class Snapshot:
                     restore(state)
                 self.leftovers.gathered = self.leftovers.gathered if keeps_logs else {}
                 self.leftovers.leave(self.reach.codes, learned=self.training and finished)
-                if finished and not (
-                    self.leftovers.contents or self.reach.unsaved or self.training
-                ):
+                is_plain = not (self.leftovers.contents or self.reach.unsaved or self.training)
+                if finished and is_plain:
                     _last[:] = [self]
 
     def fresh(self, key: int) -> Any:
@@ -131,11 +136,13 @@ class Snapshot:
         for watch in (self.near, self.far) if everywhere else (self.near,):
             if changes := watch.changes():
                 changes = list(filter(self._must_go_back, changes))
-            if changes and watch is self.far and self.thrifty:
+            is_sealed = any(type(place) is Sealed for place in changes)  # then all is put back
+            is_far = changes and (watch is self.far or (is_sealed and self.far.changes()))
+            if is_far and self.thrifty:
                 if self.episodes > self.looked + 1:
                     raise Unnoticed
                 self.thrifty = False
-            if any(type(place) is Sealed for place in changes):
+            if is_sealed:
                 changes = list(filter(self._must_go_back, self._changes()))
             for place in changes:
                 if logs:
@@ -231,9 +238,8 @@ class Snapshot:
         is_pinned = type(place) is Sealed and id(place.thing) in self.reach.pinned
         if is_pinned or type(place) is Stuck or name.startswith(CACHE):
             raise LeakError(f"An episode changed {name}, which cannot be put back; {mend}.")
-        if self.training and (
-            place.side == UNNAMED or name.partition(".")[0] in self.reach.contested
-        ):
+        is_either = place.side == UNNAMED or name.partition(".")[0] in self.reach.contested
+        if self.training and is_either:
             if not is_users_code(type(self.world)):
                 return place.side == WORLD
             if not (isinstance(place.thing, list | deque) and place.added()):
