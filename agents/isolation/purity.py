@@ -192,8 +192,14 @@ def _steadily(
 
     A world may log, or fill a cache. Then the job is done again, and must give the same `numbers`.
     """
-    with _told_apart(snapshot.reach):
-        result = job()
+    try:
+        with _told_apart(snapshot.reach):
+            result = job()
+    except (LookupError, StopIteration) as error:  # such as a deck that listing has used up
+        for place in _world_changes(snapshot):
+            if place.side != AGENT and place.added() is None:
+                raise _unsteady(snapshot.world, place.label) from error
+        raise
     changes = [place for place in _world_changes(snapshot) if place.side != AGENT]
     culprit = next((p.label for p in changes if p.side == UNNAMED or not _has_grown(p)), None)
     if changes and not culprit and numbers(job()) != numbers(result):

@@ -118,6 +118,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if is_array(thing) and (owner := owner_of(thing)) is not thing and thing.size:
             is_slice = owner.nbytes > max(SLICED, 100 * thing.nbytes)  # too little to send the rest
             return NotImplemented if is_slice else reduce_view(thing)
+        if type(thing) is functools.cached_property:  # which holds a lock in Python 3.11
+            return type(thing), (thing.func,), {"attrname": thing.attrname}
         inner = getattr(thing, "__wrapped__", None) if hasattr(type(thing), "cache_info") else thing
         home = id(inner.__globals__) if type(inner) is FunctionType else None
         is_mine = home in self.numbers and (home not in self.imported or "<" in thing.__qualname__)
