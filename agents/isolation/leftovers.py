@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from peaslab.agents.isolation.hints import mentions
 from peaslab.agents.isolation.places import Contents, Place, Variable
-from peaslab.agents.isolation.reach import WORLD
+from peaslab.agents.isolation.reach import WORLD, Reach
 
 
 class Leftover(NamedTuple):
@@ -21,6 +21,7 @@ class Leftover(NamedTuple):
     trained: Contents  # what other agents find, such as a function that reads a trained table
     left: Contents
     users: set[CodeType]  # the code that named it, in the runs that changed it
+    agents: frozenset[int] = frozenset()  # the ids of those that such a run used without a copy
 
 
 _LEFT: dict[int, dict[Any, Leftover]] = {}  # by the id of the object, and then the place's key
@@ -41,6 +42,14 @@ class Leftovers:
                 self.earlier[key] = each
                 self.contents += [each.untrained, each.trained, each.left]
                 self.cover(each.place, each.untrained if self.learns else each.trained)
+
+    def hide_inside(self, parts: dict[int, Any]) -> bool:
+        """Hide what is left inside an agent with these parts, and say whether there was any."""
+        left = (each for n in _LEFT.keys() & parts.keys() for each in _LEFT[n].values())
+        ids = {id(each.place.thing) for each in left if not each.agents.isdisjoint(parts)}
+        for number in ids:
+            self.hide(parts[number])
+        return bool(ids)
 
     def cover(self, place: Place, contents: Contents) -> None:
         """Give a place other contents for as long as the run lasts."""
@@ -63,8 +72,10 @@ class Leftovers:
         elif stays:
             self.gathered.setdefault(place.key, (place, None, []))[2].extend(added or ())
 
-    def leave(self, codes: set[CodeType], learned: bool) -> None:
+    def leave(self, reach: Reach, learned: bool) -> None:
         """Once all has been put back, show the earlier leftovers again, and add this run's."""
+        seen = reach.seen.values() if self.gathered else ()
+        codes, agents = reach.codes, frozenset(id(x) for x in seen if hasattr(type(x), "act"))
         for place, contents in reversed(self.hidden):
             place.write(contents)
         for key, (place, last, added) in self.gathered.items():
@@ -73,7 +84,9 @@ class Leftovers:
             place.write((before if last is None else last) + added)
             left, users = place.read(), old.users | _naming(place, codes)
             trained = left if learned and place.side != WORLD else old.trained
-            self.earlier[key] = Leftover(place, old.untrained, trained, left, users)
+            self.earlier[key] = Leftover(
+                place, old.untrained, trained, left, users, agents | old.agents
+            )
         for key, each in self.earlier.items():
             _LEFT.setdefault(id(each.place.thing), {})[key] = each
         for number, records in list(_LEFT.items()):  # forget an object that only these records hold

@@ -111,7 +111,7 @@ class Snapshot:
                 for (_, restore, _), state in zip(self._generators, states, strict=True):
                     restore(state)
                 self.leftovers.gathered = self.leftovers.gathered if keeps_logs else {}
-                self.leftovers.leave(self.reach.codes, learned=self.training and finished)
+                self.leftovers.leave(self.reach, learned=self.training and finished)
                 is_plain = not (self.leftovers.contents or self.reach.unsaved or self.training)
                 if finished and is_plain:
                     _last[:] = [self]
@@ -199,6 +199,8 @@ class Snapshot:
         self.leftovers.learns |= bool(learned)  # it needs no other training's tables
         for place, contents in learned:
             self.leftovers.cover(place, contents)
+        if self.leftovers.hide_inside(copier.met):
+            self.copier = copier = Copier(agent, closures=self.training)
         self._roots = [world, self.training, reach.shared_too, *copier.kept, *self.extras]
         if not self._reuse():
             reach.follow([] if world is None else [world, world.actions], "the world", WORLD)
