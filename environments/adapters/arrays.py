@@ -81,6 +81,9 @@ class TableWorld(Environment):
                     f"Every action is forbidden in the state {brief(state)}; "
                     "allow one, or list that state in terminal=."
                 )
+        # An optional rule is defined only if it is needed, since analyses ask whether it is.
+        if self.ends:
+            vars(self)["terminal"] = self._terminal
         if forbidden.any():
             vars(self)["legal"] = self._legal
         if observations is not None:
@@ -96,7 +99,9 @@ class TableWorld(Environment):
         Costs become negative rewards. A reward that depends on the percept is given as its mean.
         """
         tables = read_pomdp(path)
-        world = cls(**tables | ({} if discount is None else {"discount": discount}))
+        if discount is not None:
+            tables["discount"] = discount
+        world = cls(**tables)
         vars(world)["name"] = Path(path).stem
         return world
 
@@ -110,7 +115,7 @@ class TableWorld(Environment):
         paid = self.paid[state, action]
         return paid.get(next_state, 0.0) if type(paid) is dict else paid  # type: ignore[no-any-return]
 
-    def terminal(self, state: Any) -> bool:
+    def _terminal(self, state: Any) -> bool:
         return state in self.ends
 
     def _legal(self, state: Any) -> Sequence[Any]:

@@ -150,7 +150,7 @@ class PomdpReader:
         other = {"states": "actions", "actions": "states"}.get(kind, "")
         if len(names) * len(self.names.get(other, [0])) > MAX_ROWS:
             raise self.error(f"the tables would be over the limit of {MAX_ROWS:,} rows.")
-        self.names[kind] = numbered = {}
+        self.names[kind] = numbered = dict[Any, int]()
         for name in names:
             if not counted and re.search("[,;\ufffd]", name):
                 raise self.error(

@@ -232,7 +232,7 @@ def exact_if_cheap(
                 raise
             on_fault(name, error)
     scores = {name: e.score for name, e in found.items() if e and isinstance(e.score, float)}
-    best = attempt(optimum, max_work=budget) if scores else None
+    best = attempt(optimum, max_work=5 * budget) if scores else None
     regrets = {name: best.shortfall(scores[name]) for name in scores if best and best.agent}
     return {name: Exact(scores.get(name), regrets.get(name)) for name in agents}
 

@@ -29,4 +29,7 @@ class PointBasedSolver(UtilitySolver):
     def _decide(self, belief: Belief, left: int | None) -> Utilities:
         action, values = self.solution.choose(belief, left)
         seen = partial(self.solution.seen_value, belief, left)
-        return Utilities(self.method, values.copy, preferred=action, belief=belief, seen=seen)
+        effort = len(belief) * len(values)
+        return Utilities(
+            self.method, values.copy, effort, preferred=action, belief=belief, seen=seen
+        )

@@ -125,12 +125,12 @@ class BlockModel:
         self._sources = _sets(parts * len(self.percepts) + edges.percept, edges.state, size)
 
         self.firsts: list[tuple[int, Block, Floats]] = []
-        opening = edges.take(slice(self.first_edge[-1], None))
-        for percept, numbers in _sets(opening.percept, np.arange(len(opening.state)), None).items():
-            some = opening.take(numbers)
+        starts = edges.take(slice(self.first_edge[-1], None))
+        for percept, numbers in _sets(starts.percept, np.arange(len(starts.state)), None).items():
+            some = starts.take(numbers)
             block = self.block(some.state[0], percept)
             places = np.searchsorted(block.states, some.state)
-            self.firsts.append((percept, block, np.bincount(places, some.probability, block.size)))
+            self.firsts.append((percept, block, totals(places, some.probability, block.size)))
 
     def block(self, state: int, percept: int | None = None) -> Block:
         """The block of an agent that may be in `state`, and has just had a percept."""
@@ -150,7 +150,7 @@ class BlockModel:
             return None
         block = self.block(states[0])
         places = np.searchsorted(block.states, states)
-        return block, np.bincount(places, list(belief.values()), block.size)
+        return block, totals(places, list(belief.values()), block.size)
 
     def choices(self, states: Ints) -> Ints:
         """A row for each action that the states allow, with its choice in each of them."""
@@ -219,6 +219,11 @@ class BlockModel:
             joined = connected_components(links, directed=False)[1].astype(np.int64)[part]
             part, grown = joined, np.bincount(joined)[joined] > np.bincount(part)[part]
         return part
+
+
+def totals(places: Any, amounts: Any, size: int) -> Floats:
+    """The sum of the amounts at each of so many places."""
+    return np.asarray(np.bincount(places, amounts, size), float)
 
 
 def spans(first: Any, owners: Any) -> tuple[Ints, Ints]:

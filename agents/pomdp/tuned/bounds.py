@@ -98,7 +98,7 @@ class UpperBound:
 
 
 def _checks(beliefs: Floats, *arguments: Any) -> int:
-    return 10 * len(beliefs) * (beliefs.shape[1] + len(arguments[-1]))
+    return 10 * (beliefs.size + len(beliefs) * len(arguments[-1]))
 
 
 @kernel(work=_checks, allocates=False)

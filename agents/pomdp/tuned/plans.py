@@ -14,7 +14,7 @@ from peaslab.agents.mdp.tuned.bellman import TOLERANCE, sweep_and_solve
 from peaslab.agents.mdp.tuned.endless import Endless, Loop
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Floats, Process, offsets
-from peaslab.agents.pomdp.tuned.blocks import Block, BlockModel, Ints, spans
+from peaslab.agents.pomdp.tuned.blocks import Block, BlockModel, Ints, spans, totals
 
 HOPELESS = -1e200  # stands for minus infinity, which would give NaN when multiplied by 0
 Vectors = Callable[[Block, int | None], tuple[list[int], Floats]]
@@ -107,7 +107,7 @@ class Plans:
         chosen = np.flatnonzero(share)
         outcomes, whose = spans(process.first_outcome, chosen)
         return Piece(
-            np.bincount(process.owner, share * process.reward, process.size),
+            totals(process.owner, share * process.reward, process.size),
             process.owner[chosen][whose].astype(np.int64),
             process.next_state[outcomes].astype(np.int64) + first,
             share[chosen][whose] * process.probability[outcomes],

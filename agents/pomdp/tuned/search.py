@@ -109,7 +109,7 @@ class BeliefSearch:
 
     def trial(self, block: Block, belief: Floats, enough: float) -> None:
         """Go down until the bounds are within `enough`, as seen from the start, and back up."""
-        path, left = [], self.steps
+        path, left = list[Point](), self.steps
         self.trials += 1
         follow_lower = self.trials % 3 == 0  # which improves the plans that are in use
         while left != 0 and len(path) < (self.steps or DEEPEST) and not self.spent():
@@ -200,7 +200,7 @@ class BeliefSearch:
     def _q(self, block: Block, belief: Floats, values: Floats) -> Floats:
         moves = block.moves
         later = np.bincount(moves.row, values, len(moves.actions))
-        return moves.reward @ belief + self.discount * later  # type: ignore[no-any-return]
+        return moves.reward @ belief + self.discount * later
 
     def _pick(self, weights: Floats) -> int:
         """A position, drawn in proportion to the weights that are above 0."""

@@ -186,7 +186,7 @@ def test_the_reason_has_the_belief_the_values_and_the_worth_of_a_look():
 
 def test_regret_and_compare_give_a_range_if_the_bounds_do_not_meet():
     world = VacuumWorld(noise=0.2, dirt_return=0.1, move_cost=1)
-    best, score = optimum(world, 50, max_work=20_000), evaluate(world, reflex_vacuum(), 50).score
+    best, score = optimum(world, 50, max_work=100_000), evaluate(world, reflex_vacuum(), 50).score
     results = compare(world, {"reflex": reflex_vacuum()}, 5, steps=50)
     row = results.summary[0]
     assert (row["regret_low"], row["regret_high"]) == (best.low - score, best.high - score)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, csr_matrix
 from peaslab.agents import solve
 from peaslab.common import InputError
 from peaslab.environments import TableWorld, check, outcomes
+from peaslab.environments.core.contract import defines
 from peaslab.experiments.catalog import make_world
 
 WAIT = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]]
@@ -121,6 +122,11 @@ def test_a_file_means_what_the_format_says(tmp_path, text):
     assert (world.percept("broken", "r"), world.percept("new", None)) == (1, None)
     steps = [("new", "r", "worn"), ("broken", "fix", "new"), ("worn", "r", "broken")]
     assert [world.reward(*step) for step in steps] == [-1, -3, -9]
+
+
+def test_only_a_world_with_terminal_states_is_said_to_end():
+    assert not defines(TableWorld(MOVES, PAID), "terminal")
+    assert solve(TableWorld(MOVES, PAID, start=2, terminal=[0])).score == pytest.approx(40)
 
 
 def test_a_file_with_no_observations_is_an_mdp(tmp_path):
