@@ -138,6 +138,8 @@ class Reach:
             thing, label = waiting.popleft()
             if type(thing) in ATOMS or id(thing) in self.seen:
                 continue
+            if type(thing) is FunctionType and label.startswith(CACHE):
+                continue  # its first state is long gone, so leave it for the replay to judge
             if room < inf and self.side and objects.is_users_object(thing):
                 self._later.append((thing, label, inf))
             elif room < inf and objects.size(thing) > room:

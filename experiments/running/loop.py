@@ -117,7 +117,7 @@ def play(
             raise _bad_reward(world, reward) from None
         if record:
             belief, state = agent.belief, simulator.state
-            if belief is not None or type(reason) is not str:
+            if belief is not None or not (reason is None or type(reason) is str):
                 reason, belief = as_it_is_now(reason), as_it_is_now(belief)
             fields += seen, action, reward, capture(state) if is_users else state, reason, belief
         if learn is not None:
