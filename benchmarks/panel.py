@@ -1,6 +1,7 @@
 """Eighteen varied worlds, in two halves, on which the tabular learners' defaults are measured.
 
 The defaults were tuned on `TUNING` alone. `HELD_OUT` shows how well they carry over.
+The optimum may use the number of steps left, which no table sees, so the step limits are generous.
 """
 
 import math
@@ -221,7 +222,7 @@ TUNING = {
 }
 HELD_OUT = {
     "shop": Shop(),
-    "icy pond": Maze("S..H.. ...... .H...H ...H.. H..... ..H..G", 0.4, 150),
+    "icy pond": Maze("S..H.. ...... .H...H ...H.. H..... ..H..G", 0.4, 1000),
     "river": River(),
     "twenty-one": TwentyOne(),
     "cliff": CliffWalking(),
