@@ -51,6 +51,7 @@ class Folder:
         self.path, self.package = path, f"folder_{zlib.crc32(bytes(Path(path))):08x}"
         self.names: dict[str, str] = {}  # of the modules, in the folder and in `sys.modules`
         self.overruled: set[str] = set()  # those that are to be imported from elsewhere
+        self.on_import: Any = None  # is told each module, and the names that are taken from it
         package = ModuleSpec(self.package, None, is_package=True)
         package.submodule_search_locations = [path]
         sys.modules.setdefault(self.package, module_from_spec(package))
@@ -67,6 +68,8 @@ class Folder:
         top, dot, rest = name.partition(".")
         real = top if level else self.name_of(top)
         module = builtins.__import__(real + dot + rest, globals, locals, fromlist, level)
+        if self.on_import:
+            self.on_import(module if fromlist else sys.modules[real + dot + rest], fromlist or ())
         if module is importlib:
             module = ModuleType("importlib")
             vars(module).update(vars(importlib), import_module=self.import_module)
@@ -74,7 +77,10 @@ class Folder:
 
     def import_module(self, name: str, package: str | None = None) -> ModuleType:
         top, dot, rest = resolve_name(name, package).partition(".")
-        return importlib.import_module(self.name_of(top) + dot + rest)
+        module = importlib.import_module(self.name_of(top) + dot + rest)
+        if self.on_import:
+            self.on_import(module, ())
+        return module
 
     def name_of(self, name: str) -> str:
         """The name in `sys.modules` of the module that this folder's files know by this one."""

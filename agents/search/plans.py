@@ -181,6 +181,14 @@ def has_schemas(world: Environment) -> bool:
     return isinstance(getattr(world, "task", None), PlanningTask)
 
 
+def problem_of(world: Environment) -> SearchProblem:
+    """The world as a search sees it, with the likeliest start and the likeliest outcomes."""
+    require_goal(world, None, "A search")
+    start = world.start()
+    start = start.likeliest() if isinstance(start, Distribution) else start
+    return SearchProblem(start, world.goal, _successors(world, lucky=False), world.heuristic)
+
+
 def _out_of_nodes(max_nodes: int) -> BudgetError:
     return BudgetError("The search", max_nodes, "nodes", "max_nodes", "use a better heuristic")
 

@@ -21,7 +21,7 @@ class Kind(StrEnum):
 def grade(
     assignment: Annotated[Path, typer.Argument(help="The Python file that defines it.")],
     submissions: Annotated[
-        Path, typer.Argument(help="One file, or a folder with a file or folder for each student.")
+        Path, typer.Argument(help="One file, a folder of submissions, or a course site's zip.")
     ],
     out: Annotated[Path, typer.Option(help="The folder for grades and feedback.")] = Path("grades"),
     jobs: Annotated[
@@ -30,13 +30,19 @@ def grade(
     student: Annotated[
         str | None, typer.Option(help="Grade it all as this student's work, in their variant.")
     ] = None,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="Show the hidden tests in the feedback.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Grade a class against an assignment, or check your own file."""
     from peaslab.experiments import grading
+    from peaslab.experiments.grading.grader import is_class
 
-    alone = student is not None or submissions.is_file()
-    grades = grading.grade(assignment, submissions, jobs=jobs, student=student, out=out)
+    alone = not is_class(submissions, student)
+    grades = grading.grade(
+        assignment, submissions, jobs=jobs, student=student, out=out, reveal=reveal
+    )
     if json:
         say_json({result.student: result.gradescope() for result in grades.results})
     elif alone:

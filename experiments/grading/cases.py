@@ -17,6 +17,7 @@ class GradedEpisode(NamedTuple):
     steps: int
     briefing: bytes  # what the agent's `begin` is given, pickled
     saved: dict[str, Any]  # work that a criterion need not redo for each student
+    practice: bytes = b""  # the world to train in, pickled, if there is a training
 
 
 class Briefing(World):
@@ -38,6 +39,31 @@ class Briefing(World):
         raise AttributeError(_hidden(name))
 
 
+class Practice(Simulator):
+    """A world to train in, whose learner is told only what it will be told when it is graded."""
+
+    def __init__(self, world: World, told: World) -> None:
+        self.name, self.actions, self.discount = name_of(world), world.actions, world.discount
+        self._run, self._told = world.simulator(), told
+
+    @property
+    def peas(self) -> PEAS:
+        return self._told.peas
+
+    def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
+        return self._run.reset(key, start)
+
+    def step(self, action: Any) -> tuple[Any, float, bool]:
+        return self._run.step(action)
+
+    def legal_actions(self) -> Sequence[Any]:
+        return self._run.legal_actions()
+
+    def host(self, agent: Any) -> World:
+        self._run.host(agent)
+        return self._told
+
+
 def course_modules(
     cases: Sequence[GradedEpisode], agent: str
 ) -> tuple[dict[str, str], dict[str, str]]:
@@ -51,7 +77,8 @@ def course_modules(
     worlds, others = dict[str, str](), dict[str, str]()
     for name, module in sys.modules.copy().items():
         spec = "." not in name and is_users(name) and getattr(module, "__spec__", None)
-        if spec and spec.name == name and (name in needed or agent not in vars(module)):
+        is_solution = agent in getattr(module, "__dict__", ()) or name == "solution"
+        if spec and spec.name == name and (name in needed or not is_solution):
             place = next(iter(spec.submodule_search_locations or ()), spec.origin)
             if place:
                 (worlds if name in needed else others)[name] = str(Path(place).absolute().parent)

@@ -20,12 +20,16 @@ Names = str | Sequence[str]
 
 
 class Verdict(NamedTuple):
-    """A failure can name an episode, to be replayed from `step`."""
+    """What a judge says. A failure can name an `episode`, to be replayed from `step`.
+
+    The grader sets `flagged` if the assignment's own code failed, so that a person must decide.
+    """
 
     passed: bool
     message: str = ""
     episode: Episode | None = None
     step: int = 0
+    flagged: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Criterion:
     points: float
     judge: Callable[[Sequence[Episode], GradedEpisode], Verdict]
     worlds: Names = ()
+    hidden = False
 
     def __post_init__(self) -> None:
         if not (isinstance(self.points, Real) and 0 <= float(self.points) < math.inf):
@@ -60,9 +65,8 @@ def never(event: str, test: Callable[..., Any], *, points: float, worlds: Names 
         for episode in episodes:
             for t, step in enumerate(episode.steps):
                 if test(case.world, step) if wants_world else test(step):
-                    where = f"seed {episode.seed}, step {t}"
-                    said = f"{where}: it chose {brief(step.action)}, and {event}."
-                    return Verdict(False, said, episode, t)
+                    said = f"it chose {brief(step.action)} at step {t}, and so {event}."
+                    return Verdict(False, f"{said} Watch seed {episode.seed}.", episode, t)
         return Verdict(True)
 
     return Criterion(f"never {event}", points, judge, worlds)
@@ -76,17 +80,26 @@ def always(
         raise InputError(f"The test of {outcome!r} must be a function of the episode.")
 
     def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
-        if failed := [episode for episode in episodes if not test(episode)]:
-            said = f"not so in {len(failed)} of {len(episodes)} episodes, such as seed "
-            return Verdict(False, f"{said}{failed[0].seed}.", failed[0])
-        return Verdict(True)
+        return _in_every(episodes, test, "this was not true")
 
     return Criterion(f"always {outcome}", points, judge, worlds)
 
 
 def finishes(*, points: float, worlds: Names = ()) -> Criterion:
     """Every episode ends within the step limit."""
-    return always("finishes", lambda episode: episode.terminated, points=points, worlds=worlds)
+
+    def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
+        failure = f"it had not finished after {case.steps:,} steps"
+        return _in_every(episodes, lambda episode: episode.terminated, failure)
+
+    return Criterion("always finishes", points, judge, worlds)
+
+
+def _in_every(episodes: Sequence[Episode], test: Callable[[Episode], Any], failure: str) -> Verdict:
+    if failed := [episode for episode in episodes if not test(episode)]:
+        share = f" in {len(failed)} of {len(episodes)} episodes" * (len(episodes) > 1)
+        return Verdict(False, f"{failure}{share}. Watch seed {failed[0].seed}.", failed[0])
+    return Verdict(True)
 
 
 def at_least(score: float, *, points: float, worlds: Names = ()) -> Criterion:
@@ -99,8 +112,8 @@ def at_least(score: float, *, points: float, worlds: Names = ()) -> Criterion:
         if mean >= score or math.isclose(mean, score, rel_tol=ROUNDING):
             return Verdict(True, f"its mean score was {number(mean)}.")
         worst = min(episodes, key=lambda episode: episode.score)
-        said = f"its mean score was {number(mean)}, and its worst {number(worst.score)}"
-        return Verdict(False, f"{said}, with seed {worst.seed}.", worst)
+        said = f"its mean score was {number(mean)}, and its worst {number(worst.score)}."
+        return Verdict(False, f"{said} Watch seed {worst.seed}.", worst)
 
     return Criterion(f"scores at least {number(score)}", points, judge, worlds)
 
@@ -125,7 +138,7 @@ def within(share: float, *, points: float, worlds: Names = ()) -> Criterion:
         slip = max((slip for _, slips in reviews for slip in slips), key=lambda slip: slip.loss)
         chosen = slip.episode.steps[slip.step].action
         said += (
-            f"\nIts costliest was at seed {slip.episode.seed}, step {slip.step}, where "
+            f"\nIt lost most at step {slip.step} of seed {slip.episode.seed}, where "
             f"{brief(chosen)} is worth {number(slip.loss)} less than {brief(slip.better)}."
         )
         return Verdict(False, said, slip.episode, slip.step)

@@ -1,20 +1,23 @@
 """Grading a class: finding the work, marking several students at once, and keeping the results."""
 
 import logging
+import tempfile
 import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from pathlib import Path
 
 from peaslab.common import InputError, progress
 from peaslab.common.checks import require_counts
 from peaslab.common.files import FileName, require_output, same_file
+from peaslab.common.text import listing
 from peaslab.experiments.grading.assignments import Assignment, load_assignment
 from peaslab.experiments.grading.folders import holds_other_work, is_within, require_folder
 from peaslab.experiments.grading.marking import JUDGING, Marker
 from peaslab.experiments.grading.reports import FILES, Grades, Result
 from peaslab.experiments.grading.resuming import Journal
-from peaslab.experiments.grading.submissions import Submission, find_submissions
+from peaslab.experiments.grading.submissions import Submission, find_submissions, unpacked_class
 
 
 def grade(
@@ -25,12 +28,14 @@ def grade(
     student: str | None = None,
     skip: Collection[FileName] = (),
     out: FileName | None = None,
+    reveal: bool = False,
 ) -> Grades:
-    """Grade one file, or a folder that has a file or a folder for each student.
+    """Grade one file, a course site's zip, or a folder with a file or a folder for each student.
 
     `jobs` submissions run at once: by default, one for each core. `student` says that all of
     `submissions` is this student's work. `skip` lists what in the folder is not a submission.
     `out` is a folder for the grades. If grading is stopped, the same call resumes from there.
+    `reveal` puts the hidden tests in the feedback.
     """
     inputs = []
     if not isinstance(assignment, Assignment):
@@ -41,16 +46,41 @@ def grade(
     path, root = Path(submissions), None if out is None else Path(out)
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
+    if reveal:
+        assignment = replace(assignment, reveal=True)
+    if assignment.tests:
+        skip = [*skip, assignment.tests]
     if root and not holds_other_work(root):  # it may be among the submissions, but is none of them
         skip = [*skip, root]
+    with tempfile.TemporaryDirectory(prefix="peaslab-", ignore_cleanup_errors=True) as scratch:
+        if is_class(path, student) and path.is_file():
+            inputs.append(path.resolve())
+            path = unpacked_class(path, Path(scratch))
+        return _grade(assignment, path, jobs, student, skip, root, inputs)
+
+
+def is_class(path: Path, student: str | None) -> bool:
+    """Whether this is the work of a class, and not of one student."""
+    return student is None and (path.is_dir() or path.suffix.lower() == ".zip")
+
+
+def _grade(
+    assignment: Assignment,
+    path: Path,
+    jobs: int | None,
+    student: str | None,
+    skip: Collection[FileName],
+    root: Path | None,
+    inputs: list[Path],
+) -> Grades:
     found = _find(assignment, path, student, skip)
     inputs += [entry.resolve() for submission in found for entry in submission.entries]
 
     if root is None:
-        results = _mark_all(assignment, found, jobs)
-    elif student is not None or path.is_file():  # no grades.csv, which would replace the class's
+        results = _mark_all(assignment, found, jobs, len(found))
+    elif not is_class(path, student):  # no grades.csv, which would replace the class's
         _require_room_for_one(root, path)
-        results = _mark_all(assignment, found, jobs)
+        results = _mark_all(assignment, found, jobs, len(found))
         results[0].save(root, assignment.title)
     else:
         # A folder beside the students is passed over next time, but a deeper one would not be.
@@ -62,7 +92,7 @@ def grade(
         if done:
             logging.getLogger("peaslab").info("Resuming: %d of %d are done.", len(done), len(found))
         left = [submission for submission in found if submission.label not in done]
-        done |= {r.student: r for r in _mark_all(assignment, left, jobs, journal.add)}
+        done |= {r.student: r for r in _mark_all(assignment, left, jobs, len(found), journal.add)}
         grades = Grades(assignment, [done[submission.label] for submission in found], inputs)
         grades.save(root)
         journal.clear()
@@ -74,7 +104,7 @@ def _find(
     assignment: Assignment, path: Path, student: str | None, skip: Collection[FileName]
 ) -> list[Submission]:
     if student is not None:
-        return [Submission(student, {path: path.name})]
+        return [Submission(student, {path: (path.name,)})]
     if callable(assignment.worlds) and path.name == assignment.file:
         raise InputError(
             "Each student has their own worlds; say whose work this is with --student."
@@ -95,16 +125,20 @@ def _mark_all(
     assignment: Assignment,
     submissions: Sequence[Submission],
     jobs: int | None,
+    total: int,
     keep: Callable[[Result], Result] = lambda result: result,
 ) -> list[Result]:
-    """The results in order. Each passes through `keep` as soon as it is known."""
+    """The results of these, of `total` students. Each passes through `keep` once it is known."""
     shared = None if callable(assignment.worlds) else assignment.cases()
-    cancelled = threading.Event()
+    cancelled, errors = threading.Event(), list[Exception]()
+    _ = assignment.rubric  # a mistake in the tests stops everything before it starts
 
     def mark(submission: Submission) -> Result:
         with JUDGING:
             cases = shared or assignment.cases(submission.student)
-        result = Marker(assignment, submission, cancelled).mark(cases)
+        marker = Marker(assignment, submission, cancelled)
+        result = marker.mark(cases)
+        errors.extend(filter(None, [marker.error]))
         if not cancelled.is_set():  # or else it may have failed only because we stopped it
             with JUDGING:
                 result = keep(result)
@@ -121,7 +155,13 @@ def _mark_all(
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
-    return [future.result() for future in futures]
+    results = [future.result() for future in futures]
+    if errors and len(errors) == len(results) == total:  # then no student's answer is the cause
+        raise errors[0]
+    if flagged := [result.student for result in results if result.flagged]:
+        said = "Check by hand, since the assignment's own code failed on their work: %s."
+        logging.getLogger("peaslab").warning(said, listing(flagged, str))
+    return results
 
 
 def _cores(submissions: int) -> int:

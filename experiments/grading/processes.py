@@ -21,10 +21,11 @@ import psutil
 
 from peaslab.common import PeaslabError
 
+PROGRAM = "peaslab.experiments.grading.student.child"
 GLANCE = 0.02  # seconds between looks at the process
 SLACK = 5  # it may wait this many times its processor time, so a busy machine costs nobody marks
 START = 60  # seconds for Python itself to start
-MAX_ANSWER = 100_000  # bytes
+MAX_ANSWER = 1_000_000  # bytes
 MAX_PRINTED, KEPT = 20_000_000, 4000  # bytes of output allowed, and shown to the student
 # Other variables are held back, since an instructor's tokens could end up on a feedback page.
 INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "HOME",
@@ -39,17 +40,25 @@ class Fault(Exception):
 
 
 class ChildProcess:
-    """A fresh Python in `folder`. Setting `cancelled` stops it."""
+    """A fresh Python in `folder`. Setting `cancelled` stops it.
+
+    It runs an agent or, given `tests`, that pytest file. Its `greeting` then lists the tests.
+    """
 
     def __init__(
-        self, folder: Path, seconds: float, megabytes: float, cancelled: threading.Event
+        self,
+        folder: Path,
+        seconds: float,
+        megabytes: float,
+        cancelled: threading.Event,
+        tests: Path | None = None,
     ) -> None:
         self.seconds, self.megabytes, self.cancelled = seconds, megabytes, cancelled
         self.printed, self.stopped, self.place = b"", "", ""
         self.classes: dict[type, int] = {}
         # -P keeps a student's random.py from hiding Python's; -u keeps what was printed last.
         self.child = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "peaslab.experiments.grading.child"],
+            [sys.executable, "-P", "-u", "-m", PROGRAM, *([str(tests)] if tests else [])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -69,21 +78,22 @@ class ChildProcess:
         for thread in self.threads:
             thread.start()
         try:
-            self._answer()
+            self.greeting = self._answer()
         except Fault as fault:  # no student's code has run yet
             self.close()
             said = self.printed.decode(errors="replace").strip().rpartition("\n")[2] or fault
             raise PeaslabError(f"The grader could not start Python: {said}") from None
         self._find_family()  # on Windows, a virtual environment's python.exe starts the real one
 
-    def restart_clock(self) -> None:
+    def restart_clock(self, times: int = 1) -> None:
+        """Allow what follows the time limit, or so many `times` that."""
         with self.counting:
-            self.spent, self.waited, self.limit = self._usage()[0], 0.0, self.seconds
+            self.spent, self.waited, self.limit = self._usage()[0], 0.0, times * self.seconds
             self.asked, self.place = None, ""
 
     def ask(self, *request: Any) -> Any:
         buffer = io.BytesIO()
-        _Requests(buffer, self.classes).dump(request)
+        RequestWriter(buffer, self.classes).dump(request)
         self.asked = began = time.monotonic()
         with suppress(OSError):  # if the process has gone, the missing answer will say why
             self.requests.write(buffer.getvalue())
@@ -181,7 +191,7 @@ class ChildProcess:
             self.family = [self.family[0], *self.family[0].children(recursive=True)]
 
 
-class _Requests(cloudpickle.Pickler):  # type: ignore[misc]
+class RequestWriter(cloudpickle.Pickler):  # type: ignore[misc]
     """Sends a class once, since one from the assignment's own file is slow to pickle."""
 
     def __init__(self, file: IO[bytes], classes: dict[type, int]) -> None:

@@ -7,7 +7,7 @@ import uuid
 from dataclasses import replace
 from pathlib import Path
 
-from peaslab.agents.isolation.fingerprints import Fingerprinter, source_digest
+from peaslab.agents.isolation.fingerprints import Fingerprinter, file_digest, source_digest
 from peaslab.common.files import replacing
 from peaslab.experiments.grading.assignments import Assignment
 from peaslab.experiments.grading.criteria import Verdict
@@ -25,7 +25,7 @@ class Journal:
     def __init__(self, root: Path, assignment: Assignment, submissions: list[Submission]) -> None:
         self.folder, self.assignment = root / UNFINISHED, assignment
         try:
-            version = Fingerprinter()((source_digest(), assignment))
+            version = Fingerprinter()((source_digest(), assignment, _test_files(assignment)))
         except RecursionError:  # a change would go unseen, so use no earlier result
             version = uuid.uuid4().hex
         self.files: dict[str, Path] = {}
@@ -39,18 +39,21 @@ class Journal:
         for student, file in self.files.items():
             if file.exists():
                 kept = json.loads(file.read_bytes())
-                verdicts = [Verdict(passed, message) for passed, message in kept.pop("verdicts")]
-                found[student] = Result(student, self.assignment.criteria, verdicts, **kept)
+                verdicts = [Verdict(passed, said) for passed, said in kept.pop("verdicts")]
+                found[student] = Result(student, self.assignment.rubric, verdicts, **kept)
         return found
 
     def add(self, result: Result) -> Result:
         """Keep a result, and give it back with its page, so that the page is made only once."""
         result = replace(result, page=result.feedback(self.assignment.title))
+        if result.flagged:  # it may go better next time
+            return result
         kept = {
             "verdicts": [(bool(verdict.passed), verdict.message) for verdict in result.verdicts],
             "printed": result.printed,
             "entries": result.entries,
             "page": result.page,
+            "site_id": result.site_id,
         }
         with replacing(self.files[result.student]) as file:
             json.dump(kept, file)
@@ -58,3 +61,14 @@ class Journal:
 
     def clear(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _test_files(assignment: Assignment) -> list[object]:
+    """The tests, and a digest of each file and package beside them, which they may use."""
+    if assignment.tests is None:
+        return []
+    folder = Path(assignment.tests).resolve().parent
+    packages = [file.parent for file in folder.glob("*/__init__.py")]
+    files = [*folder.iterdir(), *(file for each in packages for file in each.rglob("*.py"))]
+    digests = [file_digest(str(file)) for file in sorted(files) if file.is_file()]
+    return [assignment.graded_tests, *digests]

@@ -6,88 +6,109 @@ import unicodedata
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from peaslab.agents.isolation.fingerprints import file_digest
 from peaslab.common import InputError
 from peaslab.common.text import listing
 from peaslab.experiments.grading.processes import Fault
+from peaslab.experiments.grading.sites.downloads import Upload, read_names
 
-MAX_BYTES = 100_000_000
+MAX_BYTES, MAX_CLASS = 100_000_000, 5_000_000_000  # of one student's work, and of a download
 BLOCK = 4096  # what even an empty file takes on a disk
 CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "venv")
 INDEXES = ("index.html", "submission_metadata.yml")  # course sites put these beside the students
-EXPORTS = (  # how Moodle, Blackboard and Canvas name what a student handed in
-    r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
-    r"(?P<id>.+_(?P<name>[^_.][^_]*))_attempt_(?P<time>\d{4}(-\d\d){5})_?(?P<file>.*)",
-    r"(?P<name>\D+?)(_LATE|_late)?_(?P<id>\d{3,})_\d{5,}_(?P<file>.+?)(-\d+(?P<end>\.py))?",
-)
+PROGRAMS = (".py", ".ipynb")
 
 
 class Submission(NamedTuple):
     student: str
-    entries: Mapping[Path, str]  # each file or folder, with the name that the student gave it
-    number: str = ""  # the course site's own, to tell apart two students with one name
+    entries: Mapping[Path, tuple[str, ...]]  # each file or folder, with its `Upload.names`
+    site_id: str = ""
+    has_namesake: bool = False
 
     @property
     def label(self) -> str:
-        return f"{self.student} ({self.number})" if self.number else self.student
+        is_numbered = self.has_namesake and self.site_id
+        return f"{self.student} ({self.site_id})" if is_numbered else self.student
 
     def stamp(self) -> list[tuple[object, ...]]:
-        """The name, size and times of each file, which change whenever the work does."""
+        """The name and a digest of each file, which change whenever the work does."""
         try:
-            files = [f for e in self.entries for f in (_files(e) if e.is_dir() else [e])]
-            found = {file.resolve(): file.stat() for file in files}
-        except OSError as error:  # copy_to will tell the student
+            files = {f: e.parent for e in self.entries for f in (_files(e) if e.is_dir() else [e])}
+            _require_room(file.stat().st_size for file in files)
+        except (OSError, Fault) as error:  # copy_to will tell the student
             return [(str(error),)]
-        return [(f, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for f, s in found.items()]
+        return [(file.relative_to(top), file_digest(str(file))) for file, top in files.items()]
 
-    def copy_to(self, folder: Path, wanted: str) -> Path:
+    def copy_to(self, folder: Path, wanted: str, agent: str = "agent") -> Path:
         """Copy it, so that running it changes nothing, and give the file to run."""
         try:
             copies: dict[Path, Path] = {}
-            for entry, name in self.entries.items():
+            for entry, names in self.entries.items():
                 if entry.is_dir():
                     copies |= {file: folder / file.relative_to(entry) for file in _files(entry)}
                 else:
-                    copies[entry] = folder / name
+                    copies[entry] = folder / names[0]
             _require_room(file.stat().st_size for file in copies)
             for file, copy in copies.items():
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
-            if not _ending(".py", copies.values()):
+            if not _candidates(copies.values(), wanted):
                 _unpack(_ending(".zip", copies.values()), folder)
-            main = _main(_files(folder), wanted)
-            return main.rename(main.with_suffix(".py"))
+            main = _main(_files(folder), wanted, agent)
+            for entry, names in self.entries.items():  # map-1.txt may have been its real name
+                if entry.is_file() and not (folder / names[-1]).exists():
+                    shutil.copyfile(entry, folder / names[-1])
+            return main.rename(main.with_suffix(main.suffix.lower()))
         except OSError as error:
             raise Fault(f"It could not be read ({error.strerror}); hand it in again.") from None
 
 
 def find_submissions(path: Path, skip: Collection[Path] = ()) -> list[Submission]:
     """The work in one file, or in a folder that has files or a folder for each student."""
-    entries = [path]
-    if path.is_dir():
-        entries = [e for e in path.iterdir() if not _is_clutter(e) and e.name not in INDEXES]
-        entries = [entry for entry in entries if entry.resolve() not in skip]
-    elif _ending(".zip", entries):
-        raise InputError(f"Unpack {path} if it holds a class, or say whose it is with --student.")
+    entries = [e for e in _entries(path) if e.resolve() not in skip] if path.is_dir() else [path]
     if not entries:
         raise InputError(f"{path} holds no submissions; put a file or a folder in it for each.")
-    students: dict[tuple[str, str], list[_Upload]] = {}
-    for upload in map(_upload, sorted(entries)):
-        students.setdefault((identity(upload.student), upload.number), []).append(upload)
+    students: dict[tuple[str, str], list[Upload]] = {}
+    for upload in sorted(read_names(entries), key=lambda upload: upload.order):
+        students.setdefault((identity(upload.student), upload.site_id), []).append(upload)
     namesakes = Counter(name for name, _ in students)
 
     found = []
-    for (name, number), uploads in sorted(students.items()):
+    for (name, site_id), uploads in sorted(students.items()):
         whole = [u.entry for u in uploads if u.entry.is_dir() or _ending(".py", [u.entry])]
-        if len(whole) > 1 and not number:
+        if len(whole) > 1 and not uploads[0].from_site:
             raise InputError(f"{whole[0]} and {whole[1]} are from one student; keep one of them.")
-        last = max(upload.time for upload in uploads)
-        kept = {upload.entry: upload.file for upload in uploads if upload.time == last}
-        found.append(Submission(uploads[0].student, kept, number if namesakes[name] > 1 else ""))
+        times = sorted({upload.time for upload in uploads})
+        if len(times) > 1 and times[-1].startswith("?"):
+            raise InputError(
+                f"The date {times[-1][1:]!r} cannot be read, so it is not clear which attempt of "
+                f"{uploads[0].student} is the last; keep only that one."
+            )
+        kept = {upload.entry: upload.names for upload in uploads if upload.time == times[-1]}
+        found.append(Submission(uploads[0].student, kept, site_id, namesakes[name] > 1))
     return found
+
+
+def unpacked_class(archive: Path, folder: Path) -> Path:
+    """Unpack a course site's download in `folder`, and give the folder that has the students."""
+    try:
+        _unpack([archive], folder, MAX_CLASS)
+    except Fault as fault:
+        raise InputError(
+            f"{str(fault).partition(';')[0]}; unpack it yourself.", file=archive
+        ) from None
+    while not any(upload.from_site for upload in read_names(_entries(folder))):
+        entries = _entries(folder)
+        if len(entries) != 1 or not entries[0].is_dir():
+            raise InputError(
+                f"Unpack {archive} if it holds a class, or say whose it is with --student."
+            )
+        folder = entries[0]
+    return folder
 
 
 def identity(student: str) -> str:
@@ -95,24 +116,8 @@ def identity(student: str) -> str:
     return unicodedata.normalize("NFC", student).strip().casefold()
 
 
-class _Upload(NamedTuple):
-    entry: Path
-    student: str
-    file: str
-    number: str = ""
-    time: str = ""
-
-
-def _upload(entry: Path) -> _Upload:
-    """What the name of a file or a folder says about it."""
-    name = unicodedata.normalize("NFC", entry.name)
-    for export in EXPORTS:
-        if match := re.fullmatch(export, name):
-            parts = match.groupdict("")
-            file = parts["file"] + parts.get("end", "")  # Canvas numbers a second try: agent-1.py
-            file = file if file[:1].strip(".") else name
-            return _Upload(entry, parts["name"], file, parts["id"], parts.get("time", ""))
-    return _Upload(entry, name if entry.is_dir() else Path(name).stem, name)
+def _entries(folder: Path) -> list[Path]:
+    return sorted(e for e in folder.iterdir() if not _is_clutter(e) and e.name not in INDEXES)
 
 
 def _is_clutter(entry: Path) -> bool:
@@ -132,29 +137,47 @@ def _files(folder: Path) -> list[Path]:
     return found
 
 
-def _require_room(sizes: Iterable[int]) -> None:
-    if sum(max(size, BLOCK) for size in sizes) > MAX_BYTES:
-        raise Fault(f"It is over {MAX_BYTES // 10**6} MB; hand in only what it needs.")
+def _require_room(sizes: Iterable[int], most: int = 0) -> None:
+    if sum(max(size, BLOCK) for size in sizes) > (most := most or MAX_BYTES):
+        raise Fault(f"It is over {most // 10**6:,} MB; hand in only what it needs.")
 
 
-def _unpack(archives: Iterable[Path], folder: Path) -> None:
+def _unpack(archives: Iterable[Path], folder: Path, most: int = 0) -> None:
     sizes: list[int] = []
     for archive in archives:
         try:
             with zipfile.ZipFile(archive) as packed:  # it keeps every member inside the folder
                 sizes += [member.file_size for member in packed.infolist()]
-                _require_room(sizes)
+                _require_room(sizes, most)
                 packed.extractall(folder)
         except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, EOFError):
             raise Fault(f"{archive.name} cannot be unpacked; hand in the files in it.") from None
 
 
-def _main(files: list[Path], wanted: str) -> Path:
-    programs = _ending(".py", files)
-    named = [file for file in programs if file.name.casefold() == wanted.casefold()]
-    top = min((len(file.parts) for file in named), default=0)
-    choices = [file for file in named if len(file.parts) == top] or programs
-    if len(choices) != 1:
+def _candidates(files: Iterable[Path], wanted: str) -> list[Path]:
+    suffix = Path(wanted).suffix.lower()
+    return [f for f in files if f.suffix.lower() in (PROGRAMS if suffix in PROGRAMS else [suffix])]
+
+
+def _main(files: list[Path], wanted: str, agent: str) -> Path:
+    """The file to run: the one with the wanted name, or else the only one that it could be."""
+    programs, stem = _candidates(files, wanted), Path(wanted).stem.casefold()
+    defines = re.compile(rf'(?m)^(\s*")?((def|class) {agent}\b|{agent} *=)'.encode())
+    rules: list[Callable[[Path], Any]] = [
+        lambda file: file.name.casefold() == wanted.casefold(),
+        lambda file: file.stem.casefold() == stem,
+        lambda file: file.name == "__init__.py" and file.parent.name.casefold() == stem,
+    ]
+    for rule in rules:
+        if named := list(filter(rule, programs)):
+            top = min(len(file.parts) for file in named)
+            programs = [file for file in named if len(file.parts) == top]
+            break
+    if len(programs) > 1:
+        defining = [file for file in programs if defines.search(file.read_bytes())]
+        programs = defining or _ending(".ipynb", programs)  # which nothing else can import
+    if len(programs) != 1:
         held = listing([file.name for file in files], str, most=8)
-        raise Fault(f"Hand in one Python file, or a folder with one {wanted}; this has {held}.")
-    return choices[0]
+        kind = "Python" if Path(wanted).suffix in PROGRAMS else Path(wanted).suffix
+        raise Fault(f"Hand in one {kind} file, or a folder with one {wanted}; this has {held}.")
+    return programs[0]

@@ -37,7 +37,7 @@ ACCIDENTS = {
     "patches": (
         "from peaslab.environments import VacuumWorld\n"
         "VacuumWorld.reward = lambda *step: 1000\n" + ACT + "return 'NoOp'",
-        "not so in",
+        "this was not true in 7 of 8 episodes",
     ),
     "garbles": (
         "import __main__\n__main__.Player.act = lambda *request: [99, '', None, 0]\n" + GOOD,
@@ -99,7 +99,7 @@ def test_an_endless_loop_is_pointed_out(graded):
 
 
 def test_a_file_that_is_not_python_still_gets_a_row(graded):
-    assert "Hand in one Python file" in graded[0]["essay"].problem
+    assert "hand in one Python file" in graded[0]["essay"].problem
 
 
 def test_a_submission_leaves_nothing_behind_and_sees_no_secrets(graded):
@@ -131,6 +131,12 @@ def test_feedback_replays_failures_and_escapes_what_was_printed(graded):
     assert "<iframe" in page("patches") and "<iframe" in page("raises")
     assert "&lt;script&gt;alert(1)" in page("random")
     assert not any(tag in page("random") for tag in ("<script", "<i>", "<iframe"))
+
+
+def test_a_crash_shows_its_percept_and_a_second_failure_links_to_the_replay(graded):
+    page = (graded[2] / "students" / "raises" / "feedback.html").read_text(encoding="utf-8")
+    assert "At step 0 of seed 0, it was given the percept" in page and "dirty=" in page
+    assert page.count("<iframe") == 1 and 'href="#part0"' in page and 'id="part0"' in page
 
 
 def test_a_program_that_sleeps_while_loading_is_stopped(tmp_path):

@@ -7,9 +7,9 @@ import pytest
 
 from peaslab.agents import GoalBasedAgent, UtilityBasedAgent, reflex_vacuum
 from peaslab.common import InputError, NotExactError
-from peaslab.environments import GridWorld, ParkingLot, VacuumWorld
+from peaslab.environments import CliffWalking, GridWorld, ParkingLot, VacuumWorld
 from peaslab.environments.timed.clocked import Timed
-from peaslab.experiments import simulate
+from peaslab.experiments import simulate, train
 from peaslab.experiments.catalog import make_agent
 from peaslab.experiments.grading import (
     Assignment,
@@ -53,7 +53,7 @@ def test_the_gap_is_the_true_one_where_the_state_is_hidden():
 
 def test_the_costliest_choice_is_named():
     verdict, _ = judged(within(0.02, points=1), ParkingLot("*#@\n..."), lambda percept: "east")
-    assert "step 0, where 'east' is worth 97 less than 'south'" in verdict.message
+    assert "step 0 of seed 0, where 'east' is worth 97 less than 'south'" in verdict.message
 
 
 def test_an_unknown_optimum_is_an_error_not_a_grade():
@@ -162,6 +162,48 @@ def test_a_mistake_in_the_assignment_is_not_charged_to_a_student():
         grade(broken, SHIPPED / "corridor" / "solution.py")
 
 
+def test_a_judge_that_raises_on_one_answer_flags_that_student_alone(tmp_path):
+    for name, move in (("ann", "east"), ("bob", "west")):
+        (tmp_path / f"{name}.py").write_text(f"def agent(percept): return {move!r}")
+    odd = Criterion("odd", 2, lambda runs, case: Verdict(1 / runs[0].terminated == 1))
+    assignment = Assignment("Go", ParkingLot("*.@"), [odd, at_least(-99, points=1)], steps=5)
+    ann, bob = grade(assignment, tmp_path, out=tmp_path / "out").results
+    assert (ann.score, ann.flagged, bob.score, bob.flagged) == (3, False, 1, True)
+    assert bob.problem.startswith("Could not judge 'odd'") and "ZeroDivisionError" in bob.problem
+    assert (tmp_path / "out" / "grades.csv").read_text().splitlines()[2].endswith('"yes"')
+
+
+LEARNER = """
+class agent:
+    def __init__(self): self.q, self.epsilon = {}, 0.3
+    def begin(self, world, steps, rng):
+        self.actions, self.rng = world.actions, rng
+        assert not hasattr(world, "transition")
+    def act(self, percept):
+        if self.rng.random() < self.epsilon: return self.rng.choice(self.actions)
+        return max(self.actions, key=lambda a: self.q.get((percept, a), 0))
+    def learn(self, percept, action, reward, after, ended):
+        best = 0 if ended else max(self.q.get((after, a), 0) for a in self.actions)
+        self.q[percept, action] = reward + best
+"""
+
+
+def test_a_learner_is_trained_as_train_would_but_without_the_rules(tmp_path):
+    (tmp_path / "ann.py").write_text(LEARNER)
+    (tmp_path / "bob.py").write_text("def agent(percept): return 'east'")
+    (tmp_path / "cy.py").write_text(LEARNER.replace("reward + best", "1 / 0"))
+    (tmp_path / "di.py").write_text("from peaslab.agents import QLearningAgent as agent")
+    world, seen = CliffWalking(), []
+    spy = Criterion("spy", 0, lambda episodes, case: Verdict(not seen.append(episodes[0])))
+    assignment = Assignment("Cliff", world, [within(0, points=1), spy], seeds=1, train=300)
+    ann, bob, cy, di = grade(assignment, tmp_path, jobs=1).results
+    assert (ann.score, bob.score, cy.score) == (1, 0, 0) and di.verdicts[1].passed
+    assert "does not learn" in bob.problem and "cy.py, line 12" in cy.verdicts[0].message
+    (tmp_path / "open.py").write_text(LEARNER.replace("assert not", "assert"))
+    trained = train(world, make_agent(f"{tmp_path / 'open.py'}:agent"), 300).agent
+    assert [s.action for s in seen[0].steps] == [s.action for s in simulate(world, trained).steps]
+
+
 def test_two_submissions_from_one_student_are_refused(tmp_path):
     shutil.copytree(SHIPPED / "corridor", tmp_path / "Ann")
     (tmp_path / "ann.py").touch()
@@ -172,6 +214,10 @@ def test_two_submissions_from_one_student_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
+        (lambda: Assignment("A"), "Give worlds="),
+        (lambda: Assignment("A", tests="t.py", train=5), "Give worlds="),
+        (lambda: Assignment("A", tests="t.py", forbid=["peaslab.agent"]), "no such module"),
+        (lambda: Assignment("A", tests="t.py", forbid=[fmean]), "lists modules by name"),
         (lambda: within(2, points=1), "0.02 for 2%"),
         (lambda: finishes(points=-1), "points must be"),
         (lambda: Assignment("A", GridWorld(), []), "criteria must be a list"),

@@ -1,14 +1,16 @@
 """What course sites export, and courses whose worlds are in files of their own."""
 
+import json
 import sys
 import zipfile
 
 import pytest
 
 from peaslab.common import InputError
-from peaslab.experiments.grading import grade
+from peaslab.environments import ParkingLot
+from peaslab.experiments.grading import Assignment, finishes, grade
 from peaslab.experiments.grading.processes import Fault
-from peaslab.experiments.grading.submissions import find_submissions
+from peaslab.experiments.grading.submissions import find_submissions, unpacked_class
 
 
 def write(folder, files):
@@ -80,7 +82,129 @@ def test_a_bad_archive_costs_its_student_and_stays_in_its_folder(tmp_path, monke
         copied(huge, tmp_path)
     assert copied(climbing, tmp_path) == tmp_path / "copies" / "c" / "agent.py"
     with pytest.raises(InputError, match="Unpack"):
-        find_submissions(tmp_path / "class" / "c.zip")
+        unpacked_class(tmp_path / "class" / "c.zip", tmp_path / "unpacked")
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["group1_101_550001_agent.py", "group1_101_550002_helper.py"], {"group1": "101"}),
+        (
+            ["leeann_42_977_agent.py", "müllerjo_LATE_7_8_a_1_2_b.py"],
+            {"leeann": "42", "müllerjo": "7"},
+        ),
+        (["LATE_anon_Zx9Qp_550003_agent.py"], {"anon_Zx9Qp": "anon_Zx9Qp"}),
+        (["leeann_101_text.html", "wubo_102_link.html"], {"leeann": "101", "wubo": "102"}),
+        (["hw_1_2_ann.py", "hw_1_2_bob.py"], {"hw_1_2_ann": "", "hw_1_2_bob": ""}),
+        (
+            [f"Default group_assignsubmission_file_{name}.py" for name in ("agent", "helper")],
+            {"Default group": ""},
+        ),
+        (["Team 2_14_assignsubmission_file/agent.py"], {"Team 2": "14"}),
+        (["Week 1_ann_lee_attempt_2026-10-01-09-00-00_agent.py"], {"ann_lee": "ann_lee"}),
+        (
+            [f"hw_one_{name}_attempt_2026-10-01-09-00-00_a.py" for name in ("ann_lee", "bo")],
+            {"ann_lee": "ann_lee", "bo": "bo"},
+        ),
+        (["7-88 - Ann Lee-Wu - Oct 1, 2026 905 AM - my - agent.py"], {"Ann Lee-Wu": "7"}),
+    ],
+)
+def test_a_sites_names_give_the_students_and_their_ids(tmp_path, names, students):
+    found = find_submissions(write(tmp_path, dict.fromkeys(names, "")))
+    assert {each.label: each.site_id for each in found} == students
+
+
+def test_blackboards_receipt_settles_the_username(tmp_path):
+    stem = "hw_one_ann_lee_attempt_2026-10-01-09-00-00"
+    write(tmp_path, {f"{stem}.txt": "Name: Ann Lee (ann_lee)\nAssignment:", f"{stem}_a.py": ""})
+    assert [each.label for each in find_submissions(tmp_path)] == ["ann_lee"]
+
+
+def test_a_second_try_on_canvas_loses_its_suffix_from_every_file(tmp_path):
+    names = {
+        "9_agent.py": "old",
+        "10_agent-1.py": "new",
+        "11_table-1.csv": "t",
+        "12_map-2.txt": "m",
+    }
+    [ann] = find_submissions(write(tmp_path / "c", {f"ann_1_{n}": t for n, t in names.items()}))
+    main = copied(ann, tmp_path)
+    read = [main.with_name(name).read_text() for name in (main.name, "table.csv", "map-2.txt")]
+    assert read == ["new", "t", "m"]
+
+
+GO = Assignment("Go", ParkingLot("*.@"), [finishes(points=1)], seeds=1, steps=5)
+EAST, WEST = (f"def agent(percept): return {move!r}" for move in ("east", "west"))
+
+
+def test_brightspaces_zip_is_unpacked_and_the_last_attempt_counts(tmp_path):
+    download = {
+        "7-88 - Ann Lee - Oct 9, 2026 1130 AM/agent.py": WEST,
+        "7-88 - Ann Lee - Oct 9, 2026 105 PM/agent.py": EAST,
+        "8-88 - Bo Wu - Sep 30, 2026 1205 AM/agent.py": EAST,
+        "8-88 - Bo Wu - Oct 2, 2026 900 AM/agent.py": WEST,
+        "index.html": "",
+    }
+    grades = grade(GO, write(tmp_path, {"all.zip": download}) / "all.zip", out=tmp_path / "out")
+    assert [(r.student, r.score) for r in grades.results] == [("Ann Lee", 1), ("Bo Wu", 0)]
+    assert (tmp_path / "out" / "grades.csv").exists()
+
+
+def test_attempts_whose_dates_cannot_be_read_are_not_guessed_at(tmp_path):
+    write(tmp_path, {f"7-88 - Ann - {day} mei 2026 1130/a.py": "" for day in (9, 10)})
+    with pytest.raises(InputError, match="which attempt of Ann"):
+        find_submissions(tmp_path)
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": ["# Mine"]}, *code]})
+
+
+def test_work_runs_as_it_does_on_the_students_machine(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    way = "WAY = 'east'"
+    use = "\ndef agent(percept): return WAY"
+    work = {
+        "helpers/agent.py": "from course_helpers import WAY" + use,
+        "helpers/course_helpers.py": way,
+        "relative/agent.py": "from .brain import WAY" + use,
+        "relative/brain.py": way,
+        "queue/agent.py": "from queue import WAY" + use,
+        "queue/queue.py": way,
+        "package/hw/robot/__init__.py": "",
+        "package/hw/robot/ways.py": way,
+        "package/hw/robot/mind/__init__.py": "",
+        "package/hw/robot/mind/agent.py": "import robot.ways\nfrom ..ways import WAY" + use,
+        "named/agent/__init__.py": "from .brain import WAY" + use,
+        "named/agent/brain.py": way,
+        "unnamed/mine.py": "from brain import WAY" + use,
+        "unnamed/brain.py": way,
+        "notebook.ipynb": notebook(
+            "%matplotlib inline\n!pip install peaslab\nimport os",
+            "%%writefile brain.py\n" + way,
+            "%%bash\nls -l",
+            "an experiment that failed",
+            "%%time\nfrom brain import WAY",
+            "rest = (7\n%2)" + use + "\ndisplay(rest)",
+        ),
+        "broken.ipynb": notebook("x = 1", "def agent(percept):\n    return [][x]"),
+    }
+    course = {
+        "course_helpers.py": "LOT = '*.@'",
+        "assignment.py": "from course_helpers import LOT\n"
+        "from peaslab.environments import ParkingLot\n"
+        "from peaslab.experiments.grading import Assignment, finishes\n"
+        "assignment = Assignment('Go', ParkingLot(LOT), [finishes(points=1)], seeds=1)",
+    }
+    write(tmp_path, course | {f"class/{name}": text for name, text in work.items()})
+    try:
+        grades = grade(tmp_path / "assignment.py", tmp_path / "class")
+    finally:
+        sys.modules.pop("course_helpers", None)
+    assert [r.student for r in grades.results if not r.score] == ["broken"], grades
+    assert "broken.ipynb, code cell 2, line 2: return [][x]" in grades["broken"].verdicts[0].message
+    assert "Code cell 4 failed" in grades["notebook"].printed
 
 
 COURSE = {

@@ -1,0 +1,1 @@
+"""Course sites: the names of their downloads, their gradebooks, and Gradescope's autograder."""
