@@ -29,7 +29,7 @@ class History:
         self.actions, self.visits = actions, 0
         self.tries, self.values = [0] * len(actions), [0.0] * len(actions)
         self.lowest, self.highest = inf, -inf  # of the returns
-        self.children: dict[tuple[int, Any], History] = {}  # by action and percept
+        self.children: dict[tuple[int, Any], History | None] = {}  # by action and percept
 
     def choose(self, exploration: float) -> int:
         """An untried action, or else the one whose value has the highest upper confidence bound."""
@@ -84,10 +84,11 @@ def pomcp(
         after, value, _ = sampler.step(place, node.actions[i], rng)
         if after.legal and left > 1:
             key = i, sampler.percept(after, node.actions[i], rng)
-            if child := node.children.get(key):
+            if key in node.children:
+                child = node.children[key] = node.children[key] or History(after.legal)
                 value += discount * simulate(child, after, left - 1)
             else:
-                node.children[key] = History(after.legal)
+                node.children[key] = None  # most are never reached again, so make the node later
                 value += discount * rollout(after, left - 1)
         node.record(i, value)
         return value

@@ -55,7 +55,7 @@ class Sampler:
         self.steps += 1
         if (known := place.moves.get(action)) is None:
             known = place.moves[action] = self._rows(self.world.transition(place.state, action))
-        row = _draw(known, rng)
+        row = known[0] if type(known) is list and len(known) == 1 else _draw(known, rng)
         if row[2] is None:
             reward = self.world.reward(place.state, action, row[1])
             row[2:] = self.place(row[1]), as_number(reward, self.world)

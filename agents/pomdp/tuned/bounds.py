@@ -3,6 +3,7 @@
 Both scale with the belief, so they can be given beliefs that are multiplied by their chance.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -153,10 +154,12 @@ def informed_bound(model: BlockModel, seen_values: Floats, discount: float) -> F
     if len(kinds) == len(row):
         return q  # each percept tells the next state, so seeing it late costs nothing
     ahead = csr_array((edges.probability, (row, edges.state)), (len(kinds), process.size))
+    choice = kinds // len(model.percepts)
     table = np.full((process.size, len(model.tables.world.actions)), HOPELESS)
     for _ in range(min(INFORMED_WORK // (len(row) * table.shape[1] + table.size), 1000)):
         table[process.owner, model.action] = q
-        later = np.bincount(kinds // len(model.percepts), (ahead @ table).max(axis=1), len(q))
+        best = reduce(np.maximum, (ahead @ table).T)  # far quicker than max, on rows this short
+        later = np.bincount(choice, best, len(q))
         before, q = q, np.minimum(q, process.reward + discount * later)
         if np.allclose(q, before, rtol=1e-5, atol=0):
             break

@@ -111,7 +111,7 @@ class BeliefSearch:
         """Go down until the bounds are within `enough`, as seen from the start, and back up."""
         path, left = list[Point](), self.steps
         self.trials += 1
-        follow_lower = self.trials % 3 == 0  # which improves the plans that are in use
+        follow_lower = self.trials % 2 == 0  # which improves the plans that are in use
         while left != 0 and len(path) < (self.steps or DEEPEST) and not self.spent():
             key = block, left, belief.tobytes()
             point = self.points.setdefault(key, Point(block, left, belief))
