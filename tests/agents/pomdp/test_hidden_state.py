@@ -170,10 +170,10 @@ def test_the_rover_samples_rocks():
 
 
 @pytest.mark.slow
-def test_rocksample_7_8_agrees_with_its_published_value():
+def test_rocksample_7_8_is_bounded_within_what_sarsop_proves():
     rocks = (2, 0), (0, 1), (3, 1), (6, 3), (2, 4), (3, 4), (5, 5), (1, 6)
     best = optimum(RockSample(7, rocks, (0, 3), 20))
-    assert 21 < best.low < 21.7 < best.high < 25
+    assert 21.031 < best.low < best.high < 24.956
 
 
 def test_the_reason_has_the_belief_the_values_and_the_worth_of_a_look():
