@@ -146,7 +146,7 @@ class SarsaLambdaAgent(OnPolicyLearner):
         epsilon: Any = None,
         discount: float | None = None,
         *,
-        trace_decay: float = 0.5,
+        trace_decay: float = 0.3,
         temperature: Any = None,
         ucb: Any = None,
         initial: float = 0.0,
