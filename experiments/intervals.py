@@ -47,8 +47,13 @@ def allowing_for_unseen(found: Estimate, count: int) -> Estimate:
     """
     if found.low != found.high:
         return found
-    margin = max(1.0, abs(found.mean)) * (1 - ((1 - CONFIDENCE) / 2) ** (1 / count))
+    margin = unseen_margin(found.mean, count)
     return Estimate(found.mean, found.mean - margin, found.mean + margin)
+
+
+def unseen_margin(mean: float, count: int) -> float:
+    """How far a mean may be moved by a kind of result that `count` tries did not meet."""
+    return float(max(1.0, abs(mean)) * (1 - ((1 - CONFIDENCE) / 2) ** (1 / count)))
 
 
 def critical_value(freedom: float) -> float:

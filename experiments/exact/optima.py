@@ -40,6 +40,7 @@ from peaslab.probability.distributions import outcomes
 MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
 NARROWING = 6  # work of the point-based solver, for each unit of max_work
 CHEAP = 20_000  # transitions
+SECOND_WORK = 100_000  # the max_work of the optimum with rewards, when nobody asked for it
 
 
 class Range(NamedTuple):
@@ -82,6 +83,25 @@ class Optimum:
             return self.high
         return _solved(self.tables, self.steps, self.average).score
 
+    @cached_property
+    def with_rewards(self) -> "Optimum | None":
+        """The optimum of an agent that also hears its rewards, or None if they cannot help it."""
+        world, tables = self.tables.world, self.tables
+        if self.average or isinstance(world, VisibleRewards) or not defines(world, "percept"):
+            return None
+        with suppress(BudgetError, NotExactError, RewardLoopError):
+            if self.regret(self.bound) < 0 and _rewards_vary(tables):
+                most = 10 * len(tables.next_state) + CHEAP
+                budget: Any = {"max_work": SECOND_WORK, "max_transitions": most}
+                found = optimum(world, self.steps, learn_from_rewards=True, **budget)
+                return found if self.regret(found.high) < 0 else None
+        return None
+
+    @property
+    def summary(self) -> float | Range:
+        """The best score or, if the bounds have not met, its range."""
+        return self.high if self.attainable else Range(self.low, self.high)
+
     def regret(self, score: float) -> float:
         """The most by which a score can fall short. Within the tolerance it is 0."""
         same = np.isclose(score, self.high, rtol=1e-12, atol=2 * TOLERANCE * min(1, abs(score)))
@@ -98,6 +118,14 @@ class Optimum:
         return Range(max(0.0, self.low - score), most)
 
     def __str__(self) -> str:
+        if (heard := self.with_rewards) is None or heard.low <= self.high:
+            return self._sentence()
+        return (
+            f"{self._sentence()} That is from the percepts alone. An agent that also learns from "
+            f"its rewards can score {shown(heard.summary)}."
+        )
+
+    def _sentence(self) -> str:
         limit = within(self.steps, self.average)
         if self.attainable:
             return f"The best possible score {limit} is {shown(self.score)}."
@@ -177,6 +205,14 @@ def optimum_of(
         low = evaluate(tables.world, agent, average=True).score
         return Optimum(min(low, high), high, agent, steps, tables, average)
     return Optimum(-inf, _solved(tables, steps, average).score, None, steps, tables, average)
+
+
+def _rewards_vary(tables: Tables) -> bool:
+    """Whether any action can pay different amounts while the episode goes on."""
+    actions = np.repeat(tables.action, np.diff(tables.first_outcome))
+    going_on = np.diff(tables.first_choice)[tables.next_state] > 0
+    pairs = np.unique(np.c_[actions, tables.reward][going_on], axis=0)
+    return len(pairs) > len(np.unique(pairs[:, 0]))
 
 
 def _solved(tables: Tables, steps: int | None, average: bool) -> Solution:

@@ -50,11 +50,13 @@ class Report:
     findings: list[diagnosing.Finding] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     optimum_at_least: float | None = None  # where `optimum` is only an upper bound
+    with_rewards: float | optima.Range | None = None  # the optimum, if rewards reveal hidden state
 
     def __str__(self) -> str:
         parts = [f"{self.world}, {within(self.steps)}", str(self.classification)]
         best = [
             ("seeing the whole state", self.full_view_bound),
+            ("from the percepts and the rewards", self.with_rewards),
             ("from the percepts", self.optimum if self.attainable else None),
             ("from the percepts, at most", None if self.optimum_at_least is None else self.optimum),
             ("from the percepts, at least", self.optimum_at_least),
@@ -103,6 +105,8 @@ def analyze(
     if best is not None:
         report.optimum, report.attainable = best.score, best.attainable
         report.full_view_bound = attempt("the bound", lambda: best.bound)
+        if (heard := best.with_rewards) and heard.low > best.high:
+            report.with_rewards = heard.summary
         if not report.classification.observable:
             report.best_reflex = _small_reflex(best.tables, steps)
         if report.best_reflex is not None and best.regret(report.best_reflex) == 0:

@@ -7,12 +7,12 @@ from pathlib import Path
 from traceback import format_exc
 from typing import Any
 
-from peaslab.agents.core.contract import PureAgent, admit
+from peaslab.agents.core.contract import PureAgent, admit, learns
 from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.common import AgentError, BudgetError, NotExactError
 from peaslab.common.checks import require_counts
-from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.contract import Environment, defines
 from peaslab.environments.core.worlds import require_world
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.running.watchdog import Hung, watchdog
@@ -79,10 +79,13 @@ def compare(
             sound[name].error = error
 
         if found := _exact(world, {name: agents[name] for name in sound}, steps, timeout, fail):
-            for name, figures in found.items():
-                sound[name].check = sound[name].check._replace(exact=figures["exact"])
+            for name, own in found.items():
+                sound[name].check = sound[name].check._replace(exact=own["exact"])
             unknown = {"exact": None, "regret": None}
             results = replace(results, exact={name: found.get(name, unknown) for name in agents})
+        if optima := _both_optima(world, agents, steps, timeout):
+            figures = {name: results.exact.get(name, {}) | optima[name] for name in agents}
+            results = replace(results, exact=figures)
     if len(results.failures) == len(cells):
         raise results.outcomes[0].error or AgentError(str(results.failures[0]))
     return sweeping.warn_of_failures(results)
@@ -103,6 +106,28 @@ def _exact(
 
             found = exact_if_cheap(world, pure, steps, on_fault=on_fault).items()
             return {name: {"exact": score} | _regret(regret) for name, (score, regret) in found}
+    return {}
+
+
+def _both_optima(
+    world: Any, agents: dict[str, Any], steps: int | None, timeout: float | None
+) -> dict[str, dict[str, Any]]:
+    """Where rewards reveal hidden state, the best that each agent could do with what it hears."""
+    hears = {name: learns(as_agent(agent)) for name, agent in agents.items()}
+    if not any(hears.values()) or not defines(world, "percept"):
+        return {}
+    from peaslab.agents.mdp import RewardLoopError
+    from peaslab.experiments.exact.optima import optimum
+
+    unknowable = NotExactError, BudgetError, RewardLoopError, Hung
+    with suppress(*unknowable), watchdog(timeout, expendable=False):
+        best = optimum(world, steps, max_transitions=SMALL_WORLD, max_work=SMALL_WORLD)
+        if heard := best.with_rewards:
+            own = {name: heard if hears[name] else best for name in agents}
+            return {
+                name: {"hears_rewards": hears[name], "optimum": found.summary}
+                for name, found in own.items()
+            }
     return {}
 
 

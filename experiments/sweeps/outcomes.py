@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from peaslab.experiments.intervals import Estimate, allowing_for_unseen, interval
+from peaslab.experiments.intervals import Estimate, allowing_for_unseen, interval, unseen_margin
 from peaslab.experiments.sweeps.cells import Batch, Failure, Numbers
 from peaslab.experiments.sweeps.cross_checks import CrossCheck
 
@@ -71,7 +71,10 @@ def estimate(cells: Sequence[Outcome], measure: str, less: Sequence[Outcome] = (
         if not np.allclose([low, high], found.mean, rtol=1e-9, atol=1e-9):  # beyond rounding error
             found = Estimate(found.mean, min(found.low, low), max(found.high, high))
     if trained or (not known and any(cell.check.chancy for cell in (*cells, *less))):
-        return allowing_for_unseen(found, count)
+        found = allowing_for_unseen(found, count)
+    if trained and measure == "score" and not less:
+        # Most trainings may agree closely while a few fail badly, and a few seeds often miss those.
+        return found._replace(low=min(found.low, found.mean - unseen_margin(found.mean, count)))
     return found
 
 

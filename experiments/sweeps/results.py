@@ -161,6 +161,10 @@ class Results:
                     row["regret"] = " to ".join(
                         number(record[f"regret_{e}"]) for e in ("low", "high")
                     )
+                if "optimum" in record:
+                    best = record["optimum"]
+                    row["best possible"] = str(best) if isinstance(best, tuple) else number(best)
+                    row["from"] = "percepts" + " and rewards" * record["hears_rewards"]
             rows.append(row)
         names = dict.fromkeys(name for row in rows for name in row)
         header = [name for name in names if any(row.get(name, "") != "" for row in rows)]
@@ -210,8 +214,10 @@ class Results:
             exact, shown = exact_scores(cells).mean(), estimate(cells, "score")
             if is_trained(cells) and count == 1 and not math.isnan(found.mean):
                 notes.append("One training gives no interval; give more seeds.")
+            elif is_trained(cells) and shown.low < found.low:
+                notes.append("A learner's interval allows for a failed training that no seed met.")
             elif shown.low < found.low or shown.high > found.high:
-                if found.low == found.high and (is_trained(cells) or math.isnan(exact)):
+                if found.low == found.high and math.isnan(exact):
                     notes.append(
                         "Where all scored alike, the interval allows for a rare exception."
                     )

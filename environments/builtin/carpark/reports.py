@@ -13,6 +13,7 @@ from peaslab.common.checks import require_positive
 
 NEVER = math.inf
 BATCH_LENGTH, MOST_BATCHES = 4, 20  # a batch must far outlast the car park's memory
+SKEW = 3
 UNITS = {
     "time_to_park": "minutes from arrival",
     "gate_wait": "minutes in the queue",
@@ -118,7 +119,7 @@ class TrafficReport:
         lines = [head, f"After a warm-up of {self.warm_up:g} minutes, with 95% intervals:"]
         for name, (mean, low, high) in self.estimates.items():
             interval = "too short a run" if math.isnan(low) else f"{low:.3g} to {high:.3g}"
-            interval = "none seen" if high == 0 else interval
+            interval = "none seen" if mean == 0 and high >= 0 else interval
             lines.append(f"  {name.replace('_', ' '):<13}{mean:>9.3g}  {interval:<22}{UNITS[name]}")
         return "\n".join(lines)
 
@@ -168,6 +169,9 @@ def batch_means(tops: Any, bottoms: Any, most: float = math.inf) -> Measurement:
     error = np.std(tops - mean * bottoms, ddof=1) / bottoms.mean() / math.sqrt(batches)
     reach = float(stdtrit(batches - 1, 0.975) * error)
     # Waits and mishaps come in rare bursts, and a run that met none sees too little spread as well
-    # as too low a mean. So the upper end uses the spread scaled up to a mean of `mean + reach`.
-    high = mean + reach * (mean + reach) / mean if mean else 0.0
+    # as too low a mean. So the upper end reaches further, by a weight that was set on M/M/1 queues.
+    # If nothing was seen at all, about 3.7 cases may still be expected in a run of this length.
+    high = (
+        mean + reach + SKEW * reach**2 / mean if mean else float(-math.log(0.025) / bottoms.sum())
+    )
     return Measurement(mean, max(mean - reach, 0.0), min(high, most))

@@ -228,4 +228,4 @@ def test_intervals_cover_the_true_wait_in_short_runs():
     climb = gaps.cumsum(axis=0)
     waits = (climb - np.minimum.accumulate(np.minimum(climb, 0)))[50:]  # Lindley's recursion
     found = [batch_means(run.reshape(5, 50).sum(axis=1), np.full(5, 50)) for run in waits.T]
-    assert np.mean([low < mmc_wait(1, 0.5, 1) < high for _, low, high in found]) > 0.92
+    assert np.mean([low < mmc_wait(1, 0.5, 1) < high for _, low, high in found]) > 0.945

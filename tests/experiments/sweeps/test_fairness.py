@@ -6,8 +6,8 @@ import pytest
 
 from peaslab.agents import Agent, QLearningAgent, RandomAgent, SimpleReflexAgent
 from peaslab.common import NotExactError
-from peaslab.environments import CliffWalking, Environment, GridWorld, chance
-from peaslab.experiments import compare, evaluate, load_results, sweep, train
+from peaslab.environments import CliffWalking, Environment, GridWorld, chance, uniform
+from peaslab.experiments import analyze, compare, evaluate, load_results, optimum, sweep, train
 
 
 class Ledge(Environment):
@@ -154,7 +154,7 @@ def test_a_trained_agents_interval_takes_in_its_exact_score():
     learner = QLearningAgent(1, 0.5)
     (row,) = sweep(Ledge(), [learner], train=30, episodes=5, seeds=3).summary
     assert row["mean"] == 501
-    assert row["low"] == pytest.approx(HURRYING)
+    assert row["low"] <= HURRYING
 
 
 def test_a_results_file_keeps_the_wider_interval(tmp_path):
@@ -179,3 +179,50 @@ def test_the_exact_check_leaves_nothing_in_a_log():
     log = []
     sweep(Ledge(), [lambda state: log.append(state) or "walk"], episodes=7)
     assert log == ["top"] * 7
+
+
+def test_a_learners_interval_allows_for_a_failed_training():
+    (row,) = sweep(GridWorld(), [QLearningAgent()], train=200, episodes=50).summary
+    assert row["low"] <= row["mean"] - 0.3
+
+
+class Boxes(Environment):
+    """One of two boxes always pays, and nothing but the rewards shows which."""
+
+    actions = (0, 1)
+
+    def start(self):
+        return uniform(self.actions)
+
+    def transition(self, full, box):
+        return full
+
+    def percept(self, full):
+        return None
+
+    def reward(self, full, box, after):
+        return box == full
+
+
+class StaysIfPaid(Agent):
+    box = 0
+
+    def act(self, percept):
+        return self.box
+
+    def learn(self, percept, box, reward, after, terminated):
+        self.box = box if reward else 1 - box
+
+
+def test_each_agent_is_held_to_the_optimum_for_what_it_hears():
+    results = compare(Boxes(), {"blind": RandomAgent(), "learner": StaysIfPaid()}, 20, 10)
+    blind, learner = results.summary
+    assert (blind["optimum"], blind["regret"], learner["optimum"]) == pytest.approx((5, 0, 9.5))
+    assert "9.5 percepts and rewards" in " ".join(str(results).split())
+
+
+def test_both_optima_are_named_only_where_they_differ():
+    assert "is 5. That is from the percepts alone" in str(optimum(Boxes(), 10))
+    assert optimum(Boxes(), 10).with_rewards.score == analyze(Boxes(), steps=10).with_rewards == 9.5
+    assert optimum(Boxes(), 1).with_rewards is None
+    assert optimum(GridWorld()).with_rewards is None
