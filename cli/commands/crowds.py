@@ -40,7 +40,7 @@ def play(
     import secrets
 
     from peaslab.experiments import catalog
-    from peaslab.experiments.running.loop import step_limit
+    from peaslab.experiments.running.limits import default_steps
     from peaslab.experiments.running.people import Person, play_aloud
 
     if save:
@@ -67,7 +67,7 @@ def play(
         agents = (agents * len(players))[: len(players) - 1]
         agents.insert(mine, Person(world, players[mine], _ask, say))
     say(f"{world.peas.environment}\n{world.peas.performance}")
-    limit = step_limit(world, "auto" if steps is None else steps)
+    limit = default_steps(world) if steps is None else steps
     episode = play_aloud(
         world, agents, limit, secrets.randbits(32) if seed is None else seed, say, why
     )
