@@ -1,4 +1,4 @@
-"""Commands for a course: `grade` and `new`."""
+"""Commands for a course: `grade`, `gradebook`, `gradescope` and `new`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from peaslab.cli.output import Json, say, say_json
+from peaslab.common.text import listing
 
 app = typer.Typer()
 
@@ -46,11 +47,40 @@ def grade(
     if json:
         say_json({result.student: result.gradescope() for result in grades.results})
     elif alone:
-        say(
-            f"{grades.results[0]}\nFeedback, with a replay of each failure: {out / 'feedback.html'}"
+        [result] = grades.results
+        replays = ", with a replay of each failure" * any(
+            v.episode is not None for v in result.verdicts
         )
+        say(f"{result}\nFeedback{replays}: {out / 'feedback.html'}")
     else:
         say(f"{grades}\nWrote {out / 'grades.csv'}, and a folder of feedback for each student.")
+
+
+@app.command()
+def gradebook(
+    grades: Annotated[Path, typer.Argument(help="The folder that `grade` wrote.")],
+    export: Annotated[Path, typer.Argument(help="The CSV file that the course site exported.")],
+    column: Annotated[
+        str | None, typer.Option(help="The assignment's name there, if the export has several.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("upload.csv"),
+) -> None:
+    """Write the file of grades that Canvas, Moodle, Blackboard or Brightspace imports."""
+    from peaslab.experiments.grading import fill_gradebook
+
+    say(str(fill_gradebook(grades, export, out, column=column)))
+
+
+@app.command()
+def gradescope(
+    assignment: Annotated[Path, typer.Argument(help="The Python file that defines it.")],
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("autograder.zip"),
+) -> None:
+    """Write the zip file that Gradescope builds an autograder from."""
+    from peaslab.experiments.grading import write_autograder
+
+    held = listing(write_autograder(assignment, out), str)
+    say(f"Wrote {out}, with peaslab and these files: {held}.")
 
 
 @app.command()

@@ -16,3 +16,5 @@ from .criteria import (
 )
 from .grader import grade as grade
 from .reports import Grades as Grades
+from .sites.gradebooks import Gradebook as Gradebook, fill_gradebook as fill_gradebook
+from .sites.gradescope import write_autograder as write_autograder

@@ -37,7 +37,9 @@ class Submission(NamedTuple):
     def stamp(self) -> list[tuple[object, ...]]:
         """The name and a digest of each file, which change whenever the work does."""
         try:
-            files = {f: e.parent for e in self.entries for f in (_files(e) if e.is_dir() else [e])}
+            files = {
+                f: e.parent for e in self.entries for f in (files_below(e) if e.is_dir() else [e])
+            }
             _require_room(file.stat().st_size for file in files)
         except (OSError, Fault) as error:  # copy_to will tell the student
             return [(str(error),)]
@@ -49,7 +51,9 @@ class Submission(NamedTuple):
             copies: dict[Path, Path] = {}
             for entry, names in self.entries.items():
                 if entry.is_dir():
-                    copies |= {file: folder / file.relative_to(entry) for file in _files(entry)}
+                    copies |= {
+                        file: folder / file.relative_to(entry) for file in files_below(entry)
+                    }
                 else:
                     copies[entry] = folder / names[0]
             _require_room(file.stat().st_size for file in copies)
@@ -58,7 +62,7 @@ class Submission(NamedTuple):
                 shutil.copyfile(file, copy)
             if not _candidates(copies.values(), wanted):
                 _unpack(_ending(".zip", copies.values()), folder)
-            main = _main(_files(folder), wanted, agent)
+            main = _main(files_below(folder), wanted, agent)
             for entry, names in self.entries.items():  # map-1.txt may have been its real name
                 if entry.is_file() and not (folder / names[-1]).exists():
                     shutil.copyfile(entry, folder / names[-1])
@@ -128,12 +132,12 @@ def _ending(suffix: str, files: Iterable[Path]) -> list[Path]:
     return [file for file in files if file.suffix.lower() == suffix]
 
 
-def _files(folder: Path) -> list[Path]:
+def files_below(folder: Path) -> list[Path]:
     """The files below a folder. A link is left out, since it could lead to a classmate's work."""
     found = []
     for entry in sorted(folder.iterdir()):
         if not (_is_clutter(entry) or entry.is_symlink() or (entry / "pyvenv.cfg").exists()):
-            found += _files(entry) if entry.is_dir() else [entry]
+            found += files_below(entry) if entry.is_dir() else [entry]
     return found
 
 
