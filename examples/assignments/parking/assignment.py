@@ -4,8 +4,8 @@
 "owner" or "edge". `percept.bearing` lists the headings that lead nearer to the owner. An action is
 a heading. There is always a way that hits nothing.
 
-Write `agent` in a file of your own, and check it:
-    peaslab grade assignment.py mine.py --student "Your Name"
+Write `agent` in handout.py, and check it:
+    peaslab grade assignment.py handout.py --student "Your Name"
 """
 
 from peaslab.environments import ParkingLot
@@ -25,6 +25,7 @@ assignment = Assignment(
     worlds=lots,
     seeds=3,
     steps=130,
+    forbid=["peaslab.agents"],
     criteria=[
         finishes(points=4),
         never("hits a pedestrian", hits("pedestrian"), points=4),

@@ -4,8 +4,8 @@ The percept is the state. Your agent's `begin(world, steps, rng)` is given the r
 `actions`, `transition`, `reward` and `terminal`. `outcomes(world.transition(state, action))`, from
 peaslab.environments, lists each next state with its probability.
 
-Write `agent` in a file of your own, and check it:
-    peaslab grade assignment.py mine.py --student "Your Name"
+Write `agent` in handout.py, and check it:
+    peaslab grade assignment.py handout.py --student "Your Name"
 """
 
 from peaslab.environments import GridWorld
@@ -30,6 +30,7 @@ assignment = Assignment(
     seeds=10,
     steps=200,
     rules=True,
+    forbid=["peaslab.agents"],
     criteria=[
         finishes(points=2),
         within(0.02, points=4, worlds="textbook"),

@@ -47,12 +47,17 @@ def check_formula(formula: Any, reference: Any) -> None:
 
 
 def check_prolog(
-    program: Path | str, reference: Path | str, *queries: str, facts: Sequence[str] = ()
+    program: Path | str,
+    reference: Path | str,
+    *queries: str,
+    facts: Sequence[str] = (),
+    shrink: bool = True,
 ) -> None:
     """Check that two Prolog programs give the same set of answers to each of the `queries`.
 
     A program is a `Path` or text. `facts`, such as "parent(ann, bob)", are added to both. A failure
-    shows only as many of them as it needs.
+    shows only as many of them as it needs. If the reference merely lists the answers for all these
+    facts, give `shrink=False`.
     """
     if not queries:
         raise InputError("check_prolog has no queries to ask.")
@@ -86,7 +91,7 @@ def check_prolog(
 
     for query in queries:
         if fault(query, needed := every):
-            for fact in every:
+            for fact in every if shrink else ():
                 if fault(query, fewer := [other for other in needed if other != fact]):
                     needed = fewer
             fail(fault(query, needed), "\n".join(needed))

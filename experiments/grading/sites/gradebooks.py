@@ -20,6 +20,7 @@ from peaslab.experiments.grading.folders import TABLE
 from peaslab.experiments.grading.reports import as_cell
 
 MAX_BYTES = 20_000_000
+SCORES = "".join(rf"(?=(.*\t)?{name}(\t|$))" for name in ("student", "score", "out of")) + ".*"
 TITLE_ROWS = 20  # the most lines that may come before the header
 
 
@@ -62,14 +63,18 @@ class Gradebook:
     column: str
     filled: int
     left_out: dict[str, str]
-    scale: float = 1  # what each score was multiplied by
+    scale: float | None  # what each score was multiplied by; None if the export has no maximum
 
     def __str__(self) -> str:
         grades = f"{self.filled} grade{'s' * (self.filled != 1)}"
         lines = [
             f"Wrote {self.path}, with {grades} for {self.column!r}. Import it into {self.site}."
         ]
-        if self.scale != 1:
+        if self.scale is None:
+            lines.append(
+                "The export gives no maximum, so check that the site's is the same as yours."
+            )
+        elif self.scale != 1:
             lines.append(f"The scores are multiplied by {number(self.scale)}, to fit its maximum.")
         lines += [f"Left out {student}: {why}." for student, why in self.left_out.items()]
         return printable("\n".join(lines))
@@ -78,16 +83,21 @@ class Gradebook:
 class Sheet(NamedTuple):
     file: Path
     header: list[str]
+    names: list[str]  # the same, as `_plain` writes them
     rows: list[list[str]]
     separator: str
 
     def cell(self, row: list[str], *columns: str) -> str:
         """The row's text in the first of these columns that there is."""
-        cells = dict(zip((name.strip().lower() for name in self.header), row, strict=True))
-        return next((cells[name].strip() for name in columns if name in cells), "")
+        places = (self.names.index(name) for name in columns if name in self.names)
+        return next((row[place].strip() for place in places), "")
+
+    def site_id(self, row: list[str], column: str) -> str:
+        """A spreadsheet may have made 101 into 101.0."""
+        return _plain(self.cell(row, column)).removeprefix("participant ").removesuffix(".0")
 
     def number(self, text: str, meaning: str) -> float:
-        if not re.fullmatch(r"-?\d+([.,]\d+)?|-?\.\d+", text):
+        if not re.fullmatch(r"-?(\d+([.,]\d+)?|\.\d+)([eE][-+]?\d\d?)?", text):
             raise InputError(f"{meaning} is {brief(text)}; write a number.", file=self.file)
         return float(text.replace(",", "."))
 
@@ -103,13 +113,13 @@ def fill_gradebook(
     one row has.
     """
     table = Path(grades, TABLE) if Path(grades).is_dir() else Path(grades)
-    scores = _read(table, r"student\tscore\tout of(\t.*)?", "the grades.csv that peaslab wrote")
+    scores = _read(table, SCORES, "the grades.csv that peaslab wrote")
     signs = "|".join(site.signs for site in SITES)
     book = _read(Path(export), signs, "an export from Canvas, Moodle, Blackboard or Brightspace")
-    site = next(site for site in SITES if re.fullmatch(site.signs, _joined(book.header)))
+    site = next(site for site in SITES if re.fullmatch(site.signs, "\t".join(book.names)))
     target, most = _column(book, site, column)
     # Canvas gives the maximums in a row of their own, and Moodle's worksheet in a column.
-    possible = [row for row in book.rows if row[0].strip().lower() == "points possible"]
+    possible = [row for row in book.rows if _plain(row[0]) == "points possible"]
     most = most or (possible[0][target].strip() if possible else "")
     places, left_out = _matched(scores, book, site)
 
@@ -130,8 +140,7 @@ def fill_gradebook(
         raise InputError(f"no grade could be placed in it: {reasons}.", file=export)
 
     is_worksheet = site.id_column == "identifier"  # which is about one assignment already
-    names = [name.strip().lower() for name in book.header]
-    kept = [i for i, name in enumerate(names) if is_worksheet or name in KEPT or i == target]
+    kept = [i for i, name in enumerate(book.names) if is_worksheet or name in KEPT or i == target]
     with replacing(out) as file:
         file.write("\ufeff" * (site.name != "Brightspace"))
         writer = csv.writer(file, delimiter=book.separator)
@@ -139,7 +148,8 @@ def fill_gradebook(
             # Moodle writes "-" for no date, and a negative score is a number.
             cells = [row[i] for i in kept]
             writer.writerow(c if re.fullmatch(r"-[\d.,]*", c) else as_cell(c) for c in cells)
-    return Gradebook(Path(out), site.name, book.header[target].strip(), len(rows), left_out, scale)
+    title, factor = book.header[target].strip(), scale if most else None
+    return Gradebook(Path(out), site.name, title, len(rows), left_out, factor)
 
 
 def _read(file: Path, signs: str, meaning: str) -> Sheet:
@@ -152,27 +162,30 @@ def _read(file: Path, signs: str, meaning: str) -> Sheet:
             raise InputError(f"it is not a CSV file ({error}).", file=file) from None
         lines = [line for line in lines if any(map(str.strip, line))]
         for start, header in enumerate(lines[:TITLE_ROWS]):
-            if len(header) > 2 and re.fullmatch(signs, _joined(header)):
+            names = [_plain(name) for name in header]
+            if len(header) > 2 and re.fullmatch(signs, "\t".join(names)):
                 rows = lines[start + 1 :]
                 for row in (row for row in rows if any(map(str.strip, row[len(header) :]))):
                     said = f"the row of {brief(row[0])} has more cells than the header."
                     raise InputError(said, file=file)
                 rows = [(row + [""] * len(header))[: len(header)] for row in rows]
-                return Sheet(file, header, rows, separator)
+                return Sheet(file, header, names, rows, separator)
     raise InputError(f"this is not {meaning}, as a CSV file with English headings.", file=file)
 
 
-def _joined(header: list[str]) -> str:
-    return "\t".join(" ".join(name.lower().split()) for name in header)
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def _column(book: Sheet, site: Site, wanted: str | None) -> tuple[int, str]:
     """The place of the assignment's column, and its maximum if the heading gives that."""
-    matches = {i: re.fullmatch(site.grades, n.strip(), re.I) for i, n in enumerate(book.header)}
+    matches = {
+        i: re.fullmatch(site.grades, " ".join(n.split()), re.I) for i, n in enumerate(book.header)
+    }
     found = {i: m for i, m in matches.items() if m and m["title"].lower() != "course total"}
-    asked = (wanted or "").strip().lower()
+    asked = _plain(wanted or "")
     chosen = [
-        i for i, m in found.items() if not asked or asked in (m["title"].lower(), m[0].lower())
+        i for i, m in found.items() if not asked or asked in (_plain(m["title"]), _plain(m[0]))
     ]
     if len(chosen) != 1:
         titles = [m[0] if chosen and asked else m["title"] for m in found.values()]
@@ -191,7 +204,7 @@ def _matched(
         first, last = book.cell(row, *FIRST), book.cell(row, *LAST)
         names = [f"{first} {last}", *(book.cell(row, column) for column in NAMES)]
         keys = {("name", _simple(form)) for name in names for form in (name, name.split("@")[0])}
-        keys.add(("id", book.cell(row, site.id_column).lower().removeprefix("participant ")))
+        keys.add(("id", book.site_id(row, site.id_column)))
         keys.add(("group", _simple(book.cell(row, "group"))))
         for key in (key for key in keys if key[1]):
             index.setdefault(key, []).append(place)
@@ -199,8 +212,8 @@ def _matched(
     claims, left_out = [], {}
     for row in scores.rows:
         student = scores.cell(row, "student").removeprefix("'")
-        site_id = scores.cell(row, "site id").lower()
-        name = _simple(student.removesuffix(f" ({site_id})"))
+        site_id = scores.site_id(row, "site id")
+        name = _simple(student.lower().removesuffix(f" ({site_id})"))
         key = ("id", site_id) if site_id and site.id_column else ("name", name)
         group = index.get(("group", name), [])
         places = group or index.get(key, [])

@@ -1,5 +1,6 @@
 """An exception in a submission, in words for its author."""
 
+import os
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from peaslab.common import PeaslabError
 
 FOLDER = Path.cwd()  # a copy of the submission
+_INSIDE = os.path.join(FOLDER, "")
 
 
 class Forbidden(BaseException):
@@ -50,4 +52,4 @@ def own_lines(frames: Sequence[traceback.FrameSummary]) -> list[str]:
 
 
 def is_own(file: object) -> bool:
-    return Path(str(file)).is_relative_to(FOLDER)
+    return str(file).startswith(_INSIDE)

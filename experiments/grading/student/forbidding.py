@@ -7,6 +7,7 @@ student's doing unless it was made by something that the student was given, such
 import sys
 import threading
 from collections.abc import Sequence
+from functools import cache
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -35,7 +36,8 @@ class Guard:
     def __init__(self, banned: Sequence[str] = (), given: Sequence[str] = ()) -> None:
         self.banned, self.given = tuple(banned), tuple(given)
         self.caught: Forbidden | None = None
-        self.bans: dict[Any, str] = {}  # by the name of a module
+        # These are asked at every call, so each answer is kept.
+        self._ban, self._was_given = cache(self._find_ban), cache(self._is_given)
         # Much of Python's own library is written in C, and only the slower hook sees those calls.
         in_c = any(name in sys.stdlib_module_names for name in banned)
         self.hooks: tuple[Any, ...] = (sys.settrace, threading.settrace)
@@ -69,7 +71,7 @@ class Guard:
             return  # the way to `peaslab.agents.because`
         if is_own(getattr(sys.modules.get(str(home)), "__file__", "")):
             return
-        if ban := self._ban(home):
+        if ban := self._ban(str(home)):
             name = getattr(thing, "__name__", type(thing).__name__)
             self._refuse(f"{verb} {ban}" if name == ban else f"{verb} {name} from {ban}")
 
@@ -80,9 +82,7 @@ class Guard:
             home = function.__module__
         else:
             return
-        if (ban := self.bans.get(home)) is None:
-            ban = self.bans[home] = self._ban(home)
-        if ban and (event == "c_call" or not is_own(frame.f_code.co_filename)):
+        if (ban := self._ban(home)) and (event == "c_call" or not is_own(frame.f_code.co_filename)):
             self._check_call(frame, ban, function)
 
     def _check_call(self, frame: FrameType, ban: str, function: Any) -> None:
@@ -105,12 +105,12 @@ class Guard:
             if not (_is_in(home, ["peaslab"]) and "<locals>" in name):  # as `problem.successors` is
                 self._refuse(f"calls {name}{' from' if self._ban(home) else ', and so uses'} {ban}")
 
-    def _was_given(self, home: str) -> bool:
+    def _is_given(self, home: str) -> bool:
         is_world = _is_in(home, ["peaslab.environments"]) and not self._ban(home)
         is_course = home not in sys.modules or _is_in(home, self.given)  # or it came in a pickle
         return is_world or is_course or _is_in(home, NEUTRAL)
 
-    def _ban(self, module: Any) -> str:
+    def _find_ban(self, module: Any) -> str:
         """The banned name that covers a module, or ""."""
         name = str(module).removeprefix("_")  # heapq's functions say that they are _heapq's
         if _is_in(name, CONTRACTS):

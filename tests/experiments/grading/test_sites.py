@@ -36,11 +36,11 @@ def fill(export, *rows, **options):
 
 
 def test_canvas_gets_one_scaled_column_and_only_those_who_were_graded():
-    rows = "leeann,7.5,10,101", "weili (103),10,10,103", "illbo,1,10,104", "latecy,0,10,105,yes"
-    book, lines = fill(CANVAS, *rows, "weili (9),2,10,9", column="week 1")
+    rows = "leeann,7.5,10,101", "weili (103),10,10,103.0", "illbo,1,10,104", "latecy,0,10,105,yes"
+    book, lines = fill(CANVAS.replace("s P", "s\xa0P"), *rows, "weili (9),2,10,9", column="week 1")
     assert lines == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Week 1 (501)",
-        "Points Possible,,,,,20.00",
+        "Points\xa0Possible,,,,,20.00",
         '"Lee, Ann",101,s1,alee,A,15',
         '"Wei, Li",103,s3,lwei2,A,20',
     ]
