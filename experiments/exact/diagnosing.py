@@ -1,6 +1,7 @@
-"""Faults that raise no error: reward loops, unreachable goals, idle rules, high heuristics."""
+"""Faults that raise no error: reward loops, unreachable goals, idle rules, bad heuristics."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +11,14 @@ from peaslab.agents.mdp import RewardLoopError, solve
 from peaslab.agents.mdp.solution import show_cycle
 from peaslab.agents.mdp.tuned.graphs import ways_to
 from peaslab.agents.mdp.tuned.process import Process
-from peaslab.common import brief
+from peaslab.agents.search.plans import problem_of, require_goal
+from peaslab.common import InputError, WorldError, brief
 from peaslab.common.text import number, printable
 from peaslab.environments.core.contract import Environment, defines
 from peaslab.environments.derived.tables import MAX_STATES, Tables
 from peaslab.experiments.exact.chains import Chain, closed_loop
-from peaslab.probability.distributions import Distribution
+
+Heuristic = Callable[[Any], float]
 
 
 class Finding(NamedTuple):
@@ -38,22 +41,44 @@ class Overestimate(NamedTuple):
     cost: float
 
 
+class Inconsistency(NamedTuple):
+    """A step along which the heuristic falls by more than the step costs."""
+
+    state: Any
+    action: Any
+    next_state: Any
+    fall: float
+    cost: float
+
+
 def diagnose(
-    world: Environment, agent: Any = None, steps: int | None = None, *, max_states: int = MAX_STATES
+    world: Environment,
+    agent: Any = None,
+    steps: int | None = None,
+    *,
+    heuristic: Heuristic | None = None,
+    max_states: int = MAX_STATES,
 ) -> list[Finding]:
     """What is probably a mistake in a world or, within `steps`, in an agent's rules.
+
+    The world's heuristic, or the function given as `heuristic`, is checked in every state: first
+    that it is admissible, and if so, that it is consistent.
 
     >>> from peaslab.environments import ParkingLot
     >>> diagnose(ParkingLot(preset="book"))[0].witness.discount
     0.8
     """
-    findings = list(world_findings(steady_tables(world, max_states=max_states)))
+    if heuristic is not None:
+        require_goal(world, None, "Checking a heuristic")
+        if not callable(heuristic):
+            raise InputError(f"heuristic must be a function of the state, not {brief(heuristic)}.")
+    findings = list(world_findings(steady_tables(world, max_states=max_states), heuristic))
     if agent is not None:
         findings += idle_rules(closed_loop(world, agent, steps, max_states=max_states))
     return findings
 
 
-def world_findings(tables: Tables) -> Iterator[Finding]:
+def world_findings(tables: Tables, heuristic: Heuristic | None = None) -> Iterator[Finding]:
     world, process = tables.world, Process.of(tables)
     if not process.live.all():  # in a world with no end, earning for ever is the whole idea
         yield from _reward_loop(tables)
@@ -63,8 +88,8 @@ def world_findings(tables: Tables) -> Iterator[Finding]:
             state = tables.states[stuck[0]]
             message = f"No actions lead to the goal from the start {brief(state)}."
             yield Finding("unreachable goal", message, state)
-        if defines(world, "heuristic") and goals.any():
-            yield from _overestimate(tables, np.flatnonzero(goals).tolist())
+        if (heuristic or defines(world, "heuristic")) and goals.any():
+            yield from _heuristic_faults(tables, goals, heuristic or world.heuristic)
     elif defines(world, "terminal") and process.live.all():
         message = f"No actions lead to a terminal state from the start {brief(tables.states[0])}."
         yield Finding("unreachable goal", message, tables.states[0])
@@ -133,27 +158,48 @@ def _ending(tables: Tables, discount: float) -> str | None:
     return "sometimes" if can_end[tables.start].any() else None
 
 
-def _overestimate(tables: Tables, goals: list[int]) -> Iterator[Finding]:
-    """Compare the heuristic with the cheapest plan, which counts on the likeliest outcomes."""
+def _heuristic_faults(tables: Tables, goals: Any, heuristic: Heuristic) -> Iterator[Finding]:
+    """Check the heuristic along the steps that a search sees, which are the likeliest outcomes."""
     import networkx
 
-    world, backwards = tables.world, networkx.DiGraph()
-    backwards.add_nodes_from(goals)
-    for before, state in enumerate(tables.states):
-        for action in world.legal(state) if tables.choices(before) else ():
-            result = world.transition(state, action)
-            after = result.likeliest() if isinstance(result, Distribution) else result
-            cost, edge = world.cost(state, action, after), (tables.index[after], before)
-            if cost < backwards.get_edge_data(*edge, {}).get("weight", np.inf):
-                backwards.add_edge(*edge, weight=cost)
-    costs = networkx.multi_source_dijkstra_path_length(backwards, goals)
-    guesses = (Overestimate(s := tables.states[n], world.heuristic(s), c) for n, c in costs.items())
-    high = [guess for guess in guesses if guess.heuristic > guess.cost * (1 + 1e-9) + 1e-12]
+    states, successors = tables.states, problem_of(tables.world).successors
+    guesses = [heuristic(state) for state in states]
+    for state, guess in zip(states, guesses, strict=True):
+        if not isinstance(guess, Real) or guess != guess:
+            raise WorldError(
+                f"The heuristic gave {brief(guess)} in {brief(state)}; it must return a number."
+            )
+    backwards, drops = networkx.DiGraph(), []
+    backwards.add_nodes_from(ends := np.flatnonzero(goals).tolist())
+    for here, state in enumerate(states):
+        for action, after, cost in successors(state):
+            there = tables.index[after]
+            if cost < backwards.get_edge_data(there, here, {}).get("weight", np.inf):
+                backwards.add_edge(there, here, weight=cost)
+            if _above(guesses[here], cost + guesses[there]):
+                fall = guesses[here] - guesses[there]
+                drops.append(Inconsistency(state, action, after, fall, cost))
+    costs = networkx.multi_source_dijkstra_path_length(backwards, ends)
+    high = [
+        Overestimate(states[n], guesses[n], c) for n, c in costs.items() if _above(guesses[n], c)
+    ]
     if high:
         worst = max(high, key=lambda guess: guess.heuristic - guess.cost)
         message = (
-            f"The heuristic is too high in {len(high):,} of {len(tables.states):,} states, so A* "
+            f"The heuristic is too high in {len(high):,} of {len(states):,} states, so A* "
             f"may miss the best plan: it gives {number(worst.heuristic)} in {brief(worst.state)}, "
             f"where the goal costs {number(worst.cost)}."
         )
         yield Finding("heuristic overestimates", message, worst)
+    elif drops:  # a heuristic that overestimates is inconsistent too, which would be no news
+        drop = max(drops, key=lambda step: step.fall - step.cost)
+        message = (
+            f"The heuristic is admissible but not consistent, so A* may expand a state twice: "
+            f"from {brief(drop.state)} to {brief(drop.next_state)} it falls by "
+            f"{number(drop.fall)}, but the action {brief(drop.action)} costs {number(drop.cost)}."
+        )
+        yield Finding("heuristic inconsistent", message, drop)
+
+
+def _above(guess: float, cost: float) -> bool:
+    return guess > cost + 1e-9 * abs(cost) + 1e-12
