@@ -218,5 +218,7 @@ def _worded(verdict: Verdict, name: str) -> Verdict:
 
 def _continued(sentence: str) -> str:
     """The sentence as the end of another. Only a common first word loses its capital."""
-    is_common = re.match(r"(A|For|From|Hand|In|It|Its|On|The|This|With|Your) ", sentence)
+    is_common = re.match(
+        r"(A|After|For|From|Hand|In|It|Its|On|The|There|This|With|Your) ", sentence
+    )
     return sentence[0].lower() + sentence[1:] if is_common else sentence

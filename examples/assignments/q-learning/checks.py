@@ -14,7 +14,9 @@ def learner(student, **options):
     return agent
 
 
-@pytest.mark.parametrize(("ending", "right"), [("goes on", 4), ("ends", 1.75)])
+@pytest.mark.parametrize(
+    ("ending", "right"), [("goes on", 4), ("ends", 1.75)], ids=["goes on", "ends"]
+)
 @pytest.mark.points(1.5)
 def test_one_update_where_the_episode(student, ending, right):
     agent, step = learner(student, alpha=0.25, epsilon=1), ("A", "left", 1, "B", ending == "ends")

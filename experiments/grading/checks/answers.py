@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping
+from inspect import signature
 from math import isclose
 from numbers import Real
 from pprint import pformat
@@ -26,13 +27,16 @@ def check_function(
     Traceback (most recent call last):
     AssertionError: abs returned 2, but the answer is -2.
     The input was:
-        -2
+        x = -2
     """
     cases = [case if type(case) is tuple else (case,) for case in inputs]
     if not cases:
         raise InputError("check_function has no inputs to try.")
     for case in sorted(cases, key=lambda case: len(repr(case))):
-        shown = "\n".join(map(pretty, case))
+        try:
+            shown = named(**signature(function).bind(*case).arguments)
+        except (TypeError, ValueError):  # it takes other arguments, or does not say which
+            shown = "\n".join(map(pretty, case))
         right, given = reference(*copy.deepcopy(case)), answer(function, case, shown)
         if not agree(given, right, tolerance):
             said = f"returned {brief(given, 300)}, but the answer is {brief(right, 300)}."

@@ -4,6 +4,7 @@ Imports are checked as they happen, and so is every call. A call into a banned m
 student's doing unless it was made by something that the student was given, such as the world.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ CONTRACTS = (
 )
 # What these call is their own affair: Counter.most_common is not a way to reach heapq.
 NEUTRAL = (*CONTRACTS, "peaslab.experiments.grading", "importlib", "_frozen_importlib",
-           "peaslab.agents.isolation.loading", "collections", "_pytest")  # fmt: skip
+           "peaslab.agents.isolation", "collections", "_pytest")  # fmt: skip
 
 
 class Guard:
@@ -36,6 +37,9 @@ class Guard:
     def __init__(self, banned: Sequence[str] = (), given: Sequence[str] = ()) -> None:
         self.banned, self.given = tuple(banned), tuple(given)
         self.caught: Forbidden | None = None
+        self.collecting = False
+        if banned:
+            gc.callbacks.append(self._note_collection)
         # These are asked at every call, so each answer is kept.
         self._ban, self._was_given = cache(self._find_ban), cache(self._is_given)
         # Much of Python's own library is written in C, and only the slower hook sees those calls.
@@ -75,6 +79,10 @@ class Guard:
             name = getattr(thing, "__name__", type(thing).__name__)
             self._refuse(f"{verb} {ban}" if name == ban else f"{verb} {name} from {ban}")
 
+    def _note_collection(self, phase: str, details: Any) -> None:
+        """The garbage collector runs anyone's clean-up code, in the middle of the student's."""
+        self.collecting = phase == "start"
+
     def _watch(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "call":
             home = frame.f_globals.get("__name__")
@@ -96,7 +104,7 @@ class Guard:
             if called and self._ban(home) and "<" not in caller.f_code.co_qualname:
                 return  # that call has been judged already
             called, caller = caller, caller.f_back
-        if caller is None:
+        if caller is None or self.collecting:
             return
         if called is None:
             self._refuse(f"calls {function.__name__} from {ban}")

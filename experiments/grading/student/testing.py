@@ -150,10 +150,13 @@ def _has_own_words(error: BaseException) -> bool:
 def _plain_assertion(said: str) -> str:
     """pytest's account of an `assert`, without the addresses, which differ from run to run."""
     said = re.sub(r"<(?:function|module) '?([\w.<>]+)'? (?:at|from) [^>]*>", r"\1", said)
+    own_words, is_explained, _ = said.partition("\nassert ")
+    if is_explained:  # the test has a message of its own, whose later lines pytest has indented
+        return own_words.replace("\n  ", "\n")
     lines = re.sub(r" at 0x[0-9a-fA-F]+", "", said).splitlines()
     noise = re.compile(r"\s*$|.*Use -v|.*use '-vv'|\s*\+ +(where|and) +[\w.<>]+ = \w+\.\w+$")
     said = "\n".join(line for line in lines if not noise.match(line))
-    return re.sub(r"(?m)^assert ", "This is false: ", said)
+    return re.sub(r"^assert ", "This is false: ", said)
 
 
 @contextmanager

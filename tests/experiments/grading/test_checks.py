@@ -179,4 +179,4 @@ def test_a_prolog_failure_keeps_only_the_facts_that_it_needs():
 def test_an_error_in_a_function_shows_the_input_as_it_was_before_the_call():
     with pytest.raises(IndexError) as caught:
         grading.check_function(lambda xs: (xs.pop(), xs.pop()), list, [[1, 2, 3], [7]])
-    assert caught.value.__notes__ == ["The input was:\n    [7]"]
+    assert caught.value.__notes__ == ["The input was:\n    xs = [7]"]

@@ -120,6 +120,10 @@ ROUTE = """
 from peaslab.agents.search import search
 from peaslab.environments import RouteWorld
 def test_route(student):
+    import gc, weakref, heapq
+    gc.disable()
+    class Cycle: pass
+    junk = Cycle(); junk.me = junk; weakref.finalize(junk, heapq.nsmallest, 2, [1, 2, 3]); del junk
     assert search(RouteWorld(), student.find).cost == 418
 """
 OWN = """
@@ -135,6 +139,7 @@ def find(problem):
 USES = {
     "own": ("from peaslab.agents import Agent, because; because(1, 2); Agent()", ""),
     "counter": ("import collections; collections.Counter('abc').most_common(2)", ""),
+    "garbage": ("import gc; gc.enable(); gc.collect()", ""),
     "direct": ("import heapq", "imports heapq"),
     "dynamic": ("import importlib; importlib.import_module('heapq')", "imports heapq"),
     "helper": ("import mine", "imports heappush from heapq"),
