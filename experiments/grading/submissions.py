@@ -100,7 +100,7 @@ def find_submissions(path: Path, skip: Collection[Path] = ()) -> list[Submission
 def unpacked_class(archive: Path, folder: Path) -> Path:
     """Unpack a course site's download in `folder`, and give the folder that has the students."""
     try:
-        _unpack([archive], folder, MAX_CLASS)
+        _unpack([archive], folder, MAX_CLASS, "utf-8")  # a site may not mark its names as such
     except Fault as fault:
         raise InputError(
             f"{str(fault).partition(';')[0]}; unpack it yourself.", file=archive
@@ -146,11 +146,14 @@ def _require_room(sizes: Iterable[int], most: int = 0) -> None:
         raise Fault(f"It is over {most // 10**6:,} MB; hand in only what it needs.")
 
 
-def _unpack(archives: Iterable[Path], folder: Path, most: int = 0) -> None:
+def _unpack(
+    archives: Iterable[Path], folder: Path, most: int = 0, names: str | None = None
+) -> None:
     sizes: list[int] = []
     for archive in archives:
         try:
-            with zipfile.ZipFile(archive) as packed:  # it keeps every member inside the folder
+            # It keeps every member inside the folder.
+            with zipfile.ZipFile(archive, metadata_encoding=names) as packed:
                 sizes += [member.file_size for member in packed.infolist()]
                 _require_room(sizes, most)
                 packed.extractall(folder)

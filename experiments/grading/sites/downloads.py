@@ -18,7 +18,7 @@ BRIGHTSPACE = re.compile(
 )
 # The name is in lower case, with only letters, digits and "_". Anonymous grading leaves it out.
 CANVAS = re.compile(
-    r"(?:(?:LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})|(?P<name>[^\WA-Z]+?)(?:_LATE|_late)?_(?P<id>\d+))"
+    r"(?:(?:LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})|(?P<name>[^\sA-Z.-]+?)(?:_LATE|_late)?_(?P<id>\d+))"
     r"_(?:(?P<upload>\d+)_(?P<file>.+)|text\.html|link\.html)"
 )
 TRY = re.compile(r"(-\d+)+(?=(\.\w+)?$)")  # Canvas calls a second agent.py agent-1.py

@@ -8,7 +8,7 @@ import gc
 import sys
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -68,16 +68,24 @@ class Guard:
                 self.check_value(thing, "imports")
 
     def check_value(self, thing: Any, verb: str) -> None:
-        """Check a module, a function, a class, or an instance of one."""
-        is_module = isinstance(thing, ModuleType)
-        home = thing.__name__ if is_module else getattr(thing, "__module__", None)
-        if is_module and any(_is_in(contract, [thing.__name__]) for contract in CONTRACTS):
-            return  # the way to `peaslab.agents.because`
-        if is_own(getattr(sys.modules.get(str(home)), "__file__", "")):
-            return
-        if ban := self._ban(str(home)):
-            name = getattr(thing, "__name__", type(thing).__name__)
-            self._refuse(f"{verb} {ban}" if name == ban else f"{verb} {name} from {ban}")
+        """Check a module, a function, a class, or an instance of one, and what it is made from."""
+        if isinstance(thing, partial):
+            thing = thing.func
+        if isinstance(thing, ModuleType):
+            leads_to_contract = any(_is_in(contract, [thing.__name__]) for contract in CONTRACTS)
+            parts = [] if leads_to_contract else [(thing.__name__, thing.__name__)]
+        else:
+            kind = thing if isinstance(thing, type) else type(thing)
+            named = [thing, *kind.__mro__] if callable(thing) else kind.__mro__
+            parts = [
+                (getattr(p, "__name__", kind.__name__), str(getattr(p, "__module__", "")))
+                for p in named
+            ]
+        for name, home in parts:
+            if (ban := self._ban(home)) and not is_own(
+                getattr(sys.modules.get(home), "__file__", "")
+            ):
+                self._refuse(f"{verb} {ban}" if name == ban else f"{verb} {name} from {ban}")
 
     def _note_collection(self, phase: str, details: Any) -> None:
         """The garbage collector runs anyone's clean-up code, in the middle of the student's."""

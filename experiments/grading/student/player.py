@@ -39,7 +39,6 @@ class Player(Work):
             raise AgentError(
                 f"{name}() is made with no arguments; give __init__ defaults for them."
             )
-        self.guard.check_value(defined[name], "hands in")
         self.original = self.trained = as_agent(build(name, defined[name], {}))
 
     def train(self, practice: bytes, episodes: int, steps: int) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
@@ -23,6 +24,7 @@ class Work:
         self.worlds: dict[str, str] = {}
         self.shared: dict[str, str] = {}
         self.private: Path | None = None  # a folder that the tests can import from
+        self.secret: set[str] = set()  # the modules there that are not for students
         self.faults: list[str] = []  # of a notebook's cells
 
     def share(self, worlds: dict[str, str], others: dict[str, str], forbid: list[str]) -> None:
@@ -31,10 +33,20 @@ class Work:
         """
         self.worlds, self.shared = worlds, others | worlds
         sys.meta_path[:] = [Course(self.shared), *sys.meta_path]
-        beside = [file.stem for file in self.private.iterdir()] if self.private else []
+        beside = (
+            [module.name for module in iter_modules([str(self.private)])] if self.private else []
+        )
+        self.secret = set(beside) - set(self.shared)
         self.guard = Guard(forbid, [*self.shared, *beside])
 
     def _load(self, file: Path) -> ModuleType:
+        module = self._run(file)
+        for name, value in list(vars(module).items()):
+            if not name.startswith("__"):  # no line of the student's need run when these are called
+                self.guard.check_value(value, "hands in")
+        return module
+
+    def _run(self, file: Path) -> ModuleType:
         """Run the file. If it is below `FOLDER`, it is a module of a package."""
         random.seed(0)  # so that a file which trains as it loads gets the same marks each time
         for place in dict.fromkeys([FOLDER, file.parent]):
@@ -52,14 +64,8 @@ class Work:
 
     def _check_import(self, module: ModuleType, names: Sequence[str]) -> None:
         top = module.__name__.partition(".")[0]
-        if self.private and top not in self.shared:
-            file = getattr(module, "__file__", None) or next(
-                iter(vars(module).get("__path__", "")), ""
-            )
-            if not is_own(file) and any(
-                Path(file).is_relative_to(self.private / name) for name in (top, f"{top}.py")
-            ):
-                raise ModuleNotFoundError(f"No module named {top!r}")
+        if top in self.secret and not is_own(getattr(module, "__file__", "")):
+            raise ModuleNotFoundError(f"No module named {top!r}")
         self.guard.check_import(module, names)
 
 

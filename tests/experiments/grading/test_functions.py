@@ -91,6 +91,20 @@ def test_nothing_of_a_hidden_test_reaches_the_student_until_it_is_revealed(cours
     assert "31337" in repr(shown)
 
 
+def test_a_student_and_the_tests_each_get_their_own_helpers(tmp_path):
+    files = {
+        "conftest.py": "import pytest, helpers\n@pytest.fixture\ndef two(): return helpers.TWO",
+        "helpers.py": "TWO = 2",
+        "t.py": "def test_a(student, two): assert student.triple(two) == 6",
+        "class/ann/agent.py": "from helpers import triple",
+        "class/ann/helpers.py": "def triple(n): return 3 * n",
+        "class/ann/conftest.py": "raise Exception('mine')",
+        "class/bob.ipynb": '{"cells": [{"cell_type": "code", "source": "triple = (3).__mul__"}]}',
+    }
+    grades = grade(Assignment("A", tests=write(tmp_path, files) / "t.py"), tmp_path / "class")
+    assert [result.score for result in grades.results] == [1, 1]
+
+
 def test_tests_stand_beside_worlds_and_a_broken_one_is_flagged(tmp_path):
     tests = "def test_a(student): assert student.agent\ndef test_b(studnet): pass"
     write(
@@ -164,6 +178,7 @@ def banned(tmp_path_factory):
     return grade(assignment, folder / "class")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", USES)
 def test_a_banned_module_is_caught_however_it_is_reached(banned, name):
     said = USES[name][1]
@@ -175,12 +190,13 @@ def test_a_built_in_agent_earns_nothing_where_it_is_banned(tmp_path):
     work = {
         "made.py": "from peaslab.agents import UtilityBasedAgent\nagent = UtilityBasedAgent()",
         "named.py": "import peaslab.agents\nagent = peaslab.agents.UtilityBasedAgent",
+        "heir.py": "import peaslab.agents as a\nclass agent(a.UtilityBasedAgent): pass",
         "own.py": "from peaslab.agents import Agent, because\nclass agent(Agent):\n"
         "    def begin(self, world, steps, rng): world.transition(world.start(), 'east')\n"
         "    def act(self, p): return because('north' if p[1] < 3 else 'east', 'up, then right')",
     }
     criteria = [finishes(points=1)]
     assignment = Assignment("Grid", GridWorld(), criteria, rules=True, forbid="peaslab.agents")
-    made, named, own = grade(assignment, write(tmp_path, work)).results
-    assert (made.score, named.score, own.score) == (0, 0, 1)
-    assert all("UtilityBasedAgent from peaslab.agents" in r.problem for r in (made, named))
+    heir, made, named, own = grade(assignment, write(tmp_path, work)).results
+    assert (heir.score, made.score, named.score, own.score) == (0, 0, 0, 1)
+    assert all("UtilityBasedAgent from peaslab.agents" in r.problem for r in (heir, made, named))
