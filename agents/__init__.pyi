@@ -94,6 +94,7 @@ from .planning.game_players import (
     MinimaxAgent as MinimaxAgent,
 )
 from .planning.goal_based import GoalBasedAgent as GoalBasedAgent
+from .planning.goal_online import LRTAStarAgent as LRTAStarAgent
 from .planning.optimising import OptimisingAgent as OptimisingAgent
 from .planning.rewards import LearnsFromRewards as LearnsFromRewards
 from .planning.solvers.contract import UtilitySolver as UtilitySolver

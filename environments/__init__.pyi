@@ -35,6 +35,10 @@ from .builtin.puzzles.sliding import SlidingPuzzle as SlidingPuzzle
 from .builtin.puzzles.valet import Valet as Valet
 from .builtin.routes import RouteWorld as RouteWorld
 from .builtin.vacuum.team import VacuumTeam as VacuumTeam
+from .builtin.vacuum.unreliable import (
+    ErraticVacuum as ErraticVacuum,
+    SlipperyVacuum as SlipperyVacuum,
+)
 from .builtin.vacuum.world import VacuumWorld as VacuumWorld
 from .core.chance import (
     Belief as Belief,
@@ -60,6 +64,7 @@ from .core.pictures import Cells as Cells, Network as Network, heat_map as heat_
 from .core.worlds import Simulator as Simulator, World as World
 from .derived.beliefs import BeliefWorld as BeliefWorld
 from .derived.checking import check as check
+from .derived.possibilities import Sensorless as Sensorless
 from .derived.tables import Tables as Tables, tabulate as tabulate
 from .timed.clock import at_random as at_random, every as every
 from .timed.clocked import Timed as Timed

@@ -1,4 +1,4 @@
-"""Seven searches on one road map: what each finds, and how much work it takes."""
+"""Nine searches on one road map: what each finds, and how much work it takes."""
 
 from peaslab.agents.search import METHODS, search
 from peaslab.environments import RouteWorld

@@ -21,6 +21,9 @@ from peaslab.environments.core.worlds import name_of
 
 WORLDS = {
     "vacuum": "peaslab.environments:VacuumWorld",
+    "vacuum-random": "peaslab.environments:VacuumWorld.generate",
+    "vacuum-erratic": "peaslab.environments:ErraticVacuum",
+    "vacuum-slippery": "peaslab.environments:SlipperyVacuum",
     "parking": "peaslab.environments:ParkingLot",
     "parking-random": "peaslab.environments:ParkingLot.generate",
     "grid": "peaslab.environments:GridWorld",
@@ -79,10 +82,11 @@ AGENTS = {
     "deep-q": "peaslab.agents:DeepQAgent",
     "imitation": "peaslab.agents:ImitationAgent",
     "classifier": "peaslab.agents:ClassifierAgent",
+    "lrta-star": "peaslab.agents:LRTAStarAgent",
     "optimising": "peaslab.agents:OptimisingAgent",
 }
 # These take far longer than the others, so they are compared only when named.
-SLOW_AGENTS = frozenset({"optimising", "first-order"})
+SLOW_AGENTS = frozenset({"optimising", "lrta-star", "first-order"})
 # Agents written for the percepts of one class of world.
 SPECIALISTS = {
     "VacuumWorld": {
@@ -223,7 +227,7 @@ def world_maker(name: str) -> Any:
         return partial(pkgutil.resolve_name("peaslab.environments:from_gymnasium"), name[4:])
     if reader := MAP_FILES.get(Path(name).suffix.lower()):
         return partial(pkgutil.resolve_name(reader), name)
-    return _find(name, WORLDS if name in WORLDS else world_names(), "world")
+    return find(name, WORLDS if name in WORLDS else world_names(), "world")
 
 
 def agent_maker(name: str, world: Any) -> Any:
@@ -231,10 +235,10 @@ def agent_maker(name: str, world: Any) -> Any:
         from peaslab.agents.storage import load_agent
 
         return partial(load_agent, name, world)
-    return _find(name, agent_names(world), "agent")
+    return find(name, agent_names(world), "agent")
 
 
-def _find(name: str, known: Mapping[str, str], kind: str) -> Any:
+def find(name: str, known: Mapping[str, str], kind: str) -> Any:
     if target := known.get(name) or known.get(name.lower()):
         return pkgutil.resolve_name(target)
     path, _, wanted = (name, "", "") if name.endswith(".py") else name.rpartition(":")

@@ -7,15 +7,18 @@ This is the textbook's problem-solving agent. At each step it:
 3. takes the plan's next action.
 
 The searches are in `agents/search/`. What it does when they fail is in `goal_fallbacks.py`.
+Plans that leave nothing to luck are followed in `goal_guarantees.py`.
 """
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from peaslab.agents.planning.goal_fallbacks import Pursuit, patience_for
+from peaslab.agents.planning.goal_guarantees import Commitment, commit
 from peaslab.agents.planning.intentions import Intention
 from peaslab.agents.planning.planner import PlanningAgent
-from peaslab.agents.search.plans import MAX_NODES, Method, Plan, as_method, require_goal
+from peaslab.agents.search.names import GUARANTEED, Method, as_method
+from peaslab.agents.search.plans import MAX_NODES, Plan, require_goal
 from peaslab.environments.core.peas import PEAS
 
 
@@ -26,6 +29,9 @@ class GoalBasedAgent(PlanningAgent):
     default to the world's. `search` is the name of a search, or a search function of your own. The
     default is A*, giving way to greedy search in a world too large for it. One search may expand
     `max_nodes`. `peas` names the sensors and actuators that the agent needs.
+
+    With `search="and-or"` it follows a plan that has a branch for whatever may happen, and with
+    "sensorless" a plan that works from every start without any percepts.
 
     In a `PlanningWorld` it finds its own heuristic, or takes one by name, as `search` does.
 
@@ -44,21 +50,24 @@ class GoalBasedAgent(PlanningAgent):
     ) -> None:
         super().__init__()
         self.goal, self.heuristic, self.max_nodes, self.peas = goal, heuristic, max_nodes, peas
-        self.search = as_method(search) if search else None
+        self.search = as_method(search, also=GUARANTEED) if search else None
 
     def first_memory(self, world: Any, steps: int | None) -> None:
         require_goal(world, self.goal, "GoalBasedAgent")
         super().first_memory(world, steps)
         self.pursuit = Pursuit(world, self.goal, self.search, self.heuristic, self.max_nodes)
 
-    def remember(self, memory: Intention | None, last_action: Any, percept: Any) -> Intention:
+    def remember(self, memory: Any, last_action: Any, percept: Any) -> Intention | Commitment:
         belief = self.believe(memory, last_action, percept)
+        if self.search in GUARANTEED:
+            return commit(self.pursuit, belief, memory, self.recall)
+
         guesses = self.recall(self.pursuit.unfinished, belief)
         if not guesses:
             return Intention(belief, None, note="the goal is reached")
 
         if memory and (same_plan := memory.continued(belief, guesses[0])):
-            return same_plan
+            return same_plan  # type: ignore[no-any-return]
 
         surprised = memory and not memory.on_course(belief, guesses[0])
         note = "surprised, so a new plan" if surprised else "new plan"
@@ -67,9 +76,9 @@ class GoalBasedAgent(PlanningAgent):
                 return Intention(belief, plan, note=note)
         return self.pursuit.give_up(belief, first_step=memory is None)
 
-    def decide(self, memory: Intention, legal: Sequence[Any]) -> tuple[Any, Any]:
-        if memory.plan and memory.plan.actions[memory.done] in legal:
-            return memory.plan.actions[memory.done], memory
+    def decide(self, memory: Intention | Commitment, legal: Sequence[Any]) -> tuple[Any, Any]:
+        if memory.plan and memory.action in legal:
+            return memory.action, memory
         return self.recall(self.pursuit.wait, memory.belief, tuple(legal)), memory
 
     def plan_from(self, state: Any, patience: int) -> Plan | None:

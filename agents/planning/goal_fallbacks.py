@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from peaslab.agents.planning.intentions import Intention
-from peaslab.agents.search.plans import Method, Plan, has_schemas, no_plan, search
+from peaslab.agents.search.names import Method
+from peaslab.agents.search.plans import Plan, has_schemas, no_plan, search
 from peaslab.common import BudgetError, NoPlanError
 from peaslab.environments.core.contract import Environment
 from peaslab.probability.beliefs import Belief
@@ -62,7 +63,7 @@ class Pursuit:
 
     def give_up(self, belief: Belief, first_step: bool) -> Intention:
         """An intention with no plan. Raises `NoPlanError` if no episode could ever have one."""
-        if first_step and len(belief) == 1 and self._start_is_certain():
+        if first_step and len(belief) == 1 and self.start_is_certain():
             raise no_plan(self.world, next(iter(belief)), self.goal, self.method)
         if callable(self.method):
             return Intention(belief, None, note="no plan: the search found none from here")
@@ -92,7 +93,7 @@ class Pursuit:
                 continue
         return None
 
-    def _start_is_certain(self) -> bool:
+    def start_is_certain(self) -> bool:
         """If luck or a rival chooses the start, one bad start must not end a whole comparison."""
         starts = {state for state, _ in some_outcomes(self.world.start(), 8)}
         return len(starts) == 1 and not getattr(self.world, "contested", False)

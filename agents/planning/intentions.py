@@ -38,6 +38,10 @@ class Intention(NamedTuple):
         return None
 
     @property
+    def action(self) -> Any:
+        return self.plan and self.plan.actions[self.done]
+
+    @property
     def expanded(self) -> int:
         """The nodes searched at this step, which is none unless the plan is new."""
         return self.plan.expanded if self.plan and not self.done and self.note != RESUMED else 0

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
-from peaslab.agents.search import algorithms
 from peaslab.agents.search.algorithms import Node, SearchProblem, Successors
-from peaslab.agents.search.checking import SearchFunction, checked_plan
+from peaslab.agents.search.bidirectional import bidirectional, reversed_rules
+from peaslab.agents.search.checking import checked_plan
+from peaslab.agents.search.names import Method, algorithm_named, as_method
 from peaslab.common import (
     BudgetError,
     InputError,
@@ -15,7 +16,6 @@ from peaslab.common import (
     WorldError,
     brief,
     progress,
-    suggest,
 )
 from peaslab.environments.adapters.pddl.task import PlanningTask
 from peaslab.environments.core.contract import (
@@ -23,7 +23,6 @@ from peaslab.environments.core.contract import (
     defines,
     require_rules,
     require_state,
-    takes,
 )
 from peaslab.environments.core.mistakes import require_well_written
 from peaslab.environments.core.worlds import name_of
@@ -32,19 +31,6 @@ from peaslab.probability.distributions import Distribution, some_outcomes
 MAX_NODES = 2_000_000
 MAX_MEGABYTES = 1000  # what a search may add to the process; it grows with a larger max_nodes
 WEIGH_EVERY = 5000  # successors
-METHODS: dict[str, Callable[[SearchProblem], Node | None]] = {
-    "breadth-first": algorithms.breadth_first,
-    "depth-first": algorithms.depth_first,
-    "uniform-cost": algorithms.uniform_cost,
-    "iterative-deepening": algorithms.iterative_deepening,
-    "greedy": algorithms.greedy,
-    "astar": algorithms.astar,
-    "ida-star": algorithms.ida_star,
-}
-_SHORT = {"bfs": "breadth-first", "dfs": "depth-first", "ucs": "uniform-cost", "a-star": "astar"}
-_SHORT |= {"ids": "iterative-deepening", "a*": "astar", "ida*": "ida-star", "idastar": "ida-star"}
-
-Method = str | SearchFunction
 
 
 @dataclass(frozen=True)
@@ -85,9 +71,11 @@ def search(
     """A plan from the start to the goal. Under chance it counts on the likeliest outcomes, or
     with `lucky=True` on whichever suit it.
 
-    `method` is one of `METHODS`, or your own function. That is given a `SearchProblem`, and returns
-    the actions or None. Its expansions are counted, and its plan is checked. `start`, `goal` (a
-    test on states) and `heuristic` replace the world's own. `trace=True` records the expansions.
+    `method` is one of `METHODS`, "bidirectional", or a name with its number: "depth-limited:8",
+    "beam:10" or "weighted-astar:1.5". It may also be your own function. That is given a
+    `SearchProblem`, and returns the actions or None. Its expansions are counted, and its plan is
+    checked. `start`, `goal` (a test on states) and `heuristic` replace the world's own.
+    `trace=True` records the expansions.
     A `PlanningWorld` has the heuristics "lm-cut", "ff", "h-add" and "h-max", and needs none given.
 
     Raises `NoPlanError` if there is none, and `BudgetError` if `max_nodes` cannot tell.
@@ -120,23 +108,26 @@ def search(
     expand, expanded, steps = _successors(world, lucky), 0, list[Any]()
     advance: Callable[..., None]
     children: Sequence[tuple[Any, Any, float]] = ()
-    weigh, unweighed = _scales(MAX_MEGABYTES * max(1, max_nodes / MAX_NODES)), 0
+    weigh, unweighed = scales(MAX_MEGABYTES * max(1, max_nodes / MAX_NODES)), 0
 
-    def counted(state: Any) -> Sequence[tuple[Any, Any, float]]:
-        nonlocal expanded, children, unweighed
-        expanded += 1
-        if expanded > max_nodes:
-            raise _out_of_nodes(max_nodes)
-        if not expanded % 4096:
-            advance(4096)
-        children = expand(state)
-        unweighed += len(children)
-        if unweighed > WEIGH_EVERY:
-            unweighed = 0
-            weigh()
-        if trace:
-            steps.append((state, tuple(child for _, child, _ in children)))
-        return children
+    def counting(expand: Successors) -> Successors:
+        def counted(state: Any) -> Sequence[tuple[Any, Any, float]]:
+            nonlocal expanded, children, unweighed
+            expanded += 1
+            if expanded > max_nodes:
+                raise _out_of_nodes(max_nodes)
+            if not expanded % 4096:
+                advance(4096)
+            children = expand(state)
+            unweighed += len(children)
+            if unweighed > WEIGH_EVERY:
+                unweighed = 0
+                weigh()
+            if trace:
+                steps.append((state, tuple(child for _, child, _ in children)))
+            return children
+
+        return counted
 
     def report(count: int, note: str) -> None:
         """What `counted` does, for a search that makes its own successors."""
@@ -152,14 +143,17 @@ def search(
         tuned = schemas and goal is None and not trace and choosing.tuned(world, method, heuristic)
         if not tuned and not isinstance(guess := heuristic(start), Real):
             raise WorldError(f"The heuristic gave {brief(guess)}; it must return a number.")
-        problem = SearchProblem(start, goal or world.goal, counted, heuristic)
+        problem = SearchProblem(start, goal or world.goal, counting(expand), heuristic)
         try:
             with progress("Searching") as advance:
                 if tuned:
                     if (found := tuned.run(start, max_nodes, report)) is not None:
                         node = checked_plan(found, problem, expand, name, max_nodes)
+                elif method == "bidirectional":
+                    goals, predecessors = reversed_rules(world, goal, start, expand)
+                    node = bidirectional(problem, goals, counting(predecessors))
                 elif isinstance(method, str):
-                    node = METHODS[method](problem)
+                    node = algorithm_named(method)(problem)
                 elif (actions := method(problem)) is not None:
                     node = checked_plan(actions, problem, expand, name, max_nodes)
         except BudgetError as error:
@@ -172,7 +166,7 @@ def search(
         failure = no_plan(world, start, goal, method)
         failure.expanded = expanded
         raise failure
-    plan = _plan(node, name, expanded, steps)
+    plan = plan_to(node, name, expanded, steps)
     return replace(plan, purposes=choosing.purposes(world, plan, goal)) if schemas else plan
 
 
@@ -203,25 +197,6 @@ def no_plan(world: Environment, start: Any, goal: Any, method: Method | None) ->
     )
 
 
-def as_method(method: Method) -> Method:
-    """The full name of one of our searches, or a user's function as it is."""
-    if not callable(method):
-        return _method_named(method)
-    if not takes(method, 1):
-        raise InputError(f"{name_of(method)} must take one argument, the search problem.")
-    return next((name for name, ours in METHODS.items() if ours is method), method)
-
-
-def _method_named(name: str) -> str:
-    spelled = str(name).lower().replace("_", "-").replace(" ", "-")
-    spelled = _SHORT.get(spelled, spelled)
-    if spelled not in METHODS:
-        raise InputError(
-            f"There is no search {name!r}{suggest(name, METHODS)}; use {', '.join(METHODS)}."
-        )
-    return spelled
-
-
 def require_goal(world: Environment, goal: Any, user: str) -> None:
     require_rules(world, user)
     if goal is None and not defines(world, "goal"):
@@ -235,7 +210,7 @@ def require_goal(world: Environment, goal: Any, user: str) -> None:
         raise InputError(f"goal must be a test on states, such as lambda s: s == {brief(goal)}.")
 
 
-def _scales(megabytes: float) -> Callable[[], None]:
+def scales(megabytes: float) -> Callable[[], None]:
     """A function that raises `BudgetError` once memory has grown so much since its first call."""
     first = 0
 
@@ -279,7 +254,7 @@ def _successors(world: Environment, lucky: bool) -> Successors:
     return successors
 
 
-def _plan(goal: Node, method: str, expanded: int, trace: list[Any]) -> Plan:
+def plan_to(goal: Node, method: str, expanded: int, trace: list[Any]) -> Plan:
     path = [goal]
     while path[-1][3] is not None:
         path.append(path[-1][3])

@@ -86,6 +86,10 @@ class RouteWorld(Environment):
         for node, onward in self.roads.items():
             if not onward:
                 onward[node] = 1
+        self._sources: dict[Any, list[Any]] = {node: [] for node in self.roads}
+        for node, onward in self.roads.items():
+            for there in onward:
+                self._sources[there].append(node)
         furnish(self, RouteWorld, actions=tuple(self.roads), enough_steps=max(100, len(self.roads)))
         self.first, self.destination = self.node(start), self.node(goal)
         self.guess = dict(heuristic).get if isinstance(heuristic, Mapping) else heuristic
@@ -124,6 +128,12 @@ class RouteWorld(Environment):
 
     def heuristic(self, state: Any) -> float:
         return (self.guess(state) or 0) if self.guess else 0
+
+    def all_goals(self) -> Sequence[Any]:
+        return [self.destination]
+
+    def predecessors(self, state: Any) -> Sequence[Any]:
+        return self._sources[state]
 
     def picture(self, state: Any) -> Network:
         nodes = dict.fromkeys(self.roads, "") | {self.destination: "@", state: "*"}

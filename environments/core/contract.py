@@ -7,7 +7,7 @@ be simulated, searched, solved and analysed.
 import copy
 import inspect
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 from peaslab.common import InputError, PeaslabError, WorldError, brief
@@ -18,6 +18,7 @@ from peaslab.probability.streams import SENSOR, START, WORLD, Stream
 
 Reward = Callable[[Any, Any, Any], Any]
 _HINTS = {"heuristic": {"goal", "cost"}, "hopeless": {"goal", "transition", "legal"}}
+_HINTS |= {"all_goals": {"goal"}, "predecessors": {"transition", "legal"}}
 
 
 class Environment(World):
@@ -90,6 +91,14 @@ class Environment(World):
     def hopeless(self, state: Any) -> bool | str:
         """True, or the reason, if the goal is known to be out of reach. It spares a search."""
         return False
+
+    def all_goals(self) -> Iterable[Any]:
+        """Every goal state. Only bidirectional search needs this and `predecessors`."""
+        return ()
+
+    def predecessors(self, state: Any) -> Iterable[Any]:
+        """Every state from which one action leads to `state`. Listing others too does no harm."""
+        return ()
 
     # For agents that track what they cannot see.
 

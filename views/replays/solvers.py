@@ -85,7 +85,7 @@ def _search_frames(world: Any, plan: Any, stride: int) -> Iterator[Frame]:
             reached, expanded = {start}, set()
             sheet = sheet and _Sheet(world, plan)
         new = [child for child in children if child not in reached]
-        reached.update(new)
+        reached.update(new, [state])  # a backward search begins at a state that nothing led to
         expanded.add(state)
         if sheet:
             sheet.mark(new, "frontier")

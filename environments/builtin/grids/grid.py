@@ -143,6 +143,12 @@ class GridWorld(Environment):
             return self._landmarks.bounds(self._far)[row, column]
         return min([self._open_distance(state, goal) for goal in self.goals], default=0)
 
+    def all_goals(self) -> Sequence[Square]:
+        return sorted(self.goals)
+
+    def predecessors(self, state: Square) -> Sequence[Square]:
+        return [self._move(state, heading) for heading in self.actions]
+
     def square(self, given: Any) -> Square:
         """The square that a user means, checked."""
         square = tuple(given) if isinstance(given, list) else given

@@ -81,6 +81,12 @@ class SlidingPuzzle(Environment):
             "its parity is wrong, as it is for half of all boards; swap any two tiles to mend it"
         )
 
+    def all_goals(self) -> Sequence[Board]:
+        return [self.target]
+
+    def predecessors(self, state: Board) -> Sequence[Board]:
+        return [self.transition(state, action) for action in self.legal(state)]
+
     def picture(self, state: Board) -> Cells:
         glyphs = [str(tile or ".") for tile in state]
         rows = [glyphs[i : i + self.side] for i in range(0, len(glyphs), self.side)]

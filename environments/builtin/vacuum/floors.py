@@ -1,7 +1,8 @@
 """Floor plans for the vacuum world, and sets of squares that stay quick on a large floor."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ from peaslab.common import InputError, brief
 from peaslab.common.text import listing
 from peaslab.environments.builtin.layouts import read_layout, require_size
 from peaslab.environments.core.pictures import Cells, Network, Picture
+from peaslab.probability.streams import Stream
 
 SYMBOLS = {".": "floor", "#": "obstacle", "*": "start", "d": "dirt", "D": "dirt"}
 _STEPS = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
@@ -123,6 +125,33 @@ class Floor:
         ]
         focus = at if isinstance(at, tuple) else (0, self.grid[0].index(at))
         return Cells(rows, {**legend, "#": "wall", ".": "empty"}, caption, focus)
+
+
+def random_obstacles(floor: Floor, count: int, keep: Sequence[Any], rng: Stream) -> list[Any]:
+    """Up to `count` squares, none of them in `keep`, whose loss leaves the rest in one piece.
+
+    They are leaves, plucked one by one from a random tree that joins all the squares.
+    """
+
+    def take(items: list[Any]) -> Any:
+        place = rng.randrange(len(items))
+        items[place], items[-1] = items[-1], items[place]
+        return items.pop()
+
+    parent, branches, frontier = {}, Counter(keep), [(keep[0], keep[0])]
+    while frontier:
+        square, origin = take(frontier)
+        if square not in parent:
+            parent[square] = origin
+            branches[origin] += 1
+            frontier += [(onward, square) for onward in floor.exits(square).values()]
+    leaves, obstacles = [square for square in parent if not branches[square]], list[Any]()
+    while leaves and len(obstacles) < count:
+        obstacles.append(leaf := take(leaves))
+        branches[parent[leaf]] -= 1
+        if not branches[parent[leaf]]:
+            leaves.append(parent[leaf])
+    return obstacles
 
 
 class Squares(Set[Any]):

@@ -5,17 +5,18 @@ from collections import namedtuple
 from collections.abc import Iterable, Sequence, Set
 from functools import cache, cached_property, lru_cache, partial
 from itertools import compress, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_numbers, require_probabilities
+from peaslab.environments.builtin.layouts import require_size
 from peaslab.environments.builtin.options import FixedOption, furnish
-from peaslab.environments.builtin.vacuum.floors import Floor
+from peaslab.environments.builtin.vacuum.floors import Floor, random_obstacles
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Picture
 from peaslab.probability.distributions import Distribution, chance, sampled, weighted
 from peaslab.probability.ordering import TruthTableRow, order_key
-from peaslab.probability.streams import Stream
+from peaslab.probability.streams import Stream, episode_key
 
 # Dirt on n squares can fall in 2**n ways. On larger floors than these, it can only be sampled.
 MOST_LISTED_AT_START, MOST_LISTED_EACH_STEP = 12, 9
@@ -101,6 +102,35 @@ class VacuumWorld(Environment):
             performance=performance,
             enough_steps=steps,
         )
+
+    @classmethod
+    def generate(
+        cls,
+        seed: int = 0,
+        rows: int = 5,
+        columns: int = 5,
+        obstacles: float = 0.2,
+        dirt: float = 0.3,
+        **options: Any,
+    ) -> Self:
+        """A random floor, on which the robot can reach every free square. One `seed` is one floor.
+
+        `obstacles` is their share of all squares, and `dirt` its share of the free ones. The dirt
+        and the start are part of the floor, so every episode has the same.
+
+        >>> world = VacuumWorld.generate(seed=1, rows=4, columns=5)
+        >>> len(world.floor.squares), len(world.dirt)
+        (16, 5)
+        """
+        require_size(rows, columns)
+        require_probabilities(obstacles=obstacles, dirt=dirt)
+        rng, bare = Stream(episode_key(seed)), Floor((rows, columns))
+        options["location"] = options.get("location") or rng.choice(bare.squares)
+        keep = [bare.square(options[name]) for name in ("location", "charger") if options.get(name)]
+        walls = set(random_obstacles(bare, round(obstacles * rows * columns), keep, rng))
+        free = [square for square in bare.squares if square not in walls]
+        dirty = rng.sample(free, round(dirt * len(free)))
+        return cls((rows, columns), obstacles=walls, dirt=dirty, **options)
 
     def state(self, location: Any, dirt: Iterable[Any] = ()) -> VacuumState:
         """The state with the robot here and these squares dirty, to pass as `start=`."""

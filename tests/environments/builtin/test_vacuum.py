@@ -65,3 +65,16 @@ def test_a_large_floors_dirt_behaves_as_a_set():
         assert len(dirt) == len(plain) and all((s in dirt) == (s in plain) for s in some)
     assert set(dirt) == plain
     assert {dirt} == {world.floor.set_of(plain)}
+
+
+@pytest.mark.parametrize("obstacles", [0, 0.2, 0.6, 0.9])
+def test_a_random_floor_is_in_one_piece_and_has_the_shares_asked_for(obstacles):
+    floors = set()
+    for seed in range(10):
+        world = VacuumWorld.generate(seed, 10, 8, obstacles, dirt=0.5)
+        free = world.floor.squares
+        assert nx.is_connected(nx.grid_2d_graph(10, 8).subgraph(free))
+        assert len(free) == 2 * len(world.dirt) == 80 - round(80 * obstacles)
+        assert world.start() == VacuumWorld.generate(seed, 10, 8, obstacles, dirt=0.5).start()
+        floors.add((free, world.dirt))
+    assert len(floors) == 10

@@ -1,0 +1,115 @@
+"""`peaslab search`: run searches on a world, and compare their plans and their work."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from peaslab.cli.options import Settings, WorldName
+from peaslab.cli.output import Json, say, say_json, say_table
+from peaslab.common import BudgetError, InputError, NoPlanError
+from peaslab.common.files import reserving
+from peaslab.common.text import listing
+
+app = typer.Typer()
+
+METHOD = (
+    "Such as astar, beam:10, bidirectional, and-or, sensorless, lrta-star or file.py:function. "
+    "Repeat it to compare."
+)
+
+
+@app.command()
+def search(
+    name: WorldName,
+    method: Annotated[list[str] | None, typer.Option("--method", "-m", help=METHOD)] = None,
+    heuristic: Annotated[
+        str | None, typer.Option(help="file.py:function. Default: the world's own.")
+    ] = None,
+    settings: Settings = None,
+    max_nodes: Annotated[int | None, typer.Option(min=1, help="Each search's budget.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="Write a replay of the searches: FILE.html or FILE.gif.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Search a world for a way to its goal, and count the work."""
+    from peaslab.agents.search import ContingentPlan, Plan
+    from peaslab.agents.search.names import GUARANTEED, as_method
+    from peaslab.environments.core.worlds import name_of
+    from peaslab.experiments import catalog
+
+    methods = [as_method(_given(m), (*GUARANTEED, "lrta-star")) for m in method or ["astar"]]
+    if save:
+        from peaslab.views.replays.replay import require_replay
+
+        require_replay(save)
+        if any(each in GUARANTEED for each in methods):
+            raise InputError("Only a search for one path has a replay; try `peaslab run --save`.")
+    with reserving(save):
+        world, guess = catalog.make_all(name, [], settings or [])[0], _given(heuristic)
+        results: dict[str, Any] = {}
+        for each in methods:
+            label = each if isinstance(each, str) else name_of(each)
+            try:
+                results[label] = _find(world, each, guess, max_nodes, trace=bool(save))
+            except (BudgetError, NoPlanError) as error:  # in a comparison, that is a result
+                if len(methods) == 1:
+                    raise
+                results[label] = error
+    plans = [plan for plan in results.values() if isinstance(plan, Plan)]
+    if save and plans:
+        from peaslab.views import replay_search
+
+        replay_search(world, *plans).save(save)
+    if as_json:
+        say_json([_as_record(label, result) for label, result in results.items()])
+    else:
+        rows = [_as_row(label, result, len(results) == 1) for label, result in results.items()]
+        say_table(("search", "steps", "cost", "expanded", "plan"), rows)
+        for result in results.values():
+            if isinstance(result, ContingentPlan):
+                say(f"\n{result}")
+        if save and plans:
+            say(f"Saved {save}.")
+    if all(isinstance(result, Exception) for result in results.values()):
+        raise typer.Exit(1)
+
+
+def _given(text: str | None) -> Any:
+    """A name as it is, or the function that file.py:function means."""
+    from peaslab.experiments import catalog
+
+    return catalog.find(text, {}, "function") if text and ".py" in text else text
+
+
+def _find(world: Any, method: Any, heuristic: Any, most: int | None, trace: bool) -> Any:
+    from peaslab.agents import search as searches
+    from peaslab.environments.derived.possibilities import Sensorless
+
+    budget: dict[str, Any] = {"max_nodes": most} if most else {}
+    if method == "and-or":
+        return searches.and_or_search(world, **budget)
+    if method == "lrta-star":
+        limit = {"max_steps": most} if most else {}
+        return searches.lrta_star(world, heuristic=heuristic, **limit)[0]
+    if method == "sensorless":
+        world, method, heuristic = Sensorless(world, heuristic=heuristic), "astar", None
+    return searches.search(world, method, heuristic=heuristic, trace=trace, **budget)
+
+
+def _as_row(label: str, result: Any, whole: bool) -> tuple[Any, ...]:
+    if isinstance(result, Exception):
+        return label, "", "", "", str(result)
+    actions = getattr(result, "actions", ["see below"])
+    shown = listing(actions, str, len(actions) if whole else 6) if actions else ""
+    return label, len(result), result.cost, result.expanded, shown
+
+
+def _as_record(label: str, result: Any) -> dict[str, Any]:
+    if isinstance(result, Exception):
+        return {"method": label, "error": str(result)}
+    record = {"method": label, "cost": result.cost, "expanded": result.expanded}
+    if hasattr(result, "actions"):
+        return record | {"actions": result.actions}
+    return record | {"steps": [{"state": at} | s._asdict() for at, s in result.steps.items()]}
