@@ -158,7 +158,8 @@ def _mark_all(
     results = [future.result() for future in futures]
     if errors and len(errors) == len(results) == total:  # then no student's answer is the cause
         raise errors[0]
-    if flagged := [result.student for result in results if result.flagged]:
+    flagged = [result.student for result in results if result.flagged]
+    if flagged and total > 1:  # one student's own result says so
         said = "Check by hand, since the assignment's own code failed on their work: %s."
         logging.getLogger("peaslab").warning(said, listing(flagged, str))
     return results

@@ -62,6 +62,10 @@ def check_prolog(
     if not queries:
         raise InputError("check_prolog has no queries to ask.")
     given, right = (read_text(p) if isinstance(p, Path) else p for p in (program, reference))
+    try:
+        KnowledgeBase.from_text(given, max_steps=MAX_STEPS)
+    except (InputError, BudgetError) as error:
+        fail(f"Your program cannot be loaded: {error}")
     facts = [facts] if isinstance(facts, str) else facts
     every = [fact.strip().rstrip(".") + "." for fact in facts]
     # A predicate must still exist when all its facts have been left out.
