@@ -73,9 +73,11 @@ def check_prolog(
     declared = {(head["N"], head["A"]) for head in heads}
 
     def answers(text: str, query: str, kept: list[str], **budget: int) -> list[str]:
-        base = KnowledgeBase.from_text("\n".join([text, *kept]), **budget)
+        base = KnowledgeBase.from_text(text, **budget)
         for name, arity in sorted(declared):
             base.declare(name, arity)
+        for fact in kept:
+            base.tell(fact)
         found = list(islice(base.ask(query), MAX_ANSWERS))
         return [", ".join(f"{n} = {write(v)}" for n, v in each.items()) for each in found]
 

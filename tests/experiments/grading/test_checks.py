@@ -166,14 +166,14 @@ def test_a_prolog_failure_keeps_only_the_facts_that_it_needs():
     rule = "sibling(X, Y) :- parent(P, X), parent(P, Y)"
     check = partial(grading.check_prolog, facts=facts)
     right = rule + r", X \= Y."
-    check(rule + ", dif(Y, X).", right, "sibling(X, Y)")
+    check(rule + ", dif(Y, X)", right, "sibling(X, Y)")
     with pytest.raises(AssertionError) as caught:
         check(rule + ".", right, "sibling(X, Y)")
     assert str(caught.value) == (
         "The query sibling(X, Y) wrongly gives X = ed, Y = ed.\nThe input was:\n    parent(cy, ed)."
     )
     with pytest.raises(AssertionError, match="cannot be loaded: line 1"):
-        check(rule, right, "sibling(X, Y)")
+        check(rule + " (", right, "sibling(X, Y)")
     with pytest.raises(AssertionError, match="does not end"):
         check("sibling(X, Y) :- sibling(s(X), Y).", right, "sibling(X, Y)")
 
