@@ -1,14 +1,14 @@
 """Any percept, belief or reason, as a note that the player can lay out.
 
-A note is text, a list of notes, or a dictionary with one of these: `fields` for a table, `bars` for
-utilities or chances, `chips` for a plan, `claim` for a proof, and `tree` for a search tree. A note
-has a bounded size however large its value is, so a long episode whose beliefs grow still makes a
-small file.
+A note is text, a list of notes, or a dictionary with one of these: `fields` for a record, `table`
+for rows under a header, `bars` for utilities or chances, `chips` for a plan, `claim` for a proof,
+and `tree` for a search tree. A note has a bounded size however large its value is, so a long
+episode whose beliefs grow still makes a small file.
 """
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
 from itertools import islice
 from numbers import Real
@@ -43,6 +43,27 @@ class TreeLines(NamedTuple):
     rows: list[tuple[str, str, str]]
 
 
+class NoteTable(NamedTuple):
+    """A few rows under a header. `more` counts the rows that were left out."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    more: int = 0
+
+    def __str__(self) -> str:
+        rows = (" ".join(filter(None, (text(cell, 60) for cell in row))) for row in self.rows)
+        return "; ".join(rows) + f"; {self.more:,} more" * (self.more > 0)
+
+
+class Thoughts(NamedTuple):
+    """The reasons or beliefs of several players, by player."""
+
+    by: Mapping[Any, Any]
+
+    def __str__(self) -> str:
+        return text(self.by)
+
+
 def note(value: Any) -> Any:
     """
     >>> note(Thought({"north": -1.0, "east": 4.0}))
@@ -52,6 +73,13 @@ def note(value: Any) -> Any:
         return text(value)
     if isinstance(value, TreeLines):
         return {"tree": [(stem, text(words, 300), style) for stem, words, style in value.rows]}
+    if isinstance(value, NoteTable):
+        table = {
+            "table": [[text(cell, 200) for cell in row] for row in (value.header, *value.rows)]
+        }
+        return [table, f"… and {value.more:,} more"] if value.more else table
+    if isinstance(value, Thoughts):
+        return {"fields": [(text(who, 60), note(Thought(each))) for who, each in value.by.items()]}
     if isinstance(value, Thought):
         return _thought(value.value) or note(value.value)
     if parts := _parts(value):
@@ -71,8 +99,12 @@ def _thought(value: Any) -> Any:
         return _bars(value.outcomes)
     if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
         return _bars(value.items())
+    if _has(value, "move", "visits", "values"):
+        return ["playouts (and their mean utility); the most tried move is played", _visits(value)]
     if isinstance(worths := getattr(value, "values", None), Mapping) and worths:
         heading = f"expected utility, {value.method}" if _has(value, "method", "compute") else value
+        if hasattr(value, "move"):
+            return [text(heading), _bars(_in_order(worths), chosen=[value.move])]
         return [text(heading), _bars(worths.items())]
     if _has(value, "actions", "q", "taken"):
         heading = "learned values" if value.q[value.taken] == max(value.q) else "exploring"
@@ -82,6 +114,19 @@ def _thought(value: Any) -> Any:
     if _has(value, "aim", "proof") and value.proof:
         return [text(value.aim), _thought(value.proof)]
     return proof_tree(value, text) if is_proof(value) else None
+
+
+def _in_order(by_move: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
+    """Numbered moves go in the order of the board, not in the order in which they were tried."""
+    numbered = all(isinstance(move, int) for move in by_move)
+    return sorted(by_move.items()) if numbered else list(by_move.items())
+
+
+def _visits(playouts: Any) -> Any:
+    def figures(move: Any, visits: float) -> str:
+        return f"{visits:,.0f} ({playouts.values[move]:+.2f})"
+
+    return _bars(_in_order(playouts.visits), chosen=[playouts.move], figures=figures)
 
 
 def telling_apart(states: Iterable[Any], between: str = ", ") -> Callable[[Any], Any]:
@@ -100,7 +145,7 @@ def _has(value: Any, *names: str) -> bool:
 
 
 def _plan(plan: Any, done: int, remark: str) -> Any:
-    heading = f"step {done + 1:,} of {len(plan):,} of the plan"
+    heading = f"action {done + 1:,} of {len(plan):,} of the plan"
     if not done:
         heading = f"{remark}: cost {number(plan.cost)}, {plan.method} expanded {plan.expanded:,}"
     ahead = [text(action, 40) for action in plan.actions[done : done + MAX_ITEMS]]
@@ -126,7 +171,10 @@ def _written(value: Any, depth: int) -> str:
         return str(value)
     if isinstance(value, Belief):
         return "; ".join(f"{value[s]:.0%} {_written(s, depth + 1)}" for s in value.ranked()[:4])
-    if depth > 3:
+    is_flat = type(value) is tuple and all(
+        isinstance(item, int | str) for item in value[:MAX_ITEMS]
+    )
+    if depth > 3 and not is_flat and not isinstance(value, int):
         return "…"
     if parts := _parts(value):
         sign = ": " if isinstance(value, Mapping) else "="
@@ -167,17 +215,29 @@ def _parts(value: Any) -> Any:
     return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
 
 
-def _bars(pairs: Iterable[tuple[Any, Any]], name: Callable[[Any], Any] = Text) -> Any:
-    """The greatest few, as (name, value, length from -1 to 1, whether it is the best)."""
+def _bars(
+    pairs: Iterable[tuple[Any, Any]],
+    name: Callable[[Any], Any] = Text,
+    chosen: Sequence[Any] = (),
+    figures: Callable[[Any, float], str] = lambda key, value: number(value),
+) -> Any:
+    """The greatest few, as (name, figures, length from -1 to 1, whether it is marked).
+
+    Those in `chosen` are marked or, if there are none, the best.
+    """
     every = [(key, float(value)) for key, value in pairs if isinstance(value, Real)]
-    shown = every if len(every) <= MAX_BARS else heapq.nlargest(MAX_BARS, every, lambda x: x[1])
+    shown = every
+    if len(every) > MAX_BARS:
+        shown = heapq.nlargest(MAX_BARS, every, lambda pair: (pair[0] in chosen, pair[1]))
+        shown = [pair for pair in every if pair in shown] if chosen else shown
     values = [value for _, value in shown if not math.isnan(value)]
     best = number(max(values, default=0))
     longest = max((abs(value) for value in values if math.isfinite(value)), default=0) or 1
 
     def bar(key: Any, value: float) -> tuple[str, str, float, bool]:
         length = 0.0 if math.isnan(value) else max(-1.0, min(round(value / longest, 2), 1.0))
-        return text(name(key), 120), number(value), length, number(value) == best
+        marked = key in chosen if chosen else number(value) == best
+        return text(name(key), 120), figures(key, value), length, marked
 
     bars = {"bars": [bar(key, value) for key, value in shown]}
     return bars if shown is every else [bars, f"… and {len(every) - MAX_BARS:,} more"]

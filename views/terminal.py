@@ -30,14 +30,21 @@ def drawing(world: Any, state: Any, height: int = 24, width: int = 40) -> str:
 
 
 def steps_table(steps: Sequence[Any], most: int | None = 30) -> str:
-    """A row for each step, or for each run of steps that differ only in the figures they give."""
+    """A row for each step, or for each run of steps that differ only in the figures they give.
+
+    Steps count from 0, as in `episode.steps`. Players who act at once share a step, as in a replay.
+    """
     extras = [name for name in ("time", "player") if steps and hasattr(steps[0], name)]
     rows: list[Sequence[Any]] = []
     shown, said = 0, [""]
-    runs = groupby(steps, lambda s: (s.state, s.action, s.reward, getattr(s, "player", 0)))
-    for _, run in islice(runs, most):
-        step, count = next(run), 1 + sum(1 for _ in run)
-        label = f"{shown + 1}" + (f"-{shown + count}" if count > 1 else "")
+    runs = groupby(
+        _numbered(steps),
+        lambda n: (n[1].state, n[1].action, n[1].reward, getattr(n[1], "player", 0)),
+    )
+    for _, alike in islice(runs, most):
+        run = list(alike)
+        (first, step), last, count = run[0], run[-1][0], len(run)
+        label = f"{first}" + f"-{last}" * (last > first)
         who = [getattr(step, name) for name in extras]
         reason = str(step.reason).splitlines() or [""]
         said, reason = reason, ["(as above)"] if reason == said and len(reason) > 1 else reason
@@ -47,6 +54,13 @@ def steps_table(steps: Sequence[Any], most: int | None = 30) -> str:
     header = ["step", *extras, "action", "reward", "why"]
     rest = f"\n… and {len(steps) - shown:,} more steps" if shown < len(steps) else ""
     return table(header, rows) + rest
+
+
+def _numbered(steps: Any) -> Iterator[tuple[int, Any]]:
+    if not hasattr(steps, "rounds"):
+        return enumerate(steps)
+    sizes = filter(None, (len(played.choices[0]) for played in steps.rounds))
+    return zip((t for t, size in enumerate(sizes) for _ in range(size)), steps, strict=True)
 
 
 def watch(episode: Any, delay: float = 0.3) -> None:
@@ -68,9 +82,10 @@ def watch(episode: Any, delay: float = 0.3) -> None:
 
 def _frames(episode: Any, height: int, width: int) -> Iterator[Any]:
     score, weight = 0.0, 1.0
-    for count, step in enumerate(episode.steps, 1):
+    end = 1 + max((count for count, _ in _numbered(episode.steps)), default=0)
+    for count, step in _numbered(episode.steps):
         frame = _coloured(episode.world, step.state, height, width)
-        frame.append(f"\n\nstep {count} of {len(episode.steps)}   score {number(score)}", "bold")
+        frame.append(f"\n\nstep {count} of {end}   score {number(score)}", "bold")
         for label, text in (
             ("sees", brief(step.percept, 160)),
             ("does", step.action),

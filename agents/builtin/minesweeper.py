@@ -30,6 +30,9 @@ class MinesweeperAgent(Agent):
         self.max_positions = max_positions
         self.board: Board = ()
         self.flags: set[Square] = set()  # the squares proved to be mines
+        self.target: dict[
+            Square, str
+        ] = {}  # the square that it opens next, and what it knows of it
 
     def begin(self, world: Any, steps: int | None, rng: Stream) -> None:
         self.size, self.mines = world.size, world.mines
@@ -46,6 +49,7 @@ class MinesweeperAgent(Agent):
             mine = self.kb.ask(at("Mine", square))
             if mine is False:
                 self.reason = Argument(f"{square} is safe", self.kb.why(f"~{at('Mine', square)}"))
+                self.target = {square: "target on safe"}
                 return square
             if mine:
                 self.flags.add(square)
@@ -58,7 +62,7 @@ class MinesweeperAgent(Agent):
         rows = [row.replace("0", ".") for row in self.board]
         for row, column in self.flags:
             rows[row] = rows[row][:column] + "F" + rows[row][column + 1 :]
-        return Cells(rows, LEGEND | {"F": "danger"})
+        return Cells(rows, LEGEND | {"F": "danger"}, meanings=self.target).by_row_and_column()
 
     def perceive(self, board: Board) -> None:
         opened = {
@@ -112,4 +116,5 @@ class MinesweeperAgent(Agent):
         else:
             aim = f"{square} is safe, since no way to place the {total} mines left puts one there"
         self.reason = Argument(aim if self.numbers else "with no clue yet, start in a corner")
+        self.target = {square: "target on unknown" if chance else "target on safe"}
         return square

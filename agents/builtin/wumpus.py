@@ -7,17 +7,16 @@ that needs no reasoning. It knows the size of the cave, and never looks at what 
 import threading
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import islice
 from math import inf
 from typing import Any, NamedTuple
 
+from peaslab.agents.builtin.wumpus_maps import CaveMap, Recollection
 from peaslab.agents.core.contract import Agent
 from peaslab.agents.knowledge.arguments import Argument
 from peaslab.common import AgentError
 from peaslab.environments.builtin.hazards.caves import ENTRANCE, Size, exits, line_of_fire
 from peaslab.environments.builtin.hazards.wumpus import LEFT, RIGHT, WumpusPercept, WumpusWorld
 from peaslab.environments.builtin.layouts import Square
-from peaslab.environments.core.pictures import Cells
 from peaslab.environments.core.worlds import name_of
 from peaslab.logic.propositional import PropositionalKB, Vocabulary
 from peaslab.probability.streams import Stream
@@ -31,6 +30,7 @@ class Errand(NamedTuple):
     actions: Route
     end: Pose
     reason: Argument
+    target: Square | None = None  # the square that the reason is about
 
 
 def at(kind: str, square: Square) -> str:
@@ -73,8 +73,14 @@ class WumpusAgent(Agent):
                 f"{name_of(world)}; use an agent written for this world."
             )
         self.size = world.size
-        self.kb = self.new_base()
         self.steps_used, self.steps = 0, inf if steps is None else steps
+        self.belief = None
+        self.forget()
+        self._recollection = Recollection(self)
+
+    def forget(self) -> None:
+        self.kb = self.new_base()
+        self.history: list[tuple[Pose, str | None, WumpusPercept]] = []
         self.pose: Pose = ENTRANCE, "east"
         self.visited: dict[Square, WumpusPercept] = {}
         self.suspects: set[Square] = set()  # the squares next to a stench
@@ -85,11 +91,13 @@ class WumpusAgent(Agent):
     def act(self, percept: WumpusPercept) -> str:
         action = next(self._plan, None)
         if action is None:  # a plan ends wherever there is something new to perceive
+            self.history.append((self.pose, self._action, percept))
             self.perceive(percept)
             plan = self.choose(percept)
             if plan.actions[-1] != "Climb" and not self.in_time(plan):
                 plan = self.leave("go home, since there is no time to fetch gold from further in")
-            actions, self.pose, self.reason = plan
+            actions, self.pose, self.reason, target = plan
+            self.belief = CaveMap(self._recollection, len(self.history), target)
             self.steps_used += len(actions)
             self._plan = iter(actions)
             action = next(self._plan)
@@ -104,14 +112,13 @@ class WumpusAgent(Agent):
         if square in self.visited:
             return
         self.visited[square] = percept
-        self.belief = Explored(self.size, self.visited)
         self.tell_square(square, percept)
         if percept.stench and self.wumpus_alive:
             # There is one wumpus. Saying so of the suspects alone is enough, in a cave of any size.
             self.suspects.update(exits(square, self.size).values())
             self.tell_one_wumpus(square)
 
-    # These six methods are all of the agent's logic.
+    # These seven methods are all of the agent's logic.
 
     def new_base(self) -> Any:
         return PropositionalKB(vocabulary=_vocabulary(self.size, threading.get_ident()))
@@ -133,13 +140,17 @@ class WumpusAgent(Agent):
     def why_no_pit(self, square: Square) -> Any:
         return self.kb.why(f"~{at('Pit', square)}")
 
+    def is_proved(self, kind: str, square: Square) -> bool:
+        """Whether a "Pit" or the "Wumpus" must be there."""
+        return bool(self.kb.entails(at(kind, square)))
+
     def choose(self, percept: WumpusPercept) -> Errand:
         if percept.glitter:
             return self.leave("take the gold home, by squares already visited", "Grab")
         frontier = []
         for pose, route in self.routes(self.pose):
             if proof := self.why_safe(pose[0]):
-                return Errand(route, pose, Argument(f"{pose[0]} is safe", proof))
+                return Errand(route, pose, Argument(f"{pose[0]} is safe", proof), pose[0])
             frontier.append((pose, route))
         return self.hunt(frontier) or self.give_up(frontier)
 
@@ -165,7 +176,7 @@ class WumpusAgent(Agent):
         """Follow a route, but send the arrow over its last step."""
         square, facing = pose
         behind = exits(square, self.size)[LEFT[LEFT[facing]]]
-        return Errand((*route[:-1], "Shoot"), (behind, facing), reason)
+        return Errand((*route[:-1], "Shoot"), (behind, facing), reason, square)
 
     def leave(self, aim: str, *first: str) -> Errand:
         pose, route = self.way_home(self.pose)
@@ -215,25 +226,3 @@ def _steps(pose: Pose, size: Size) -> list[tuple[str, Pose]]:
     ahead = exits(square, size).get(facing)
     turns = [("TurnLeft", (square, LEFT[facing])), ("TurnRight", (square, RIGHT[facing]))]
     return [("Forward", (ahead, facing)), *turns] if ahead else turns
-
-
-class Explored:
-    """The agent's map at one moment: B for a breeze, S for a stench, and ? for the unvisited."""
-
-    def __init__(self, size: Size, visited: dict[Square, WumpusPercept]) -> None:
-        self.size, self.visited, self.known = size, visited, len(visited)  # which only grows
-
-    def picture(self) -> Cells:
-        seen = {
-            square: "B" * percept.breeze + "S" * percept.stench or "."
-            for square, percept in islice(self.visited.items(), self.known)
-        }
-        width, height = self.size
-        rows = [[seen.get((x, y), "?") for x in range(1, width + 1)] for y in range(height, 0, -1)]
-        legend = {"B": "breeze", "S": "stench", "BS": "breeze and stench", ".": "safe"}
-        return Cells(rows, legend | {"?": "unknown"})
-
-    def __str__(self) -> str:
-        return str(self.picture())
-
-    __repr__ = __str__

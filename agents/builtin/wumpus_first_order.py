@@ -58,3 +58,6 @@ class FirstOrderWumpusAgent(WumpusAgent):
 
     def why_no_pit(self, square: Square) -> ProofResult | None:
         return self.kb.why(f"~Pit({list(square)})")
+
+    def is_proved(self, kind: str, square: Square) -> bool:
+        return self.kb.entails(f"{kind}({list(square)})")

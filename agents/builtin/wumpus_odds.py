@@ -56,7 +56,7 @@ class UtilityWumpusAgent(WumpusAgent):
             return self.leave(f"go home, since no risk pays; at best, {best}")
         if self.has_arrow and best.pose[0] in lairs:
             return self.shoot(best.pose, best.route, Argument(f"shoot first, after which {best}"))
-        return Errand(best.route, best.pose, Argument(f"take a risk: {best}"))
+        return Errand(best.route, best.pose, Argument(f"take a risk: {best}"), best.pose[0])
 
     def pit_chances(self, frontier: list[Square]) -> dict[Square, float]:
         """The exact chance of a pit on each square of the frontier, given every breeze."""

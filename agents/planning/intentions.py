@@ -53,6 +53,6 @@ class Intention(NamedTuple):
         if self.plan.purposes:
             ahead = f"this {self.plan.purposes[self.done]}"
         if self.done or self.note == RESUMED:
-            return f"{self.note}step {self.done + 1} of {len(self.plan)} of the plan: {ahead}"
+            return f"{self.note}action {self.done + 1} of {len(self.plan)} of the plan: {ahead}"
         work = f"cost {self.plan.cost:g}, {self.plan.method} expanded {self.plan.expanded:,}"
         return f"{self.note}: {ahead} ({work})"

@@ -1,6 +1,6 @@
 """Turning a world into a search problem, and the node that a search finds into a plan."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -44,6 +44,9 @@ class Plan:
     expanded: int  # how many nodes the search expanded
     # If asked for: each state that was expanded, in order, with the states that it led to.
     trace: tuple[tuple[Any, tuple[Any, ...]], ...] = field(default=(), repr=False, compare=False)
+    # With the trace: the cost of each of those steps, and the heuristic's answers by state.
+    step_costs: tuple[tuple[float, ...], ...] = field(default=(), repr=False, compare=False)
+    guesses: Mapping[Any, float] = field(default_factory=dict, repr=False, compare=False)
     # In a `PlanningWorld`: which later step or goal each action serves.
     purposes: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
@@ -125,9 +128,16 @@ def search(
                 weigh()
             if trace:
                 steps.append((state, tuple(child for _, child, _ in children)))
+                costs.append(tuple(cost for _, _, cost in children))
             return children
 
         return counted
+
+    costs, guesses = list[Any](), dict[Any, float]()
+
+    def noted(state: Any) -> float:
+        guesses[state] = heuristic(state)
+        return guesses[state]
 
     def report(count: int, note: str) -> None:
         """What `counted` does, for a search that makes its own successors."""
@@ -141,9 +151,10 @@ def search(
     node = None
     if goal is not None or not world.hopeless(start):
         tuned = schemas and goal is None and not trace and choosing.tuned(world, method, heuristic)
-        if not tuned and not isinstance(guess := heuristic(start), Real):
+        estimate = noted if trace else heuristic
+        if not tuned and not isinstance(guess := estimate(start), Real):
             raise WorldError(f"The heuristic gave {brief(guess)}; it must return a number.")
-        problem = SearchProblem(start, goal or world.goal, counting(expand), heuristic)
+        problem = SearchProblem(start, goal or world.goal, counting(expand), estimate)
         try:
             with progress("Searching") as advance:
                 if tuned:
@@ -167,6 +178,8 @@ def search(
         failure.expanded = expanded
         raise failure
     plan = plan_to(node, name, expanded, steps)
+    if trace:
+        plan = replace(plan, step_costs=tuple(costs), guesses=guesses)
     return replace(plan, purposes=choosing.purposes(world, plan, goal)) if schemas else plan
 
 

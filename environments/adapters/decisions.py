@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_not_negative
 from peaslab.environments.core.contract import Environment
+from peaslab.environments.core.pictures import Cells
 from peaslab.probability.bayes.decisions import DecisionNetwork
 from peaslab.probability.distributions import Distribution, weighted
 
@@ -69,10 +70,11 @@ class DecisionWorld(Environment):
     def terminal(self, state: Findings) -> bool:
         return state.outcome is not None
 
-    def picture(self, state: Findings) -> str:
+    def picture(self, state: Findings) -> Cells:
         outcome = zip(self.network.utility_parents, state.outcome or (), strict=False)
         known = dict.fromkeys(self.sensors, "?") | dict(state.seen) | dict(outcome)
-        return "\n".join(f"{name}: {value}" for name, value in known.items()) or "nothing is known"
+        rows = [[f"{name}:", str(value)] for name, value in known.items()]
+        return Cells(rows, {"?": "unknown"}, "" if rows else "nothing is known")
 
     def _after(self, state: Findings, action: Any) -> Distribution:
         """What an action leads to, or with None, the start."""

@@ -13,7 +13,7 @@ from gymnasium import spaces, wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.pictures import Cells
+from peaslab.environments.core.pictures import Cells, stacked
 from peaslab.environments.derived.walks import reachable
 from peaslab.probability.distributions import weighted
 from peaslab.probability.streams import AGENT, Stream
@@ -91,8 +91,9 @@ class PublishedWorld(Environment):
             return None
         rows = [list(row) for row in self.grid]
         row, column = divmod(_observation(state), len(rows[0]))
+        here = {(row, column): stacked("agent", LAKE.get(rows[row][column], ""))}
         rows[row][column] = "*"
-        return Cells(rows, LAKE, focus=(row, column))
+        return Cells(rows, LAKE, focus=(row, column), meanings=here)
 
 
 def published_rules(env: Any) -> PublishedWorld | None:

@@ -50,7 +50,7 @@ class Bandit(Environment):
     def picture(self, state: Pull) -> Cells:
         row = ["*" if arm == state.arm else "|" for arm in self.actions]
         caption = "" if state.arm is None else f"arm {state.arm} paid {state.payout}"
-        return Cells([row], {"*": "agent", "|": "arm"}, caption)
+        return Cells([row], {"*": "agent", "|": "arm"}, caption, column_labels=self.actions)
 
 
 def _pulls(number: int, arm: Any) -> Distribution:

@@ -1,7 +1,7 @@
 """Maps drawn as text, one character a square, and the compass that moves about them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -113,6 +113,13 @@ def require_size(rows: Any, columns: Any) -> None:
         raise InputError(
             f"A map of {rows:,} × {columns:,} is over the limit of {MAX_SQUARES:,} squares."
         )
+
+
+def slipped(move: Callable[[Any, str], Any], square: Any, heading: str, arrived: Any) -> str:
+    """Words for a move that veered, or "" if it ended where it was aimed."""
+    if arrived == move(square, heading):
+        return ""
+    return "slipped " + " or ".join(way for way in SIDES[heading] if move(square, way) == arrived)
 
 
 def veer(slip: Any, ahead: Any, left: Any, right: Any) -> Distribution:

@@ -84,6 +84,9 @@ class Mixture(Environment):
     def picture(self, state: Placed) -> Any:
         return self.worlds[state.world].picture(state.state)
 
+    def describe_step(self, state: Placed, action: Any, next_state: Placed) -> str:
+        return self.worlds[state.world].describe_step(state.state, action, next_state.state)
+
 
 class ParkingLots(Mixture):
     """Generated parking lots, seen from the car. Agents train on some and are scored on others."""

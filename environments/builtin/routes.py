@@ -137,7 +137,9 @@ class RouteWorld(Environment):
 
     def picture(self, state: Any) -> Network:
         nodes = dict.fromkeys(self.roads, "") | {self.destination: "@", state: "*"}
-        return Network(nodes, self.edges, {"*": "agent", "@": "goal"}, "", state, self.positions)
+        legend = {"*": "agent", "@": "goal"}
+        arrived = {state: "agent on goal"} if state == self.destination else {}
+        return Network(nodes, self.edges, legend, "", state, self.positions, meanings=arrived)
 
 
 def _romania() -> Any:

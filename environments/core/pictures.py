@@ -5,13 +5,29 @@ know "agent", "wall", "goal", "danger", "dirt" and "empty", and find colours for
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overlay:
+    """What any picture may add to its glyphs. A place is a (row, column), or a node.
+
+    `meanings` gives some places a meaning of their own, in place of the legend's. `players` says
+    where each of several players is, which gives each a trail. `path` is drawn as a heavy line.
+    """
+
+    meanings: Mapping[Any, str] = field(default_factory=dict, repr=False)
+    players: Mapping[Any, Any] = field(default_factory=dict, repr=False)
+    path: Sequence[Any] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
-class Cells:
+class Cells(Overlay):
     """Rows of glyphs, top row first. A row is a string, or a sequence of short strings.
+
+    `row_labels` and `column_labels` are drawn beside the grid, and `naming` says how the two make
+    the name of a square, such as "(x, y)". `meanings`, `players` and `path` are as in `Overlay`.
 
     >>> print(Cells(["*.", ".@"], {"*": "agent", "@": "goal"}, caption="fuel 3"))
     * .
@@ -23,6 +39,22 @@ class Cells:
     legend: Mapping[str, str] = field(default_factory=dict)
     caption: str = ""
     focus: tuple[int, int] | None = None  # the row and column that this state is "at", if any
+    _: KW_ONLY
+    row_labels: Sequence[Any] = field(default=(), repr=False)
+    column_labels: Sequence[Any] = field(default=(), repr=False)
+    naming: str = field(default="", repr=False)
+
+    def by_row_and_column(self) -> Self:
+        """With labels for squares that are named (row, column), from (0, 0) at the top left."""
+        rows, columns = range(len(self.rows)), range(len(self.rows[0]))
+        return replace(self, row_labels=rows, column_labels=columns, naming="(row, column)")
+
+    def by_x_and_y(self, upwards: bool = True) -> Self:
+        """With labels for (x, y), from (1, 1) at the bottom left or from (0, 0) at the top left."""
+        height, width = len(self.rows), len(self.rows[0])
+        ys = range(height, 0, -1) if upwards else range(height)
+        xs = range(1, width + 1) if upwards else range(width)
+        return replace(self, row_labels=ys, column_labels=xs, naming="(x, y)")
 
     def __str__(self) -> str:
         width = max((len(glyph) for row in self.rows for glyph in row), default=1)
@@ -31,7 +63,7 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Network:
+class Network(Overlay):
     """A graph with a glyph, or "", on each node, and (x, y) positions if the world has them.
 
     >>> print(Network({"hall": "*", "den": ""}, [("hall", "den")], {"*": "agent"}))
@@ -44,6 +76,7 @@ class Network:
     caption: str = ""
     focus: Any = None  # the node that this state is "at", if any
     positions: Mapping[Any, tuple[float, float]] | None = None
+    directed: bool = field(default=False, repr=False, kw_only=True)  # edges get arrowheads
 
     def __str__(self) -> str:
         crowded = len(self.nodes) > 30
@@ -83,6 +116,30 @@ def heat_map(background: Cells, chances: Mapping[tuple[int, int], float]) -> Cel
             glyph = f"{p:.0%}" if p >= 0.01 else "<1%" if p >= 0.001 else "·"
             rows[row][column], legend[glyph] = glyph, shades[-1]
     return replace(background, rows=rows, legend=legend)
+
+
+def meaning_at(picture: Picture, place: Any) -> str:
+    """What is shown at a (row, column) or a node, or "" if it is only a glyph."""
+    if place in picture.meanings:
+        return picture.meanings[place]
+    is_grid = isinstance(picture, Cells)
+    glyph = picture.rows[place[0]][place[1]] if is_grid else picture.nodes[place]  # type: ignore[union-attr]
+    return picture.legend.get(glyph, "")
+
+
+def stacked(*meanings: str) -> str:
+    """One meaning for several things in one place, the uppermost first.
+
+    >>> stacked("agent", "pit"), stacked("agent", "empty")
+    ('agent on pit', 'agent')
+    """
+    return " on ".join(meaning for meaning in meanings if meaning not in ("", "empty"))
+
+
+def highlighted(picture: Picture, places: Sequence[Any], meaning: str) -> Picture:
+    """The picture, with one more meaning laid over some places."""
+    more = {place: stacked(meaning, meaning_at(picture, place)) for place in places}
+    return replace(picture, meanings={**picture.meanings, **more})
 
 
 def picture_of(world: Any, state: Any) -> Picture | None:

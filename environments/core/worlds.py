@@ -45,6 +45,13 @@ class World(ABC):
         """A drawing of the state, if this world has one."""
         return None
 
+    def describe_step(self, state: Any, action: Any, next_state: Any) -> str:
+        """What came of an action, such as "hit a wall", if that needs saying in a replay.
+
+        With several players, `action` is a dict from each acting player to its action.
+        """
+        return ""
+
     @property
     def peas(self) -> PEAS:
         """The task description. Actuators and sensors are read from the code, so cannot drift."""

@@ -79,3 +79,4 @@ class TeamEpisode(Episode):
 
     scores: Mapping[Any, float] = field(default_factory=dict, repr=False)
     report: Any = field(default=None, repr=False)
+    seats: Mapping[Any, str] = field(default_factory=dict, repr=False)  # each player's agent

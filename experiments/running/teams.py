@@ -78,6 +78,8 @@ def team_runner(
     limit = MAX_STEPS if steps is None else steps
     with (snapshot := Snapshot(lineup.agents, world, **options)).copies() as fresh:
         lineup.prepare()
+        names = list(map(name_of, lineup.agents))
+        seats = {player: names[number] for player, number in lineup.seats.items()}
 
         def run(
             seed: int,
@@ -110,6 +112,7 @@ def team_runner(
                 number,
                 scores=match.scores,
                 report=match.run.report(),
+                seats=seats,
             )
 
         yield Runner(run, snapshot)

@@ -135,11 +135,11 @@ def test_a_solvers_trace_ends_on_the_board_of_its_solution(solutions, graph):
 
 def test_games_teams_clocks_and_counterexamples_replay():
     game = replay(simulate(TicTacToe(), [AlphaBetaAgent(), AlphaBetaAgent()]))
-    assert [frame(game, t)["Player"] for t in range(3)] == ["X", "O", "X"]
+    assert [frame(game, t)["Player"] for t in range(3)] == [f"{p} (AlphaBetaAgent)" for p in "XOX"]
     assert "is worth 0" in str(note(frame(game, 0)["Why"]))
     team = simulate(VacuumTeam(), RandomAgent(), steps=6)
     shorter = simulate(VacuumTeam(), RandomAgent(), steps=5)
-    assert frame(replay(team), 5)["Scores"] == pytest.approx(shorter.scores)
+    assert [row[-1] for row in frame(replay(team), 5)["Players"].rows] == [*shorter.scores.values()]
     timed = simulate(Timed(VacuumWorld()), RandomAgent(), steps=3)
     assert frame(replay(timed), 0)["World"].caption != frame(replay(timed), 2)["World"].caption
     lot = ParkingLot("*.\n!@")

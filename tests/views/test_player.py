@@ -1,7 +1,6 @@
 """The replay page, in a real browser. These tests are skipped if there is no Chromium."""
 
 import random
-import shutil
 
 import pytest
 
@@ -10,19 +9,8 @@ from peaslab.environments import Cells, Environment, GridWorld, ParkingLot, Rout
 from peaslab.experiments import simulate
 from peaslab.views import replay
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync"]  # fmt: skip
 LOT = ParkingLot("*#@\n...")
 HOSTILE = "</script><img src=x onerror=document.title=1>[bold]$data\x1b[2J"
-
-
-@pytest.fixture(scope="module")
-def tab():
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if chromium is None:
-        pytest.skip("there is no chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
 
 
 @pytest.fixture
@@ -63,6 +51,30 @@ def test_keys_buttons_and_the_scrubber_move_through_the_episode(show):
     page.wait_for_function("() => player.time === 4 && !player.playing")
     page.evaluate("() => { player.setPlaying(true); document.getElementById('play').click(); }")
     assert page.get_attribute("#play", "aria-pressed") == "false"
+
+
+def test_space_presses_what_has_the_focus_and_the_address_picks_a_step(show):
+    page = show(simulate(LOT, GoalBasedAgent()))
+    page.focus("#next")
+    page.keyboard.press("Space")
+    assert page.evaluate("[player.time, !!player.playing]") == [1, False]
+    page.focus("[data-label=Percept] button")
+    page.keyboard.press("Space")
+    page.keyboard.press("ArrowRight")  # the fold lasts from step to step
+    assert page.evaluate("[player.time, !!player.playing]") == [2, False]
+    assert page.get_attribute(":focus", "aria-expanded") == "false"
+    assert not page.is_visible("[data-label=Percept] table")
+    for step in (3, 0):
+        page.evaluate(f"location.hash = {step}")
+        page.wait_for_function(f"() => player.time === {step}")
+
+
+def test_a_run_that_stopped_at_once_shows_its_world_and_the_percept(show):
+    episode = simulate(VacuumWorld(), RandomAgent(), steps=0)
+    page = show(replay(episode, ending={"End": HOSTILE, "Percept": {"location": "A"}}, start=5))
+    assert page.inner_text("[data-label=Percept] .whole").split() == ["location", "A"]
+    assert page.evaluate("player.data.layouts[0].columns") == ["A", "B"]
+    assert page.is_visible("figure canvas") and page.locator("img").count() == 0
 
 
 def test_a_loss_is_drawn_left_of_zero_and_a_gain_right(show):
@@ -124,13 +136,18 @@ def test_hostile_text_stays_text(show):
             return state
 
         def picture(self, state):
-            return Cells([[HOSTILE]], {HOSTILE: HOSTILE}, HOSTILE)
+            return Cells(
+                [[HOSTILE]], {HOSTILE: HOSTILE}, HOSTILE, row_labels=[HOSTILE], naming=HOSTILE
+            )
+
+        def describe_step(self, state, action, next_state):
+            return HOSTILE
 
     episode = simulate(Hostile(), lambda percept: because(HOSTILE, {HOSTILE: 1.0}), steps=2)
     page = show(replay({HOSTILE: episode}))
     spelled = HOSTILE.replace("\x1b", "\\x1b")
     assert page.title() == spelled and page.locator("img").count() == 0
-    assert page.inner_text("body").count(spelled) == 7
+    assert page.inner_text("body").count(spelled) == 9
 
 
 def test_a_notebook_gets_a_working_player(tab):

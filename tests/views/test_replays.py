@@ -1,5 +1,4 @@
 import json
-from itertools import chain
 from typing import NamedTuple
 
 import pytest
@@ -18,6 +17,7 @@ from peaslab.environments import (
     SlidingPuzzle,
     VacuumWorld,
 )
+from peaslab.environments.core.pictures import meaning_at
 from peaslab.experiments import simulate
 from peaslab.views import html_table, replay, replay_search
 from peaslab.views.notes import Thought, note, text
@@ -30,8 +30,8 @@ def frames(shown, track=0):
 
 
 def meanings(picture):
-    glyphs = picture.nodes.values() if hasattr(picture, "nodes") else chain(*picture.rows)
-    return [picture.legend.get(glyph) for glyph in glyphs]
+    places = [(r, c) for r, row in enumerate(picture.rows) for c in range(len(row))]
+    return [meaning_at(picture, place) for place in places]
 
 
 class Plant(NamedTuple):
@@ -157,8 +157,8 @@ def test_breadth_first_search_grows_a_diamond():
     cells = meanings(shown[5].parts["World"])  # the start and its four neighbours are expanded
     distance = [abs(i // 5 - 2) + abs(i % 5 - 2) for i in range(25)]
     assert [kind == "frontier" for kind in cells] == [d == 2 for d in distance]
-    assert shown[5].parts["Frontier"] == "8"
-    assert meanings(shown[-1].parts["World"]).count("path on expanded") == 3
+    assert len(shown[5].parts["Frontier"].rows) == 8
+    assert len(shown[-1].parts["World"].path) == 5
 
 
 @pytest.mark.parametrize("world", [RouteWorld(), SlidingPuzzle()])

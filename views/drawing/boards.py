@@ -2,17 +2,41 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from peaslab.common import InputError, brief
-from peaslab.environments.core.pictures import Network, Picture
+from peaslab.environments.core.pictures import Network, Picture, stacked
 from peaslab.views.drawing.scenes import Board
 from peaslab.views.notes import text
 
 MAX_SIDE = 40  # the variables and values of a table of domains
 
 Domains = Mapping[Any, Sequence[Any]]
+
+
+class SolverView(NamedTuple):
+    """What a solver holds after a `step`: the values left, and the variables that it has set."""
+
+    domains: Domains
+    assigned: Set[Any]
+    step: Any
+
+    def status(self, name: Any) -> str:
+        """The meaning of a variable's cell, or "" if there is nothing to say."""
+        if self.step and self.step.kind == "jump" and self.step.variable == name:
+            return "jumped over"
+        if name in self.assigned:
+            return "chosen"
+        return {0: "no value left", 1: "only value left"}.get(len(self.domains[name]), "")
+
+    def lost(self, name: Any) -> dict[Any, str]:
+        """The values of a variable that this very step ruled out or took back."""
+        words = {"prune": "ruled out", "undo": "taken back"}
+        if self.step and self.step.variable == name and self.step.kind in words:
+            return dict.fromkeys(self.step.values, words[self.step.kind])
+        return {}
 
 
 def board(solution: Any, *, givens: Any = None, graph: Any = None) -> Picture:
@@ -37,7 +61,8 @@ def board(solution: Any, *, givens: Any = None, graph: Any = None) -> Picture:
         return Board([[item.center(width) for item in row] for row in rows], meanings=heading)
     if isinstance(solution, Sequence) and solution and not isinstance(solution, str):
         if all(isinstance(column, int) for column in solution):
-            return _queens([[column] for column in solution])
+            placed = {f"row{r + 1}": [column] for r, column in enumerate(solution)}
+            return _queens(SolverView(placed, placed.keys(), None))
         if all(isinstance(row, Sequence) for row in solution):
             cells = [[[value] if value else [] for value in row] for row in solution]
             return _grid(
@@ -48,41 +73,52 @@ def board(solution: Any, *, givens: Any = None, graph: Any = None) -> Picture:
     )
 
 
-def domains_picture(domains: Domains, first: Domains, about: Any, graph: Any = None) -> Picture:
-    """The values left, on a board that suits the variables' names, with the focus on `about`."""
-    names = list(domains)
-    index = names.index(about) if about in domains else None
+def domains_picture(view: SolverView, first: Domains, graph: Any = None) -> Picture:
+    """The values left, on a board that suits the variables. `first` has those at the start."""
+    domains, about = view.domains, view.step and view.step.variable
+    names, side = list(domains), math.isqrt(len(domains))
     if graph is not None:
         nodes = {str(node): node for node in _as_graph(graph)}
-        return _coloured(
-            graph, {n: domains.get(name, ()) for name, n in nodes.items()}, nodes.get(about)
-        )
-    side = math.isqrt(len(names))
+        drawn = _coloured(graph, {n: domains.get(name, ()) for name, n in nodes.items()}, first)
+        # Only a node that has been given its colour is filled with it.
+        status = {n: view.status(name) for name, n in nodes.items() if name in domains}
+        unset = {node: word for node, word in status.items() if word != "chosen"}
+        return replace(drawn, focus=nodes.get(about), meanings=unset)
     if names == [f"r{r + 1}c{c + 1}" for r in range(side) for c in range(side)]:
-        rows = [names[r * side : (r + 1) * side] for r in range(side)]
-        cells = [[domains[name] for name in row] for row in rows]
-        givens = [[len(first[name]) == 1 for name in row] for row in rows]
-        focus = None if index is None else divmod(index, side)
-        return _grid(cells, givens, max(max(values, default=0) for values in first.values()), focus)
-    if all(re.fullmatch(r"row\d+", name) for name in names):
-        left = list(domains.values())
-        return _queens(
-            left, (index, left[index][0]) if index is not None and len(left[index]) == 1 else None
+        cells = [[domains[name] for name in names[r * side : (r + 1) * side]] for r in range(side)]
+        words = ["given" if len(first[name]) == 1 else view.status(name) for name in names]
+        return replace(
+            _grid(cells, (), max(max(values, default=0) for values in first.values())),
+            focus=divmod(names.index(about), side) if about in domains else None,
+            meanings={divmod(i, side): word for i, word in enumerate(words) if word},
+            row_labels=[f"r{i + 1}" for i in range(side)],
+            column_labels=[f"c{i + 1}" for i in range(side)],
         )
+    columns = set(range(len(names)))
+    if all(re.fullmatch(r"row\d+", name) and columns.issuperset(first[name]) for name in names):
+        return _queens(view)
+    return _table(view, first)
+
+
+def _table(view: SolverView, first: Domains) -> Board:
+    """A row for each variable, and a column for each value."""
     values = list(dict.fromkeys(v for each in first.values() for v in each[:MAX_SIDE]))[:MAX_SIDE]
     values.sort(key=lambda value: value if isinstance(value, int) else math.inf)
-    table = []
-    meanings: dict[tuple[int, int], str] = {}
-    for r, (name, remaining) in enumerate(list(domains.items())[:MAX_SIDE]):
-        table.append([text(name, 10), *(text(v, 8) if v in remaining else "" for v in values)])
-        kind = "chosen" if len(remaining) == 1 else "possible"
-        meanings |= {(r, c): kind for c, glyph in enumerate(table[-1]) if c and glyph}
-    return Board(
-        table, focus=None if index is None or index >= MAX_SIDE else (index, 0), meanings=meanings
-    )
+    names, rows, meanings = list(view.domains)[:MAX_SIDE], [], {}
+    for r, name in enumerate(names):
+        left, lost, status = view.domains[name], view.lost(name), view.status(name)
+        rows.append([text(value, 8) if value in left else "" for value in values])
+        for c, value in enumerate(values):
+            ground = status or "possible" if value in left else status * (not left)
+            meanings[r, c] = stacked(lost.get(value, ""), ground)
+    labels = {
+        "row_labels": [text(name, 16) for name in names],
+        "column_labels": [text(v, 8) for v in values],
+    }
+    return Board(rows, meanings=meanings, **labels)  # type: ignore[arg-type]
 
 
-def _grid(cells: Any, givens: Any, largest: int, focus: tuple[int, int] | None = None) -> Board:
+def _grid(cells: Any, givens: Any, largest: int) -> Board:
     """Each cell's one value, or its candidates in small print."""
     side, across = len(cells), math.ceil(math.sqrt(largest))
 
@@ -100,17 +136,27 @@ def _grid(cells: Any, givens: Any, largest: int, focus: tuple[int, int] | None =
     tall = max(n for n in range(1, math.isqrt(side) + 1) if side % n == 0)
     box = (tall, side // tall) if largest <= side and tall > 1 else (side, side)
     shaded = {(r, c): "given" for r, row in enumerate(givens) for c, v in enumerate(row) if v}
-    return Board([list(map(glyph, row)) for row in cells], focus=focus, box=box, meanings=shaded)
+    return Board([list(map(glyph, row)) for row in cells], box=box, meanings=shaded)
 
 
-def _queens(columns: Sequence[Sequence[int]], focus: tuple[int, int] | None = None) -> Board:
-    side = len(columns)
-    rows = [
-        [("Q" if len(left) == 1 else "?") if c in left else "." for c in range(side)]
-        for left in columns
-    ]
-    legend = {"Q": "queen", "?": "candidate", ".": "empty"}
-    return Board(rows, legend, focus=focus, box=(side, side), chequered=True)
+def _queens(view: SolverView) -> Board:
+    side, rows, meanings = len(view.domains), [], {}
+    legend = {"Q": "queen", "o": "last candidate", "?": "candidate", ".": "empty"}
+    for r, (name, left) in enumerate(view.domains.items()):
+        glyph = "Q" if name in view.assigned else "o" if len(left) == 1 else "?"
+        rows.append([glyph if c in left else "." for c in range(side)])
+        lost, status = view.lost(name), view.status(name)
+        ground = status if status in ("no value left", "jumped over") else ""
+        for c in range(side) if lost or ground else ():
+            meanings[r, c] = stacked(lost.get(c) or legend[rows[r][c]], ground) or "empty"
+    about = view.step and view.step.variable
+    focus = (
+        (list(view.domains).index(about), view.domains[about][0])
+        if about in view.assigned
+        else None
+    )
+    labels = {"row_labels": list(view.domains), "column_labels": range(side)}
+    return Board(rows, legend, "", focus, (side, side), True, meanings=meanings, **labels)  # type: ignore[arg-type]
 
 
 def _as_graph(graph: Any) -> Any:
@@ -120,13 +166,13 @@ def _as_graph(graph: Any) -> Any:
     return graph if isinstance(graph, nx.Graph) else nx.Graph(graph)
 
 
-def _coloured(graph: Any, left: Domains, focus: Any = None) -> Network:
+def _coloured(graph: Any, left: Domains, first: Domains | None = None) -> Network:
     """A node with one colour is filled with it. One with several shows their initials."""
     graph = _as_graph(graph)
-    colours = sorted({text(colour) for values in left.values() for colour in values})
+    colours = sorted({text(colour) for values in (first or left).values() for colour in values})
     initials = {colour: colour[:1].upper() for colour in colours}
     if len(set(initials.values())) < len(colours):
         initials = {colour: colour for colour in colours}
     nodes = {node: "".join(initials[text(c)] for c in left.get(node, ())) for node in graph}
     legend = {glyph: c if c.isalpha() else f"colour {c}" for c, glyph in initials.items()}
-    return Network(nodes, list(graph.edges()), legend, focus=focus)
+    return Network(nodes, list(graph.edges()), legend)

@@ -17,7 +17,7 @@ from matplotlib.transforms import AffineDeltaTransform
 from peaslab.common import InputError, brief
 from peaslab.common.text import printable
 from peaslab.environments.core.pictures import Cells, Network, Picture
-from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows
+from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows, numbers_of
 from peaslab.views.drawing.theme import SHAPES, Look, Mark, looks, palette
 
 MAX_SIDE = 64  # a longer grid is drawn as plain colour, one pixel a cell
@@ -82,6 +82,11 @@ def paint(
         for cell, where in corners.items():
             _mark(ax, look[cell], where, colours, isinstance(picture, Network))
 
+    if picture.path:
+        way = [corner(places, cell) for cell in numbers_of(picture, picture.path, width)]
+        line = LineCollection([np.add(way, 0.5)], colors=colours["blue"], linewidths=4)
+        line.set_zorder(3.5 if isinstance(picture, Cells) else 0.5)
+        ax.add_collection(line, autolim=False)
     if (focus := focus_of(picture, width)) >= 0:
         left, top = corner(places, focus)
         r, c = (0, focus) if isinstance(picture, Network) else divmod(focus, width)
@@ -91,7 +96,8 @@ def paint(
             box = Rectangle((left + (1 - side) / 2, top + (1 - side) / 2), side, side, zorder=6)
             box.set(fill=False, edgecolor=colours["red"], linewidth=2)
             ax.add_artist(box)
-    ax.set(xlim=(-0.05, width + 0.05), ylim=(height + 0.05, -0.05), aspect="equal")
+    beside, below = (0, 0) if large else _labels(ax, places, colours)
+    ax.set(xlim=(-0.05 - beside, width + 0.05), ylim=(height + below + 0.05, -0.05), aspect="equal")
     ax.set_axis_off()
 
 
@@ -146,17 +152,33 @@ def drawable(text: str, instead: str = "?") -> str:
 
 
 def _mark(ax: Axes, look: Look, where: Any, colours: Mapping[str, str], round_: bool) -> None:
-    for shape, colour, _ in look.layers:
-        outlines = [polygon(part) for part in SHAPES[shape]]
+    for (shape, colour, _), (x, y, side) in zip(look.layers, look.boxes, strict=True):
+        outlines = [
+            polygon((x + u * side, y + v * side) for u, v in part) for part in SHAPES[shape]
+        ]
         for path in [Path.circle((0.5, 0.5), 0.48)] if round_ and shape == "fill" else outlines:
             stamp(ax, [path], where, colours[colour])
     if look.text.strip():
         lines = look.text.split("\n")
-        room = 0.8 if any(shape not in ("none", "fill") for shape, *_ in look.layers) else 1
+        x, y, room = look.text_box
+        where = np.add(where, (x + room / 2 - 0.5, y + room / 2 - 0.5))
         height = room * min(0.55, 1.2 / max(map(len, lines)), 0.8 / len(lines))
         text = drawable(look.text, look.meaning[:1].upper() or "?")
         path = lettering(text, height, bold=len(lines) == 1)
         stamp(ax, [path], where, colours["faint" if len(lines) > 1 else look.ink], zorder=4)
+
+
+def _labels(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> tuple[float, float]:
+    """Write a grid's labels, and say how much room they take on its left and below it."""
+    rows, columns = places.get("rows", ()), places.get("columns", ())
+    beside = 0.2 + 0.2 * max(map(len, rows)) if rows else 0
+    words = [(word, 0.3, (-0.5 - beside / 2, y)) for y, word in enumerate(rows)]
+    size = min(0.3, 1.4 / max([1, *map(len, columns)]))
+    words += [(word, size, (x, places["height"] - 0.25)) for x, word in enumerate(columns)]
+    if words := [word for word in words if word[0].strip()]:
+        paths = [lettering(word, height) for word, height, _ in words]
+        stamp(ax, paths, [where for *_, where in words], colours["faint"])
+    return beside, 0.5 * bool(columns)
 
 
 def _grid(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> None:
@@ -178,6 +200,9 @@ def _graph(ax: Axes, places: Mapping[str, Any], colours: Mapping[str, str]) -> N
     lines = [(corners[a] + 0.5, corners[b] + 0.5) for a, b in places["edges"]]
     roads = LineCollection(lines, colors=colours["faint"], alpha=0.5, zorder=0)
     ax.add_collection(roads, autolim=False)
+    if places["heads"]:
+        heads = list(map(polygon, places["heads"]))
+        stamp(ax, heads, [(0, 0)] * len(heads), colours["faint"], zorder=1)
     disc = Path.circle((0.5, 0.5), 0.5)
     stamp(ax, [disc], corners, colours["floor"], edgecolors=colours["faint"], lw=0.6, zorder=1)
     for kind, height, colour in (("lengths", 0.36, "faint"), ("names", 0.42, "ink")):

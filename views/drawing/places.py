@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from peaslab.environments.core.pictures import Cells, Network, Picture, picture_of
+from peaslab.environments.core.pictures import Network, Picture, picture_of
 
 
 def place_of(world: Any, state: Any) -> Any:
@@ -27,8 +27,13 @@ def backdrop(world: Any, first: Any, others: Iterable[Any]) -> Picture:
     other: Any = picture_of(world, elsewhere)
     if isinstance(picture, Network):
         return replace(
-            picture, nodes={**picture.nodes, here: other.nodes[here]}, focus=None, caption=""
+            picture,
+            nodes={**picture.nodes, here: other.nodes[here]},
+            focus=None,
+            caption="",
+            meanings={},
         )
     rows, (r, c) = list(picture.rows), here
     rows[r] = [*rows[r][:c], other.rows[r][c], *rows[r][c + 1 :]]
-    return Cells(rows, {**other.legend, **picture.legend})
+    legend = {**other.legend, **picture.legend}
+    return replace(picture, rows=rows, legend=legend, caption="", focus=None, meanings={})

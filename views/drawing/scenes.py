@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from peaslab.common.text import printable
@@ -16,24 +16,22 @@ MAX_ARRANGED = 400  # a larger graph without positions is laid out on a spiral
 
 @dataclass(frozen=True)
 class Board(Cells):
-    """Cells with heavy lines around boxes, and with meanings that go by place, not by glyph."""
+    """Cells with heavy lines around boxes."""
 
     box: tuple[int, int] | None = None  # rows and columns
-    meanings: Mapping[tuple[int, int], str] = field(default_factory=dict)
     chequered: bool = False
 
 
 def mark_rows(picture: Picture) -> Sequence[Sequence[Any]]:
     """The picture's rows, of glyphs or of marks. A graph's nodes are one row."""
-    if isinstance(picture, Network):
-        return [tuple(picture.nodes.values())]
-    if not isinstance(picture, Board):
-        return picture.rows if len(picture.rows) else [()]
     special = picture.meanings
-    return [
-        [(glyph, special[r, c]) if (r, c) in special else glyph for c, glyph in enumerate(row)]
-        for r, row in enumerate(picture.rows)
-    ]
+    if isinstance(picture, Network):
+        nodes = picture.nodes.items()
+        return [tuple((glyph, special[at]) if at in special else glyph for at, glyph in nodes)]
+    rows: list[Any] = list(picture.rows)
+    for r in {r for r, _ in special if 0 <= r < len(rows)}:
+        rows[r] = [(g, special[r, c]) if (r, c) in special else g for c, g in enumerate(rows[r])]
+    return rows or [()]
 
 
 def as_mark(cell: Any, legend: Mapping[str, str]) -> Mark:
@@ -45,17 +43,23 @@ def outline(picture: Picture) -> tuple[Any, ...]:
     """Equal for two pictures that have the same layout."""
     if isinstance(picture, Network):
         positions = [(node, _point(point)) for node, point in (picture.positions or {}).items()]
-        return list(picture.nodes), list(picture.edges), positions
+        return list(picture.nodes), list(picture.edges), positions, picture.directed
     width = max(map(len, picture.rows), default=0)
     rules = (picture.box, picture.chequered) if isinstance(picture, Board) else (None, False)
-    return max(width, 1), max(len(picture.rows), 1), *rules
+    labels = tuple(picture.row_labels), tuple(picture.column_labels), picture.naming
+    return max(width, 1), max(len(picture.rows), 1), *rules, *labels
+
+
+def numbers_of(picture: Picture, places: Iterable[Any], width: int) -> list[int]:
+    """The number of each cell or node, or -1 for a place that is not in the picture."""
+    if isinstance(picture, Network):
+        index = {node: i for i, node in enumerate(picture.nodes)}
+        return [index.get(place, -1) for place in places]
+    return [-1 if place is None else int(place[0] * width + place[1]) for place in places]
 
 
 def focus_of(picture: Picture, width: int) -> int:
-    """The number of the cell or the node in focus, or -1."""
-    if isinstance(picture, Network):
-        return list(picture.nodes).index(picture.focus) if picture.focus in picture.nodes else -1
-    return -1 if picture.focus is None else int(picture.focus[0] * width + picture.focus[1])
+    return numbers_of(picture, [picture.focus], width)[0]
 
 
 def _point(position: Any) -> tuple[float, float] | None:
@@ -72,7 +76,16 @@ def _point(position: Any) -> tuple[float, float] | None:
 def layout(picture: Picture) -> dict[str, Any]:
     """The size in cells and, for a graph, each node's top left corner, the edges and the words."""
     if isinstance(picture, Cells):
-        return dict(zip(("width", "height", "box", "chequered"), outline(picture), strict=True))
+        width, height, box, chequered, rows, columns, naming = outline(picture)
+        return {
+            "width": width,
+            "height": height,
+            "box": box,
+            "chequered": chequered,
+            "rows": [printable(label)[:24] for label in rows[:height]],
+            "columns": [printable(label)[:24] for label in columns[:width]],
+            "naming": printable(naming),
+        }
     from peaslab.views.drawing.labels import edge_labels, node_labels
 
     index = {node: i for i, node in enumerate(picture.nodes)}
@@ -102,9 +115,19 @@ def layout(picture: Picture) -> dict[str, Any]:
         "height": max(y for _, y, _ in spots) + 0.7 - top,
         "places": [moved(x - 0.5, y - 0.5) for x, y in centres],
         "edges": ends,
+        "heads": [
+            _head(*(moved(*centres[end]) for end in pair)) for pair in ends * picture.directed
+        ],
         "names": [moved(*label) for label in labels],
         "lengths": [moved(*label) for label in lengths],
     }
+
+
+def _head(tail: Sequence[float], tip: Sequence[float]) -> list[tuple[float, float]]:
+    """The corners of an arrowhead that touches the node at `tip`."""
+    way = complex(tip[0] - tail[0], tip[1] - tail[1])
+    corners = [complex(*tip) - way / (abs(way) or 1) * z for z in (0.5, 0.9 + 0.16j, 0.9 - 0.16j)]
+    return [(round(z.real, 2), round(z.imag, 2)) for z in corners]
 
 
 def arrange(count: int, edges: Sequence[tuple[int, int]]) -> list[tuple[float, float]]:

@@ -12,10 +12,10 @@ from typing import Any
 from peaslab.common import progress
 from peaslab.common.text import number, printable
 from peaslab.environments.core.pictures import Cells, Network, Picture
-from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows, outline
+from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows, numbers_of, outline
 from peaslab.views.drawing.theme import SERIES, SHAPES, Mark, looks, palette
 from peaslab.views.notes import note
-from peaslab.views.replays.frames import Track
+from peaslab.views.replays.frames import MAX_PLAYERS, Track
 
 BLANK: Mark = ("", "")
 
@@ -39,7 +39,10 @@ class Film:
         self.cells: dict[int, list[int]] = {}  # each row's marks, as the player has them now
 
     def changes(self, picture: Picture) -> list[Any]:
-        """[layout, focus, caption, changes]. A change is a gap between cells and a new mark."""
+        """[layout, focus, caption, changes], and the players' cells and the path if it has them.
+
+        A change is a gap between cells and a new mark.
+        """
         if (shape := outline(picture)) != self.outline:
             self.outline, self.layout, self.rows, self.cells = shape, len(self.layouts), [], {}
             self.layouts.append(layout(picture))
@@ -60,7 +63,15 @@ class Film:
                 changes += r * width + c - last, marks[c]
                 last = r * width + c
         self.rows = rows
-        return [self.layout, focus_of(picture, width), printable(picture.caption), changes]
+        shot = [self.layout, focus_of(picture, width), printable(picture.caption), changes]
+        if picture.players or picture.path:
+            few = picture.players if len(picture.players) <= MAX_PLAYERS else {}
+            cells = numbers_of(picture, few.values(), width)
+            shot += (
+                dict(zip(map(str, few), cells, strict=True)),
+                numbers_of(picture, picture.path, width),
+            )
+        return shot
 
 
 def encode(tracks: Sequence[Track]) -> dict[str, Any]:

@@ -147,7 +147,9 @@ def _lines(frame: Frame) -> list[tuple[str, str]]:
         match note(value):
             case [str(heading), {"bars": bars}]:
                 lines.append((label, text(heading, LETTERS)))
-                for name, worth, length, _ in sorted(bars, key=lambda bar: -float(bar[1]))[:4]:
+                for name, worth, length, _ in sorted(bars, key=lambda bar: (not bar[3], -bar[2]))[
+                    :4
+                ]:
                     bar = ("▬" if length > 0 else "▭") * round(16 * abs(length))  # a loss is hollow
                     lines.append((f"  {text(name, 8)}", f"{bar} {worth}".strip()))
             case _:

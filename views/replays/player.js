@@ -1,45 +1,8 @@
 // The player: builds a panel for each track, and moves them all through time together.
-// Text from the episode only ever goes in through textContent, so it can never become markup.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
 const DASHES = [["solid", []], ["dashed", [7, 5]], ["dotted", [1, 4]]];
-
-function make(tag, className = "", ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children); // a string becomes a text node
-  return element;
-}
-
-/** A note, in one of the forms that notes.py gives. */
-function render(note) {
-  if (typeof note === "string") return make("div", /\n.*(  |[│├└])/s.test(note) ? "lines" : "text", note);
-  if (Array.isArray(note)) return make("div", "", ...note.map(render));
-  if (note.chips) return make("div", "chips", ...note.chips.map((text) => make("span", "", text)));
-  if (note.tree) {
-    const tree = make("div", "tree", ...note.tree.map(([stem, text, style]) => make("div", "", stem, make("span", style, text))));
-    requestAnimationFrame(() => tree.querySelector(".now")?.scrollIntoView({ block: "nearest" }));
-    return tree;
-  }
-  if (note.fields) {
-    const rows = note.fields.map(([name, value]) => make("tr", "", make("th", "", name), make("td", "", render(value))));
-    return make("table", "", ...rows);
-  }
-  if (note.bars) {
-    // Bars grow from a line at zero: losses to the left, and gains to the right.
-    const lengths = note.bars.map((bar) => bar[2]), low = Math.min(0, ...lengths);
-    const share = (length) => `${(100 * length) / (Math.max(0, ...lengths) - low || 1)}%`;
-    return make("div", "bars", ...note.bars.flatMap(([name, value, length, isBest]) => {
-      const best = isBest ? "best" : "", bar = make("i", best), zero = make("b");
-      Object.assign(bar.style, { left: share(Math.min(length, 0) - low), width: share(Math.abs(length)) });
-      zero.style.left = share(-low);
-      return [make("span", best, name), make("div", "", bar, zero), make("span", `value ${best}`, value)];
-    }));
-  }
-  const line = [note.claim, make("small", "", note.by)];
-  if (!note.from.length) return make("div", "", ...line);
-  return Object.assign(make("details", "", make("summary", "", ...line), ...note.from.map(render)), { open: true });
-}
 
 class Panel {
   constructor(track, index, data, painter) {
@@ -56,15 +19,18 @@ class Panel {
     });
     this.legend = this.keys().map((look) => ({ look, canvas: make("canvas") }));
     this.score = make("span", "score");
-    this.notes = make("div", "notes");
+    this.notes = new Notes();
+    const layouts = this.frames.flatMap(([shots]) => Object.values(shots).map((shot) => shot[0]));
+    const namings = new Set([...new Set(layouts)].map((number) => data.layouts[number].naming).filter(Boolean));
     const key = make("span", "key");
     Object.assign(key.style, { color: `var(--${this.colour})`, borderTopStyle: this.dash[0] });
     this.element = make("section", labels.size ? "track" : "track unpictured",
       make("h2", "", data.tracks.length > 1 ? key : "", make("span", "name", track.name), this.score),
       make("div", "stage",
         make("div", "scenes", ...this.scenes.map((scene) => scene.figure)),
-        make("div", "legend", ...this.legend.map(({ look, canvas }) => make("span", "", canvas, look.meaning)))),
-      this.notes);
+        make("div", "legend", ...this.legend.map(({ look, canvas }) => make("span", "", canvas, look.meaning)),
+          ...[...namings].map((naming) => make("em", "", `squares are ${naming}`)))),
+      this.notes.element);
     const captioned = this.frames.some(([shots]) => Object.values(shots).some((shot) => shot[2]));
     this.element.classList.toggle("captioned", captioned);
   }
@@ -79,12 +45,20 @@ class Panel {
       for (const layer of look.layers) {
         const alone = look.layers.length === 1, meaning = layer[2];
         if (meaning === "empty" || (!alone && keys.has(meaning))) continue;
-        keys.set(meaning, { ...look, meaning, layers: [layer], text: alone ? look.text : "" });
+        const text = alone || look.layers.every(([shape]) => ["fill", "frame"].includes(shape)) && layer[0] === "fill" ? look.text : "";
+        if (!keys.get(meaning)?.alone) keys.set(meaning, { ...look, alone, meaning, layers: [layer], boxes: [[0, 0, 1]], text });
       }
+    }
+    const extra = (meaning, shape, colour) => keys.set(meaning, { meaning, layers: [[shape, colour]], boxes: [[0, 0, 1]], text: "" });
+    for (const { film } of this.scenes) {
+      film.shots.forEach((shot, t) => {
+        if (shot?.[5]?.length) extra("path", "line", "blue");
+        if (!keys.has("this step") && shot?.[1] >= 0 && !this.painter.isAgent(film.seek(t) && film.cells[shot[1]])) extra("this step", "frame", "red");
+      });
     }
     // A heat map's shades go last, from faint to strong.
     const heat = ({ layers: [[, colour]] }) => Number(colour.match(/^heat (\d)$/)?.[1] ?? 0);
-    return [...keys.values()].sort((a, b) => heat(a) - heat(b)).slice(0, 16);
+    return [...keys.values()].sort((a, b) => heat(a) - heat(b));
   }
 
   restyle() {
@@ -94,21 +68,34 @@ class Panel {
     }
   }
 
+  /** Write a frame's score and notes, and say whether the notes are new. */
   write(frame) {
     const [, cards, score] = this.frames[frame];
     this.score.textContent = score;
-    if (this.cards === String(cards)) return;
+    if (this.cards === String(cards)) return false;
     this.cards = String(cards);
-    this.notes.replaceChildren(...cards.map((number) => {
-      const [label, note] = this.data.notes[number], card = make("div", "note", make("h3", "", label), render(note));
-      card.dataset.label = label;
-      return card;
-    }));
+    this.notes.write(cards.map((number) => this.data.notes[number]));
+    return true;
+  }
+
+  /** The height that the notes need when folded, judged by the first frame and the wordiest few. */
+  measure() {
+    const sizes = (this.data.sizes ??= this.data.notes.map((note) => JSON.stringify(note).length));
+    const words = this.frames.map(([, cards], t) => [cards.reduce((sum, card) => sum + sizes[card], 0), t]);
+    const heights = [[0, 0], ...words.sort((a, b) => b[0] - a[0]).slice(0, 6)].map(([, t]) => {
+      this.cards = null;
+      this.write(t);
+      this.notes.fit(() => true);
+      const cards = [...this.notes.element.children].map((card) => card.getBoundingClientRect());
+      return cards.at(-1)?.bottom - cards[0]?.top || 0;
+    });
+    this.cards = null;
+    return Math.max(...heights);
   }
 
   show(time) {
     const frame = Math.min(time, this.frames.length - 1);
-    this.write(frame);
+    if (this.write(frame)) this.notes.fit();
     for (const { film, figure, caption } of this.scenes) {
       figure.hidden = !film.shots[frame];
       caption.textContent = film.shots[frame]?.[2] ?? "";
@@ -128,13 +115,20 @@ class Player {
     const scores = this.scored.flatMap((panel) => panel.frames.map((frame) => frame[3]));
     this.range = [Math.min, Math.max].map((pick) => scores.reduce((a, b) => pick(a, b), 0));
     byId("tracks").replaceChildren(...this.panels.map((panel) => panel.element));
+    byId("tracks").dataset.count = this.panels.length < 3 ? this.panels.length : "many";
+    byId("tracks").style.setProperty("--across", this.panels.length <= 5 ? this.panels.length : 4);
     byId("chart").hidden = this.range[0] === this.range[1];
     byId("scrubber").max = this.end;
     byId("speed").value = this.end > 3000 ? 100 : this.end > 600 ? 30 : this.end > 100 ? 10 : 3;
     byId("clock").style.minWidth = `${2 * this.end.toLocaleString("en").length + 7}ch`;
     this.listen();
-    this.time = Math.min(parseInt(location.hash.slice(1)) || data.start, this.end);
+    this.time = this.addressed() ?? data.start;
     this.setDark(matchMedia("(prefers-color-scheme: dark)").matches);
+  }
+
+  /** The step that the address names, as in replay.html#40. */
+  addressed() {
+    return /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : null;
   }
 
   listen() {
@@ -159,11 +153,11 @@ class Player {
     addEventListener("keydown", (event) => {
       const command = keys[event.key] ?? keys[event.key.toLowerCase()];
       if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (event.key === " " && event.target.closest?.("button, summary, select")) return; // it presses that
       event.preventDefault();
       command();
     });
-    // Some browsers press the focused button when Space comes up.
-    addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
+    addEventListener("hashchange", jump(() => this.addressed() ?? this.time));
     matchMedia("(prefers-color-scheme: dark)").onchange = (event) => this.setDark(event.matches);
     addEventListener("resize", () => this.setDark(this.dark));
   }
@@ -181,15 +175,8 @@ class Player {
 
   /** Side by side, the notes get the height that they seem to need and the pictures get the rest. */
   fit() {
-    let height = 0;
-    for (const panel of this.panels) {
-      for (const share of [0, 0.3, 0.6, 1]) {
-        panel.write(Math.round(share * (panel.frames.length - 1)));
-        const cards = [...panel.notes.children].map((card) => card.getBoundingClientRect());
-        height = Math.max(height, cards.at(-1)?.bottom - cards[0]?.top || 0);
-      }
-    }
-    byId("tracks").style.setProperty("--notes", `min(${Math.ceil(height) + 8}px, 50%)`);
+    const height = Math.max(...this.panels.map((panel) => panel.measure()));
+    byId("tracks").style.setProperty("--notes", `min(${Math.ceil(height) + 8}px, 58%)`);
   }
 
   setPlaying(playing) {

@@ -17,7 +17,8 @@ from peaslab.common.files import replacing
 from peaslab.environments.core.worlds import name_of
 from peaslab.views.markup import escape
 from peaslab.views.replays.encoding import encode
-from peaslab.views.replays.frames import Track, episode_track
+from peaslab.views.replays.episodes import episode_track
+from peaslab.views.replays.frames import Track
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,13 +53,13 @@ class Replay:
             title=escape(self.title),
             subtitle=escape(self.subtitle),
             style=_asset("player.css"),
-            script=_asset("scenes.js") + _asset("player.js"),
+            script="".join(map(_asset, ("scenes.js", "notes.js", "player.js"))),
             data=packed.decode(),
         )
 
     def _repr_html_(self) -> str:
         """The page in a frame, which keeps its keys and styles apart from the notebook's."""
-        height = 560 if len(self.tracks) == 1 else 720
+        height = 600 if len(self.tracks) == 1 else 720
         return (
             f'<iframe title="{escape(self.title)}" sandbox="allow-scripts" allowfullscreen '
             f'style="width:100%;height:{height}px;border:0" srcdoc="{html.escape(self.html())}">'
@@ -69,8 +70,14 @@ class Replay:
         return f"<Replay of {self.title}: {', '.join(track.name for track in self.tracks)}>"
 
 
-def replay(*episodes: Any, title: str = "", start: int = 0) -> Replay:
-    """Episodes side by side. To name the panels, pass one dictionary from names to episodes."""
+def replay(
+    *episodes: Any, title: str = "", start: int = 0, ending: Mapping[str, Any] | None = None
+) -> Replay:
+    """Episodes side by side. To name the panels, pass one dictionary from names to episodes.
+
+    The page opens at step `start`. `ending` adds notes to the last step, by their labels, such as
+    `{"End": "The agent crashed.", "Percept": percept}`.
+    """
     named = [("", episode) for episode in episodes]
     if len(episodes) == 1 and isinstance(episodes[0], Mapping):
         named = [(str(name), episode) for name, episode in episodes[0].items()]
@@ -78,13 +85,15 @@ def replay(*episodes: Any, title: str = "", start: int = 0) -> Replay:
         named = [("", episode) for episode in episodes[0]]
     if not named:
         raise InputError("There is nothing to replay; pass one episode or more.")
-    tracks = [episode_track(episode, name) for name, episode in named]
+    tracks = [episode_track(episode, name, ending) for name, episode in named]
     worlds = dict.fromkeys(name_of(episode.world) for _, episode in named)
     seeds = dict.fromkeys(
         f"seed {episode.seed}" + (f", episode {episode.number}" if episode.number else "")
         for _, episode in named
     )
-    return Replay(tracks, title or " and ".join(worlds), " and ".join(seeds), start)
+    discounts = dict.fromkeys(float(episode.world.discount) for _, episode in named)
+    remarks = [" and ".join(seeds), *(f"discount {each:g}" for each in discounts if each != 1)]
+    return Replay(tracks, title or " and ".join(worlds), ", ".join(remarks), start)
 
 
 def require_replay(path: str | PathLike[str]) -> None:

@@ -20,7 +20,7 @@ function fresh(canvas) {
 /** The cells of one picture at any frame, reached by applying changes or undoing them. */
 class Film {
   constructor(shots) {
-    this.shots = shots; // for each frame: [layout, focus, caption, changes], or nothing
+    this.shots = shots; // for each frame: [layout, focus, caption, changes, players, path], or nothing
     this.cells = [];
     this.undo = [];
     this.at = -1;
@@ -56,49 +56,75 @@ class Painter {
 
   /** One mark, in the square of side `size` whose top left corner is (x, y). */
   mark(pen, look, x, y, size) {
-    for (const [shape, colour] of look.layers) {
+    for (const [i, [shape, colour]] of look.layers.entries()) {
       if (shape === "none") continue;
+      const [left, top, side] = look.boxes[i];
       pen.save();
-      pen.translate(x, y);
-      pen.scale(size, size);
+      pen.translate(x + left * size, y + top * size);
+      pen.scale(size * side, size * side);
       pen.fillStyle = this.colours[colour];
       for (const path of this.paths[shape]) pen.fill(path);
       pen.restore();
     }
     if (!look.text.trim()) return;
     const lines = look.text.split("\n"), longest = Math.max(...lines.map((line) => [...line].length));
-    const room = look.layers.some(([shape]) => !["none", "fill"].includes(shape)) ? 0.8 : 1;
-    const height = size * room * Math.min(0.58, 1.35 / longest, 0.8 / lines.length);
+    const [left, top, room] = look.text_box, side = size * room;
+    const height = Math.min(side * Math.min(0.58, 1.35 / longest, 0.8 / lines.length), look.layers.length ? 64 : 40);
     pen.font = lines.length > 1 ? `${height}px monospace` : `600 ${height}px system-ui, sans-serif`;
     pen.fillStyle = this.colours[lines.length > 1 ? "faint" : look.ink];
     lines.forEach((line, i) => {
-      pen.fillText(line, x + size / 2, y + size / 2 + height * (i + 0.56 - lines.length / 2), size * 0.88);
+      pen.fillText(line, x + left * size + side / 2, y + top * size + side / 2 + height * (i + 0.56 - lines.length / 2), side * 0.88);
     });
   }
 
   scene(canvas, film, frame) {
     const [number, focus] = film.seek(frame), layout = this.data.layouts[number];
-    const { pen, width, height } = fresh(canvas);
+    const { pen, width: across, height: down } = fresh(canvas);
+    const letter = parseFloat(getComputedStyle(canvas).fontSize) * (across > 500 ? 1 : 0.8);
+    pen.font = `${letter}px system-ui, sans-serif`;
+    const widest = (labels = []) => labels.reduce((most, label) => Math.max(most, pen.measureText(label).width + 8), 0);
+    const beside = Math.min(widest(layout.rows), across / 3), below = layout.columns?.length ? letter * 1.4 : 0;
+    const width = across - beside, height = down - below;
     let size = Math.min((width - 4) / layout.width, (height - 4) / layout.height, height / 2.5 + 40);
     if (!(size > 0)) return;
     if (size >= SMALLEST) size = Math.floor(size);
-    const far = !layout.places && size < SMALLEST, room = width - size * layout.width;
-    const spare = far && focus >= 0 && room > 160 ? Math.min(room - 4, height / 2) : 0;
-    pen.translate((room - spare) >> 1, (height - size * layout.height) >> 1);
+    const far = !layout.places && size < SMALLEST;
+    if (far && focus >= 0 && width > 600) size = Math.min(size, (width - 220) / layout.width); // for the lens
+    const room = width - size * layout.width;
+    const spare = far && focus >= 0 && room > 160 ? Math.min(room - 4, height * 0.6) : 0;
+    pen.translate(Math.round(beside) + ((room - spare) >> 1), (height - size * layout.height) >> 1);
+    if (!layout.places) this.labels(pen, layout, size, letter, beside, widest(layout.columns));
     const corner = (cell) => layout.places?.[cell] ?? [cell % layout.width, Math.floor(cell / layout.width)];
     const centre = (cell) => corner(cell).map((value) => (value + 0.5) * size);
-    const trail = () => this.trail(pen, film, frame, centre, size, far ? 10000 : 12);
+    const trail = () => {
+      this.trails(pen, film, frame, centre, size, far ? 10000 : 12);
+      if (far || layout.places) path();
+    };
+    const path = () => this.line(pen, (film.shots[frame][5] ?? []).map(centre), this.colours.blue, Math.max(3, size / (layout.places ? 4 : 8)));
 
     if (layout.places) this.graph(pen, layout, film.cells, size, centre, trail);
     else if (far) this.map(pen, layout, film.cells, size, trail);
-    else this.grid(pen, layout, film.cells, size, [0, 0, layout.width, layout.height], trail);
+    else this.grid(pen, layout, film.cells, size, [0, 0, layout.width, layout.height], trail, path);
     if (focus < 0) return;
     if (far) this.lens(pen, layout, film.cells, size, corner(focus), spare);
     else if (!this.isAgent(film.cells[focus])) this.frame(pen, ...corner(focus).map((v) => v * size), size, "red", 3);
   }
 
+  /** The labels of a grid's rows and columns. Where they would touch, some are left out. */
+  labels(pen, layout, size, letter, beside, wide) {
+    const every = (room) => [1, 2, 5, 10, 20, 50, 100, 200, 500].find((gap) => gap * size >= room) ?? 1000;
+    const crowded = (labels) => labels.every((label) => /^\d+$/.test(label));
+    const shown = (labels, room) => [...labels.entries()].filter(([, label]) => !crowded(labels) || label % every(room) === 0);
+    pen.fillStyle = this.colours.faint;
+    for (const [x, label] of layout.columns.length ? shown(layout.columns, wide - 4) : []) {
+      pen.fillText(label, (x + 0.5) * size, layout.height * size + letter * 0.8, crowded(layout.columns) ? wide : Math.max(size - 2, 16));
+    }
+    if (!crowded(layout.rows)) pen.font = `${Math.min(letter, Math.max(size, 7))}px system-ui, sans-serif`;
+    for (const [y, label] of shown(layout.rows, letter)) pen.fillText(label, -beside / 2, (y + 0.5) * size, beside - 4);
+  }
+
   isAgent(mark) {
-    return this.data.looks[mark]?.meaning.startsWith("agent");
+    return this.data.looks[mark]?.layers.some(([, , word]) => word === "agent");
   }
 
   frame(pen, x, y, size, colour, thickness) {
@@ -107,21 +133,30 @@ class Painter {
     pen.strokeRect(x, y, size, size);
   }
 
-  /** A line through the places that the agent has just been. */
-  trail(pen, film, frame, centre, size, length) {
-    const [layout, focus] = film.shots[frame];
-    if (!this.isAgent(film.cells[focus])) return;
-    pen.beginPath();
-    for (let t = frame; t >= 0 && t > frame - length; t--) {
-      if (film.shots[t]?.[0] !== layout || film.shots[t][1] < 0) break;
-      pen.lineTo(...centre(film.shots[t][1]));
+  /** A line through the places that the agent, or each of the players, has just been. */
+  trails(pen, film, frame, centre, size, length) {
+    const [layout, focus, , , players] = film.shots[frame];
+    const finders = Object.keys(players ?? {}).map((player) => (shot) => shot[4]?.[player]);
+    if (!players && this.isAgent(film.cells[focus])) finders.push((shot) => shot[1]);
+    for (const find of finders) {
+      const points = [];
+      for (let t = frame; t >= 0 && t > frame - length; t--) {
+        if (film.shots[t]?.[0] !== layout || !(find(film.shots[t]) >= 0)) break;
+        points.push(centre(find(film.shots[t])));
+      }
+      this.line(pen, points, this.colours.blue + (size < SMALLEST ? "" : "55"), Math.max(2, size / 9));
     }
-    pen.strokeStyle = this.colours.blue + (size < SMALLEST ? "" : "55");
-    pen.lineWidth = Math.max(2, size / 9);
+  }
+
+  line(pen, points, colour, thickness) {
+    pen.beginPath();
+    for (const point of points) pen.lineTo(...point);
+    pen.strokeStyle = colour;
+    pen.lineWidth = thickness;
     pen.stroke();
   }
 
-  grid(pen, layout, cells, size, [left, top, columns, rows], trail) {
+  grid(pen, layout, cells, size, [left, top, columns, rows], trail, path) {
     pen.fillStyle = this.colours.floor;
     pen.fillRect(0, 0, columns * size, rows * size);
     pen.fillStyle = this.colours.line;
@@ -135,6 +170,7 @@ class Painter {
         this.mark(pen, look, x * size, y * size, size);
       }
     }
+    path?.();
     const rule = ([down, across], colour, thickness) => {
       pen.fillStyle = this.colours[colour];
       for (let x = 0; x <= columns; x += across) pen.fillRect(x * size - (thickness >> 1), 0, thickness, rows * size);
@@ -191,8 +227,10 @@ class Painter {
     pen.strokeStyle = this.colours.faint + "80";
     pen.lineWidth = Math.max(1, size / 14);
     pen.stroke();
+    pen.fillStyle = this.colours.faint;
+    for (const head of layout.heads) pen.fill(new Path2D(`M${head.map(([x, y]) => [x * size, y * size]).join("L")}z`));
     trail();
-    const height = Math.max(7, Math.min(size * 0.45, 28));
+    const height = Math.max(9, Math.min(size * 0.5, 28));
     const write = (words, x, y, tall, colour) => { // with a halo, so that a line does not strike it out
       pen.font = `${tall}px system-ui, sans-serif`;
       Object.assign(pen, { fillStyle: this.colours[colour], strokeStyle: this.colours.page, lineWidth: tall / 3 });
@@ -202,10 +240,11 @@ class Painter {
     for (const [x, y, length] of layout.lengths) write(length, x * size, y * size, height * 0.85, "faint");
     for (const [x, y, name] of layout.names) write(name, x * size, y * size, height, "ink");
     layout.places.forEach(([x, y], node) => {
-      const look = this.data.looks[cells[node] ?? 0], layers = look.layers.filter(([shape]) => shape !== "fill");
+      const look = this.data.looks[cells[node] ?? 0];
+      const layers = look.layers.map(([shape, colour]) => [shape === "fill" ? "none" : shape, colour]);
       pen.beginPath();
       pen.arc(...centre(node), size / 2, 0, 2 * Math.PI);
-      pen.fillStyle = this.colours[look.layers.find(([shape]) => shape === "fill")?.[1] ?? "floor"];
+      pen.fillStyle = this.colours[look.layers.findLast(([shape]) => shape === "fill")?.[1] ?? "floor"];
       pen.fill();
       pen.strokeStyle = this.colours.faint;
       pen.lineWidth = Math.min(1, size / 12);

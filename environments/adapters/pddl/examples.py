@@ -82,7 +82,8 @@ class BlocksWorld(PlanningWorld):
             for height, under in enumerate(tower, start=1):
                 rows[-height][column] = under
                 tower += [above for above in self.blocks if f"On({above}, {under})" in state]
-        return Cells(rows, dict.fromkeys(self.blocks, "block"))
+        labels = ["hand", *[""] * (len(rows) - 2), "on the table"]
+        return Cells(rows, dict.fromkeys(self.blocks, "block"), row_labels=labels)
 
 
 class AirCargo(PlanningWorld):
@@ -141,8 +142,13 @@ class ParkingValet(PlanningWorld):
                     for spot, shown in zip(spots, row[1:], strict=True)
                 ]
         due = [car for car in self.cars if f"Due({car})" in state]
-        legend = dict.fromkeys(self.cars, "car") | dict.fromkeys(due, "goal") | {".": "empty"}
-        return Cells(rows, legend, f"car {due[0]} is wanted" if due else "all are handed over")
+        legend = (
+            dict.fromkeys(self.cars, "car") | dict.fromkeys(due, "car on wanted") | {".": "empty"}
+        )
+        caption = f"car {due[0]} is wanted" if due else "all are handed over"
+        lanes = [f"L{i + 1}" for i in range(len(rows))]
+        spots = ["aisle", *range(1, max(map(len, rows)))]
+        return Cells(rows, legend, caption, row_labels=lanes, column_labels=spots)
 
 
 def _groups(text: str, option: str, spare: str = "") -> list[str]:

@@ -33,7 +33,7 @@ def purposes(
                 served.setdefault(needed.pop(literal), []).append(written)
         links = [
             f"{' and '.join(facts)} for "
-            + ("the goal" if user == len(actions) else f"step {user + 1}, {actions[user].name}")
+            + ("the goal" if user == len(actions) else f"action {user + 1}, {actions[user].name}")
             for user, facts in sorted(served.items())
         ]
         said.append("gives " + "; ".join(links) if links else "no later condition needs its facts")

@@ -8,7 +8,6 @@ import networkx as nx
 
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_positive, require_sizes
-from peaslab.environments.core.pictures import Cells, Network, Picture
 
 BAYS_PER_JUNCTION, MAX_BAYS = 10, 20_000
 PLACES = ("entrance", "exit", "door")
@@ -87,20 +86,6 @@ class Site:
             self._nearest[start] = [self.bays_at[junction] for junction in sorted(far, key=far.get)]
         return self._nearest[start]
 
-    def draw(self, marks: Mapping[Any, str], free: int, caption: str) -> Picture:
-        """Each junction shows its mark or else its free bays, where + is more than 9."""
-        glyphs = {
-            junction: "#123456789+"[min((bays & free).bit_count(), 10)] if bays else "."
-            for junction, bays in self.bays_at.items()
-        } | dict(marks)
-        legend = {"*": "car", "!": "pedestrian", "#": "full", ".": "empty", " ": "wall"}
-        if not all(map(_is_square, glyphs)):
-            positions = nx.get_node_attributes(self.graph, "pos")
-            placed = positions if len(positions) == len(glyphs) else None
-            return Network(glyphs, list(self.graph.edges), legend, caption, None, placed)
-        rows, columns = (range(max(side) + 1) for side in zip(*glyphs, strict=True))
-        return Cells([[glyphs.get((r, c), " ") for c in columns] for r in rows], legend, caption)
-
     def _place(self, name: str) -> Any:
         place = self.graph.graph.get(name)
         if place not in self.graph:
@@ -125,8 +110,3 @@ class Site:
 def lowest(bays: int) -> int:
     """The number of the first bay in a set."""
     return (bays & -bays).bit_length() - 1
-
-
-def _is_square(junction: Any) -> bool:
-    pair = isinstance(junction, tuple) and len(junction) == 2
-    return pair and all(isinstance(side, int) and 0 <= side < 1000 for side in junction)

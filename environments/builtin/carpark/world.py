@@ -8,6 +8,7 @@ from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_not_negative, require_positive
 from peaslab.environments.builtin.carpark.driving import Driving, Sight
 from peaslab.environments.builtin.carpark.permits import RULES, SHARES, Permits
+from peaslab.environments.builtin.carpark.plans import site_plan
 from peaslab.environments.builtin.carpark.sites import Site, aisles
 from peaslab.environments.builtin.carpark.traffic import Scene, Traffic
 from peaslab.environments.core.many_agents import ManyAgentWorld
@@ -107,10 +108,9 @@ class CarPark(ManyAgentWorld):
         return Traffic(self)
 
     def picture(self, state: Scene) -> Picture:
-        marks = dict.fromkeys(state.pedestrians, "!") | {at: "*" for _, at in state.cars}
         hours, minutes = divmod(int(state.time), 60)
         caption = f"{hours}:{minutes:02}  {state.free.bit_count()} free, {state.queue} queueing"
-        return self.site.draw(marks, state.free, caption)
+        return site_plan(self.site).draw(state, caption)
 
 
 def _checked_shares(permits: Any) -> dict[str, float]:

@@ -1,8 +1,9 @@
 """Games of making a line on a board: tic-tac-toe and Connect Four."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from peaslab.common.checks import require_sizes
@@ -50,7 +51,9 @@ class TicTacToe(WinLoseGame):
 
     def picture(self, state: str) -> Cells:
         glyphs = [str(square) if mark == "." else mark for square, mark in enumerate(state, 1)]
-        return Cells([glyphs[:3], glyphs[3:6], glyphs[6:]], LEGEND)
+        lines = [line for line in LINES if {state[i] for i in line} in ({"X"}, {"O"})]
+        won = {divmod(i, 3): f"player {state[i]} on winning line" for line in lines for i in line}
+        return Cells([glyphs[:3], glyphs[3:6], glyphs[6:]], LEGEND, meanings=won)
 
 
 @cache
@@ -145,7 +148,17 @@ class ConnectFour(WinLoseGame):
         downwards = reversed(range(self.rows))
         rows = [[glyph(bottom << row) for bottom in self.bottom.values()] for row in downwards]
         numbers = list(map(str, self.actions))
-        return Cells([*rows, numbers], LEGEND)
+        won = dict.fromkeys(self._fours(state), f"player {state.winner} on winning line")
+        return Cells([*rows, numbers], LEGEND, meanings=won)
+
+    def _fours(self, state: Discs) -> Iterator[tuple[int, int]]:
+        """The (row, column) in the picture of each disc in a line of four."""
+        discs = state.x if state.winner == "X" else state.o
+        for first, shift in product(range(discs.bit_length() if state.winner else 0), self.shifts):
+            line = range(first, first + 4 * shift, shift)
+            if all(discs >> bit & 1 for bit in line):
+                places = (divmod(bit, self.rows + 1) for bit in line)
+                yield from ((self.rows - 1 - height, column) for column, height in places)
 
     def _has_four(self, discs: int) -> bool:
         for shift in self.shifts:

@@ -121,6 +121,11 @@ class Pig(WinLoseGame):
         lead = state.mine + state.stake - state.theirs + (-4 if state.stake else 4)
         return (lead if player == state.turn else -lead) / (self.target + 5)
 
+    def describe_step(self, state: Points, action: Any, next_state: Points) -> str:
+        if action != {state.turn: "roll"}:
+            return ""
+        return f"rolled a {next_state.stake - state.stake if next_state.stake else 1}"
+
     def picture(self, state: Points) -> Cells:
         length = min(self.target, 50)
 

@@ -75,7 +75,12 @@ class PrisonersDilemma(ManyAgentEnvironment):
 
     def picture(self, state: LastRound) -> Cells:
         glyphs = [move[0].upper() if move else "." for move in (state.mine, state.theirs)]
-        caption = f"{state.played} of {self.rounds} rounds played"
+        caption = f"{state.played} of {self.rounds} rounds played" + "; the latest is shown" * bool(
+            state.played
+        )
         return Cells(
-            [glyphs], {"C": "player cooperating", "D": "player defecting", ".": "empty"}, caption
+            [glyphs],
+            {"C": "player cooperating", "D": "player defecting", ".": "empty"},
+            caption,
+            column_labels=self.players,
         )

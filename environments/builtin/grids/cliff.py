@@ -61,4 +61,4 @@ class CliffWalking(Environment):
         rows = [["."] * self.columns for _ in range(self.rows - 1)]
         rows.append([".", *"!" * (self.columns - 2), "@"])
         rows[state[0]][state[1]] = "*"
-        return Cells(rows, LEGEND, focus=state)
+        return Cells(rows, LEGEND, focus=state).by_row_and_column()

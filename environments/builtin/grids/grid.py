@@ -17,12 +17,13 @@ from peaslab.environments.builtin.layouts import (
     Layout,
     Square,
     read_layout,
+    slipped,
     steps_to_cross,
     veer,
 )
 from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.pictures import Cells
+from peaslab.environments.core.pictures import Cells, stacked
 
 SYMBOLS = {"*": "start", "+": "goal", "-": "pit", "#": "wall", ".": "empty"}
 FOUR_BY_THREE = """
@@ -169,7 +170,14 @@ class GridWorld(Environment):
             row, column = self.focus(square)
             rows[row] = rows[row][:column] + glyph + rows[row][column + 1 :]
         legend = {"*": "agent", "+": "goal", "-": "danger", "#": "wall", ".": "empty"}
-        return Cells(rows, legend, focus=self.focus(state))
+        under = "goal" if state in self.goals else "danger" if state in self.pits else ""
+        here = self.focus(state)
+        cells = Cells(rows, legend, focus=here, meanings={here: stacked("agent", under)})
+        return cells.by_x_and_y(upwards=self.origin == "bottom")
+
+    def describe_step(self, state: Square, action: str, next_state: Square) -> str:
+        slip = slipped(self._move, state, action, next_state)
+        return " and ".join(filter(None, (slip, "hit a wall" * (next_state == state))))
 
     def _aim(self, start: Square, goals: Sequence[Square]) -> None:
         self.first, self.goals = self.square(start), frozenset(map(self.square, goals))

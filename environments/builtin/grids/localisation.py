@@ -18,7 +18,7 @@ from peaslab.environments.builtin.layouts import (
 )
 from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.pictures import Cells, heat_map
+from peaslab.environments.core.pictures import Cells, heat_map, stacked
 from peaslab.probability.distributions import Distribution, uniform, weighted
 
 SYMBOLS = {"*": "a possible start", "+": "goal", "#": "wall", ".": "empty"}
@@ -102,11 +102,13 @@ class Localisation(Environment):
     def picture(self, state: Square) -> Cells:
         rows, (r, c) = list(self.rows), state
         rows[r] = rows[r][:c] + "*" + rows[r][c + 1 :]
-        return Cells(rows, LEGEND, focus=state)
+        here = {state: stacked("agent", "goal" * (state in self.goals))}
+        return Cells(rows, LEGEND, focus=state, meanings=here).by_row_and_column()
 
     def belief_picture(self, belief: Mapping[Square, float]) -> Cells | None:
         about_squares = self.free.issuperset(belief)  # an agent may have beliefs of its own kind
-        return heat_map(Cells(self.rows, LEGEND), belief) if about_squares else None
+        maze = Cells(self.rows, LEGEND).by_row_and_column()
+        return heat_map(maze, belief) if about_squares else None
 
     def _move(self, square: Square, heading: str) -> Square:
         down, right = COMPASS[heading]

@@ -16,12 +16,13 @@ from peaslab.environments.builtin.layouts import (
     Square,
     read_layout,
     require_size,
+    slipped,
     steps_to_cross,
     veer,
 )
 from peaslab.environments.builtin.options import FixedOption, furnish
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.pictures import Cells
+from peaslab.environments.core.pictures import Cells, stacked
 from peaslab.probability.streams import Stream, episode_key
 
 SYMBOLS = {"*": "start", "@": "owner", "#": "car", "!": "pedestrian", ".": "empty"}
@@ -203,7 +204,14 @@ class ParkingLot(Environment):
         row, column = state
         rows[row] = rows[row][:column] + "*" + rows[row][column + 1 :]
         legend = {"*": "agent", "@": "owner", "#": "car", "!": "pedestrian", ".": "empty"}
-        return Cells(rows, legend, focus=state)
+        here = {state: stacked("agent", self.kind(state))}
+        return Cells(rows, legend, focus=state, meanings=here).by_row_and_column()
+
+    def describe_step(self, state: Square, action: str, next_state: Square) -> str:
+        kind = "edge" if next_state == state else self.kind(next_state)
+        hit = {"car": "hit a car", "pedestrian": "hit a pedestrian", "edge": "hit the edge"}
+        slip = slipped(self._drive, state, action, next_state)
+        return " and ".join(filter(None, (slip, hit.get(kind))))
 
     def focus(self, state: Square) -> Square:
         """The row and column of the picture that a state is at."""

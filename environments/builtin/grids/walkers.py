@@ -80,7 +80,8 @@ class Walkers(ManyAgentSimulator):
         counts = Counter(state)
         glyphs = [".o23456789"[min(counts[square], 9)] for square in self.squares]
         rows = [glyphs[first : first + self.width] for first in range(0, len(glyphs), self.width)]
-        return Cells(rows, {".": "empty", "o": "agent"})
+        legend = {".": "empty"} | dict.fromkeys("o23456789", "agent")
+        return Cells(rows, legend).by_x_and_y(upwards=False)
 
     def _move_to(self, places: Any) -> None:
         np.add.at(self.headcount, places, 1)

@@ -14,7 +14,8 @@ from peaslab.probability.distributions import sampled, uniform
 from peaslab.probability.streams import Stream
 
 HIDDEN, MINE = "#", "*"
-LEGEND = {HIDDEN: "unknown", MINE: "danger"} | dict.fromkeys(".12345678", "empty")
+LEGEND = {HIDDEN: "unknown", MINE: "danger", ".": "empty"}
+LEGEND |= dict.fromkeys("12345678", "mines around")
 MAX_SQUARES = 100 * 100
 MOST_LISTED = 500  # with more ways than this to lay the mines, they can only be sampled
 
@@ -112,7 +113,7 @@ class Minesweeper(Environment):
     def picture(self, state: Minefield) -> Cells:
         ending = "cleared" if self.goal(state) else "hit a mine" if self.dead(state) else ""
         rows = [row.replace("0", ".") for row in state.board]
-        return Cells(rows, LEGEND, ending or f"mines: {self.mines}")
+        return Cells(rows, LEGEND, ending or f"mines: {self.mines}").by_row_and_column()
 
     def _open(self, board: Board, square: Square, mines: frozenset[Square]) -> Minefield:
         """Open a square and, wherever no mine is near, the squares around."""

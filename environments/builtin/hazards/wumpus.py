@@ -21,7 +21,7 @@ from peaslab.environments.builtin.hazards.caves import (
 )
 from peaslab.environments.builtin.layouts import Square
 from peaslab.environments.core.contract import Environment
-from peaslab.environments.core.pictures import Cells
+from peaslab.environments.core.pictures import Cells, stacked
 from peaslab.probability.distributions import sampled
 from peaslab.probability.streams import Stream, episode_key
 
@@ -186,6 +186,7 @@ class WumpusWorld(Environment):
             (cave.gold, "" if state.has_gold else "G"),
         ):
             glyphs[square] = glyphs.get(square, "") + glyph
+        under = glyphs.get(state.square, "")
         glyphs[state.square] = "X" if self.dead(state) else _ARROWS[state.facing]
         width, height = cave.size
         rows = [
@@ -198,6 +199,8 @@ class WumpusWorld(Environment):
             for glyph in ("P", "W", "w", "G", *glyphs.values())
             if glyph and glyph[0] in meanings
         }
-        legend |= dict.fromkeys(_ARROWS.values(), "agent") | {"X": "danger", ".": "empty"}
+        legend |= dict.fromkeys(_ARROWS.values(), "agent") | {"X": "agent", ".": "empty"}
         notes = ("has the arrow" * state.has_arrow, "has the gold" * state.has_gold, state.event)
-        return Cells(rows, legend, ", ".join(filter(None, notes)), (height - y, x - 1))
+        here = height - y, x - 1
+        both = {here: stacked("agent", *(meanings[letter] for letter in under))}
+        return Cells(rows, legend, ", ".join(filter(None, notes)), here, meanings=both).by_x_and_y()

@@ -80,4 +80,4 @@ class WaterJugs(Environment):
             for mark in reversed(range(0, max(self.capacities), unit))
         ]
         caption = ", ".join(f"{name} holds {level} of {size}" for name, level, size in jugs)
-        return Cells(rows, {"~": "water", ".": "empty"}, caption)
+        return Cells(rows, {"~": "water", ".": "empty"}, caption, column_labels=self._names)

@@ -55,4 +55,5 @@ class QueensWorld(Environment):
     def picture(self, state: Rows) -> Cells:
         rest = "." * (len(self.actions) - len(state))
         rows = ["".join(".Q"[queen == row] for queen in state) + rest for row in self.actions]
-        return Cells(rows, {"Q": "queen", ".": "empty"}, caption=f"{attacks(state)} attacks")
+        legend = {"Q": "queen", ".": "empty"}
+        return Cells(rows, legend, f"{attacks(state)} attacks", row_labels=self.actions)

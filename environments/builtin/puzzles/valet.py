@@ -94,7 +94,8 @@ class Valet(Environment):
         status = f"Broken: {rule}." if (rule := self.broken(state)) else f"Waiting: {waiting}."
         row = [inside.get(bay, ".") for bay in self.actions]
         legend = dict.fromkeys(state.cars, "car") | {".": "empty"}
-        return Cells([row], legend, f"{status} Rules: {'; '.join(state.rules)}.")
+        caption = f"{status} Rules: {'; '.join(state.rules)}."
+        return Cells([row], legend, caption, column_labels=self.actions)
 
 
 @lru_cache(maxsize=2000)

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -119,12 +120,20 @@ class Floor:
             doors = [(room, door) for room in self.squares for door in self.exits(room).values()]
             rooms = {room: glyphs.get(room, "") for room in self.squares}
             return Network(rooms, doors, legend, caption, at)
-        rows = [
-            "".join([glyphs.get(square, ".") if square in self.number else "#" for square in row])
+        rows: list[Sequence[str]] = [
+            [glyphs.get(square, ".") if square in self.number else "#" for square in row]
             for row in self.grid
         ]
-        focus = at if isinstance(at, tuple) else (0, self.grid[0].index(at))
-        return Cells(rows, {**legend, "#": "wall", ".": "empty"}, caption, focus)
+        if all(len(glyph) == 1 for glyph in legend):
+            rows = ["".join(row) for row in rows]
+        cells = Cells(rows, {**legend, "#": "wall", ".": "empty"}, caption, self.place(at))
+        if self._doors is None:
+            return cells.by_row_and_column()
+        return replace(cells, column_labels=self.grid[0])
+
+    def place(self, square: Any) -> Any:
+        """Where a square is in the picture."""
+        return (0, self.grid[0].index(square)) if self.grid and self._doors else square
 
 
 def random_obstacles(floor: Floor, count: int, keep: Sequence[Any], rng: Stream) -> list[Any]:

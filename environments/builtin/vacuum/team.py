@@ -1,6 +1,7 @@
 """A team of robots in the vacuum world."""
 
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -98,11 +99,12 @@ class VacuumTeam(ManyAgentEnvironment):
 
     def picture(self, state: TeamState) -> Picture:
         glyphs = dict.fromkeys(state.dirt, "d")
-        marks = "123456789" if len(self.players) < 10 else "*" * len(self.players)
-        robots = dict(zip(state.locations, marks, strict=False))
-        glyphs |= {at: "&" if at in state.dirt else mark for at, mark in robots.items()}
-        legend = dict.fromkeys(robots.values(), "agent") | {"&": "agent on dirt", "d": "dirt"}
-        return self.floor.draw(glyphs, legend, "", state.locations[0])
+        legend = {"d": "dirt"}
+        for number, at in enumerate(state.locations, start=1):
+            glyphs[at] = f"{number}{glyphs.get(at, '')}"
+            legend[glyphs[at]] = "agent on dirt" if at in state.dirt else "agent"
+        places = dict(zip(self.players, map(self.floor.place, state.locations), strict=True))
+        return replace(self.floor.draw(glyphs, legend, "", state.locations[0]), players=places)
 
     @cached_property
     def _start(self) -> Any:

@@ -8,7 +8,7 @@ from peaslab.experiments import simulate
 from peaslab.probability import HMM
 from peaslab.views.drawing.painting import marks_of
 from peaslab.views.drawing.theme import looks
-from peaslab.views.replays.frames import episode_track
+from peaslab.views.replays.episodes import episode_track
 
 
 def test_each_sensor_is_wrong_on_its_own():

@@ -186,10 +186,10 @@ def test_bad_choices_are_named():
 
 
 def test_the_agent_says_what_each_action_is_for_and_the_replay_what_it_changes():
-    from peaslab.views.replays.frames import episode_track
+    from peaslab.views.replays.episodes import episode_track
 
     episode = simulate(BlocksWorld(), GoalBasedAgent())
-    assert "Clear(A) for step 5, PickUp(A)" in str(episode.steps[0].reason)
+    assert "Clear(A) for action 5, PickUp(A)" in str(episode.steps[0].reason)
     assert str(episode.steps[-1].reason).endswith("gives On(A, B) for the goal")
     parts = episode_track(episode).frame(0).parts
     assert parts["Adds"] == {"Holding(C)", "Clear(A)"}
