@@ -83,7 +83,10 @@ class Result:
             if verdict.episode is not None:
                 first = shown.setdefault((id(verdict.episode), verdict.step), place)
                 if first == place:
-                    body += replay(verdict.episode, start=verdict.step)._repr_html_()
+                    stopped = verdict.step == verdict.episode.length
+                    ending = {"End": verdict.message} if stopped else None
+                    shot = replay(verdict.episode, start=verdict.step, ending=ending)
+                    body += shot._repr_html_()
                 else:
                     body += f'<p><a href="#part{first}">Watch this run in the replay above.</a></p>'
             heading = escape(_heading(criterion, verdict))

@@ -191,7 +191,8 @@ def test_the_frontier_is_the_algorithms_own_and_in_its_order(world, method, monk
         table, picture = shown[t].parts["Frontier"], shown[t].parts["World"]
         assert [row[:2] for row in table.rows] == truth[:8] and table.more == len(truth[8:])
         assert places(picture, "frontier") == {state for state, _ in truth}
-        assert places(picture, "expanded") == {state for state, _ in plan.trace[:t]}
+        done = {state for state, _ in plan.trace[:t]}  # a cheaper path may reopen one
+        assert places(picture, "expanded") == done - places(picture, "frontier")
         assert places(picture, "start") == {plan.states[0]}
         if method == "astar":
             assert all((h, f) == (world.heuristic(s), g + h) for s, g, h, f in table.rows)
