@@ -44,11 +44,11 @@ class Plan:
     expanded: int  # how many nodes the search expanded
     # If asked for: each state that was expanded, in order, with the states that it led to.
     trace: tuple[tuple[Any, tuple[Any, ...]], ...] = field(default=(), repr=False, compare=False)
+    # In a `PlanningWorld`: which later step or goal each action serves.
+    purposes: tuple[str, ...] = field(default=(), repr=False, compare=False)
     # With the trace: the cost of each of those steps, and the heuristic's answers by state.
     step_costs: tuple[tuple[float, ...], ...] = field(default=(), repr=False, compare=False)
     guesses: Mapping[Any, float] = field(default_factory=dict, repr=False, compare=False)
-    # In a `PlanningWorld`: which later step or goal each action serves.
-    purposes: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     def __hash__(self) -> int:
         return hash((self.states[0], len(self.states)))  # a plan is hashed at every step of it
