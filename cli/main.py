@@ -1,68 +1,74 @@
 """The `peaslab` command: gathers the commands, and turns mistakes into one-line messages."""
 
+import atexit
+import gc
 import io
 import logging
+import os
 import sys
+from importlib import import_module
 
 import typer
 
-from peaslab.cli.commands import (
-    analyzing,
-    ask,
-    bayes,
-    comparing,
-    crowds,
-    demo,
-    networks,
-    plan,
-    primes,
-    prove,
-    running,
-    search,
-    solve,
-    teaching,
-    worlds,
-)
 from peaslab.cli.output import Notes, complain
 from peaslab.common import PeaslabError
 
 EXTRAS = {"gymnasium": "gym", "pettingzoo": "gym", "sklearn": "learn", "distributed": "dask"}
 
-app = typer.Typer(
-    help="Write a world once, put any agent in it, and see how good it is and why it acted.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-# In the order of the help page, which is that of a course.
-for module in (
-    demo,
-    worlds,
-    running,
-    comparing,
-    analyzing,
-    search,
-    primes,
-    ask,
-    prove,
-    solve,
-    plan,
-    bayes,
-    crowds,
-    networks,
-    teaching,
-):
-    app.add_typer(module.app)
+# The modules of cli/commands/, in the order of the help page, which is that of a course. Each has
+# the commands for which it alone is loaded. Any other command line loads them all.
+COMMANDS = {
+    "demo": "demo",
+    "worlds": "list describe check",
+    "running": "run",
+    "comparing": "compare sweep train",
+    "analyzing": "analyze average verify",
+    "search": "search",
+    "primes": "primes",
+    "ask": "ask",
+    "prove": "prove",
+    "solve": "solve",
+    "plan": "plan",
+    "bayes": "bayes",
+    "crowds": "play tournament carpark",
+    "networks": "confusion network",
+    "teaching": "grade gradebook gradescope new",
+}
+
+
+def app_for(command: str = "") -> typer.Typer:
+    app = typer.Typer(
+        help="Write a world once, put any agent in it, and see how good it is and why it acted.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for module in [m for m, names in COMMANDS.items() if command in names.split()] or COMMANDS:
+        app.add_typer(import_module(f"peaslab.cli.commands.{module}").app)
+    return app
+
+
+def _start_quickly(arguments: list[str]) -> None:
+    """Settings for the whole process, so they are made only when peaslab is the program."""
+    gc.set_threshold(20_000)  # imports make many objects, and next to no garbage
+    line = " ".join(arguments)
+    if line.startswith("plan ") and "pddl" in line and ".py" not in line:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numba loads NumPy, but we use none
+        # Skip the last collection. Only a user's code could need it, to close a file.
+        atexit.register(gc.freeze)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        _start_quickly(sys.argv[1:])
+    command = next(iter(sys.argv[1:] if arguments is None else arguments), "")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe cannot take ± or × otherwise
     log = logging.getLogger("peaslab")
     log.setLevel(logging.INFO)
     log.handlers = [Notes()]
     try:
-        app(arguments, prog_name="peaslab")
+        app_for(command)(arguments, prog_name="peaslab")
     except (PeaslabError, OSError) as error:
         complain(str(error))
         sys.exit(1)

@@ -18,7 +18,9 @@ import inspect
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, partial, update_wrapper
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, overload
@@ -103,6 +105,7 @@ def _compile(loop: Loop, allocates: bool) -> Loop | None:
         import numba
     except ImportError:
         return None
+    _load_without_blas()
     helpers, constants = _needs(loop)
     for helper in helpers:
         _register(helper)
@@ -116,6 +119,17 @@ def _compile(loop: Loop, allocates: bool) -> Loop | None:
     except RuntimeError:  # No folder can be written. Nothing is compiled until the first call.
         return None
     return compiled
+
+
+def _load_without_blas() -> None:
+    """This part of numba imports scipy.linalg, which is slow, only to speed up `np.convolve`."""
+    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]  # importing it now fails at once
+        try:
+            with suppress(ImportError):
+                import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
 
 
 @cache

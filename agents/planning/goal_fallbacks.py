@@ -10,7 +10,7 @@ from typing import Any
 
 from peaslab.agents.planning.intentions import Intention
 from peaslab.agents.search.names import Method
-from peaslab.agents.search.plans import Plan, has_schemas, no_plan, search
+from peaslab.agents.search.plans import Plan, has_schemas, hopeful_search, no_plan
 from peaslab.common import BudgetError, NoPlanError
 from peaslab.environments.core.contract import Environment
 from peaslab.probability.beliefs import Belief
@@ -86,12 +86,10 @@ class Pursuit:
 
     def _search(self, state: Any, method: Method, max_nodes: int) -> Plan | None:
         options: dict[str, Any] = {"goal": self.goal, "heuristic": self.heuristic, "start": state}
-        for lucky in (False, True):  # if the likeliest outcomes never get there, others may
-            try:
-                return search(self.world, method, lucky=lucky, max_nodes=max_nodes, **options)
-            except NoPlanError:
-                continue
-        return None
+        try:
+            return hopeful_search(self.world, method, max_nodes=max_nodes, **options)
+        except NoPlanError:
+            return None
 
     def start_is_certain(self) -> bool:
         """If luck or a rival chooses the start, one bad start must not end a whole comparison."""

@@ -1,17 +1,5 @@
-"""Searching a world's rules for a way to its goal."""
+"""Searching a world's rules for a way to its goal. The public names are in __init__.pyi."""
 
-from peaslab.agents.search.algorithms import SearchProblem
-from peaslab.agents.search.contingent import ContingentPlan, and_or_search
-from peaslab.agents.search.names import METHODS
-from peaslab.agents.search.online import lrta_star
-from peaslab.agents.search.plans import Plan, search
+import lazy_loader
 
-__all__ = [
-    "METHODS",
-    "ContingentPlan",
-    "Plan",
-    "SearchProblem",
-    "and_or_search",
-    "lrta_star",
-    "search",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

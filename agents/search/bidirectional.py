@@ -61,8 +61,8 @@ def reversed_rules(
         raise InputError("Bidirectional search starts from the world's own goals; leave out goal=.")
     if not (defines(world, "all_goals") and defines(world, "predecessors")):
         raise InputError(
-            f"Bidirectional search must go backwards, and {name} does not say how; give it the "
-            "methods all_goals(self) and predecessors(self, state), which each list states."
+            f"Bidirectional search must go backwards, and the world {name!r} does not say how; "
+            "give it the methods all_goals(self) and predecessors(self, state), which list states."
         )
     for state in (goals := list(world.all_goals())):
         require_state(state, f"{name}.all_goals")

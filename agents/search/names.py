@@ -39,6 +39,7 @@ _NUMBERS = {
 _SHORT = {"bfs": "breadth-first", "dfs": "depth-first", "ucs": "uniform-cost", "a-star": "astar"}
 _SHORT |= {"ids": "iterative-deepening", "idastar": "ida-star", "dls": "depth-limited"}
 _SHORT |= {"rbfs": "recursive-best-first", "weighted-a-star": "weighted-astar"}
+_SHORT |= {"wastar": "weighted-astar", "wa-star": "weighted-astar"}
 _SHORT |= {"andor": "and-or", "conformant": "sensorless", "lrta": "lrta-star"}
 _ELSEWHERE = {
     "and-or": "and_or_search(world)",

@@ -33,6 +33,10 @@ MAX_MEGABYTES = 1000  # what a search may add to the process; it grows with a la
 WEIGH_EVERY = 5000  # successors
 
 
+class UnluckyError(NoPlanError):
+    """Counting on the likeliest outcomes, a search found no plan. With luck, there may be one."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """`actions[i]` leads from `states[i]` to `states[i + 1]`. The last state is a goal."""
@@ -108,7 +112,8 @@ def search(
     if heuristic is None:  # the world's heuristic is a guess about the world's goal, not another
         heuristic = world.heuristic if goal is None else lambda state: 0
 
-    expand, expanded, steps = _successors(world, lucky), 0, list[Any]()
+    chancy: set[bool] = set()
+    expand, expanded, steps = _successors(world, lucky, chancy), 0, list[Any]()
     advance: Callable[..., None]
     children: Sequence[tuple[Any, Any, float]] = ()
     weigh, unweighed = scales(MAX_MEGABYTES * max(1, max_nodes / MAX_NODES)), 0
@@ -175,12 +180,25 @@ def search(
             raise
     if node is None:
         failure = no_plan(world, start, goal, method)
+        if chancy and not lucky:
+            failure = UnluckyError(
+                f"The search found no plan from {brief(start)} that has only the likeliest "
+                "outcomes; pass lucky=True to count on others too."
+            )
         failure.expanded = expanded
         raise failure
     plan = plan_to(node, name, expanded, steps)
     if trace:
         plan = replace(plan, step_costs=tuple(costs), guesses=guesses)
     return replace(plan, purposes=choosing.purposes(world, plan, goal)) if schemas else plan
+
+
+def hopeful_search(world: Environment, method: Method, **options: Any) -> Plan:
+    """Like `search`, but if the likeliest outcomes never get there, it counts on others."""
+    try:
+        return search(world, method, **options)
+    except UnluckyError:
+        return search(world, method, lucky=True, **options)
 
 
 def has_schemas(world: Environment) -> bool:
@@ -193,7 +211,7 @@ def problem_of(world: Environment) -> SearchProblem:
     require_goal(world, None, "A search")
     start = world.start()
     start = start.likeliest() if isinstance(start, Distribution) else start
-    return SearchProblem(start, world.goal, _successors(world, lucky=False), world.heuristic)
+    return SearchProblem(start, world.goal, _successors(world, False, set()), world.heuristic)
 
 
 def _out_of_nodes(max_nodes: int) -> BudgetError:
@@ -240,7 +258,8 @@ def scales(megabytes: float) -> Callable[[], None]:
     return weigh
 
 
-def _successors(world: Environment, lucky: bool) -> Successors:
+def _successors(world: Environment, lucky: bool, chancy: set[bool]) -> Successors:
+    """`chancy` is given an item if an action turns out to have chance in it."""
     terminal, legal, transition, cost = world.terminal, world.legal, world.transition, world.cost
 
     def successors(state: Any) -> list[tuple[Any, Any, float]]:
@@ -250,6 +269,7 @@ def _successors(world: Environment, lucky: bool) -> Successors:
         for action in legal(state):
             child = transition(state, action)
             if isinstance(child, Distribution):
+                chancy.add(True)
                 if lucky:
                     others = some_outcomes(child, 8)
                     found += [(action, other, cost(state, action, other)) for other, _ in others]

@@ -74,7 +74,7 @@ def _world(name: str, problem: Path | None, settings: list[str]) -> "PlanningWor
 
 
 def _find(world: "PlanningWorld", method: str, heuristic: str | None, most: int | None) -> "Plan":
-    from peaslab.agents.search.plans import MAX_NODES, search
+    from peaslab.agents.search.plans import MAX_NODES, hopeful_search
 
     if method.lower() in ("sat", "satplan"):
         from peaslab.agents.search.planning.satplan import satplan
@@ -82,7 +82,7 @@ def _find(world: "PlanningWorld", method: str, heuristic: str | None, most: int 
         if heuristic or most:
             raise InputError("SATPlan has no heuristic and no nodes; leave those options out.")
         return satplan(world)
-    return search(world, method, heuristic=heuristic, max_nodes=most or MAX_NODES)
+    return hopeful_search(world, method, heuristic=heuristic, max_nodes=most or MAX_NODES)
 
 
 def _written(world: "PlanningWorld", found: "Plan", why: bool) -> str:
@@ -96,5 +96,7 @@ def _written(world: "PlanningWorld", found: "Plan", why: bool) -> str:
     if found.expanded:
         lines.append(f"; {found.method} expanded {found.expanded:,} states")
     if world.has_chance:
-        lines.append("; This counts on the likeliest outcomes. For a policy, use `peaslab run`.")
+        lines.append(
+            "; This counts on outcomes that may not come. For a policy, use `peaslab run`."
+        )
     return "\n".join(lines)

@@ -85,6 +85,7 @@ def _given(text: str | None) -> Any:
 
 def _find(world: Any, method: Any, heuristic: Any, most: int | None, trace: bool) -> Any:
     from peaslab.agents import search as searches
+    from peaslab.agents.search.plans import hopeful_search
     from peaslab.environments.derived.possibilities import Sensorless
 
     budget: dict[str, Any] = {"max_nodes": most} if most else {}
@@ -95,7 +96,7 @@ def _find(world: Any, method: Any, heuristic: Any, most: int | None, trace: bool
         return searches.lrta_star(world, heuristic=heuristic, **limit)[0]
     if method == "sensorless":
         world, method, heuristic = Sensorless(world, heuristic=heuristic), "astar", None
-    return searches.search(world, method, heuristic=heuristic, trace=trace, **budget)
+    return hopeful_search(world, method, heuristic=heuristic, trace=trace, **budget)
 
 
 def _as_row(label: str, result: Any, whole: bool) -> tuple[Any, ...]:

@@ -1,17 +1,26 @@
 """Saying why: what each step of a plan is for, and which part of a condition fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from math import prod
 
-from peaslab.environments.adapters.pddl.grounding import Grounder
+from peaslab.environments.adapters.pddl.grounding import Grounder, Instance
 from peaslab.environments.adapters.pddl.schemas import (
     Binding,
     Connective,
     FactPattern,
+    Key,
     Lifted,
     LiftedProblem,
     Quantifier,
+    Schema,
+    pieces,
 )
 from peaslab.environments.adapters.pddl.task import Condition, GroundAction, Signed
+
+MAX_LINKS, MAX_TRIES = 6, 2000  # of a chain of causes, and the groundings of a schema for one link
+
+Test = Callable[[Condition], bool]
 
 
 def purposes(
@@ -43,15 +52,67 @@ def purposes(
     return tuple(reversed(said))
 
 
-def first_failure(
-    grounder: Grounder, formula: Lifted, binding: Binding, passes: Callable[[Condition], bool]
-) -> str:
+def first_failure(grounder: Grounder, formula: Lifted, binding: Binding, passes: Test) -> str:
     """The first part of a conjunction that does not pass a test, as text, or "" if all do."""
+    failure = next(_failures(grounder, formula, binding, passes), None)
+    return _written(grounder.problem, *failure) if failure else ""
+
+
+def _failures(
+    grounder: Grounder, formula: Lifted, binding: Binding, passes: Test
+) -> Iterator[Instance]:
     if isinstance(formula, Connective | Quantifier) and formula.word in ("and", "forall"):
-        parts = grounder.cases(formula, binding)
-        return next(filter(None, (first_failure(grounder, *each, passes) for each in parts)), "")
-    fine = passes(grounder.condition(formula, binding))
-    return "" if fine else _written(grounder.problem, formula, binding)
+        for part in grounder.cases(formula, binding):
+            yield from _failures(grounder, *part, passes)
+    elif not passes(grounder.condition(formula, binding)):
+        yield formula, binding
+
+
+def causes(grounder: Grounder, passes: Test) -> list[str]:
+    """Why the goal fails: the action that comes nearest to giving it, what that lacks, and so on.
+
+    The last is often the mistake, such as a fact that was left out of :init.
+    """
+    problem, said, seen = grounder.problem, list[str](), set[str]()
+    wanted, binding = next(_failures(grounder, problem.goal, {}, passes), (None, {}))
+    while isinstance(wanted, FactPattern) and len(said) < MAX_LINKS:
+        seen.add(fact := _written(problem, wanted, binding))
+        if not (givers := list(_givers(problem, wanted.key(binding), wanted.positive))):
+            return [*said, f"no action gives {fact}"]
+        nearest: tuple[Key, list[Instance]] | None = None
+        misfit = ""
+        for schema, fixed in givers:
+            domains = [problem.of_type(types) for _, types in schema.parameters]
+            for place, (name, types) in enumerate(schema.parameters):
+                if name in fixed:
+                    domains[place] = (fixed[name],) * (fixed[name] in domains[place])
+                if not domains[place]:
+                    who = f"{fixed[name]} is not" if name in fixed else "no object is"
+                    misfit = f"{schema.name} cannot give {fact}, as {who} of the type {types[0]}"
+            if prod(map(len, domains)) > MAX_TRIES:
+                return said
+            for objects in product(*domains):
+                key = schema.name, *objects
+                unmet = list(_failures(grounder, schema.precondition, grounder.bind(key), passes))
+                circular = any(_written(problem, *each) in seen for each in unmet)
+                if not circular and (nearest is None or len(unmet) < len(nearest[1])):
+                    nearest = key, unmet
+        if nearest is None or not nearest[1]:
+            return [*said, misfit] if misfit else said
+        wanted, binding = nearest[1][0]
+        said.append(f"{problem.write(nearest[0])} needs {_written(problem, wanted, binding)}")
+    return said
+
+
+def _givers(problem: LiftedProblem, fact: Key, positive: bool) -> Iterator[tuple[Schema, Binding]]:
+    """Each schema that can add, or else delete, a fact, with the variables that this fixes."""
+    for schema in problem.schemas:
+        for piece in pieces(schema.effect):
+            if isinstance(piece, FactPattern) and piece.positive == positive:
+                pairs = zip(piece.args, fact[1:], strict=False)
+                fixed = {term: value for term, value in pairs if term.startswith("?")}
+                if piece.key(fixed) == fact:
+                    yield schema, fixed
 
 
 def _written(problem: LiftedProblem, formula: Lifted, binding: Binding) -> str:

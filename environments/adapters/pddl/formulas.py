@@ -86,8 +86,11 @@ class Declarations:
     def variables(self, written: Piece, suffix: str = "") -> tuple[Variables, Scope]:
         variables, scope = [], dict[str, str]()
         for name, types in typed_list(as_form(written, "(?x - block)")):
-            if not as_word(name, "a variable").startswith("?") or name in scope:
-                raise mistake(name, f"expected a new variable such as ?x, not {shown(name)}.")
+            if as_word(name, "a variable").endswith(","):
+                raise mistake(name, "PDDL has no commas; put only spaces between the variables.")
+            if not name.startswith("?") or name in scope:
+                hint = "; put a space before the -" if any(v.endswith("-") for v in scope) else ""
+                raise mistake(name, f"expected a new variable such as ?x, not {shown(name)}{hint}.")
             scope[str(name)] = name + suffix
             variables.append((name + suffix, self.types(types)))
         return tuple(variables), scope
@@ -112,6 +115,8 @@ class Declarations:
         if name.startswith("?") and name not in scope:
             raise unknown(term, "variable", name, scope, "declare it in :parameters")
         if name not in scope and name not in self.objects:
+            if f"?{name}" in scope:
+                raise mistake(term, f"there is no object {name}; for the variable, write ?{name}.")
             mend = "declare it in the problem's :objects or the domain's :constants"
             raise unknown(term, "object", name, self.objects, mend)
         return scope.get(name, name)
@@ -146,6 +151,8 @@ class Declarations:
                 if any(isinstance(term, Form) for term in terms):
                     raise unsupported(form, "numeric fluents")
                 return FactPattern("=", tuple(self._term(t, scope) for t in terms), positive)
+            case "!=" | "<>" if head not in self.predicates:
+                raise mistake(form, f"PDDL has no {head}; write (not (= ?x ?y)).")
             case "when" | "probabilistic":
                 raise mistake(form, f"`{head}` is for effects, so it cannot be in a condition.")
         return self.fact(form, scope)._replace(positive=positive)

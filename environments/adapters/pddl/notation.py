@@ -1,5 +1,6 @@
 """Action schemas in the textbook's notation, as in `At(p, a) & ~Broken(p)`."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -63,6 +64,7 @@ def read_schemas(
     if len({schema.name for schema in schemas}) < len(schemas):
         raise InputError("Two actions have the same name; rename one of them.")
     _require_consistent(schemas, start, aim)
+    _note_idle_deletes(schemas, start)
     first, last = Connective("and", start), Connective("and", aim)
     return LiftedProblem(name, objects, tuple(schemas), first, {}, last, "total-cost", 0, True)
 
@@ -84,9 +86,11 @@ def literals(written: Conjunction, where: str, tests: bool = True) -> tuple[Fact
                 or not all(re.fullmatch(_NAME, a) for a in args)
                 or (match[3] and not tests)
             ):
+                mend = "write facts like At(p, a) & ~Broken(p)"
+                if re.search(r"[|∨]|\sor\s", text):
+                    mend = "these schemas have no 'or', so write an action for each case, or PDDL"
                 raise InputError(
-                    f"In {where}, {brief(text[place:].strip())} cannot be read; "
-                    "write facts like At(p, a) & ~Broken(p)."
+                    f"In {where}, {brief(text[place:].strip())} cannot be read; {mend}."
                 )
             positive, place = bool(match[1]) == (match[3] in ("!=", "≠")), match.end()
             terms = (match[2], match[4]) if match[3] else tuple(args)
@@ -155,3 +159,12 @@ def _require_consistent(
                     f"{' and '.join(uses)} do not agree; use one spelling, and one number of "
                     "arguments."
                 )
+
+
+def _note_idle_deletes(schemas: list[Schema], start: tuple[FactPattern, ...]) -> None:
+    """A misspelt delete leaves the real fact true, which makes plans that are too good."""
+    facts = [*start, *(p for s in schemas for p in pieces(s.effect) if isinstance(p, FactPattern))]
+    possible = sorted({fact.predicate for fact in facts if fact.positive})
+    for name in dict.fromkeys(f.predicate for f in facts[len(start) :] if not f.positive):
+        if name not in possible and (hint := suggest(name, possible)):
+            logging.getLogger("peaslab").warning("%s is deleted, but is never true%s.", name, hint)

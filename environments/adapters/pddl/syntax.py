@@ -62,6 +62,9 @@ def read_forms(text: str, file: str = "") -> Form:
                 unclosed[-1].append(placed(Word(token), file, line))
             elif len(unclosed) > 1:
                 unclosed.pop()
+            elif stray := _shut_out(unclosed[0]):
+                name = f"({stray.head} ...)" if isinstance(stray, Form) else stray
+                raise mistake(stray, f"there is a ) too many before this {name}; remove it.")
             else:
                 raise InputError("this ) closes nothing; remove it.", file=file, line=line)
     if len(unclosed) > 1:
@@ -79,6 +82,17 @@ def _swallower(definition: Form) -> Form | None:
                 if piece.head.startswith(":"):
                     return section  # type: ignore[no-any-return]
                 inside += piece
+    return None
+
+
+def _shut_out(top: Form) -> Piece | None:
+    """The first keyword or section that an early bracket has cut off from where it belongs."""
+    for piece in top:
+        if isinstance(piece, Form) and piece.head.startswith(":"):
+            return piece
+        for part in piece if isinstance(piece, Form) and piece.head == "define" else ():
+            if isinstance(part, Word) and part.startswith(":"):
+                return part
     return None
 
 

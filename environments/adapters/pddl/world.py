@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from os import PathLike
 from typing import Any, Self
@@ -157,10 +157,12 @@ class PlanningWorld(Environment):
         self.require_facts(state)
         if GOAL in (reached := self.relaxation.reachable(state)):
             return False
-        part = explaining.first_failure(
-            self._grounder, self.problem.goal, {}, lambda c: self.relaxation.may_hold(c, reached)
-        )
-        return f"no sequence of actions makes {part} true, even if none of them undoes anything"
+        passes = partial(self.relaxation.may_hold, reached=reached)
+        part = explaining.first_failure(self._grounder, self.problem.goal, {}, passes)
+        why = f"no sequence of actions makes {part} true, even if none of them undoes anything"
+        # A problem that is hopeless from its start probably has a mistake, so help to find it.
+        causes = explaining.causes(self._grounder, passes) if state == self.start() else []
+        return f"{why}: {'; '.join(causes)}" if causes else why
 
     def require_facts(self, state: Any) -> None:
         """Refuse a state for which the actions were not grounded."""
