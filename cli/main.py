@@ -35,14 +35,16 @@ COMMANDS = {
     "teaching": "grade gradebook gradescope new",
 }
 
+app = typer.Typer(
+    help="Write a world once, put any agent in it, and see how good it is and why it acted.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
 
 def app_for(command: str = "") -> typer.Typer:
-    app = typer.Typer(
-        help="Write a world once, put any agent in it, and see how good it is and why it acted.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
+    app.registered_groups.clear()
     for module in [m for m, names in COMMANDS.items() if command in names.split()] or COMMANDS:
         app.add_typer(import_module(f"peaslab.cli.commands.{module}").app)
     return app

@@ -40,3 +40,7 @@ def test_a_plan_never_replaces_its_problem(peaslab, tmp_path):
 def test_settings_reach_the_world(peaslab):
     assert "cost = 2 (unit" in peaslab("plan", "blocks", "-s", "start=A B", "-s", "goal=AB").out
     assert "raise max_actions" in peaslab("plan", *FILES, "-s", "max_actions=3").err
+
+
+def test_satplan_says_why_too(peaslab):
+    assert "for the goal" in peaslab("plan", "blocks", "--method", "sat", "--why").out

@@ -149,4 +149,5 @@ def _plan(world: PlanningWorld, actions: list[str]) -> Plan:
         shorter = run([node[2] for node in path[1:place] + path[place + 1 :]])
         path, place = (shorter, place) if world.goal(shorter[-1][0]) else (path, place + 1)
     states, costs, names, _ = zip(*path, strict=True)
-    return Plan(names[1:], states, costs[-1], "satplan", 0, (), world.purposes(names[1:], states))
+    purposes = world.purposes(names[1:], states)
+    return Plan(names[1:], states, costs[-1], "satplan", 0, purposes=purposes)
