@@ -6,6 +6,7 @@ the empty set is ().
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -98,6 +99,16 @@ def without(d: Ends, value: int) -> Ends:
     if d[i - 2] == value:  # a run of one
         return d[: i - 2] + d[i:]
     return d[: i - 1] + (value - 1,) + d[i:]  # noqa: RUF005
+
+
+@lru_cache(maxsize=1 << 12)  # a search meets the same few domains again and again
+def narrowed(d: Ends, taken: tuple[int, ...], offset: int) -> Ends | None:
+    """A set without each of `taken` plus `offset`, or None if it has none of them."""
+    new = d
+    for value in taken:
+        if not (new := without(new, value + offset)):
+            break
+    return None if new is d else new
 
 
 def between(d: Ends, low: Any, high: Any) -> Ends:

@@ -1,6 +1,5 @@
 """Global constraints, which are about a whole group of variables."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 
 from peaslab.logic.constraints.incremental.domains import (
@@ -8,10 +7,10 @@ from peaslab.logic.constraints.incremental.domains import (
     contains,
     from_values,
     is_finite,
+    narrowed,
     size,
     union,
     values,
-    without,
 )
 from peaslab.logic.constraints.incremental.linear import post_order
 from peaslab.logic.constraints.incremental.logical import can_be_equal
@@ -32,13 +31,9 @@ def different(store: ConstraintStore, pruner: Pruner) -> bool:
     pruner.data = places
     if len(taken) > 1:
         require(len(set(taken)) == len(taken))
-    for i in places:
-        old = new = scope[i].domain
-        for value in taken:
-            j = bisect_right(new, value)  # this is `contains`, written out as it runs so often
-            if (j & 1 or new[j - 1] == value) and not (new := without(new, value)):
-                break
-        if new is not old:
+    used = tuple(taken)
+    for i in places if used else ():
+        if (new := narrowed(scope[i].domain, used, 0)) is not None:
             store.update(scope[i], new)
     return len(places) < 2
 

@@ -91,9 +91,13 @@ def equal(store: ConstraintStore, pruner: Pruner) -> bool:
         if x is y or (count == 3 and (z is x or z is y)):
             return _combine_repeats(store, spans, total)
         if count == 2 and a * b in (1, -1):
-            return _mirror(store, x, y, -a * b, total * a)
-    if count:
-        _squeeze(store, spans, total, least, most)
+            if a != b and not total:
+                return store.merge(x, y)
+            _mirror(store, x, y, -a * b, total * a)
+            store.rest(pruner)
+            return x.domain[0] == x.domain[-1]
+    if count and _squeeze(store, spans, total, least, most):
+        store.rest(pruner)
     return not count
 
 
@@ -106,18 +110,14 @@ def _combine_repeats(store: ConstraintStore, spans: list[Span], total: int) -> b
     return True
 
 
-def _mirror(store: ConstraintStore, x: IntVar, y: IntVar, sign: int, offset: int) -> bool:
+def _mirror(store: ConstraintStore, x: IntVar, y: IntVar, sign: int, offset: int) -> None:
     """x = sign * y + offset, which carries the holes in one domain over to the other."""
     if sign < 0:
         store.keep(x, negated(y.domain, offset))
         store.update(y, negated(x.domain, offset))
-    elif offset:
-        if (image := shifted(y.domain, offset)) != x.domain:
-            store.keep(x, image)
-            store.update(y, shifted(x.domain, -offset))
-    else:
-        return store.merge(x, y)
-    return False
+    elif (image := shifted(y.domain, offset)) != x.domain:
+        store.keep(x, image)
+        store.update(y, shifted(x.domain, -offset))
 
 
 def at_most(store: ConstraintStore, pruner: Pruner) -> bool:
@@ -131,19 +131,30 @@ def at_most(store: ConstraintStore, pruner: Pruner) -> bool:
     return len(spans) == 1
 
 
-def _squeeze(store: ConstraintStore, spans: list[Span], total: int, least: Any, most: Any) -> None:
-    """Give each term only the room that the others leave it. Without `most`, it may fall freely."""
+def _squeeze(store: ConstraintStore, spans: list[Span], total: int, least: Any, most: Any) -> bool:
+    """Give each term only the room that the others leave it. Without `most`, it may fall freely.
+
+    True means that doing it again would gain nothing: no end was rounded or fell in a hole, and no
+    variable got its value.
+    """
     if least is INF or most is SUP:
         _squeeze_unbounded(store, spans, total, most is not None)
-        return
+        return False
     rise, fall = total - least, SUP if most is None else most - total
     room = rise if rise < fall else fall
+    is_final = True
     for weight, x, low, high in spans:
         if high - low > room:
             low, high = (INF if most is None else high - fall), low + rise
             if weight < 0:
                 low, high = high, low
-            store.update(x, between(x.domain, -(-low // weight), high // weight))
+            old, low, high = x.domain, -(-low // weight), high // weight
+            store.update(x, new := between(old, low, high))
+            first, last = new[0], new[-1]
+            in_hole = (first > low and first > old[0]) or (last < high and last < old[-1])
+            if in_hole or first == last or weight * weight != 1:
+                is_final = False
+    return is_final
 
 
 def _squeeze_unbounded(

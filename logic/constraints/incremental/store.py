@@ -1,6 +1,5 @@
 """The constraint store: variables, the pruners that watch them, and a trail to undo it all."""
 
-from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable
 from operator import neg
@@ -14,6 +13,7 @@ from peaslab.logic.constraints.incremental.domains import (
     between,
     contains,
     intersection,
+    narrowed,
     without,
 )
 
@@ -236,6 +236,12 @@ class ConstraintStore:
 
     # ---- propagating
 
+    def rest(self, pruner: Pruner) -> None:
+        """Spare a pruner the run that its own changes asked for, when it would find nothing."""
+        if pruner.queued:
+            pruner.queued = False
+            self.queues[pruner.is_global].remove(pruner)
+
     def finish(self) -> list[IntVar]:
         """End a round, and give the variables that were settled in it."""
         if self.settled or any(self.queues):
@@ -274,17 +280,11 @@ class ConstraintStore:
     def _keep_apart(self, x: IntVar) -> None:
         value = x.domain[0]
         for y, offsets in x.apart:
-            old = new = y.domain
-            if old[0] == old[-1]:
-                if old[0] - value in offsets:
+            if (new := narrowed(y.domain, offsets, value)) is not None:
+                if not new:
                     raise Inconsistent
-                continue
-            for offset in offsets:
-                i = bisect_right(new, taken := value + offset)
-                if (i & 1 or new[i - 1] == taken) and not (new := without(new, taken)):
-                    raise Inconsistent
-            if new is not old and not y.merged:
-                self.update(y, new)
+                if not y.merged:
+                    self.update(y, new)
 
 
 def current(x: IntVar) -> IntVar:
