@@ -17,6 +17,8 @@ from .builtin.datasets.labelled import LabelledData as LabelledData
 from .builtin.games.boards import ConnectFour as ConnectFour, TicTacToe as TicTacToe
 from .builtin.games.counting import Nim as Nim, Pig as Pig
 from .builtin.games.dilemma import PrisonersDilemma as PrisonersDilemma
+from .builtin.games.matrix import MatrixGame as MatrixGame
+from .builtin.games.poker import KuhnPoker as KuhnPoker, LeducPoker as LeducPoker
 from .builtin.games.trees import GameTree as GameTree
 from .builtin.grids.cliff import CliffWalking as CliffWalking
 from .builtin.grids.grid import GridWorld as GridWorld

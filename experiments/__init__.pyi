@@ -13,6 +13,12 @@ from .exact import (
     regret as regret,
     verify as verify,
 )
+from .exact.equilibria import (
+    Equilibrium as Equilibrium,
+    equilibria as equilibria,
+    equilibrium as equilibrium,
+    exploitability as exploitability,
+)
 from .exact.responses import against as against
 from .running.confusion import Confusion as Confusion, confusion as confusion
 from .running.episodes import Episode as Episode, Step as Step

@@ -248,12 +248,17 @@ def steady_tables(world: Any, **options: Any) -> Tables:
     """`tabulate`, for a world that may be the user's."""
     require_rules(world, "Tabulating")
     inner = world.world if type(world) is BeliefWorld else world  # which counts its own work
-    with (snapshot := Snapshot(None, inner)).copies():
-        return _steadily(
-            snapshot,
-            lambda: tabulate(world, **options),
-            lambda t: (t.states, [a.tobytes() for a in (t.next_state, t.probability, t.reward)]),
-        )
+    return steadily(
+        inner,
+        lambda: tabulate(world, **options),
+        lambda t: (t.states, [a.tobytes() for a in (t.next_state, t.probability, t.reward)]),
+    )
+
+
+def steadily(world: World, job: Callable[[], Result], numbers: Callable[[Result], Any]) -> Result:
+    """Do a job that reads a world's rules, and raise `NotExactError` if they change meanwhile."""
+    with (snapshot := Snapshot(None, world)).copies():
+        return _steadily(snapshot, job, numbers)
 
 
 def _world_changes(snapshot: Snapshot) -> list[Place]:

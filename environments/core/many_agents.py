@@ -15,7 +15,7 @@ from peaslab.environments.core.contract import require_state
 from peaslab.environments.core.peas import PEAS, field_names
 from peaslab.environments.core.players import acting_in, in_order, numbered
 from peaslab.environments.core.seats import Seat
-from peaslab.environments.core.worlds import World, name_of, summary
+from peaslab.environments.core.worlds import World, name_of, require_world, summary
 from peaslab.probability.distributions import Distribution
 from peaslab.probability.streams import SENSOR, START, WORLD, Stream
 
@@ -151,6 +151,22 @@ class ManyAgentEnvironment(ManyAgentWorld):
 
     def crowd(self) -> ManyAgentSimulator:
         return ManyAgentRun(self)
+
+
+def require_many_rules(world: Any, user: str) -> ManyAgentEnvironment:
+    """The world, if it has several players and is written as rules. `user` names what needs it."""
+    require_world(world)
+    if world.single_agent:
+        raise WorldError(
+            f"{user} needs several players, but {name_of(world)} has one; use optimum."
+        )
+    if not isinstance(world, ManyAgentEnvironment):
+        raise WorldError(
+            f"{user} needs a world's rules, but {name_of(world)} can only be run; "
+            "use simulate or compare, or write it as a ManyAgentEnvironment."
+        )
+    numbered(world)
+    return world
 
 
 class ManyAgentRun(ManyAgentSimulator):

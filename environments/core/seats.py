@@ -54,6 +54,7 @@ class Seat(Environment):
 
     def __init__(self, world: Any, player: Any, others: Mapping[Any, Policy] | None = None) -> None:
         self.inner, self.player, self.others = world, player, others or {}
+        self.payee = player  # whose rewards count
         self.actions, self.discount, self.sensors = world.actions, world.discount, world.sensors
         self.name = f"{name_of(world)} as {player}"
         self.enough_steps = world.enough_steps
@@ -66,13 +67,16 @@ class Seat(Environment):
         return numbered(self.inner)
 
     def start(self) -> Any:
-        count = len(self.numbers)
-        first = then(self.inner.start(), lambda state: Joint(state, (None,) * count, ((),) * count))
+        first = then(self.inner.start(), self.joint)
         return then(self._until_my_turn(first), lambda j: j._replace(gained=0, owed=j.gained))
+
+    def joint(self, state: Any) -> Joint:
+        """A state in which nobody has yet acted."""
+        return Joint(state, (None,) * len(self.numbers), ((),) * len(self.numbers))
 
     def transition(self, state: Joint, action: Any) -> Any:
         paid = state._replace(gained=state.owed, owed=0)
-        return self._until_my_turn(self._round(paid, action)) if self._my_turn(state) else paid
+        return self._until_my_turn(self.round(paid, action)) if self._my_turn(state) else paid
 
     def percept(self, state: Joint) -> Any:
         return self._sense(state, self.player)
@@ -115,7 +119,7 @@ class Seat(Environment):
         legal = self.inner.legal(joint.state, player)
         return then(self._sense(joint, player), lambda percept: policy(mind, percept, legal))
 
-    def _round(self, joint: Joint, action: Any = None) -> Any:
+    def round(self, joint: Joint, action: Any = None) -> Any:
         """The joint state after one round, or a distribution of them."""
         acting = acting_in(self.inner, joint.state)
         choices = [
@@ -137,7 +141,7 @@ class Seat(Environment):
             actions[player], minds[self.numbers[player]] = action, mind
 
         def arrive(state: Any) -> Joint:
-            reward = self.inner.rewards(joint.state, actions, state).get(self.player, 0)
+            reward = self.inner.rewards(joint.state, actions, state).get(self.payee, 0)
             present = set(self.inner.present(joint.state)).intersection(self.inner.present(state))
             kept = tuple(heard if player in present else () for player, heard in mail.items())
             # Only in this one round is it known that the seated player was here and has gone.
@@ -163,7 +167,7 @@ class Seat(Environment):
 
     def _others_round(self, joint: Joint) -> list[tuple[Joint, Any, bool]] | None:
         """Each outcome, its chance, and whether the wait goes on; None if they cannot be listed."""
-        result = self._round(joint)
+        result = self.round(joint)
         listed = is_listed(result)
         return (
             [(after, p, self._waiting(after)) for after, p in outcomes(result)] if listed else None
@@ -192,7 +196,7 @@ class Seat(Environment):
         for _ in range(MOST_ROUNDS):
             if not self._waiting(joint):
                 return joint
-            joint = sample(self._round(joint), rng)
+            joint = sample(self.round(joint), rng)
         raise starved(self.player)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from peaslab.common import NotExactError, WorldError, brief
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, sensor
+from peaslab.environments.core.contract import sensor
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.distributions import outcomes, some_outcomes
 from peaslab.probability.streams import global_generators
@@ -28,7 +28,7 @@ class Audit:
     `check` records every call that it makes. Exact methods only `note` a few of their states.
     """
 
-    def __init__(self, world: Environment) -> None:
+    def __init__(self, world: Any) -> None:
         self.world, self.luck = world, Luck(*vars(world).values())
         self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
         self.noted: set[Any] = set()

@@ -2,22 +2,29 @@
 
 import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
-from itertools import islice
+from itertools import islice, product
 from numbers import Real
 from typing import Any
 
 from peaslab.common import WorldError, brief
 from peaslab.common.checks import is_formula, require_counts
 from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, require_rules, require_state
+from peaslab.common.text import listing
+from peaslab.environments.core.contract import require_rules, require_state
+from peaslab.environments.core.games import Game, WinLoseGame
+from peaslab.environments.core.many_agents import ManyAgentWorld, require_many_rules
 from peaslab.environments.core.mistakes import require_well_written
 from peaslab.environments.core.pictures import picture_of
+from peaslab.environments.core.players import acting_in, in_order
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import SAMPLES, Audit, complaint
 from peaslab.environments.derived.walks import reachable
 from peaslab.probability.distributions import Distribution, is_listed, some_outcomes
+from peaslab.probability.streams import Stream
+
+MOST_CHOICES = 30  # that are tried in one state, where several players choose at once
 
 
 @dataclass(frozen=True)
@@ -31,10 +38,14 @@ class Checked:
         return f"{self.world} keeps the contract in {which} {self.states:,} reachable states."
 
 
-def check(world: Environment, max_states: int = 500) -> Checked:
+def check(world: Any, max_states: int = 500) -> Checked:
     """Try a world's rules on its reachable states, and raise `WorldError` at the first mistake."""
     require_counts(0, max_states=max_states)
-    checker = _Checker(require_rules(world, "check"))
+    checker: _Checker
+    if isinstance(world, ManyAgentWorld):
+        checker = _ManyAgentChecker(require_many_rules(world, "check"))
+    else:
+        checker = _Checker(require_rules(world, "check"))
     # One state more than is visited shows whether there are any more.
     walk = reachable(checker.begin(), checker.visit, both_ends=True)
     states = list(islice(walk, max_states + 1))
@@ -47,10 +58,10 @@ def check(world: Environment, max_states: int = 500) -> Checked:
 
 
 class _Checker:
-    def __init__(self, world: Environment) -> None:
+    def __init__(self, world: Any) -> None:
         self.world, self.name, self.listed = world, name_of(world), True
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
-        self.audit, self.by_action = Audit(world), world.percept_takes_action
+        self.audit, self.by_action = Audit(world), world.single_agent and world.percept_takes_action
         require_well_written(world, thorough=True)
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
@@ -80,25 +91,26 @@ class _Checker:
                 yield after
         self.audit.require_no_draws()
 
-    def legal(self, state: Any) -> Sequence[Any]:
-        legal = self.ask("legal", state)
+    def legal(self, *arguments: Any, method: str = "legal") -> Sequence[Any]:
+        legal = self.ask(method, *arguments)
         if not isinstance(legal, Sequence) or not legal or not self.actions.issuperset(legal):
-            self.fail(
-                "legal", (state,), legal, "return a tuple or list of one or more of its actions"
-            )
+            mend = "return a tuple or list of one or more of its actions"
+            self.fail(method, arguments, legal, mend)
         return legal  # type: ignore[no-any-return]
 
     def perceive(self, state: Any, *action: Any) -> None:
         """Check a state's percepts: what looks the same must allow the same actions."""
         percepts = self.states("percept", state, *action)
-        if self.truth("terminal", state):
-            return
-        legal = self.legal(state)
+        if not self.truth("terminal", state):
+            self.require_alike(percepts, state)
+
+    def require_alike(self, percepts: list[Any], state: Any, *player: Any) -> None:
+        legal = self.legal(state, *player)
         for percept in percepts:
-            other, allowed = self.legal_at.setdefault(hashable(percept), (state, legal))
+            other, allowed = self.legal_at.setdefault((hashable(percept), *player), (state, legal))
             if set(allowed) != set(legal):
                 mend = f"{brief(other)} gives the same percept, so it must allow the same actions"
-                self.fail("legal", (state,), legal, mend)
+                self.fail("legal", (state, *player), legal, mend)
 
     def ask(self, method: str, *arguments: Any) -> Any:
         """Call a rule twice: it must leave the state alone, and give the same answer."""
@@ -109,7 +121,7 @@ class _Checker:
                 f"{self.name}.{method} changed the state that it was given, to "
                 f"{brief(arguments[0])}; build a new state instead."
             )
-        if method in ("start", "transition"):
+        if method in ("start", "transition", "result"):
             for value, _ in some_outcomes(answer, SAMPLES):
                 require_state(value, f"{self.name}.{method}")
         if not isinstance(answer, Iterator):  # which can be read only once, and is refused later
@@ -142,6 +154,73 @@ class _Checker:
 
     def fail(self, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> None:
         raise WorldError(complaint(self.world, method, arguments, answer, mend))
+
+
+class _ManyAgentChecker(_Checker):
+    def visit(self, state: Any) -> Iterator[Any]:
+        world, ended = self.world, self.truth("terminal", state)
+        present = self.players("present", state, world.players)
+        if isinstance(world, Game):  # first in its own words, so that a message names its method
+            self.visit_game(state, ended)
+        acting = () if ended else self.players("acting", state, present)
+        acting_in(world, state)  # which requires somebody
+        for player in present:
+            percepts = self.states("percept", state, player)
+            if player in acting:
+                self.require_alike(percepts, state, player)
+        legal = {player: self.legal(state, player) for player in acting}
+        self.listed = self.listed and not _too_many(legal)
+        for joint in _some_choices(legal):
+            for after in self.states("transition", state, joint)[:20]:
+                self.rewards(state, joint, after)
+                yield after
+        self.audit.require_no_draws()
+
+    def visit_game(self, state: Any, ended: bool) -> None:
+        players = self.world.players
+        if not ended:
+            self.one_of("to_move", state, players)
+            for move in self.legal(state, method="moves"):
+                self.states("result", state, move)
+        elif isinstance(self.world, WinLoseGame):
+            self.one_of("winner", state, [*players, None])
+        for player in players:
+            self.number("utility" if ended else "estimate", state, player)
+
+    def one_of(self, method: str, state: Any, allowed: Sequence[Any]) -> None:
+        if (answer := self.ask(method, state)) not in allowed:
+            self.fail(method, (state,), answer, f"it must return one of {listing(allowed)}")
+
+    def players(self, method: str, state: Any, allowed: Sequence[Any]) -> Sequence[Any]:
+        answer = self.ask(method, state)
+        is_group = isinstance(answer, Collection) and not isinstance(answer, str)
+        if not is_group or sum(player in answer for player in allowed) != len(answer):
+            mend = f"return a tuple of different players from {listing(allowed)}"
+            self.fail(method, (state,), answer, mend)
+        return in_order(answer)
+
+    def rewards(self, *arguments: Any) -> None:
+        answer = self.ask("rewards", *arguments)
+        if not isinstance(answer, Mapping) or not all(
+            player in self.world.players
+            and (is_formula(reward) or (isinstance(reward, Real) and math.isfinite(reward)))
+            for player, reward in answer.items()
+        ):
+            mend = f"return a dict with finite numbers for any of {listing(self.world.players)}"
+            self.fail("rewards", arguments, answer, mend)
+
+
+def _some_choices(legal: dict[Any, Sequence[Any]]) -> Iterator[dict[Any, Any]]:
+    """Every way in which the acting players can choose together or, if those are many, a sample."""
+    ways: Iterable[Any] = product(*legal.values()) if legal else ()
+    if _too_many(legal):
+        rng = Stream()
+        ways = (map(rng.choice, legal.values()) for _ in range(MOST_CHOICES))
+    return (dict(zip(legal, way, strict=True)) for way in ways)
+
+
+def _too_many(legal: dict[Any, Sequence[Any]]) -> bool:
+    return len(legal) > 1 and math.prod(map(len, legal.values())) > MOST_CHOICES
 
 
 def _frozen(value: Any) -> Any:

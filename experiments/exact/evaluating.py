@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from peaslab.agents.core.baselines import RandomAgent
 from peaslab.agents.mdp.average import require_no_limit
 from peaslab.agents.mdp.solution import as_discount
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE, proved, sweep_and_solve
@@ -15,12 +16,14 @@ from peaslab.agents.mdp.tuned.graphs import longest_path, ways_to
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.process import Floats, Mask, Process
 from peaslab.common import NotExactError
-from peaslab.common.checks import is_formula
-from peaslab.common.text import number, printable
-from peaslab.environments.core.contract import Environment
+from peaslab.common.checks import is_formula, require_steps
+from peaslab.common.text import listing, number, printable
+from peaslab.environments.core.many_agents import ManyAgentWorld, require_many_rules
+from peaslab.environments.derived.rounds import Spectator
 from peaslab.environments.derived.tables import MAX_STATES, MAX_TRANSITIONS, SymbolError
 from peaslab.experiments.exact import formulas
 from peaslab.experiments.exact.chains import Chain, closed_loop
+from peaslab.experiments.exact.responses import fixed_lineup
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +63,20 @@ class Evaluation:
         return printable(f"{scores}, {ending}{length}.")
 
 
+@dataclass(frozen=True, eq=False)
+class TeamEvaluation(Evaluation):
+    """What the players of a many-agent world can expect. `length` counts rounds."""
+
+    scores: dict[Any, Any] = field(default_factory=dict)  # by player
+    lineup: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        scores = listing([f"{player} {shown(score)}" for player, score in self.scores.items()], str)
+        return printable(f"{self.lineup}, {within(self.steps, self.average)}: {scores}.")
+
+
 def evaluate(
-    world: Environment,
+    world: Any,
     agent: Any,
     steps: int | None = None,
     *,
@@ -73,6 +88,7 @@ def evaluate(
     """The expected score of an agent over `steps`, or with None over a whole episode.
 
     With `average`, the score is the reward per step in the long run, which is 0 after an end.
+    A many-agent world takes its agents as `simulate` does, and the result also has `scores`.
     Raises `NotExactError` for an agent with hidden state or random numbers of its own.
 
     >>> from peaslab.environments import VacuumWorld
@@ -84,9 +100,30 @@ def evaluate(
     if average:
         require_no_limit(steps)
     budget = {"max_states": max_states, "max_transitions": max_transitions}
+    if isinstance(world, ManyAgentWorld):
+        return _evaluate_team(world, agent, steps, start, average, budget)
     chain = closed_loop(world, agent, steps, start=start, until=None, **budget)
     score = average_of(chain) if average else score_of(chain, steps)
     return Evaluation(score, steps, chain, average)
+
+
+def _evaluate_team(
+    world: Any, agents: Any, steps: int | None, start: Any, average: bool, budget: Any
+) -> TeamEvaluation:
+    world = require_many_rules(world, "Exact analysis")
+    require_steps(steps)
+    discounted = world.discount != 1 and not average
+
+    def watch(player: Any, discounted: bool) -> Evaluation:
+        spectator = Spectator(world, policies, player, discounted, start)
+        return evaluate(spectator, RandomAgent(), steps, average=average, **budget)
+
+    with fixed_lineup(world, agents, steps) as (lineup, policies):
+        each = [watch(player, discounted) for player in world.players]
+        chain = (watch(world.players[0], False) if discounted else each[0]).chain
+    scores = {player: one.score for player, one in zip(world.players, each, strict=True)}
+    score = each[0].score if world.rivals else sum(scores.values())
+    return TeamEvaluation(score, steps, chain, average, scores, lineup)
 
 
 def average_of(chain: Chain) -> float:

@@ -1,13 +1,15 @@
 """Fix the agents of all the players but one, and what is left is an ordinary world for that one."""
 
 import copy
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
 from peaslab.agents.core.contract import Agent, admit
+from peaslab.agents.core.seating import for_seat
 from peaslab.agents.isolation.purity import Mind, as_pure
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
@@ -16,7 +18,7 @@ from peaslab.common.plain import hashable
 from peaslab.environments.core.many_agents import ManyAgentEnvironment, ManyAgentWorld
 from peaslab.environments.core.messages import Sending
 from peaslab.environments.core.peas import PEAS
-from peaslab.environments.core.seats import MOST_ROUNDS, Seat, at_random, starved
+from peaslab.environments.core.seats import MOST_ROUNDS, Policy, Seat, at_random, starved
 from peaslab.environments.core.worlds import Simulator, World, name_of, require_world
 from peaslab.environments.derived.audit import Luck
 from peaslab.environments.derived.walks import random_episode
@@ -56,7 +58,7 @@ def against(
         raise InputError(
             f"Give an agent for every player but {brief(player)}, or one for them all."
         )
-    agents = {other: given.get(other, others) for other in rest}
+    agents = {other: for_seat(given.get(other, others), other) for other in rest}
     for agent in {id(agent): agent for agent in agents.values()}.values():
         admit(as_agent(agent), world)
 
@@ -71,11 +73,31 @@ def against(
 def _seat(
     world: ManyAgentEnvironment, player: Any, agents: Mapping[Any, Any], steps: int | None
 ) -> Seat:
-    policies = {
-        other: at_random if type(agent) is RandomAgent else Fixed(agent, world, other, steps)
-        for other, agent in agents.items()
-    }
+    policies = _policies(world, agents, steps)
     return Seat(copy.copy(world), player, policies)  # it keeps what it works out from these rules
+
+
+def _policies(
+    world: ManyAgentWorld, agents: Mapping[Any, Any], steps: int | None
+) -> dict[Any, Policy]:
+    return {
+        player: at_random if type(agent) is RandomAgent else Fixed(agent, world, player, steps)
+        for player, agent in agents.items()
+    }
+
+
+@contextmanager
+def fixed_lineup(
+    world: ManyAgentEnvironment, agents: Any, steps: int | None
+) -> Iterator[tuple[str, dict[Any, Policy]]]:
+    """The name of a lineup, and each player's agent as a policy. They must all be pure."""
+    lineup = Lineup(world, agents)
+    seated = zip(world.players, cycle(lineup.order))
+    policies = _policies(world, {player: lineup.agents[n] for player, n in seated}, steps)
+    yield str(lineup), policies
+    for policy in policies.values():
+        if isinstance(policy, Fixed):
+            policy.finish()
 
 
 def _try_out(seat: Seat) -> None:
@@ -108,8 +130,15 @@ class Fixed:
                 self._answers[question] = self._answer(held, percept, _Legal(legal))
             except NotExactError as error:
                 cause = str(error).partition(";")[0]
-                raise NotExactError(f"{cause}; use against(..., sample=True).") from None
+                raise NotExactError(
+                    f"{cause}; use simulate, or against(..., sample=True)."
+                ) from None
         return self._answers[question]
+
+    def finish(self) -> None:
+        """Put the questions again, to catch an agent that only seldom answers differently."""
+        self._mind.luck = Luck(Stream())
+        self._mind.finish()
 
     def _answer(self, held: Any, percept: Any, legal: Sequence[Any]) -> Any:
         mind = self._mind

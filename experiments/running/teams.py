@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
+from itertools import cycle
 from typing import Any
 
 from peaslab.agents.core.baselines import RandomAgent
 from peaslab.agents.core.contract import Agent, admit
+from peaslab.agents.core.seating import AnySeat, for_seat
 from peaslab.agents.isolation.sharing import Copies, shared_form
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.agents.learning.adapters import as_agent
@@ -31,7 +33,7 @@ class Lineup:
 
     def __init__(self, world: ManyAgentWorld, agents: Any, apart: bool = False) -> None:
         self.world = world
-        given = _in_seat_order(world, agents)
+        given = in_seat_order(world, agents)
         places = {id(agent): agent for agent in given}
         numbers = {identity: number for number, identity in enumerate(places)}
         self.agents = [as_agent(agent) for agent in places.values()]
@@ -126,7 +128,15 @@ def require_player(world: ManyAgentWorld, player: Any) -> None:
         )
 
 
-def _in_seat_order(world: ManyAgentWorld, agents: Any) -> Sequence[Any]:
+def in_seat_order(world: ManyAgentWorld, agents: Any) -> Sequence[Any]:
+    """The agents as `Lineup` seats them. One that plays for everyone may be listed only once."""
+    given, count = _as_listed(world, agents), len(world.players)
+    if not count or not any(isinstance(agent, AnySeat) for agent in given):
+        return given
+    return list(map(for_seat, cycle(given), world.players))
+
+
+def _as_listed(world: ManyAgentWorld, agents: Any) -> Sequence[Any]:
     players, name = world.players, name_of(world)
     if isinstance(agents, Mapping):
         if not players:

@@ -1,0 +1,35 @@
+"""One agent that is ready for every seat of a many-agent world."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from peaslab.agents.core.contract import Agent
+from peaslab.common import AgentError, brief
+from peaslab.common.text import listing
+
+
+class AnySeat(Agent):
+    """Holds an agent for each player. Wherever it is seated, that seat's agent plays instead."""
+
+    _self_contained = True
+
+    def __init__(self, agents: Mapping[Any, Any], name: str) -> None:
+        self.agents, self.name = dict(agents), name
+
+    def act(self, percept: Any) -> Any:
+        raise AgentError(
+            f"{self.name} has an agent for each of {listing(list(self.agents))}, and no seat here; "
+            "take one of them from .agents[player]."
+        )
+
+
+def for_seat(agent: Any, player: Any) -> Any:
+    """The agent that plays if this one is given the player's seat."""
+    if not isinstance(agent, AnySeat):
+        return agent
+    if player not in agent.agents:
+        raise AgentError(
+            f"{agent.name} plays for {listing(list(agent.agents))}, but not for {brief(player)}; "
+            "use it in the world that it was made for."
+        )
+    return agent.agents[player]
