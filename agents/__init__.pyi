@@ -30,6 +30,8 @@ from .core.reflex import (
     Rule as Rule,
     SimpleReflexAgent as SimpleReflexAgent,
 )
+from .core.seating import AnySeat as AnySeat
+from .equilibria.strategies import StrategyAgent as StrategyAgent
 from .knowledge.agent import (
     KnowledgeBasedAgent as KnowledgeBasedAgent,
     percept_facts as percept_facts,

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.agents.core.learner import as_learner
+from peaslab.agents.core.seating import AnySeat
+from peaslab.agents.equilibria.strategies import StrategyAgent
 from peaslab.agents.learning.approximate.linear import LinearAgent
 from peaslab.agents.learning.approximate.policy import NetworkAgent
 from peaslab.agents.learning.tabular.greedy import GreedyAgent
 from peaslab.agents.shields.shielded import Shielded
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.files import read_text, replacing
-from peaslab.common.plain import to_plain
+from peaslab.common.plain import from_plain, plain, to_plain
 from peaslab.common.text import listing
 from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of, require_world
@@ -28,6 +30,7 @@ KINDS: dict[str, Any] = {
     "GreedyAgent": GreedyAgent,
     "NetworkAgent": NetworkAgent,
     "LinearAgent": LinearAgent,
+    "StrategyAgent": StrategyAgent,
 }
 MAX_BYTES = 2_000_000_000
 
@@ -82,6 +85,9 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
 def _to_data(agent: Any) -> dict[str, Any]:
     if isinstance(agent, Shielded):
         return {"kind": "Shielded", "agent": agent.guard.to_data() | _to_data(agent.agent)}
+    if isinstance(agent, AnySeat):
+        seats = [(to_plain(player), _to_data(own)) for player, own in agent.agents.items()]
+        return {"kind": "AnySeat", "agent": {"name": agent.name, "seats": seats}}
     kind = type(agent).__name__
     if KINDS.get(kind) is not type(agent):
         raise InputError(
@@ -95,6 +101,11 @@ def _from_data(saved: dict[str, Any], world: Any) -> Any:
     data = saved["agent"]
     if saved["kind"] == "Shielded":
         return Shielded(_from_data(data, world), str(data["rules"]), str(data["query"]))
+    if saved["kind"] == "AnySeat":
+        named = {plain(player): player for player in world.players}
+        seats = {named[from_plain(player)]: own for player, own in data["seats"]}
+        agents = {player: _from_data(own, world.model(player)) for player, own in seats.items()}
+        return AnySeat(agents, str(data["name"]))
     return _kind(saved).from_data(data, world)
 
 
@@ -102,7 +113,7 @@ def _generalises(saved: dict[str, Any]) -> bool:
     """Whether a saved agent, or the one inside its shield, may be loaded into another layout."""
     if saved["kind"] == "Shielded":
         return _generalises(saved["agent"])
-    return bool(getattr(_kind(saved), "generalises", False))
+    return saved["kind"] != "AnySeat" and bool(getattr(_kind(saved), "generalises", False))
 
 
 def _kind(saved: dict[str, Any]) -> Any:
@@ -132,10 +143,12 @@ def _describe(world: Any) -> dict[str, Any]:
 
 def _layout(world: Any) -> Any:
     """What tells two worlds of a class apart: a picture, or else what a fixed walk meets."""
-    simulator = world.simulator()
+    simulator = world.simulator() if world.single_agent else world.crowd()
     simulator.reset(0)
     if picture := picture_of(world, simulator.state):
         return str(picture)
+    if not world.single_agent:
+        return to_plain(tuple(simulator.percepts()))
     return [(to_plain(seen), f"{float(reward):.6g}") for seen, reward in random_play(world, 300)]
 
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "plan": "plan",
     "bayes": "bayes",
     "crowds": "play tournament carpark",
+    "equilibrium": "equilibrium exploit",
     "networks": "confusion network",
     "teaching": "grade gradebook gradescope new",
 }

@@ -40,6 +40,9 @@ WORLDS = {
     "nim": "peaslab.environments:Nim",
     "pig": "peaslab.environments:Pig",
     "dilemma": "peaslab.environments:PrisonersDilemma",
+    "kuhn": "peaslab.environments:KuhnPoker",
+    "leduc": "peaslab.environments:LeducPoker",
+    "matrix": "peaslab.environments:MatrixGame",
     "vacuum-team": "peaslab.environments:VacuumTeam",
     "walkers": "peaslab.environments:Walkers",
     "carpark": "peaslab.environments:CarPark",
@@ -111,6 +114,12 @@ SPECIALISTS = {
         "alphabeta": "peaslab.agents:AlphaBetaAgent",
         "expectiminimax": "peaslab.agents:ExpectiminimaxAgent",
         "mcts": "peaslab.agents:MCTSAgent",
+    },
+    "Poker": {
+        "equilibrium": "peaslab.experiments.exact.equilibria:equilibrium_agent",
+    },
+    "MatrixGame": {
+        "equilibrium": "peaslab.experiments.exact.equilibria:equilibrium_agent",
     },
     "PrisonersDilemma": {
         "tit-for-tat": "peaslab.agents:tit_for_tat",

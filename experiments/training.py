@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -25,6 +26,7 @@ from peaslab.experiments.measures import CurveKind, Recorder
 from peaslab.experiments.recovery import INTERVAL, Recovery
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode
 from peaslab.experiments.running.loop import StepLimit, play, step_limit
+from peaslab.experiments.selfplay import as_self_play, match_player, train_in_turns
 from peaslab.probability.streams import episode_key
 
 MAX_EPISODES = 200_000_000
@@ -45,6 +47,11 @@ class Training:
     steps: int = 0  # taken in all
     resumed: bool = False  # whether it carried on from a checkpoint
     meaning: str = Learner.curve_meaning  # what the curve measures
+
+    @property
+    def agents(self) -> dict[Any, Any]:
+        """After training in a many-agent world, every player's agent, trained or fixed."""
+        return dict(self.learner.agents | self.agent.agents)
 
     def save(self, path: str | Path) -> None:
         """Write the agent to a JSON file, which `load_agent` reads."""
@@ -85,9 +92,12 @@ def train(
     A learner has `learn`, which hears of every step, or `fit`, which plays episodes as it likes.
     `curve` is "score", "length", "best" (the share of best actions) or "regret", with a point for
     each episode or, with `by="step"`, each step.
+    In a many-agent world, a copy of the learner takes each seat, and they play one another. A list
+    or a dict gives each seat its own agent, and those that do not learn stay as they are.
     `compiled` forces the compiled loop on or off; the result is the same either way.
     If a long training is stopped, the same call carries on from a checkpoint, to the same result.
     """
+    agent = as_self_play(world, agent)
     kind, episodes = CurveKind(curve, by), _length(world, agent, episodes, steps)
     with progress("Training", episodes) as advance, Recovery() as recovery:
         return train_watched(world, agent, episodes, steps, seed, compiled, advance, recovery, kind)
@@ -116,9 +126,15 @@ def train_watched(
     """`train`, with a function to tell of the episodes as they finish."""
     require_world(world)
     steps = step_limit(world, steps)
-    if not world.single_agent:
-        world.simulator()  # which refuses, and says how to get a world for one of the agents
+    agent = as_self_play(world, agent)
     episodes = _length(world, agent, episodes, steps)
+    if not world.single_agent and (kind.needs_steps or compiled):
+        world.simulator()  # which refuses, and says how to get a world for one of the agents
+    if not world.single_agent and agent.takes_turns():
+        turn = partial(
+            train, episodes=episodes, steps=steps, seed=seed, curve=kind.measure, by=kind.by
+        )
+        return cast(Training, train_in_turns(world, agent, steps, turn))
     practice = world.for_training() if hasattr(world, "for_training") else world
     agent = as_agent(agent)
     if not is_learner(agent):
@@ -163,10 +179,11 @@ def _train(
     curve: Any
     hooks, tally = hooks_of(learner), recovery.begin(snapshot, used=episodes)
     recorder = Recorder(kind, practice, steps, tally)
+    loop = play if practice.single_agent else match_player(practice, learner)
 
     def run(player: Any, number: int) -> Episode:
         player, record = as_agent(player), kind.needs_steps
-        episode = play(practice, player, steps, seed, first + number, None, record)
+        episode = loop(practice, player, steps, seed, first + number, None, record)
         snapshot.next_episode()
         recorder.add(episode)
         tally["used"] = max(tally["used"], number + 1)
@@ -183,7 +200,7 @@ def _train(
         handover = Handover(
             loops.learn,
             lambda budget: CompiledTraining(practice, learner, steps, seed, first, budget),
-            compiled,
+            compiled if practice.single_agent else False,
         )
         stretch = 1 + FIRST_STRETCH // (steps or MAX_STEPS)
         while done < episodes:

@@ -15,10 +15,18 @@ app = typer.Typer()
 
 GameName = Annotated[
     str,
-    typer.Argument(metavar="GAME", help="tictactoe, connect4, nim, pig, dilemma, or file.py:Name."),
+    typer.Argument(
+        metavar="GAME", help="tictactoe, connect4, nim, kuhn, dilemma, or file.py:Name."
+    ),
 ]
 Steps = Annotated[int | None, typer.Option(min=0, help="The most rounds. By default, the game's.")]
-OPPONENTS = ("alphabeta", "tit-for-tat", "team", "random")  # the first that suits is the default
+OPPONENTS = (
+    "alphabeta",
+    "tit-for-tat",
+    "equilibrium",
+    "team",
+    "random",
+)  # the first that suits is the default
 
 
 @app.command()

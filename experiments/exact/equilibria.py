@@ -78,7 +78,8 @@ class Equilibrium:
             return table(("player", "plays"), [row[::2] for row in rows])
         return table(("player", "knows", "plays"), rows)
 
-    def __str__(self) -> str:
+    def describe(self, full: bool = False) -> str:
+        """The figures, and the table if it is short or `full` is true."""
         values = listing(
             [f"{player} {number(value)}" for player, value in self.values.items()], str
         )
@@ -88,7 +89,19 @@ class Equilibrium:
             f"by {work}{METHODS[self.method]}."
         )
         is_short = 0 < sum(map(len, self.strategies.values())) <= MOST_SHOWN
-        return f"{text}\n{self.table()}" if is_short else text
+        return f"{text}\n{self.table()}" if is_short or full else text
+
+    __str__ = describe
+
+    def to_data(self) -> dict[str, Any]:
+        """The figures, and a row for each information set."""
+        rows = [
+            {"player": player, "history": history, "plays": chances}
+            for player, strategy in self.strategies.items()
+            for history, chances in strategy.items()
+        ]
+        figures = ("values", "exploitability", "method", "iterations")
+        return {name: getattr(self, name) for name in figures} | {"strategies": rows}
 
 
 def equilibrium(
@@ -137,6 +150,11 @@ def equilibrium(
     raise BudgetError(METHODS[method], done, "iterations", "tolerance", "use method='lp'")
 
 
+def equilibrium_agent(world: Any = None) -> AnySeat:
+    """Plays its part of a Nash equilibrium, in any seat."""
+    return equilibrium(world).agent
+
+
 def equilibria(game: ManyAgentEnvironment, *, max_nodes: int = MAX_NODES) -> list[Equilibrium]:
     """All the equilibria of a game in which two players choose once, by support enumeration.
 
@@ -162,13 +180,14 @@ def exploitability(
     takes every seat. `steps` limits the rounds, and `max_states` the states that are listed.
 
     >>> from peaslab.environments import MatrixGame
-    >>> exploitability(MatrixGame.rock_paper_scissors(), lambda player: "rock")
+    >>> exploitability(MatrixGame(), lambda player: "rock")
     1.0
     """
-    gains = [
-        best - score for score, best in best_responses(game, agents, steps, max_states).values()
-    ]
-    return math.fsum(gains) / len(gains)
+    return mean_gain(best_responses(game, agents, steps, max_states))
+
+
+def mean_gain(scores: Mapping[Any, tuple[float, float]]) -> float:
+    return math.fsum(best - score for score, best in scores.values()) / len(scores)
 
 
 def best_responses(

@@ -85,6 +85,8 @@ def play_aloud(
     with team_runner(world, agents, steps) as run:
         episode: TeamEpisode = run(seed, 0, None, True, watch)
     tell(episode.steps.rounds[-1:], episode.last_state)  # type: ignore[attr-defined]
+    if episode.terminated and not open_ and (picture := picture_of(world, episode.last_state)):
+        say(f"\n{picture}\n")  # there is no secret left to keep
     best = [p for p, score in episode.scores.items() if score == max(episode.scores.values())]
     if not episode.terminated:
         say(f"Stopped after {episode.length:,} rounds.")

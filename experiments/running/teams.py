@@ -19,7 +19,7 @@ from peaslab.common.text import listing
 from peaslab.environments.core.many_agents import ManyAgentWorld
 from peaslab.environments.core.worlds import World, name_of
 from peaslab.experiments.running.episodes import MAX_STEPS, Runner
-from peaslab.experiments.running.matches import Match
+from peaslab.experiments.running.matches import Cast, Match
 from peaslab.experiments.running.team_episodes import TeamEpisode, Turns
 from peaslab.probability.streams import episode_key
 
@@ -76,8 +76,7 @@ def team_runner(
     world: ManyAgentWorld, agents: Any, steps: int | None, **options: Any
 ) -> Iterator[Runner]:
     """Like `runner`, which hands such worlds over. `watch` is called before each round."""
-    lineup = Lineup(world, agents)
-    limit = MAX_STEPS if steps is None else steps
+    name = str(lineup := Lineup(world, agents))
     with (snapshot := Snapshot(lineup.agents, world, **options)).copies() as fresh:
         lineup.prepare()
         names = list(map(name_of, lineup.agents))
@@ -90,34 +89,51 @@ def team_runner(
             record: bool = False,
             watch: Callable[[Match], None] | None = None,
         ) -> TeamEpisode:
-            key = episode_key(seed, number)
-            match = Match(world, partial(lineup.cast, fresh(key)), steps, key, start, record)
-            while match.run.acting and match.time < limit:
-                if watch is not None:
-                    watch(match)
-                match.play(match.look())
-            match.finish()
-            if steps is None and not match.run.finished():
-                raise BudgetError("The episode", MAX_STEPS, "steps", "steps")
-            total = math.fsum(match.scores.values())
-            if math.isnan(total):
-                raise WorldError(f"{name_of(world)} gave a reward of nan; it must give numbers.")
-            return TeamEpisode(
-                world,
-                str(lineup),
-                match.scores.get(world.players[0], 0.0) if world.rivals else total,
-                math.ceil(match.time),
-                match.run.finished(),
-                match.run.state,
-                Turns(match.history),  # type: ignore[arg-type]
-                seed,
-                number,
-                scores=match.scores,
-                report=match.run.report(),
-                seats=seats,
-            )
+            cast = partial(lineup.cast, fresh(episode_key(seed, number)))
+            return play_match(world, name, cast, steps, seed, number, start, record, watch, seats)
 
         yield Runner(run, snapshot)
+
+
+def play_match(
+    world: ManyAgentWorld,
+    name: str,
+    cast: Cast,
+    steps: int | None,
+    seed: int,
+    number: int,
+    start: Any = None,
+    record: bool = False,
+    watch: Callable[[Match], None] | None = None,
+    seats: dict[Any, str] | None = None,
+) -> TeamEpisode:
+    """One episode, on the very agents that `cast` gives: what they learn, they keep."""
+    match = Match(world, cast, steps, episode_key(seed, number), start, record)
+    limit = MAX_STEPS if steps is None else steps
+    while match.run.acting and match.time < limit:
+        if watch is not None:
+            watch(match)
+        match.play(match.look())
+    match.finish()
+    if steps is None and not match.run.finished():
+        raise BudgetError("The episode", MAX_STEPS, "steps", "steps")
+    total = math.fsum(match.scores.values())
+    if math.isnan(total):
+        raise WorldError(f"{name_of(world)} gave a reward of nan; it must give numbers.")
+    return TeamEpisode(
+        world,
+        name,
+        match.scores.get(world.players[0], 0.0) if world.rivals else total,
+        math.ceil(match.time),
+        match.run.finished(),
+        match.run.state,
+        Turns(match.history),  # type: ignore[arg-type]
+        seed,
+        number,
+        scores=match.scores,
+        report=match.run.report(),
+        seats=seats or {},
+    )
 
 
 def require_player(world: ManyAgentWorld, player: Any) -> None:

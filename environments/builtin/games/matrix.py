@@ -18,7 +18,7 @@ class MatrixGame(ManyAgentEnvironment):
     `payoffs` is the row player's matrix. Given alone, it makes a zero-sum game. For any other game,
     add `column_payoffs`, or write each cell as a pair: (the row player's, the column player's).
     `rows` and `columns` name the actions, which are otherwise 0, 1, 2... In a square game, `rows`
-    serves for both. A player's percept is its own name.
+    serves for both. A player's percept is its own name. The default is rock, paper, scissors.
 
     >>> game = MatrixGame([[(3, 3), (0, 5)], [(5, 0), (1, 1)]], rows=("quiet", "confess"))
     >>> game.payoffs["quiet", "confess"]
@@ -33,12 +33,15 @@ class MatrixGame(ManyAgentEnvironment):
 
     def __init__(
         self,
-        payoffs: Any,
+        payoffs: Any = None,
         column_payoffs: Any = None,
         *,
         rows: Sequence[Any] | None = None,
         columns: Sequence[Any] | None = None,
     ) -> None:
+        if payoffs is None:
+            payoffs = [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]
+            rows = ("rock", "paper", "scissors") if rows is None else rows
         mine, theirs = _two_matrices(payoffs, column_payoffs)
         height, width = mine.shape
         self.rows = _names("rows", rows, height)
@@ -48,11 +51,6 @@ class MatrixGame(ManyAgentEnvironment):
         cells = ((row, column) for row in self.rows for column in self.columns)
         pairs = zip(mine.ravel().tolist(), theirs.ravel().tolist(), strict=True)
         self.payoffs = dict(zip(cells, pairs, strict=True))
-
-    @classmethod
-    def rock_paper_scissors(cls) -> "MatrixGame":
-        """Paper beats rock, scissors beat paper, and rock beats scissors."""
-        return cls([[0, -1, 1], [1, 0, -1], [-1, 1, 0]], rows=("rock", "paper", "scissors"))
 
     def start(self) -> tuple[Any, ...]:
         return ()

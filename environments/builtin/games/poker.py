@@ -118,7 +118,7 @@ class Poker(ManyAgentEnvironment):
         if self.terminal(state):
             won = self._winnings(state)
             notes.append(f"{self.players[won < 0]} wins {abs(won)}" if won else "the pot is split")
-        legend = {"J": "jack", "Q": "queen", "K": "king", "?": "face down", "o": "chip in the pot"}
+        legend = dict.fromkeys(RANKS, "card") | {"?": "card to come", "o": "chip in the pot"}
         return Cells(rows, legend | {".": "empty"}, "; ".join(notes))
 
 

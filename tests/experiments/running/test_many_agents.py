@@ -31,7 +31,7 @@ from peaslab.environments import (
     send,
     uniform,
 )
-from peaslab.experiments import against, compare, evaluate, simulate
+from peaslab.experiments import against, compare, evaluate, optimum, simulate
 from peaslab.probability.streams import Stream
 
 
@@ -306,7 +306,7 @@ def test_mistakes_are_named(world, agents, error, words):
 
 def test_one_player_methods_point_to_against():
     with pytest.raises(WorldError, match=r"against\(TicTacToe"):
-        evaluate(TicTacToe(), RandomAgent())
+        optimum(TicTacToe())
 
 
 def test_a_crowd_of_random_agents_draws_each_move_apart():
