@@ -54,7 +54,7 @@ class SelfPlay(AnySeat, Learner):
         hooks = {player: as_learner(agent) for player, agent in self.agents.items()}
         return {player: own for player, own in hooks.items() if own}
 
-    def learn(self, *step: Any) -> None:  # type: ignore[override]
+    def learn(self, *step: Any) -> None:
         """Each player's own agent hears of its steps."""
 
     def episodes_for(self, world: Any, steps: int | None) -> int:

@@ -18,9 +18,12 @@ from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.core.players import acting_in, numbered
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Audit, complaint
-from peaslab.probability.distributions import Distribution, needs_numbers
+from peaslab.probability.distributions import Distribution, needs_numbers, outcomes
+from peaslab.probability.streams import Stream
 
 MAX_NODES = 2_000_000
+PATIENCE = 20_000  # nodes, after which the size of the whole tree is estimated
+LONGEST = 100  # rounds that the estimate follows
 AUDITED = 300  # calls of each rule that are repeated at the end, to see that it is a function
 
 History = tuple[Any, ...]  # percept, action, percept, ..., percept
@@ -178,9 +181,28 @@ class ExtensiveForm:
 
     def _count(self) -> None:
         self.nodes += 1
-        if self.nodes > self.max_nodes:
+        if self.nodes > self.max_nodes or (self.nodes == PATIENCE and self._is_hopeless()):
             work = f"Listing the plays of {name_of(self.world)}"
             raise BudgetError(work, self.max_nodes, "nodes", "max_nodes", "use a smaller game")
+
+    def _is_hopeless(self) -> bool:
+        """Knuth's estimate. The product of the numbers of branches along a random path is, on
+        average, the number of plays. So at most one path in 100 gives 100 times too many.
+        """
+        world, rng, too_many = self.world, Stream(), 100 * self.max_nodes
+
+        def is_wide() -> bool:
+            result, plays = world.start(), 1
+            for _ in range(LONGEST if self.steps is None else min(self.steps, LONGEST)):
+                state, _ = rng.choice(states := outcomes(result))
+                legal = {one: tuple(world.legal(state, one)) for one in acting_in(world, state)}
+                plays *= len(states) * math.prod(map(len, legal.values()))
+                if not legal or not 0 < plays <= too_many:
+                    break
+                result = world.transition(state, {one: rng.choice(legal[one]) for one in legal})
+            return plays > too_many
+
+        return sum(is_wide() for _ in range(20)) >= 10
 
     def _endless(self, how: str) -> EndlessGameError:
         return EndlessGameError(

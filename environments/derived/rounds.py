@@ -53,7 +53,7 @@ class Spectator(Environment):
         return 0 if next_state == STOPPED else next_state[0].gained
 
     def terminal(self, state: Any) -> bool:
-        return state == STOPPED or self.seat.inner.terminal(state[0].state)
+        return state == STOPPED or bool(self.seat.inner.terminal(state[0].state))
 
 
 class RoundLimit(ManyAgentEnvironment):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.extensive import MAX_NODES, EndlessGameError, ExtensiveForm
 from peaslab.environments.derived.rounds import RoundLimit
 from peaslab.environments.derived.tables import MAX_STATES
-from peaslab.experiments.exact.evaluating import evaluate
+from peaslab.experiments.exact.evaluating import TeamEvaluation, evaluate
 from peaslab.experiments.exact.optima import optimum
 from peaslab.experiments.exact.responses import fixed_lineup
 from peaslab.experiments.running.loop import simulate
@@ -196,7 +196,7 @@ def best_responses(
     """Each player's expected score, and the most that it could get against the same others."""
     require_many_rules(game, "Exploitability")
     agents = agents if isinstance(agents, Mapping | list | tuple) else [agents] * len(game.players)
-    scores = evaluate(game, agents, steps, max_states=max_states).scores
+    scores = cast(TeamEvaluation, evaluate(game, agents, steps, max_states=max_states)).scores
     rules, found = game if steps is None else RoundLimit(game, steps), {}
     for player, score in scores.items():
         with fixed_lineup(game, agents, steps) as (_, policies):

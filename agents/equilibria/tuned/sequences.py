@@ -41,7 +41,7 @@ class Sequences:
         bounds = np.r_[1, 1 + np.cumsum(sizes)]
         self.size, self.first = int(bounds[-1]), dict(zip(self.sets, bounds.tolist(), strict=False))
         self.owner = np.repeat(np.arange(len(sizes)), sizes)  # the set of each sequence from 1 on
-        self.even = np.r_[1.0, 1 / sizes[self.owner]]
+        self.even: Vector = np.r_[1.0, 1 / sizes[self.owner]]
         by_history = {info.history: info for info in self.sets}
 
         def leading_to(history: tuple[object, ...]) -> int:
@@ -122,7 +122,7 @@ class SequenceForm:
     def gains(self, player: int, other_plan: Vector) -> Vector:
         """What the plays that end with each of a player's sequences bring, against a plan."""
         weights = self.payoffs[player] * other_plan[self.places[1 - player]]
-        return np.bincount(self.places[player], weights, self.sequences[player].size)
+        return np.asarray(np.bincount(self.places[player], weights, self.sequences[player].size))
 
     def scores(self, plans: list[Vector]) -> list[float]:
         return [float(plans[player] @ self.gains(player, plans[1 - player])) for player in (0, 1)]

@@ -7,6 +7,7 @@ import pytest
 from peaslab.agents import AlphaBetaAgent, RandomAgent, grudger, load_agent, save_agent, tit_for_tat
 from peaslab.common import AgentError, BudgetError, InputError, NotExactError, WorldError
 from peaslab.environments import (
+    ConnectFour,
     KuhnPoker,
     LeducPoker,
     ManyAgentEnvironment,
@@ -212,6 +213,19 @@ class Peeking(OwnKuhn):
 def test_other_games_are_refused(game, error, words):
     with pytest.raises(error, match=words):
         equilibrium(game, max_nodes=5000)
+
+
+def test_a_huge_game_is_refused_before_much_of_it_is_listed():
+    class Counted(ConnectFour):
+        calls = 0
+
+        def result(self, state, move):
+            self.calls += 1
+            assert self.calls < 30_000
+            return super().result(state, move)
+
+    with pytest.raises(BudgetError, match="max_nodes"):
+        equilibrium(Counted())
 
 
 def test_matrix_games():
