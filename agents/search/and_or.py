@@ -35,7 +35,10 @@ def depth_first(
         return False
 
     def and_search(states: Iterable[Any], path: frozenset[Any]) -> bool:
-        return all(or_search(state, path) for state in states)
+        for state in states:  # noqa: SIM110  (`all` would use more of Python's shallow stack)
+            if not or_search(state, path):
+                return False
+        return True
 
     and_search(starts, frozenset())
     return policy

@@ -115,6 +115,9 @@ class Sensorless(Environment):
 
     # Each state is in many sets, so what the world says about it is kept.
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("_guess", "_step")}
+
     @cached_property
     def _guess(self) -> Callable[[Any], float]:
         return lru_cache(maxsize=100_000)(self.guess or (lambda state: 0))

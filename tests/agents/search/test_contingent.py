@@ -1,5 +1,6 @@
 import itertools
 import math
+import pickle
 import random
 
 import networkx as nx
@@ -178,3 +179,9 @@ def test_it_is_counted_traced_and_stopped():
 def test_the_worlds_keep_the_contract(world):
     check(world)
     assert verify(world, GoalBasedAgent(), eventually=world.goal).holds
+
+
+def test_a_sensorless_world_can_be_sent_to_a_worker_after_use():
+    blind = Sensorless(VacuumWorld())
+    plan = search(blind)
+    assert search(pickle.loads(pickle.dumps(blind))) == plan
