@@ -46,3 +46,12 @@ def require_pairs(inputs: Any, targets: Any, name: str = "targets") -> None:
             f"There are {len(inputs):,} rows of inputs but {len(targets):,} {name}; "
             "give one for each row."
         )
+
+
+def repeated(values: Any, first: Any) -> Any:
+    """Each value once for each entry of its run. The runs begin at `first`, and end at its last.
+
+    >>> repeated([7, 8], [0, 1, 3])
+    array([7, 8, 8])
+    """
+    return np.repeat(values, np.diff(first).astype(np.intp))  # a browser's counts have 32 bits

@@ -104,7 +104,8 @@ class Recorder:
         return np.concatenate(self.tally["parts"], dtype=float)
 
     def points(self, log: Log) -> Any:
-        measure, by_step, lengths = self.kind.measure, self.kind.by == "step", log.lengths
+        measure, by_step = self.kind.measure, self.kind.by == "step"
+        lengths = log.lengths.astype(np.intp)  # which `repeat` needs, where that has 32 bits
         if measure == "score":
             return log.rewards if by_step else log.scores
         if measure == "length":

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
 
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.common.checks import require_counts
@@ -130,6 +129,8 @@ def prune(plans: list[AlphaVector]) -> list[AlphaVector]:
 
 def _is_ever_ahead(row: Any, others: Any) -> bool:
     """A linear program finds the belief at which the row has the largest lead over the others."""
+    from scipy.optimize import linprog
+
     if (others >= row - MARGIN).all(axis=1).any():
         return False
     size = len(row)  # the unknowns are the belief's probabilities, and then the lead

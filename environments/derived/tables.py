@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
+from peaslab.common.arrays import repeated
 from peaslab.common.checks import require_counts
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import (
@@ -90,7 +91,7 @@ class Tables:
         if not self.world.percept_takes_action:
             return [(state, None) for state in self.states]
         actions = [*self.world.actions, None]
-        taken = np.repeat(self.action, np.diff(self.first_outcome))
+        taken = repeated(self.action, self.first_outcome)
         codes = np.r_[self.start, self.next_state].astype(np.int64) * len(actions)
         codes += np.r_[np.full(len(self.start), len(actions) - 1), taken]
         pairs = (divmod(code, len(actions)) for code in np.unique(codes).tolist())

@@ -19,6 +19,7 @@ from peaslab.agents.isolation.purity import Mind, examine
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.mdp.tuned.process import Mask, Process
 from peaslab.common import NotExactError, progress
+from peaslab.common.arrays import repeated
 from peaslab.common.checks import require_steps
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, require_rules, require_state, sensor
@@ -84,11 +85,11 @@ class Chain:
     def edges(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each edge's probability through all three stages, and its reward."""
         stages = self.action_probability, self.probability, self.percept_probability
-        return self.edge_probability(*stages), np.repeat(self.reward, np.diff(self.first_edge))
+        return self.edge_probability(*stages), repeated(self.reward, self.first_edge)
 
     def edge_probability(self, action: Any, outcome: Any, percept: Any) -> NDArray[Any]:
-        chosen = np.repeat(np.r_[1, action], np.diff(self.first_outcome, prepend=0))
-        return np.asarray(np.repeat(chosen * outcome, np.diff(self.first_edge)) * percept)
+        chosen = repeated(np.r_[1, action], np.r_[0, self.first_outcome])
+        return np.asarray(repeated(chosen * outcome, self.first_edge) * percept)
 
     @cached_property
     def process(self) -> Process:

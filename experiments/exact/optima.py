@@ -22,6 +22,7 @@ from peaslab.agents.planning.solvers.contract import Utilities
 from peaslab.agents.pomdp.solution import BoundedSolution, lasting_agent
 from peaslab.agents.pomdp.tuned.search import met
 from peaslab.common import AgentError, BudgetError, NotExactError, brief
+from peaslab.common.arrays import repeated
 from peaslab.common.checks import require_counts, require_positive, require_steps
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, defines, require_rules, sensor
@@ -209,7 +210,7 @@ def optimum_of(
 
 def _rewards_vary(tables: Tables) -> bool:
     """Whether any action can pay different amounts while the episode goes on."""
-    actions = np.repeat(tables.action, np.diff(tables.first_outcome))
+    actions = repeated(tables.action, tables.first_outcome)
     going_on = np.diff(tables.first_choice)[tables.next_state] > 0
     pairs = np.unique(np.c_[actions, tables.reward][going_on], axis=0)
     return len(pairs) > len(np.unique(pairs[:, 0]))

@@ -116,7 +116,8 @@ def _settling_time(tables: Any, ended: Any, reward: Any) -> int:
     """Value iteration: the first limit at which half as many steps would do nearly as well."""
     import numpy as np
 
-    choices, states = tables.first_outcome[:-1], tables.first_choice[:-1][~ended]
+    choices = tables.first_outcome[:-1].astype(np.intp)
+    states = tables.first_choice[:-1][~ended].astype(np.intp)
     paid = np.add.reduceat(tables.probability * reward, choices)
     values = halfway = np.zeros(len(ended))
     for step in range(1, MEDIUM + 1):

@@ -25,7 +25,7 @@ def watchdog(seconds: float | None, expendable: bool) -> Iterator[Callable[[], N
 
     Code can swallow that, or be stuck outside Python. Then an `expendable` process is ended.
     """
-    if seconds is None:
+    if seconds is None or sys.platform == "emscripten":  # a browser has no timer and no threads
         yield lambda: None
         return
     last, tick = time.monotonic(), min(1.0, seconds / 4)

@@ -14,6 +14,7 @@ from peaslab.agents.mdp.tuned.graphs import components
 from peaslab.agents.mdp.tuned.kernels import ROUNDING, one_pass, table_kernel
 from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import NotExactError
+from peaslab.common.arrays import repeated
 from peaslab.common.compiling import kernel
 
 DENSE = 400  # states that NumPy solves in less time than it takes to import SciPy
@@ -89,7 +90,7 @@ class _Equations:
         return (self.direct(constant) if self.direct else values)[self.place]
 
     def _dense(self, constant: Floats) -> Floats:
-        rows = np.repeat(np.arange(self.size), np.diff(self.first))
+        rows = repeated(np.arange(self.size), self.first)
         matrix = np.eye(self.size)
         np.subtract.at(matrix, (rows, self.column[: len(rows)]), self.weight[: len(rows)])
         try:

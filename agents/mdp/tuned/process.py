@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peaslab.agents.mdp.tuned import kernels
+from peaslab.common.arrays import repeated
 from peaslab.environments.derived.tables import Tables
 
 Floats = NDArray[np.float64]
@@ -76,7 +77,7 @@ class Process:
     @structural
     def owner(self) -> Numbers:
         """The state that each choice is made in."""
-        return np.repeat(np.arange(self.size, dtype=np.uint32), np.diff(self.first_choice))
+        return repeated(np.arange(self.size, dtype=np.uint32), self.first_choice)
 
     @property
     def is_chain(self) -> bool:
@@ -106,7 +107,7 @@ class Process:
     def q_values(self, values: Floats) -> Floats:
         """Q(s, a) = R(s, a) + γ Σ P(s' | s, a) V(s'), for each choice."""
         weighed = self.probability * values[self.next_state]
-        future: Floats = np.add.reduceat(weighed, self.first_outcome[:-1])
+        future: Floats = np.add.reduceat(weighed, self.first_outcome[:-1].astype(np.intp))
         return self.reward + self.discount * future
 
     def advantages(self, values: Floats) -> Floats:

@@ -11,8 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
 
 from peaslab.agents.mdp.tuned.process import Floats, Process, offsets
 from peaslab.common import BudgetError, WorldError, brief
@@ -58,6 +56,8 @@ class Moves:
     """
 
     def __init__(self, block: Block) -> None:
+        from scipy.sparse import csr_array
+
         model = block.model
         choices = model.choices(block.states)
         self.actions = model.action[choices[:, 0]]  # as positions in world.actions
@@ -168,6 +168,8 @@ class BlockModel:
 
     def _list_edges(self, choices: Ints, opening: bool) -> Edges:
         """The edges in order of choice. The start counts as one more choice, after the last."""
+        from scipy.sparse import csr_array
+
         tables, world = self.tables, self.tables.world
         position = {action: number for number, action in enumerate((*world.actions, None))}
         sense, live, width = sensor(world), np.diff(tables.first_choice) > 0, len(position)
@@ -202,6 +204,9 @@ class BlockModel:
 
         Two states go together if one action and percept can lead to both from states that do.
         """
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
         edges, size = self.edges, len(self.kept) + 1  # the last stands for the start
         source = np.r_[self.process.owner, size - 1][edges.choice]
         kind = (
@@ -234,7 +239,7 @@ def spans(first: Any, owners: Any) -> tuple[Ints, Ints]:
     """
     begins = first[owners].astype(np.int64)
     counts = first[owners + 1] - begins
-    whose = np.repeat(np.arange(len(owners)), counts)
+    whose = np.repeat(np.arange(len(owners)), counts.astype(np.intp))
     return np.arange(len(whose)) + (begins - np.cumsum(counts) + counts)[whose], whose
 
 

@@ -7,7 +7,6 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from peaslab.agents.mdp.tuned.process import Floats
 from peaslab.agents.pomdp.tuned.blocks import BlockModel, Ints
@@ -153,6 +152,8 @@ def informed_bound(model: BlockModel, seen_values: Floats, discount: float) -> F
     kinds, row = np.unique(edges.choice * len(model.percepts) + edges.percept, return_inverse=True)
     if len(kinds) == len(row):
         return q  # each percept tells the next state, so seeing it late costs nothing
+    from scipy.sparse import csr_array
+
     ahead = csr_array((edges.probability, (row, edges.state)), (len(kinds), process.size))
     choice = kinds // len(model.percepts)
     table = np.full((process.size, len(model.tables.world.actions)), HOPELESS)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE, sweep_and_solve
 from peaslab.agents.mdp.tuned.endless import Endless, Loop
@@ -146,6 +145,8 @@ def _chain_values(chain: Process, steps: int | None) -> Callable[[Any, Any], Flo
 
 def _joined(pieces: list[Piece], discount: float) -> Process:
     """The pieces as one chain, with one more state in which every episode ends."""
+    from scipy.sparse import csr_array
+
     firsts = np.cumsum([0] + [len(piece.reward) for piece in pieces])
     end = firsts[-1]
     source = np.concatenate([p.source + first for p, first in zip(pieces, firsts, strict=False)])
