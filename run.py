@@ -2,6 +2,7 @@
 
 python run.py demo      or any other peaslab command
 python run.py test      followed by any of pytest's options
+python run.py site      to build the manual as a site
 """
 
 import hashlib
@@ -26,6 +27,8 @@ def install(target: str) -> None:
     if not any(PYTHON.parent.glob("pip*")):
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if not sys.dont_write_bytecode:  # Python will then compile what is used, and keep it
+        pip.append("--no-compile")  # which saves most of the time, and a quarter of the space
     if subprocess.call([*pip, "--editable", target], cwd=ROOT):
         sys.exit("The install failed; pip says why above.")
     stamp.write_text(wanted)
@@ -35,6 +38,9 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install(".[dev]")
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+    if arguments == ["site"]:
+        install(".[docs]")
+        return subprocess.call([PYTHON, ROOT / "docs" / "site" / "build.py"])
     install(".")
     return subprocess.call([PYTHON, "-P", "-m", "peaslab.cli", *arguments])
 

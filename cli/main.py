@@ -7,13 +7,30 @@ import logging
 import os
 import sys
 from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from peaslab.cli.output import Notes, complain
 from peaslab.common import PeaslabError
+from peaslab.common.libraries import advice
 
-EXTRAS = {"gymnasium": "gym", "pettingzoo": "gym", "sklearn": "learn", "distributed": "dask"}
+
+class Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_types_of_flags(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _hide_types_of_flags(command: Any, context: Any) -> None:
+    """Typer's help writes `<bool>` after a flag, as if it took a value."""
+    for parameter in command.get_params(context):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(inner, context)
+
 
 # The modules of cli/commands/, in the order of the help page, which is that of a course. Each has
 # the commands for which it alone is loaded. Any other command line loads them all.
@@ -37,6 +54,7 @@ COMMANDS = {
 }
 
 app = typer.Typer(
+    cls=Commands,
     help="Write a world once, put any agent in it, and see how good it is and why it acted.",
     no_args_is_help=True,
     add_completion=False,
@@ -61,6 +79,26 @@ def _start_quickly(arguments: list[str]) -> None:
         atexit.register(gc.freeze)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"peaslab {version('peaslab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Show the version and exit.", callback=_show_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """The options that come before a command. Each acts through its own callback."""
+
+
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         _start_quickly(sys.argv[1:])
@@ -76,9 +114,9 @@ def main(arguments: list[str] | None = None) -> None:
         complain(str(error))
         sys.exit(1)
     except ModuleNotFoundError as error:
-        if error.name not in EXTRAS:
+        if not (sentence := advice(error.name)):
             raise
-        complain(f"This needs {error.name}; install peaslab with its [{EXTRAS[error.name]}] extra.")
+        complain(sentence)
         sys.exit(1)
     except UnicodeDecodeError as error:
         complain(

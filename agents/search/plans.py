@@ -246,9 +246,11 @@ def scales(megabytes: float) -> Callable[[], None]:
     first = 0
 
     def weigh() -> None:
-        import psutil  # here, so that a small search never loads it
-
         nonlocal first
+        try:
+            import psutil  # here, so that a small search never loads it
+        except ImportError:  # as in a browser, where the budget of nodes has to do
+            return
         held = psutil.Process().memory_info().rss
         first = first or held
         if held - first > megabytes * 1e6:

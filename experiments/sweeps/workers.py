@@ -19,6 +19,7 @@ from typing import Any
 from peaslab.agents.isolation import shipping
 from peaslab.agents.isolation.ownership import local_modules
 from peaslab.common import InputError
+from peaslab.common.libraries import require
 from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
 
 IDLE = 60  # seconds that a helper waits for more work, which spares the next sweep its start-up
@@ -34,6 +35,7 @@ _QUIET = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL"
 def workers(jobs: int, cluster: Any) -> Iterator[tuple[Executor, Callable[[], int]]]:
     """Give an executor, and a function that says how many batches it can run at once just now."""
     if cluster is None:
+        require("psutil")  # for `_settle_in`, whose own error would only look like a crash
         with ThreadPoolExecutor(jobs) as threads:
             try:
                 yield threads, lambda: jobs

@@ -10,6 +10,7 @@ from math import comb, prod
 from typing import Any
 
 from peaslab.common import BudgetError
+from peaslab.common.libraries import require
 from peaslab.logic.propositional.formulas import Formula, joined, negation, symbol
 from peaslab.logic.propositional.interrupts import interruptible
 from peaslab.logic.propositional.parsing import parse
@@ -150,15 +151,14 @@ class Encoder(ExactEncoder):
     def _at_least(self, count: int, args: tuple[Formula, ...], holds: bool) -> list[Clause]:
         if len(args) <= _SHORT or not 1 < count < len(args):
             return super()._at_least(count, args, holds)
-        from pysat.card import CardEnc, EncType
-
+        card = require("pysat.card")
         literals = [self._name(self._clauses(arg, holds)) for arg in args]
         top = len(self.names) - 1
         # Adding up the bits one by one is simplest, but needs a variable for every partial sum.
         slack = len(args) - count
-        method = EncType.seqcounter if min(count, slack) <= 4 else EncType.kmtotalizer
+        method = card.EncType.seqcounter if min(count, slack) <= 4 else card.EncType.kmtotalizer
         counter = interruptible(
-            partial(CardEnc.atleast, top_id=top, encoding=method), literals, count
+            partial(card.CardEnc.atleast, top_id=top, encoding=method), literals, count
         )
         self.names += [""] * (counter.nv - top)
         return list(map(tuple, counter.clauses))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
 
 from peaslab.common import BudgetError, InputError, brief
+from peaslab.common.libraries import require
 from peaslab.logic.propositional.clauses import Clause, guarded
 from peaslab.logic.propositional.interrupts import interruptible
 
@@ -18,12 +19,11 @@ class Sat:
     """An incremental solver: clauses can be added between questions, and what it learns is kept."""
 
     def __init__(self, max_conflicts: int = MAX_CONFLICTS, engine: str = QUICK) -> None:
-        import pysat.solvers
-
+        solvers = require("pysat.solvers")
         # PySAT takes 0 to mean no limit, and some of its solvers keep the limit in 32 bits.
         if not (isinstance(max_conflicts, int | Integral) and 0 < max_conflicts < 2**31):
             raise InputError(f"max_conflicts is {brief(max_conflicts)}; use 1 to {2**31 - 1:,}.")
-        self._engine, self.max_conflicts = getattr(pysat.solvers, engine), int(max_conflicts)
+        self._engine, self.max_conflicts = getattr(solvers, engine), int(max_conflicts)
         self.solver, self._ruined = self._engine(), False
         self._added: list[Sequence[int]] = []  # for a new solver, since Ctrl-C ruins this one
 

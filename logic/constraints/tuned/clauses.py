@@ -6,6 +6,7 @@ these PySAT is several times as fast as CP-SAT, which gets all other hard proble
 """
 
 from collections.abc import Generator, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from peaslab.logic.constraints.effort import Effort
@@ -29,7 +30,7 @@ class Clauses:
         self.blocked: set[tuple[int, ...]] = set()
         in_groups = sum(self.counts[x] for group in network.groups for x in group.members)
         self.size = sum(self.counts) + in_groups
-        self.feasible = self.size <= MAX_SIZE
+        self.feasible = self.size <= MAX_SIZE and find_spec("pysat") is not None
 
     def turn(
         self, spent: int, patience: int, found: set[tuple[int, ...]], effort: Effort

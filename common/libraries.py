@@ -1,0 +1,51 @@
+"""What to tell a user who lacks a library: it is in an extra, or has no build for the platform."""
+
+import importlib
+import sys
+from typing import Any
+
+from peaslab.common.errors import PeaslabError
+
+EXTRAS = {"gymnasium": "gym", "pettingzoo": "gym", "sklearn": "learn", "distributed": "dask"}
+# The libraries that a light install leaves out, by the names that Python and pip know them by.
+PACKAGES = {
+    "joblib": "joblib",
+    "matplotlib": "matplotlib",
+    "pandas": "pandas",
+    "PIL": "pillow",
+    "psutil": "psutil",
+    "pysat": "python-sat",  # `pip install pysat` gives an unrelated package
+    "pytest": "pytest",
+    "scipy": "scipy",
+    "sympy": "sympy",
+}
+
+
+class MissingLibraryError(PeaslabError, ImportError):
+    """A feature needs a library that is not installed."""
+
+
+def advice(module: str | None) -> str | None:
+    """A sentence that says how to install a module, or None if it is not one that peaslab uses.
+
+    >>> advice("pysat.solvers")
+    'This needs python-sat; run `pip install python-sat`.'
+    """
+    library = (module or "").partition(".")[0]
+    if library == "psutil" and sys.platform == "emscripten":
+        return "This needs other processes, which a browser cannot start; run it on a computer."
+    if library in EXTRAS:
+        return f"This needs {library}; install peaslab with its [{EXTRAS[library]}] extra."
+    if library in PACKAGES:
+        return f"This needs {PACKAGES[library]}; run `pip install {PACKAGES[library]}`."
+    return None
+
+
+def require(module: str) -> Any:
+    """Import a module. If it is missing, the error says how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if sentence := advice(error.name):
+            raise MissingLibraryError(sentence, name=error.name) from None
+        raise
