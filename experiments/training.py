@@ -37,7 +37,12 @@ FIRST_STRETCH = 20_000_000  # the most steps of the compiled loop before a check
 
 @dataclass(frozen=True, repr=False)
 class Training:
-    """`agent` no longer learns or explores. `learner` can be trained further."""
+    """`agent` no longer learns or explores. `learner` can be trained further.
+
+    `curve` shows how it learned in `world`. `meaning` says what the curve measures, and `unit` what
+    one point stands for, such as an episode. `steps` is how many were taken in all. `resumed` says
+    whether the training carried on from a checkpoint.
+    """
 
     agent: Any
     curve: NDArray[np.float64]  # by default the score of each episode, exploration and all
@@ -96,6 +101,8 @@ def train(
     or a dict gives each seat its own agent, and those that do not learn stay as they are.
     `compiled` forces the compiled loop on or off; the result is the same either way.
     If a long training is stopped, the same call carries on from a checkpoint, to the same result.
+
+    `steps` limits each episode, as in `simulate`. `seed` fixes the random choices.
     """
     agent = as_self_play(world, agent)
     kind, episodes = CurveKind(curve, by), _length(world, agent, episodes, steps)

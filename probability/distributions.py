@@ -18,7 +18,9 @@ Outcomes = tuple[tuple[Any, Any], ...]
 
 
 class Distribution:
-    """(value, probability) pairs. Build one with `chance`, `uniform`, `weighted` or `sampled`.
+    """(value, probability) pairs, which it keeps as `outcomes`.
+
+    Build one with `chance`, `uniform`, `weighted` or `sampled`.
 
     >>> die = uniform([1, 2, 3, 4])
     >>> die.map(lambda face: face > 3)
@@ -138,7 +140,10 @@ def uniform(values: Iterable[Any]) -> Distribution:
 
 
 def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distribution:
-    """A dict from value to probability, or (value, probability) pairs, where a value may repeat."""
+    """Chance with these `outcomes`: a dict from value to probability, or a list of such pairs.
+
+    In a list, a value may repeat.
+    """
     pairs = list(outcomes.items() if hasattr(outcomes, "items") else outcomes)
     if plain := _plain(pairs):
         return plain
@@ -161,7 +166,7 @@ def weighted(outcomes: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distrib
 
 
 def sampled(sampler: Callable[[Stream], Any], likeliest: Any = None) -> Distribution:
-    """Chance given as a function from a random stream (a `random.Random`) to one outcome.
+    """Chance given as a `sampler`: a function from a `random.Random` to one outcome.
 
     `likeliest` is the outcome that a goal-based agent should plan on.
     """
@@ -169,7 +174,7 @@ def sampled(sampler: Callable[[Stream], Any], likeliest: Any = None) -> Distribu
 
 
 def outcomes(result: Any) -> Outcomes:
-    """The (value, probability) pairs of what a rule returned, be it chance or a plain value."""
+    """The (value, probability) pairs of a rule's `result`, be it chance or a plain value."""
     return result.outcomes if isinstance(result, Distribution) else ((result, 1.0),)
 
 

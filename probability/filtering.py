@@ -74,6 +74,8 @@ def forward(
 
     `start` gives the chances of the state at the first percept. With `trace=True`, the result's
     `trace` has each step's prediction, weights and belief.
+
+    `transition` gives the chances of each state's next state, and `sensor` those of its percepts.
     """
     # Decimals, because a float would round a faint state to 0, and later percepts may revive it.
     moves = _in_decimals(listed(transition, "transition"))

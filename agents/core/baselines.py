@@ -22,6 +22,8 @@ class RandomAgent(PureAgent):
 class TableDrivenAgent(PureAgent):
     """Looks up the whole sequence of percepts so far, and takes `default` if it is not there.
 
+    `table` is a dict from tuples of percepts, oldest first, to actions.
+
     >>> agent = TableDrivenAgent({("dry",): "water", ("dry", "moist"): "wait"})
     >>> agent.act("dry"), agent.act("moist")
     ('water', 'wait')

@@ -11,7 +11,10 @@ from peaslab.probability.distributions import outcomes
 
 
 class Rule(NamedTuple):
-    """If `condition(percept)` holds, do `action`, which may be a function of the percept."""
+    """If `condition(percept)` holds, do `action`, which may be a function of the percept.
+
+    The rule's `name` is given as the reason for the action.
+    """
 
     name: str
     condition: Callable[[Any], Any]
@@ -26,6 +29,9 @@ Program = Callable[[Any], Any] | Iterable[Rule | tuple[str, Callable[[Any], Any]
 
 class SimpleReflexAgent(PureAgent):
     """Acts on the current percept alone, by a function or by the first rule that matches.
+
+    `program` is the function, or a list of `Rule`s. `peas` says what the agent needs of a world,
+    and `name` is what results call it.
 
     >>> agent = SimpleReflexAgent([
     ...     Rule("water dry soil", lambda soil: soil == "dry", "water"),
@@ -60,6 +66,8 @@ class ModelBasedAgent(SimpleReflexAgent):
     """Keeps a memory of what it cannot see now, and applies its program or its rules to that.
 
     `update(memory, last_action, percept)` returns the next memory. At first `last_action` is None.
+
+    `peas` says what the agent needs of a world, and `name` is what results call it.
     """
 
     def __init__(

@@ -9,7 +9,10 @@ from peaslab.common.text import listing
 
 
 class AnySeat(Agent):
-    """Holds an agent for each player. Wherever it is seated, that seat's agent plays instead."""
+    """Holds an agent for each player. Wherever it is seated, that seat's agent plays instead.
+
+    `agents` is a dict from each player to its agent. `name` is what results call the whole.
+    """
 
     _self_contained = True
 

@@ -25,7 +25,10 @@ def value_iteration(
     tolerance: float = TOLERANCE,
     max_sweeps: int = 100_000,
 ) -> Solution:
-    """Apply the Bellman update to every state, again and again."""
+    """Apply the Bellman update to every state, again and again.
+
+    The arguments are those of `solve`. Past `max_sweeps` sweeps, it raises `BudgetError`.
+    """
 
     def iterate(mdp: Process, target: float) -> Floats:
         utility = np.zeros(mdp.size)
@@ -47,7 +50,10 @@ def policy_iteration(
     tolerance: float = TOLERANCE,
     max_rounds: int = 10_000,
 ) -> Solution:
-    """Evaluate a policy, switch to any action that then looks better, and repeat."""
+    """Evaluate a policy, switch to any action that then looks better, and repeat.
+
+    The arguments are those of `solve`. Past `max_rounds` rounds, it raises `BudgetError`.
+    """
 
     def iterate(mdp: Process, target: float) -> Floats:
         _, policy = mdp.best(mdp.reward)

@@ -35,6 +35,9 @@ class Solution:
     """Values within `tolerance` of the best. `steps_left` is the whole limit unless it is given.
 
     With more than `settled` steps left, the action no longer depends on how many.
+
+    `problem`, `steps` and `discount` are as in `solve`. `method` is the function that finds the
+    values when there is no step limit.
     """
 
     tables: Tables
@@ -156,6 +159,9 @@ def solve(
     """The best policy for an agent that sees the whole state, by the quickest method here.
 
     Raises `RewardLoopError` if there is no step limit and the score has none either.
+
+    `problem` is a world, or its `Tables`. `steps` is the step limit, or None. `discount` replaces
+    the world's own. The values are within `tolerance` of the best.
     """
     return Solution(problem, steps, discount, tolerance)
 

@@ -30,6 +30,8 @@ class TableWorld(Environment):
     of each, and by default all are equally likely. An episode ends in the `terminal` states.
     `states`, `actions` and `percepts` give names, in place of 0, 1, 2...
 
+    `discount` multiplies the rewards of each later step.
+
     >>> wait = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]]
     >>> cut = [[1, 0, 0], [1, 0, 0], [1, 0, 0]]
     >>> forest = TableWorld([wait, cut], [[0, 0], [0, 1], [4, 2]], actions=["wait", "cut"])

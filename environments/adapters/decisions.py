@@ -24,6 +24,8 @@ class DecisionWorld(Environment):
     `seen` names the variables that it sees for nothing. `tests` is a dict from a variable to the
     cost of the action "test Name", which shows it. The percept is a dict from each of those
     variables to its state, or to None until it is tested.
+
+    `network` is the `DecisionNetwork` that gives the variables, the decision and the utilities.
     """
 
     performance = "The utility of the decision, less the cost of the tests."

@@ -42,6 +42,8 @@ def from_gymnasium(
 
     If it publishes its transition table, the world has rules, for planners and exact methods too;
     `rules=False` plays the environment itself. Real numbers are cut into `bins` between `bounds`.
+
+    `env` is the environment or its name. `discount` multiplies the rewards of each later step.
     """
     source = env
     if isinstance(env, str):

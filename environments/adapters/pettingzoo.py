@@ -206,7 +206,10 @@ class TurnByTurnWorld(Bridge, AECEnv):  # type: ignore[misc]
 def to_pettingzoo(
     world: Any, steps: int | None = 1000, *, api: str = "aec", render_mode: str | None = None
 ) -> Any:
-    """The world with PettingZoo's "aec" or "parallel" API. It truncates after `steps` rounds."""
+    """The world with PettingZoo's "aec" or "parallel" API. It truncates after `steps` rounds.
+
+    `render_mode` is "ansi", "human" or None.
+    """
     require_world(world)
     if world.single_agent:
         raise InputError(f"{name_of(world)} has one agent; use to_gymnasium for it.")

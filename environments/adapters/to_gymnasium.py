@@ -122,6 +122,9 @@ def to_gymnasium(
 
     It is registered too, so `gymnasium.make(env.spec.id)` makes more. An observation is a "number"
     for each percept, or a "vector"; by default a number, if the percepts can be listed.
+
+    `name` is the id to register, such as "course/Maze-v0". `render_mode` is "ansi", "human" or
+    None.
     """
     require_world(world)
     if steps is not None:

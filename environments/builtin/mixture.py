@@ -89,7 +89,11 @@ class Mixture(Environment):
 
 
 class ParkingLots(Mixture):
-    """Generated parking lots, seen from the car. Agents train on some and are scored on others."""
+    """Generated parking lots, seen from the car. Agents train on some and are scored on others.
+
+    `training` and `test` are the numbers of lots of each kind, and `rows` and `columns` give their
+    size. `view` and `slip` are as in `ParkingLot`. One `seed` always gives the same lots.
+    """
 
     def __init__(
         self,

@@ -29,7 +29,11 @@ class Needs(NamedTuple):
 
 
 class Pet(Environment):
-    """A pet that must be fed, played with and put to sleep, neither too little nor too much."""
+    """A pet that must be fed, played with and put to sleep, neither too little nor too much.
+
+    `health` is what the pet starts with, and each tick costs at least 1. Its health, wellbeing and
+    weight are hidden, unless `full_view` is true.
+    """
 
     actions = ("feed", "play", "sleep", "nothing")
     performance = "The number of ticks that the pet lives."

@@ -47,6 +47,8 @@ class RouteWorld(Environment):
     function or a dict that guesses each node's distance to the goal. At a dead end the only action
     is to stay, which costs 1.
 
+    `start` and `goal` are nodes of the graph.
+
     >>> RouteWorld().legal("Arad")
     ('Zerind', 'Sibiu', 'Timisoara')
     """

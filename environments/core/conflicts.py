@@ -18,6 +18,9 @@ MOST_LISTED = 256  # with more ways than this for the lots to fall, they can onl
 def resolve_moves(places: Sequence[Any], wishes: Sequence[Any]) -> Any:
     """Where the players end up, as a tuple in their order, or a distribution of such tuples.
 
+    `places` says where each player is, and `wishes` where each wants to go. Nobody enters a place
+    that is held. If several want one free place, chance picks one of them.
+
     >>> resolve_moves(["hall", "den"], ["porch", "porch"])
     weighted({('porch', 'den'): 0.5, ('hall', 'porch'): 0.5})
     """

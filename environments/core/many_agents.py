@@ -21,7 +21,10 @@ from peaslab.probability.streams import SENSOR, START, WORLD, Stream
 
 
 class Round(NamedTuple):
-    """What a round brought. A player that is not in `rewards` gets nothing."""
+    """What a round brought. A player that is not in `rewards` gets nothing.
+
+    `joined` lists the players that came into the world in this round, and `left` those that went.
+    """
 
     rewards: Mapping[Any, float] = MappingProxyType({})
     joined: Sequence[Any] = ()

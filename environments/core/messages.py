@@ -12,6 +12,8 @@ from peaslab.probability.distributions import Distribution
 
 
 class Message(NamedTuple):
+    """What an agent receives: the `content` that was sent, and the player who is its `sender`."""
+
     sender: Any
     content: Any
 
@@ -24,7 +26,10 @@ class Sending:
 
 
 def send(action: Any, content: Any, to: Any = None) -> Any:
-    """Return this from an agent to act and also tell one player, or everyone, the sender too."""
+    """Return this from an agent to act and also tell one player, or everyone, the sender too.
+
+    The agent does `action`. The message is `content`, and `to` is the player, or None for everyone.
+    """
     try:
         hash(content)
     except TypeError:

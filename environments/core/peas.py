@@ -13,6 +13,9 @@ from peaslab.common.text import listing
 class PEAS:
     """What a world offers or, on an agent, what the agent needs.
 
+    `performance` and `environment` are descriptions in words. `actuators` lists the actions, and
+    `sensors` the fields of a percept.
+
     >>> PEAS(sensors=["dirty"]).sensors
     ('dirty',)
     """

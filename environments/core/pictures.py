@@ -29,6 +29,9 @@ class Cells(Overlay):
     `row_labels` and `column_labels` are drawn beside the grid, and `naming` says how the two make
     the name of a square, such as "(x, y)". `meanings`, `players` and `path` are as in `Overlay`.
 
+    `legend` gives each glyph a meaning, such as "wall", which sets its look. `focus` is the (row,
+    column) where the agent is, if there is one.
+
     >>> print(Cells(["*.", ".@"], {"*": "agent", "@": "goal"}, caption="fuel 3"))
     * .
     . @
@@ -65,6 +68,11 @@ class Cells(Overlay):
 @dataclass(frozen=True)
 class Network(Overlay):
     """A graph with a glyph, or "", on each node, and (x, y) positions if the world has them.
+
+    `nodes` is a dict from each node to its glyph. Each of the `edges` is (a, b), or (a, b, label).
+    If `directed`, they get arrowheads. `legend` gives each glyph a meaning, which sets its look.
+    `caption` is a line of text to show with the graph, and `focus` is the node where the agent is.
+    `meanings`, `players` and `path` are as in `Overlay`.
 
     >>> print(Network({"hall": "*", "den": ""}, [("hall", "den")], {"*": "agent"}))
     hall[*]  den

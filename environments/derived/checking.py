@@ -39,7 +39,10 @@ class Checked:
 
 
 def check(world: Any, max_states: int = 500) -> Checked:
-    """Try a world's rules on its reachable states, and raise `WorldError` at the first mistake."""
+    """Try a world's rules on its reachable states, and raise `WorldError` at the first mistake.
+
+    It visits at most `max_states` states.
+    """
     require_counts(0, max_states=max_states)
     checker: _Checker
     if isinstance(world, ManyAgentWorld):

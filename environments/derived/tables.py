@@ -37,8 +37,19 @@ class SymbolError(NotExactError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tables:
-    """State s has a *choice* for each legal action, and a terminal state has none. Each choice has
-    *outcomes*, in the order that the world lists them, so one random number picks the same in both.
+    """A world's rules as flat arrays, which `tabulate` makes.
+
+    `states` lists the states of the `world`, and `index` gives each one's number. `start` has the
+    numbers of the first states, and `start_probability` their chances.
+
+    A state has a *choice* for each legal action, and a terminal state has none. The choices of
+    state s run from `first_choice[s]` up to `first_choice[s + 1]`. Each has an `action`, as a
+    position in `world.actions`.
+
+    In the same way, `first_outcome` gives the *outcomes* of each choice, each with its
+    `next_state`, `probability` and `reward`. They are in the order that the world lists them, so
+    one random number picks the same in both. `depth` is set if the listing stopped so many steps
+    from the start.
     """
 
     world: Environment
@@ -130,6 +141,8 @@ def tabulate(
     With a `depth`, a state that takes so many steps to reach is given no choices, like a terminal
     one. That is all there is to know about episodes of that length from the start, even in a world
     with no end of states.
+
+    Past `max_states` states or `max_transitions` outcomes, it raises `BudgetError`.
     """
     require_rules(world, "Tabulating")
     require_counts(max_states=max_states, max_transitions=max_transitions)

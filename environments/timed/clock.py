@@ -69,13 +69,13 @@ def require_processes(processes: Any) -> tuple[Process, ...]:
 
 
 def every(period: float, change: Callable[[Any], Any]) -> Process:
-    """A process that applies `change`, from a state to the next or to chance, at fixed times."""
+    """A process that applies `change`, from a state to the next or to chance, once a `period`."""
     require_positive(period=period)
     return _repeating(lambda rng: period, change)
 
 
 def at_random(rate: float, change: Callable[[Any], Any]) -> Process:
-    """Like `every`, but at the times of a Poisson process with this mean rate."""
+    """Like `every`, but `change` is applied at the times of a Poisson process with this `rate`."""
     require_positive(rate=rate)
     return _repeating(lambda rng: rng.expovariate(rate), change)
 

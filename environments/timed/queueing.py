@@ -8,6 +8,8 @@ from peaslab.common.checks import require_counts, require_not_negative
 def erlang_b(servers: int, load: float) -> float:
     """The share of arrivals that find every server busy and go away. `load` is rate × mean time.
 
+    `servers` is how many there are. There is no queue.
+
     >>> erlang_b(2, 1.0)
     0.2
     """
@@ -21,6 +23,9 @@ def erlang_b(servers: int, load: float) -> float:
 
 def mmc_wait(servers: int, rate: float, service_time: float) -> float:
     """The mean wait in an M/M/c queue, before service starts.
+
+    `servers` is how many there are, `rate` is the mean number of arrivals in a unit of time, and
+    `service_time` is the mean time to serve one.
 
     >>> mmc_wait(1, rate=0.5, service_time=1)
     1.0

@@ -36,7 +36,11 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Classification:
-    """Each property is True, False, or None if unknown. `evidence[name]` says why."""
+    """A world's six properties. Each is True, False, or None if unknown.
+
+    They are `observable`, `deterministic`, `episodic`, `static`, `discrete` and `single_agent`.
+    `evidence[name]` says why.
+    """
 
     observable: bool | None
     deterministic: bool | None
@@ -59,6 +63,8 @@ class Classification:
 
 def classify(world: World, *, max_states: int = MAX_STATES) -> Classification:
     """Compute the properties from the states that can be reached, with a witness for each "no".
+
+    If the `world` has more than `max_states` states, some properties may be left unknown.
 
     >>> from peaslab.environments import VacuumWorld
     >>> kind = classify(VacuumWorld())

@@ -64,6 +64,8 @@ def diagnose(
     The world's heuristic, or the function given as `heuristic`, is checked in every state: first
     that it is admissible, and if so, that it is consistent.
 
+    It lists at most `max_states` states.
+
     >>> from peaslab.environments import ParkingLot
     >>> diagnose(ParkingLot(preset="book"))[0].witness.discount
     0.8

@@ -48,6 +48,8 @@ class Equilibrium:
 
     Both are dicts by player. `exploitability` is what a player would gain by changing to its best
     response, as the mean over both. It is computed from the rules, whatever the `method` was.
+
+    `iterations` is how many the method took, or None if it does not iterate.
     """
 
     agents: dict[Any, StrategyAgent] = field(repr=False)
@@ -178,6 +180,8 @@ def exploitability(
 
     It is 0 only at a Nash equilibrium. `agents` is a list or a dict by player, or one agent that
     takes every seat. `steps` limits the rounds, and `max_states` the states that are listed.
+
+    `game` is the world that they play in.
 
     >>> from peaslab.environments import MatrixGame
     >>> exploitability(MatrixGame(), lambda player: "rock")

@@ -28,7 +28,12 @@ from peaslab.experiments.exact.responses import fixed_lineup
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """What an agent can expect. Each figure is a float, or a formula if the world has symbols."""
+    """What an agent can expect. Each figure is a float, or a formula if the world has symbols.
+
+    `score` is the expected score over `steps`, or over a whole episode if that is None. If
+    `average` is true, it is the reward per step. `chain` is the Markov chain that it was computed
+    from.
+    """
 
     score: Any  # infinite if, with no limit or discount, the agent may gain or lose for ever
     steps: int | None
@@ -90,6 +95,9 @@ def evaluate(
     With `average`, the score is the reward per step in the long run, which is 0 after an end.
     A many-agent world takes its agents as `simulate` does, and the result also has `scores`.
     Raises `NotExactError` for an agent with hidden state or random numbers of its own.
+
+    `start` picks the first state. Past `max_states` states or `max_transitions` outcomes, it raises
+    `BudgetError`.
 
     >>> from peaslab.environments import VacuumWorld
     >>> def cleaner(percept):

@@ -29,6 +29,8 @@ def break_even(
     """The values of the world's one symbol at which two agents score the same, lowest first.
 
     Values that would put a probability or the discount outside 0 to 1 are left out.
+
+    The two are `agent` and `other`. `steps` and `start` are as in `evaluate`.
     """
     import sympy
 

@@ -60,6 +60,9 @@ class Optimum:
 
     `attainable` says that the two have met. `score` is the same as `high`. Only where the percepts
     cannot be listed is there no agent.
+
+    The scores are over `steps`, or over a whole episode if that is None. If `average` is true, they
+    are per step. `tables` has the world's listed states.
     """
 
     low: float
@@ -158,6 +161,9 @@ def optimum(
     With `learn_from_rewards`, the agent may draw conclusions from its rewards too.
     With `average`, a score is the reward per step in the long run, as in `evaluate`.
 
+    The score is that in `world` over `steps`, or with None over a whole episode. `start`,
+    `max_states` and `max_transitions` are as in `evaluate`.
+
     >>> from peaslab.environments import VacuumWorld
     >>> best = optimum(VacuumWorld(move_cost=1), steps=1000)
     >>> best.score, best.bound
@@ -231,6 +237,8 @@ def regret(
     """The best possible score less the agent's. It is 0 for a rational agent.
 
     If the best is known only between two bounds, it is a `Range`, with `.low` and `.high`.
+
+    `world`, `steps`, `start` and `average` are as in `evaluate`.
     """
     score = evaluate(world, agent, steps, start=start, average=average).score
     return optimum(world, steps, start=start, average=average).shortfall(score)

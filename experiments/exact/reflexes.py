@@ -51,6 +51,9 @@ def best_reflex(
 ) -> BestReflex:
     """The best of all agents that always give one percept the same action.
 
+    It is the best in this `world` over `steps`, or with None over a whole episode. Past
+    `max_states` states, or `max_tries` tables of rules, it raises `BudgetError`.
+
     >>> from peaslab.environments import VacuumWorld
     >>> best_reflex(VacuumWorld(move_cost=1), steps=1000).score
     1749.125

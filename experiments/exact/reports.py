@@ -82,7 +82,12 @@ def analyze(
     *,
     max_states: int = MAX_STATES,
 ) -> Report:
-    """Classify a world, find its optimum and its faults, and score each agent against it."""
+    """Classify a world, find its optimum and its faults, and score each agent against it.
+
+    `agents` is a dict from names to agents. Scores are over `steps`, or with None over a whole
+    episode. A part that would need more than `max_states` states is skipped, and the report says
+    so.
+    """
     require_world(world)
     require_steps(steps)
     tables = classifying.try_tabulate(world, max_states)

@@ -28,6 +28,9 @@ class Verdict:
 
     For both at once, it is the chance that `eventually` does before `never`. If no agent was
     given, `agent` does at least as well as `probability`, and no agent does better than `bound`.
+
+    `holds` is the answer, and `explanation` gives it in words. `counterexample` is an episode in
+    which the claim fails, or None.
     """
 
     holds: bool
@@ -62,6 +65,9 @@ def verify(
 
     The predicate is a function from the state to a truth value or to a logic goal, or the text of
     a query about the state's fields, which may use the rules in `knowledge`.
+
+    It covers `steps` steps in `world`, or with None the whole episode. `start` picks the first
+    state. Past `max_states` states, it raises `BudgetError`.
 
     >>> from peaslab.environments import VacuumWorld
     >>> verdict = verify(VacuumWorld(), lambda percept: "Suck", eventually=lambda s: not s.dirt)

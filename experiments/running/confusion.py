@@ -13,7 +13,10 @@ from peaslab.experiments.running.loop import runner
 
 @dataclass(frozen=True, repr=False)
 class Confusion:
-    """`counts[i][j]` rows had label i and were given label j. `score` is the mean reward."""
+    """A confusion matrix: `counts[i][j]` rows had `labels[i]` and were given `labels[j]`.
+
+    `score` is the mean reward.
+    """
 
     labels: tuple[Any, ...]
     counts: list[list[int]]
@@ -54,7 +57,10 @@ class Confusion:
 
 
 def confusion(world: LabelledData, agent: Any, seed: int = 0) -> Confusion:
-    """Show each test row once, each to a fresh copy of the agent."""
+    """Show each test row of a `LabelledData` world once, each to a fresh copy of the agent.
+
+    `seed` fixes the agent's random choices.
+    """
     if not isinstance(world, LabelledData):
         raise InputError(f"{name_of(world)} has no labels; give LabelledData or a data file.")
     labels, cases, scores = tuple(world.actions), world.cases(), []

@@ -16,6 +16,11 @@ MAX_STEPS = 1_000_000  # the budget of a run that has no step limit
 
 
 class Step(NamedTuple):
+    """In `state`, the agent got `percept` and did `action`, to get `reward` and `next_state`.
+
+    `reason` is why it acted, which prints as text. `belief` is what it believed, if it says.
+    """
+
     state: Any
     percept: Any
     action: Any
@@ -27,7 +32,15 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Episode:
-    """`score` is the sum of `discount**t * reward`. `steps` is empty if they were not recorded."""
+    """One run of an agent in a `world`, as `simulate` returns it.
+
+    `score` is the sum of `discount**t * reward`, and `length` is the number of steps. `steps` has
+    each `Step`, or is empty if they were not recorded. `last_state` is where it stopped, and
+    `terminated` is false if the step limit cut it short.
+
+    `agent` is the copy that played, as it ended, and `name` is its name. `number` says which of the
+    episodes of this `seed` it is.
+    """
 
     world: Any = field(repr=False)
     name: str  # of the agent

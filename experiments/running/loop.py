@@ -40,6 +40,8 @@ def simulate(
 
     `episode` picks one of the seed's episodes, to look again at a row of a comparison. With
     `record=False` no steps are kept, and memory stays constant.
+
+    `start` picks the first state. The agent is not told.
     """
     with runner(world, agent, step_limit(world, steps)) as run:
         played: Episode = run(seed, episode, start, record)

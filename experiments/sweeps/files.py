@@ -30,7 +30,10 @@ _TYPES = {
 
 
 def sweep_file(path: str | Path, **overrides: Any) -> Results:
-    """Run the experiment in a TOML file. Paths in the file are relative to its folder."""
+    """Run the experiment in the TOML file at `path`. Paths in it are relative to its folder.
+
+    `overrides` are arguments of `sweep`, which replace those in the file.
+    """
     arguments = _read(Path(path))
     if overrides.get("file"):
         overrides["file"] = Path(overrides["file"]).absolute()

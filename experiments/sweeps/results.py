@@ -29,7 +29,11 @@ SHOWN_FAILURES = 10
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Results:
-    """Prints as a table. `frame` has every episode. `summary` and `differences` are plain dicts."""
+    """Prints as a table. `frame` has every episode. `summary` and `differences` are plain dicts.
+
+    `outcomes` has what happened in each cell of the experiment. `about` has the seeds, settings and
+    versions. `exact` has the exact score and regret of each agent for which they are known.
+    """
 
     outcomes: Sequence[Outcome]
     about: Record  # the seeds, the settings and the versions

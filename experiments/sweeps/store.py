@@ -120,7 +120,10 @@ def resume(
 
 
 def load_results(path: str | Path) -> Results:
-    """The latest sweep in a results file, with nothing run. An unfinished cell is a failed one."""
+    """The latest sweep in the results file at `path`, with nothing run.
+
+    An unfinished cell is a failed one.
+    """
     require_input(path, sys.maxsize)
     outcomes = []
     with _opened(path) as database:

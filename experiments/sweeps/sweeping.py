@@ -72,6 +72,9 @@ def sweep(
     exact: whether to check each interval against the exact score, where that is cheap to compute.
 
     By default there is one seed or, if a learner is trained, ten, since training has its own luck.
+
+    `parameters` is a dict from an option's name to the values to try. `settings` is a dict from an
+    option's name to its one value.
     """
     parameters, settings, metrics = parameters or {}, settings or {}, metrics or {}
     _require_columns(parameters, metrics)

@@ -115,7 +115,11 @@ def tournament(
     *,
     jobs: int = 1,
 ) -> Tournament:
-    """Play `games` games in each seating of a dict or a list of agents. Nobody plays itself."""
+    """Play `games` games in each seating of a dict or a list of agents. Nobody plays itself.
+
+    `world` is the game, and `steps` limits each one, as in `simulate`. `seed` fixes the random
+    choices. `jobs` is the number of processes.
+    """
     require_world(world)
     require_counts(games=games)
     agents, players = named(agents, "agent"), getattr(world, "players", ())

@@ -29,12 +29,12 @@ MAX_IMPROVEMENTS = 10_000
 
 
 def minimise(cost: Any) -> "Objective":
-    """Keep only the solutions that make this expression as small as it can be."""
+    """Keep only the solutions that make the expression `cost` as small as it can be."""
     return Objective(expression(cost), 1)
 
 
 def maximise(gain: Any) -> "Objective":
-    """Keep only the solutions that make this expression as large as it can be."""
+    """Keep only the solutions that make the expression `gain` as large as it can be."""
     return Objective(expression(gain), -1)
 
 

@@ -25,7 +25,10 @@ MAX_VALUES = 2_000_000  # a domain is held as one bit for each value
 
 
 def unknown(name: str | None = None) -> Unknown:
-    """A logic variable that works with `+`, `*`, `==`, `<` and the other operators."""
+    """A logic variable that works with `+`, `*`, `==`, `<` and the other operators.
+
+    `name` is what solutions and traces call it.
+    """
     return Unknown() if name is None else Unknown(name)
 
 
@@ -43,14 +46,14 @@ def unknowns(names: str | int | Iterable[Any]) -> tuple[Unknown, ...]:
 
 
 def domain(variables: Any, values: Iterable[Any]) -> Constraint:
-    """A variable, or each of several, takes one of these values. Any hashable value will do."""
+    """Each of the `variables`, or a single one, takes one of the `values`, which are hashable."""
     if isinstance(values, Var):
         return Pending(domain, variables, values)
     return Domain(tuple(map(expression, flatten(variables))), _distinct(values))
 
 
 def all_different(*terms: Any) -> Constraint:
-    """No two of these variables, expressions or values are equal."""
+    """No two of the `terms` are equal. Each is a variable, an expression or a value."""
     return AllDifferent(tuple(map(expression, flatten(terms))))
 
 
@@ -77,12 +80,12 @@ def predicate(function: Callable[..., Any], *terms: Any) -> Constraint:
 
 
 def all_of(*constraints: Any) -> Constraint:
-    """Every one holds: `&` for many."""
+    """Every one of the `constraints` holds. It is `&` for many."""
     return AllOf(flatten(constraints))
 
 
 def any_of(*constraints: Any) -> Constraint:
-    """At least one holds: `|` for many."""
+    """At least one of the `constraints` holds. It is `|` for many."""
     return AnyOf(flatten(constraints))
 
 
@@ -102,7 +105,7 @@ def max_of(*terms: Any) -> Expression:
 
 
 def clue(text: str, *constraints: Any) -> Constraint:
-    """Constraints under a name, by which traces and conflicts will call them."""
+    """The `constraints` under one name, `text`, which traces and conflicts will show."""
     if len(constraints) == 1 and isinstance(constraints[0], Constraint):
         return Clue(text, constraints[0])
     return Clue(text, all_of(constraints))

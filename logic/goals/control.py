@@ -152,7 +152,7 @@ class Do(Goal):
 
 
 def neq(left: Any, right: Any) -> Goal:
-    """The two terms differ, now and whatever is bound later."""
+    """The terms `left` and `right` differ, now and whatever is bound later."""
     return Neq(left, right)
 
 
@@ -164,7 +164,7 @@ def noto(*goals: GoalLike) -> Goal:
 
 
 def conda(*clauses: Iterable[GoalLike]) -> Goal:
-    """Like `conde`, but only the first clause whose first goal has an answer is used.
+    """Like `conde`, but uses only the first of the `clauses` whose first goal has an answer.
 
     >>> from peaslab.logic import eq, membero, run, var
     >>> x = var()
@@ -175,7 +175,7 @@ def conda(*clauses: Iterable[GoalLike]) -> Goal:
 
 
 def condu(*clauses: Iterable[GoalLike]) -> Goal:
-    """Like `conda`, but only the first answer of that first goal is used."""
+    """Like `conda` on these `clauses`, but uses only the first answer of that first goal."""
     return _first_clause(clauses, once=True)
 
 

@@ -189,7 +189,7 @@ def adopt(goal: Any) -> Goal:
 
 
 def eq(left: Any, right: Any) -> Goal:
-    """The two terms are equal."""
+    """The terms `left` and `right` are equal."""
     return Eq(left, right)
 
 
@@ -206,7 +206,7 @@ def lany(*goals: GoalLike) -> Goal:
 
 
 def conde(*clauses: Iterable[GoalLike]) -> Goal:
-    """`conde([a, b], [c, d])` is (a and b) or (c and d)."""
+    """One of the `clauses` holds: `conde([a, b], [c, d])` is (a and b) or (c and d)."""
     return Or([And(as_goals(clause)) for clause in clauses])
 
 
@@ -221,7 +221,7 @@ def condeseq(clauses: Iterable[Iterable[GoalLike]]) -> Goal:
 
 
 def everyg(relation: Callable[[Any], GoalLike], items: Iterable[Any]) -> Goal:
-    """The relation holds of every item."""
+    """The `relation` holds of each of the `items`."""
     return lall(*((relation, item) for item in items))
 
 

@@ -73,7 +73,7 @@ def _adopt_function(goal: Any) -> Goal:
 
 
 def unify(left: Any, right: Any, substitution: dict[Any, Any] | None = None) -> Any:
-    """The substitution, extended to make two terms equal as `eq` would. As in kanren, or False.
+    """The `substitution`, extended to make `left` and `right` equal as `eq` would, or False.
 
     >>> from peaslab.logic import var
     >>> x = var("x")

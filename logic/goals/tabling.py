@@ -167,6 +167,8 @@ def relation(*, tabled: bool = ...) -> Callable[[Body], Callable[..., Goal]]: ..
 def relation(body: Body | None = None, /, *, tabled: bool = False) -> Any:
     """Let a function that returns a goal call itself. With `tabled=True`, cycles end too.
 
+    Use it as a decorator. `body` is the function.
+
     >>> from peaslab.logic import conde, membero, run, var
     >>> roads = [("a", "b"), ("b", "a"), ("b", "c")]
     >>> @relation(tabled=True)

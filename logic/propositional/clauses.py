@@ -24,6 +24,8 @@ _SHORT = 9  # a count of up to this many parts is spelled out
 def to_cnf(formula: Any, *, max_clauses: int = MAX_CLAUSES) -> Formula:
     """An equivalent formula in conjunctive normal form, with the same symbols or fewer.
 
+    If that would take more than `max_clauses` clauses, it raises `BudgetError`.
+
     >>> to_cnf("B <=> P | Q")
     (~B | P | Q) & (B | ~P) & (B | ~Q)
     """

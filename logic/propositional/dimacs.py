@@ -29,6 +29,8 @@ File = str | PathLike[str] | None
 class Cnf:
     """Clauses over the variables 1 to `variables`. A literal is a variable, or minus one.
 
+    `names` has the symbols of the first variables, if the clauses came from formulas.
+
     >>> cnf = Cnf.from_text("p cnf 2 2\\n1 2 0\\n-1 0\\n")
     >>> cnf.solve()
     (-1, 2)

@@ -51,6 +51,9 @@ class Vocabulary:
 class PropositionalKB:
     """Sentences, as text or sympy expressions. What they do not settle is unknown, not false.
 
+    `max_conflicts` is the SAT solver's budget for each question. Knowledge bases that share a
+    `vocabulary` turn each sentence into clauses only once.
+
     >>> kb = PropositionalKB(["Breeze <=> North | East", "Breeze", "~North"])
     >>> kb.ask("East"), kb.ask("North"), kb.ask("Gold")
     (True, False, None)
@@ -170,6 +173,8 @@ class Entailment:
 
 def entails(premises: Any, conclusion: Any, *, max_conflicts: int = MAX_CONFLICTS) -> bool:
     """Whether every model of the premises is one of the conclusion. A contradiction entails all.
+
+    `max_conflicts` is the SAT solver's budget. Past it, this raises `BudgetError`.
 
     >>> entails(["P => Q", "~Q"], "~P"), entails(["P => Q", "Q"], "P")
     (True, False)

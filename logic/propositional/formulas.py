@@ -28,7 +28,11 @@ _FROM_SYMPY = {theirs: ours for ours, theirs in _IN_SYMPY.items()}
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Formula:
-    """`op` is "symbol", "not", a key of SIGNS or one of COUNTS. `parse` builds one from text."""
+    """`op` is "symbol", "not", a key of SIGNS or one of COUNTS. `parse` builds one from text.
+
+    `args` are the formulas that it joins, and `name` is a symbol's name. For one of COUNTS, `count`
+    says how many of the `args` it speaks of.
+    """
 
     op: str
     args: tuple["Formula", ...] = ()

@@ -62,6 +62,8 @@ def resolution(
 ) -> Resolution:
     """Show how the premises entail the conclusion or, without one, how they contradict each other.
 
+    Past `max_clauses` clauses, it raises `BudgetError`.
+
     >>> resolution(["P => Q", "P"], "Q")
     1. ~P | Q  premise
     2. P       premise

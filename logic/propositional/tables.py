@@ -57,7 +57,7 @@ class TruthTable:
 
 
 def truth_table(*formulas: Any) -> TruthTable:
-    """The value of each formula in every model of their symbols.
+    """The value of each of the `formulas` in every model of their symbols.
 
     >>> truth_table("P => Q")
     P  Q  P => Q

@@ -73,7 +73,7 @@ class _WithPatterns(Lookup):
 
 
 class Relation:
-    """A set of facts. Calling it gives a goal.
+    """A set of facts, with a `name` to print. Calling it gives a goal.
 
     >>> from peaslab.logic import run, var
     >>> parent, x = Relation("parent"), var()
@@ -121,11 +121,11 @@ class Relation:
 
 
 def fact(relation: Relation, *args: Any) -> None:
-    """Add a fact to a relation, ours or kanren's."""
+    """Add the fact with these `args` to a `relation`, ours or kanren's."""
     relation.add_fact(*args)
 
 
 def facts(relation: Relation, *rows: Iterable[Any]) -> None:
-    """Add several facts."""
+    """Add a fact to the `relation` for each of the `rows`, which are tuples."""
     for row in rows:
         relation.add_fact(*row)

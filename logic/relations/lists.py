@@ -285,19 +285,22 @@ def conso(head: Any, tail: Any, whole: Any) -> Goal:
 
 
 def heado(head: Any, whole: Any) -> Goal:
+    """`head` is the first item of the list `whole`."""
     return conso(head, var(), whole)
 
 
 def tailo(tail: Any, whole: Any) -> Goal:
+    """`tail` is the list `whole` without its first item."""
     return conso(var(), tail, whole)
 
 
 def nullo(items: Any) -> Goal:
-    """The list is empty. As in kanren, None counts as empty, but a variable becomes ()."""
+    """The list `items` is empty. As in kanren, None counts, but a variable becomes ()."""
     return Null(items)
 
 
 def lengtho(items: Any, length: Any) -> Goal:
+    """The list `items` has this `length`."""
     return Length(items, length)
 
 
@@ -307,11 +310,12 @@ def selecto(item: Any, whole: Any, rest: Any) -> Goal:
 
 
 def permuteo(items: Any, shuffled: Any) -> Goal:
-    """The two lists have the same items, in any order."""
+    """The list `shuffled` has the same members as `items`, in any order."""
     return Permutation(items, shuffled)
 
 
 def reverseo(items: Any, backwards: Any) -> Goal:
+    """`backwards` is the list `items` in reverse order."""
     return Reverse(items, backwards)
 
 

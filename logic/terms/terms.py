@@ -61,7 +61,7 @@ def var(*name: Hashable) -> Any:
 
 
 def vars(count: int) -> list[Any]:
-    """A list of new variables."""
+    """A list of `count` new variables."""
     return [_new(Variable) for _ in range(count)]
 
 
@@ -70,6 +70,7 @@ def is_number(term: object) -> bool:
 
 
 def isvar(term: object) -> bool:
+    """Whether the `term` is a logic variable."""
     return isinstance(term, Var)
 
 
@@ -97,7 +98,7 @@ class Compound:
 
 
 class Term(Compound):
-    """A name applied to arguments: `Term("parent", ("ann", "bob"))` is parent(ann, bob)."""
+    """A `name` applied to `args`: `Term("parent", ("ann", "bob"))` is parent(ann, bob)."""
 
     __slots__ = ("args", "name")
     __match_args__ = ("name", "args")
@@ -130,7 +131,7 @@ class Slice(Cons):
 
 
 def cons(*parts: Any) -> Any:
-    """`cons(a, b, rest)` is the list that starts with a and b and goes on with `rest`."""
+    """A list from its `parts`: `cons(a, b, rest)` starts with a and b and goes on with `rest`."""
     if len(parts) == 2 and type(parts[1]) is Variable:  # the usual case, made quick
         return Cons(*parts)
     *items, tail = parts

@@ -54,6 +54,11 @@ class DeepQAgent(Trainee):
 
     `discount` is its own discount: by default the world's, but at most 0.9, as a network's errors
     build up over a long horizon.
+
+    `hidden` is the size of a hidden layer, or a tuple of sizes. `momentum` is the share of each
+    change of the weights that carries on into the next. It remembers up to `capacity` steps, and
+    learns from `batch` of them at a time. `features` is a function from a percept to what the
+    network sees.
     """
 
     default_episodes = 1000

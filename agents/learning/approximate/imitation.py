@@ -22,6 +22,9 @@ class ImitationAgent(Trainee):
 
     The teacher is any agent, by default the utility-based one. The pupil is a network with these
     `hidden` layers, or a `model` with fit and predict. The curve is how often the two agree.
+
+    The network is trained for so many `rounds`, at this learning `rate`. `features` is a function
+    from a percept to what the pupil sees.
     """
 
     default_episodes, curve_unit = 300, "round"

@@ -65,6 +65,8 @@ class LinearAgent(PureAgent):
 
     `weights[action][feature]` multiplies that entry of `features(percept)`. With `is_random`, the
     sums are preferences, and it draws its action from their softmax.
+
+    `name` is what results call it.
     """
 
     def __init__(

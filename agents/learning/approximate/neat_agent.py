@@ -26,6 +26,9 @@ class NeatAgent(Trainee):
 
     Where there is chance, a network's fitness is its mean score over `trials` episodes. It stops
     early if a network's fitness reaches `target`. Afterwards `generations` holds the history.
+
+    `population` is the number of networks in a generation. `features` is a function from a percept
+    to what they see.
     """
 
     default_episodes, curve_unit = 100, "generation"

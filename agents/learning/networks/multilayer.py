@@ -44,6 +44,9 @@ class Layer:
 class NeuralNetwork:
     """`sizes` counts the inputs, the units of each hidden layer, and the outputs.
 
+    `activation` names the function of the hidden units, and `output` that of the last layer, which
+    by default is the same. With `bias=False`, units have no bias. `seed` fixes the first weights.
+
     >>> corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> network = NeuralNetwork([2, 6, 1]).fit(corners, [0, 1, 1, 0], epochs=1000, rate=2)
     >>> network.predict(corners).round().tolist()

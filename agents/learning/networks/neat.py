@@ -164,6 +164,10 @@ def evolve(
 ) -> Evolution:
     """Breed networks to make `fitness(network)` high, stopping early if it reaches `target`.
 
+    The networks have so many `inputs` and `outputs`, and are bred for up to `generations`. With
+    `linear`, an output is a plain sum, not squashed to lie from 0 to 1. `seed` fixes the random
+    choices. `settings` are the fields of `Settings`, such as `population`.
+
     >>> table = {(0, 0): 0, (0, 1): 1, (1, 0): 1, (1, 1): 0}
     >>> def fitness(network):
     ...     return -sum((network.activate(x)[0] - y) ** 2 for x, y in table.items())

@@ -25,6 +25,8 @@ class QTable(dict[Any, ActionValues]):
 class GreedyAgent(PureAgent):
     """Takes the action of highest value in `q[percept]`. Ties and new percepts go by chance.
 
+    `name` is what results call it.
+
     >>> agent = GreedyAgent({"dry": {"water": 1.5, "wait": -2}})
     >>> agent.act("dry"), str(agent.reason)
     ('water', 'Q: water 1.5, wait -2')

@@ -39,7 +39,7 @@ class LinearDecay:
 
 
 class ExponentialDecay(LinearDecay):
-    """Like `LinearDecay`, but by equal factors."""
+    """Like `LinearDecay`, from `start` to `end` over `episodes`, but by equal factors."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,7 +52,10 @@ class ExponentialDecay(LinearDecay):
 
 
 class HarmonicDecay(ExponentialDecay):
-    """Like `LinearDecay`, but as 1/n does: it falls quickly, and then stays low for long."""
+    """Like `LinearDecay`, but as 1/n does: it falls quickly, and then stays low for long.
+
+    It goes from `start` to `end`, over this many `episodes` or else the whole training.
+    """
 
     def at(self, fraction: Any) -> Any:
         values = 1 / ((1 - fraction) / self.start + fraction / self.end)

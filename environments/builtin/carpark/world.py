@@ -34,6 +34,9 @@ class CarPark(ManyAgentWorld):
     patience: the junctions that a driver tries. penalty: the price of not parking, in minutes.
     warm_up: the time that the report leaves out, by default enough for the park to settle.
     processes, pace: as for `Timed`.
+
+    `hours` is the length of the run. `parking_time` is the time to get into a bay, during which the
+    car holds its place in the lane.
     """
 
     performance = "Minus the minutes that drivers spend queueing, looking for a bay and walking."

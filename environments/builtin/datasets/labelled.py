@@ -48,6 +48,9 @@ class LabelledData(Environment):
     `test` is the share of each label to hold back, or (inputs, labels) that are already apart.
     `costs` maps (true label, answer) to a cost; unless it says otherwise, a mistake costs 1.
 
+    `names` names the columns of the inputs. `missing` says what to do with a row that has a gap:
+    "refuse" it, "drop" it, or fill in the "median" of the training rows. `seed` fixes the split.
+
     >>> sizes = [[1], [2], [3], [4], [11], [12], [13], [14]]
     >>> world = LabelledData(sizes, ["well"] * 4 + ["ill"] * 4, costs={("ill", "well"): 5})
     >>> world.actions, len(world.training.labels), len(world.testing.labels), world.costs

@@ -91,7 +91,10 @@ class Discs(NamedTuple):
 
 
 class ConnectFour(WinLoseGame):
-    """Drop discs into numbered columns in turn; four in a line wins."""
+    """Drop discs into numbered columns in turn; four in a line wins.
+
+    `columns` and `rows` give the size of the board.
+    """
 
     players = ("X", "O")
     declared = {**WinLoseGame.declared, "deterministic": True, "episodic": False}

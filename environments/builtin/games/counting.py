@@ -27,7 +27,10 @@ class Take(NamedTuple):
 
 
 class Nim(WinLoseGame):
-    """Choose a heap, and how many stones to take; the last stone wins or, in misère play, loses."""
+    """Choose a heap, and how many stones to take; the last stone wins or, in misère play, loses.
+
+    `heaps` gives the stones in each heap at the start. `misere=True` chooses misère play.
+    """
 
     players = tuple(OTHER)
     declared = {**WinLoseGame.declared, "deterministic": True, "episodic": False}
@@ -85,7 +88,10 @@ def _roll(state: Points) -> Any:
 
 
 class Pig(WinLoseGame):
-    """Roll a die to add to the stake, or hold to bank it; a 1 loses the stake and the turn."""
+    """Roll a die to add to the stake, or hold to bank it; a 1 loses the stake and the turn.
+
+    The first player to reach the `target` wins.
+    """
 
     players = tuple(OTHER)
     actions = ("roll", "hold")

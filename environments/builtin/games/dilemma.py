@@ -22,7 +22,12 @@ class LastRound(NamedTuple):
 
 
 class PrisonersDilemma(ManyAgentEnvironment):
-    """Each round, two players cooperate or defect. With `noise`, a move may come out wrong."""
+    """Each round, two players cooperate or defect. With `noise`, a move may come out wrong.
+
+    The game lasts for so many `rounds`. If both cooperate, each gets the `reward`. If both defect,
+    each gets the `punishment`. Otherwise the defector gets `temptation`, and the other gets
+    `sucker`.
+    """
 
     players = ("first", "second")
     actions = (COOPERATE, DEFECT)

@@ -16,7 +16,10 @@ class Place(NamedTuple):
 
 
 class CliffWalking(Environment):
-    """Walk from the bottom left to the bottom right. The squares between are a cliff."""
+    """Walk from the bottom left to the bottom right. The squares between are a cliff.
+
+    `rows` and `columns` give the size of the grid.
+    """
 
     actions = tuple(MOVES)
     enough_steps = 100

@@ -41,6 +41,10 @@ class GridWorld(Environment):
     A state is (x, y), from (1, 1) at the bottom left, as in the textbook. Entering a goal gives
     `win`, entering a pit `lose`, and any other move `step` times its length.
 
+    `layout` is drawn with `*` start, `+` goal, `-` pit, `#` wall and `.` empty. `start` and `goal`
+    are states that replace those in the drawing. `diagonal` allows eight moves instead of four.
+    With `origin="top"`, y counts downward. `discount` multiplies the rewards of each later step.
+
     >>> GridWorld().transition((1, 1), "north")
     weighted({(1, 2): 0.8, (1, 1): 0.1, (2, 1): 0.1})
     """

@@ -50,6 +50,8 @@ class Localisation(Environment):
     there is none, on any empty square. Each sensor is wrong with probability `noise`, and a move
     veers with probability `slip`. A state is (row, column), from (0, 0) at the top left.
 
+    `discount` multiplies the rewards of each later step.
+
     >>> Localisation(".#\\n.+", noise=0).percept((0, 0))
     weighted({Walls(north=True, south=False, east=True, west=True): 1})
     """

@@ -67,6 +67,9 @@ class ParkingLot(Environment):
     `pedestrian`, `owner` and `edge` override the preset's rewards for entering such a square.
     `slip` is the chance of veering. With `view=r` the car sees r squares around, not its position.
 
+    `layout` is drawn with `*` start, `@` owner, `#` parked car, `!` pedestrian and `.` empty.
+    `discount` multiplies the rewards of each later step.
+
     >>> lot = ParkingLot.from_text("*#@\\n...")
     >>> lot.transition((0, 0), "east"), lot.reward((0, 0), "east", (0, 1))
     ((0, 1), -100)

@@ -22,7 +22,11 @@ class Square(NamedTuple):
 
 
 class Walkers(ManyAgentSimulator):
-    """Walkers step at once on a grid whose edges wrap round. Any number can share a square."""
+    """Walkers step at once on a grid whose edges wrap round. Any number can share a square.
+
+    There are `count` walkers, on a grid of `width` by `height` squares. In each round, a walker
+    pays `crowding` for each other walker on its square.
+    """
 
     actions = tuple(MOVES)
     enough_steps = 100

@@ -22,6 +22,8 @@ Size = tuple[int, int]  # (width, height)
 
 
 class Cave(NamedTuple):
+    """A cave's `size`, as (width, height), and the squares of its `pits`, `wumpus` and `gold`."""
+
     size: Size
     pits: frozenset[Square]
     wumpus: Square

@@ -37,6 +37,8 @@ class Minesweeper(Environment):
     An action is the square to open. `mines` is a list of squares, or a number to lay at random
     after the first move, which is therefore safe.
 
+    `rows` and `columns` give the size of the board.
+
     >>> world = Minesweeper(2, 4, mines=[(0, 0)])
     >>> world.transition(world.start(), (0, 3)).board
     ('#100', '#100')

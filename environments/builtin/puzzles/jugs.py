@@ -20,6 +20,8 @@ class WaterJugs(Environment):
 
     A state is how much each jug holds. The jugs are called A, B and so on.
 
+    `capacities` says how much each jug can hold, and `target` is the amount to measure.
+
     >>> WaterJugs((4, 3), target=2).transition((4, 1), "pour A into B")
     (2, 3)
     """

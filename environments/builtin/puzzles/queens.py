@@ -32,7 +32,10 @@ def require_board(n: int) -> None:
 
 
 class QueensWorld(Environment):
-    """Put a queen in each column in turn, by naming its row."""
+    """Put a queen in each column in turn, by naming its row.
+
+    The board has `n` rows and `n` columns.
+    """
 
     performance = "Minus the number of pairs of queens that attack each other."
 

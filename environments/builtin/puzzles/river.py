@@ -22,6 +22,9 @@ class Banks(NamedTuple):
 class RiverCrossing(Environment):
     """A farmer ferries passengers over a river, and must leave none alone with one it would eat.
 
+    `passengers` lists their names, and `seats` is how many of them fit in the boat beside the
+    farmer.
+
     >>> RiverCrossing().legal(Banks(("wolf", "cabbage"), ("goat",), True))
     ['cross alone', 'take goat']
     """
@@ -96,7 +99,10 @@ class Party(NamedTuple):
 
 
 class Missionaries(Environment):
-    """Missionaries cross a river with cannibals, who must never outnumber them on a bank."""
+    """Missionaries cross a river with cannibals, who must never outnumber them on a bank.
+
+    `missionaries` and `cannibals` are their numbers, and `seats` is how many the boat holds.
+    """
 
     enough_steps = 100
     performance = f"-1 for each crossing, or {DISASTER} if missionaries are outnumbered."

@@ -21,6 +21,9 @@ class SlidingPuzzle(Environment):
 
     A state is the tiles, row by row, with 0 for the gap. An action is the way that the gap moves.
 
+    `start` and `goal` are boards, as digits, separated numbers or rows. By default the goal has the
+    tiles in order, and the gap last.
+
     >>> SlidingPuzzle("123405786").transition((1, 2, 3, 4, 0, 5, 7, 8, 6), "Right")
     (1, 2, 3, 4, 5, 0, 7, 8, 6)
     """

@@ -30,6 +30,9 @@ class Valet(Environment):
     """Park each car as it arrives, in a row of bays, so that the day's seating rules all hold.
 
     A parked car cannot be moved, so the first must be placed with the last in mind.
+
+    `cars` is their number, or their names. `seed` fixes the rules that are made up if none are
+    given.
     """
 
     enough_steps = 100

@@ -47,6 +47,10 @@ class VacuumWorld(Environment):
         does nothing, and that a clean square gets dirty in one step.
     battery: how many moves and sucks a charge lasts. NoOp on the `charger` square refills it.
 
+    `move_cost` is charged for each move, even into a wall. `obstacles` are squares to block.
+    `location_sensor` and `bump_sensor` say whether the percept has that field. `discount`
+    multiplies the rewards of each later step.
+
     >>> world = VacuumWorld()
     >>> world.percept(world.transition(world.state("A", ["A", "B"]), "Suck"))
     Percept(location='A', dirty=False)
