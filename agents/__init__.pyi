@@ -56,6 +56,8 @@ from .learning.networks.multilayer import (
 from .learning.networks.neat import evolve as evolve
 from .learning.networks.perceptron import Perceptron as Perceptron
 from .learning.networks.scaling import MinMax as MinMax
+from .learning.perception.sounds import MFCCs as MFCCs
+from .learning.perception.words import BagOfWords as BagOfWords
 from .learning.tabular.greedy import GreedyAgent as GreedyAgent
 from .learning.tabular.learners import TabularLearner as TabularLearner
 from .learning.tabular.methods import (

@@ -13,6 +13,7 @@ from .adapters.to_gymnasium import to_gymnasium as to_gymnasium
 from .builtin.bandit import Bandit as Bandit
 from .builtin.carpark.traffic import GridlockError as GridlockError
 from .builtin.carpark.world import CarPark as CarPark
+from .builtin.datasets.clips import Clip as Clip
 from .builtin.datasets.labelled import LabelledData as LabelledData
 from .builtin.games.boards import ConnectFour as ConnectFour, TicTacToe as TicTacToe
 from .builtin.games.counting import Nim as Nim, Pig as Pig

@@ -236,6 +236,8 @@ def world_maker(name: str) -> Any:
         return partial(pkgutil.resolve_name("peaslab.environments:from_gymnasium"), name[4:])
     if reader := MAP_FILES.get(Path(name).suffix.lower()):
         return partial(pkgutil.resolve_name(reader), name)
+    if Path(name).is_dir() and name.lower() not in world_names():  # of labelled clips
+        return partial(pkgutil.resolve_name(MAP_FILES[".csv"]), name)
     return find(name, WORLDS if name in WORLDS else world_names(), "world")
 
 

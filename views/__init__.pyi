@@ -9,3 +9,4 @@ from .networks import plot_fitness as plot_fitness, plot_network as plot_network
 from .replays.queries import replay_query as replay_query
 from .replays.replay import Replay as Replay, replay as replay
 from .replays.solvers import replay_search as replay_search, replay_trace as replay_trace
+from .sounds import plot_clip as plot_clip

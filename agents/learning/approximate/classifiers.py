@@ -14,6 +14,7 @@ from peaslab.agents.learning.approximate.policy import NetworkAgent, counted
 from peaslab.agents.learning.networks.multilayer import NeuralNetwork
 from peaslab.agents.learning.networks.perceptron import Perceptron
 from peaslab.agents.learning.networks.scaling import MinMax
+from peaslab.agents.learning.perception.recognisers import Heard, Reading, Recogniser
 from peaslab.common import AgentError, InputError, brief
 from peaslab.common.arrays import Array
 from peaslab.common.checks import require_counts, require_positive
@@ -32,6 +33,10 @@ class ClassifierAgent(PureAgent, Learner):
     With no model, it trains a network with these `hidden` layers. If the model gives probabilities,
     the agent picks the answer with the least expected cost, unless `weigh_costs` is false. A model
     gets images as flat rows, unless `flatten` is false.
+
+    Sentences and clips are first turned into numbers by `features`: a `BagOfWords` or `MFCCs` by
+    default, or any object with `fit_transform` and `transform`. With `features=False` the model
+    gets them as they are. With no model, a support vector machine is fitted to them.
     """
 
     default_episodes, curve_unit = ROUNDS, "round"
@@ -45,8 +50,9 @@ class ClassifierAgent(PureAgent, Learner):
         flatten: bool = True,
         hidden: int | Sequence[int] = 16,
         rate: float = 0.02,
+        features: Any = None,
     ) -> None:
-        self.pupil = Pupil(model, hidden, rate)
+        self.pupil, self.reading = Pupil(model, hidden, rate), Reading(features, model)
         self.weigh_costs, self.flatten = weigh_costs, flatten
         self.name = "network" if model is None else name_of(model)
         self._fitted = Cache()
@@ -66,6 +72,10 @@ class ClassifierAgent(PureAgent, Learner):
             [world.reward(Case(0, label), said, Case(0, label, said)) for said in actions]
             for label in actions
         ]
+        if world.training.kind != "numbers":
+            return self._recogniser(world, rewards, seed)
+        if self.reading.features is not None:
+            raise InputError("features= is for sentences and clips; put these in a pipeline.")
         targets = 1.0 * np.equal.outer(list(map(actions.index, labels)), range(len(actions)))
         features: Any = _flat
         if self.pupil.is_network:
@@ -88,6 +98,25 @@ class ClassifierAgent(PureAgent, Learner):
             split=world.split,
         )
         return agent, curve
+
+    def _recogniser(self, world: Any, rewards: Any, seed: int) -> tuple[NetworkAgent, list[float]]:
+        (percepts, labels), actions, kind = world.training, world.actions, world.training.kind
+        if isinstance(self.pupil.model, NeuralNetwork):
+            raise AgentError(f"{self.name} has a fixed number of inputs, so it cannot take {kind}.")
+        fitted = Fitted(self.reading.model_for(kind), percepts, labels, actions, seed)
+        weighs = self.weigh_costs and fitted.has_probabilities
+        plain = "probability" if fitted.has_probabilities else "outputs"
+        agent = Recogniser(
+            fitted,
+            actions,
+            Heard(kind),
+            rewards=rewards if weighs else None,
+            meaning="expected utility" if weighs else plain,
+            name=fitted.name,
+            split=world.split,
+        )
+        said = fitted.outputs(percepts).argmax(axis=1)
+        return agent, [float(np.array(rewards)[list(map(actions.index, labels)), said].mean())]
 
     def first_memory(self, world: Any, steps: int | None) -> None:
         if world not in self._fitted:
@@ -172,7 +201,8 @@ class Fitted:
 
     def __init__(self, model: Any, rows: Array, labels: list[Any], actions: Any, seed: int) -> None:
         self.model, self.name, self.actions = copy.deepcopy(model), name_of(model), tuple(actions)
-        self.shape, self.sizes = rows.shape[1:], (rows[0].size, len(actions))
+        self.shape, self.sizes = rows.shape[1:], (rows.size // len(rows), len(actions))
+        self.takes_numbers = rows.dtype != object  # or else sentences or clips, each one input
         # A model is given real labels where it can take them, since its options may name them.
         plain = all(type(label) is type(actions[0]) in (int, str, bool) for label in actions)
         self.labels = self.actions if plain else tuple(range(len(actions)))
@@ -182,12 +212,12 @@ class Fitted:
             self.model.fit(rows.copy(), given)
         self.has_probabilities = hasattr(self.model, "predict_proba")
         self.classes = list(getattr(self.model, "classes_", np.unique(given)))
-        self._answers: dict[bytes, list[float]] = {}
+        self._answers: dict[Any, list[float]] = {}
         self._foreseen: Array | None = None
 
     def outputs(self, rows: Any) -> Array:
         """Probabilities if the model has them, or else 1 for the action that it names."""
-        shaped = np.array(rows, dtype=float).reshape(-1, *self.shape)
+        shaped = np.array(rows, float).reshape(-1, *self.shape) if self.takes_numbers else rows
         table = np.zeros((len(shaped), len(self.actions)))
         if self.has_probabilities:
             table[:, self._places(self.classes)] = self.model.predict_proba(shaped)
@@ -200,11 +230,14 @@ class Fitted:
         if self._foreseen is not world.testing.inputs:
             self._foreseen = rows = world.testing.inputs
             pairs = zip(rows, self.outputs(rows).tolist(), strict=True)
-            self._answers = {row.tobytes(): outputs for row, outputs in pairs}
+            self._answers = {self._key(row): outputs for row, outputs in pairs}
 
-    def activate(self, inputs: Sequence[float]) -> list[float]:
-        row = np.asarray(inputs, dtype=float)
-        return self._answers.get(row.tobytes()) or self.outputs(row)[0].tolist()
+    def activate(self, inputs: Sequence[Any]) -> list[float]:
+        row = np.asarray(inputs, dtype=float) if self.takes_numbers else inputs[0]
+        return self._answers.get(self._key(row)) or self.outputs([row])[0].tolist()
+
+    def _key(self, row: Any) -> Any:
+        return row.tobytes() if self.takes_numbers else row
 
     def _places(self, answers: Iterable[Any]) -> list[int]:
         listed = np.ravel(np.asarray(answers)).tolist()

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from peaslab.agents.core.contract import PureAgent
 from peaslab.agents.core.learner import Learner
 from peaslab.agents.learning.approximate.features import Features
@@ -51,7 +53,10 @@ class NetworkAgent(PureAgent):
         split: Sequence[str] | None = None,
     ) -> None:
         self.network, self.actions, self.features = network, tuple(actions), features
-        self.rewards, self.meaning, self.name = rewards, meaning, name or type(self).__name__
+        self.meaning, self.name = meaning, name or type(self).__name__
+        self.rewards = None if rewards is None else np.array(rewards, dtype=float)
+        if self.rewards is not None:
+            self.rewards.flags.writeable = False  # so that it is not copied for every episode
         self.peas, self.split = PEAS(actuators=self.actions), split
         if network.sizes[-1] != len(self.actions):
             raise InputError(
@@ -85,10 +90,7 @@ class NetworkAgent(PureAgent):
         if not abs(sum(outputs)) < float("inf"):
             raise AgentError(f"The inputs {brief(inputs)} gave {brief(outputs)}; check features.")
         if self.rewards is not None:
-            outputs = [
-                sum(p * reward for p, reward in zip(outputs, column, strict=True))
-                for column in zip(*self.rewards, strict=True)
-            ]
+            outputs = (np.array(outputs)[:, None] * self.rewards).sum(axis=0).tolist()
         legal = legal or self.actions
         values = {a: v for a, v in zip(self.actions, outputs, strict=True) if a in legal}
         return best_action(outputs, self.actions, legal), Outputs(self.meaning, values)
@@ -110,7 +112,7 @@ class NetworkAgent(PureAgent):
             "network": self.network.to_data(),
             "actions": to_plain(self.actions),
             "features": self.features.ranges,
-            "rewards": self.rewards,
+            "rewards": None if self.rewards is None else self.rewards.tolist(),
             "meaning": self.meaning,
             "split": self.split,
         }

@@ -22,6 +22,7 @@ _FORMS = {  # by decimal mark; the other mark may group thousands
 NUMBER = re.compile("|".join(form.pattern for form in _FORMS.values()))
 _PLAIN = re.compile(r"[-+]?(0|[1-9]\d{0,14})([.,](?!\d{3}$)\d+)?([eE][-+]\d\d)?")  # unlike 007
 _AMOUNT = re.compile(r"[-−($€£ ]*\d[\d.,'’\s]*[%$€£)]?")  # such as "$1,200" or "15 %"
+_WORDS = re.compile(r"[^\W\d_]\S{0,40}\s+\S{0,40}[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{3}")
 _ROW_NAME = re.compile(r"|(.+[ _])?id|index|row|rownames|no\.?|#|unnamed: 0", re.IGNORECASE)
 
 
@@ -42,6 +43,13 @@ def names_rows(column: Column) -> bool:
         return (bool(name) or place == 1) and len(set(cells)) == len(cells)
     counts = (list(cells) == [str(first + n) for n in range(len(cells))] for first in (0, 1))
     return (name, place) == ("x1", 1) and len(cells) > 10 and any(counts)
+
+
+def holds_sentences(cells: Sequence[str]) -> bool:
+    """Whether most cells are different, and have several words. Chinese puts no spaces between."""
+    different = set(cells)
+    texts = sum(bool(_WORDS.search(cell)) for cell in different)
+    return texts > len(different) / 2 and len(different) > min(MAX_WORDS, max(len(cells) / 2, 5))
 
 
 def decimal_mark(columns: list[Column], given: str | None, usual: str | None) -> str:
@@ -84,7 +92,8 @@ def inputs(
     if len(known) > MAX_WORDS or len(known) == len(column.cells) > 10 or amounts:
         raise InputError(
             f"the column {brief(column.name)} holds text such as {brief(known[0])}, which is not "
-            f"plain numbers or a few words; fix it, or leave it out with ignore={column.name!r}."
+            f"plain numbers or a few words; fix it, or leave it out with ignore={column.name!r}"
+            + ("." if amounts else f", or learn from it alone with text={column.name!r}.")
         )
     cells = _words(column, ignore_case)
     known = [word for word in known if word in cells]

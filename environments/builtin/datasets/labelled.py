@@ -4,6 +4,7 @@ import copy
 import hashlib
 import logging
 import re
+import textwrap
 from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -15,11 +16,12 @@ import numpy as np
 
 from peaslab.common import InputError, brief, suggest
 from peaslab.common.arrays import as_numbers
-from peaslab.common.files import read_text
+from peaslab.common.files import FileName, read_text
 from peaslab.common.text import listing
 from peaslab.environments.builtin.datasets.archives import read_archive
+from peaslab.environments.builtin.datasets.clips import labelled_files, matching
 from peaslab.environments.builtin.datasets.examples import Examples, as_examples, fill_gaps, split
-from peaslab.environments.builtin.datasets.tables import read_table
+from peaslab.environments.builtin.datasets.tables import LabelledRows, read_table
 from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.pictures import Cells
 from peaslab.probability.distributions import Distribution, uniform
@@ -44,6 +46,7 @@ class Image(NamedTuple):
 class LabelledData(Environment):
     """Shows one example, and charges for the label that the agent gives it.
 
+    `inputs` are rows of numbers, images, sentences, or sounds: `Clip`s or the paths of WAV files.
     Episodes deal test rows. Only `for_training()` deals training rows, and `train` uses it.
     `test` is the share of each label to hold back, or (inputs, labels) that are already apart.
     `costs` maps (true label, answer) to a cost; unless it says otherwise, a mistake costs 1.
@@ -95,6 +98,8 @@ class LabelledData(Environment):
         # some of these test rows.
         self.split = [_digest(given), _digest(self.training)]
         self._start: Distribution | None = None
+        if given.kind == "clips":
+            self.sensors = ("samples", "rate")
 
     @classmethod
     def from_file(
@@ -107,29 +112,56 @@ class LabelledData(Environment):
         header: bool | None = None,
         decimal: str | None = None,
         ignore_case: bool | None = None,
+        text: str | int | None = None,
         **options: Any,
     ) -> Self:
-        """A table of text, or a .npz of images. The world's `reading` says how it was read.
+        """A table, a .npz of images or a folder of WAV clips. `reading` says how it was read.
 
-        `label` and `ignore` name or number columns. The rest are needed only where a table is
-        ambiguous: whether its first row is a `header`, whether its `decimal` mark is "." or ",",
-        and whether to `ignore_case`, so that "Yes" and "yes" are one word.
+        `test` may be a second table or folder, or a pattern for clips' names such as "*_anna_*".
+        `label` and `ignore` name or number columns, as does `text`, for sentences that are to be
+        the only input. The rest are needed only where a table is ambiguous: whether its first row
+        is a `header`, whether its `decimal` mark is "." or ",", and whether to `ignore_case`, so
+        that "Yes" and "yes" are one word.
         """
         if header not in (None, True, False) or ignore_case not in (None, True, False):
             raise InputError("header and ignore_case are True or False.")
-        if Path(path).suffix.lower() == ".npz":
-            inputs, labels, *test = read_archive(path, MAX_BYTES)
-            found: dict[str, Any] = {"test": tuple(test)}
-            reading = f"training images of shape {inputs.shape}, and test images {test[0].shape}."
-        else:
-            text, gaps = read_text(path, MAX_BYTES), options.get("missing", "refuse") != "refuse"
+        gaps = options.get("missing", "refuse") != "refuse"
+        other = options.pop("test") if isinstance(options.get("test"), str | PathLike) else None
+
+        def table_in(file: FileName, like: LabelledRows | None = None) -> LabelledRows:
+            content = read_text(file, MAX_BYTES)
             try:
-                table = read_table(text, label, ignore, gaps, header, decimal, ignore_case)
+                return read_table(
+                    content, label, ignore, gaps, header, decimal, ignore_case, text, like
+                )
             except InputError as error:
                 line, column = error.line, error.column
-                raise InputError(error.message, file=path, line=line, column=column) from None
-            inputs, labels, names, reading = table
-            found = {"names": names}
+                raise InputError(error.message, file=file, line=line, column=column) from None
+
+        found: dict[str, Any] = {}
+        if Path(path).is_dir():
+            files = labelled_files(path)
+            if other is not None:
+                is_folder = Path(other).is_dir()
+                held = labelled_files(other) if is_folder else matching(files, path, str(other))
+                files = {file: name for file, name in files.items() if file not in held}
+                found["test"] = list(held), list(held.values())
+            inputs, labels = list(files), list(files.values())
+            reading = f"{len(files):,} clips. Labels: {listing(list(dict.fromkeys(labels)))}."
+        elif Path(path).suffix.lower() == ".npz":
+            if other is not None:
+                raise InputError("an archive has its own test images; leave out test=.", file=path)
+            inputs, labels, *test = read_archive(path, MAX_BYTES)
+            found["test"] = tuple(test)
+            reading = f"training images of shape {inputs.shape}, and test images {test[0].shape}."
+        else:
+            inputs, labels, found["names"], reading, *_ = table = table_in(path)
+            if other is not None:
+                second = table_in(other, table)
+                if isinstance(inputs, np.ndarray) and second.names != found["names"]:
+                    message = f"its inputs must be those of {path}: {listing(found['names'], str)}."
+                    raise InputError(message, file=other)
+                found["test"] = second.inputs, second.labels
         logging.getLogger("peaslab").info("Read %s: %s", path, reading)
         world = cls(inputs, labels, **(found | options))
         world.reading = reading
@@ -158,6 +190,8 @@ class LabelledData(Environment):
 
     def percept(self, state: Case) -> Any:
         values = self.testing.inputs[state.row]
+        if self.testing.kind != "numbers":
+            return values
         return _row(self.names, values.tolist()) if self.names else Image(_frozen(values.tolist()))
 
     def reward(self, state: Case, action: Any, next_state: Case) -> float:
@@ -171,6 +205,10 @@ class LabelledData(Environment):
         caption = f"row {state.row}"
         if state.answer is not None:
             caption += f": answered {state.answer}, and it is {state.label}"
+        if self.testing.kind == "sentences":
+            return Cells([[line] for line in textwrap.wrap(values.text, 40)], caption=caption)
+        if self.testing.kind == "clips":
+            return Cells(_outline(values.samples), caption=caption)
         if self.names:
             rows = [[name, f"{value:g}"] for name, value in zip(self.names, values, strict=True)]
             return Cells(rows, caption=caption)
@@ -203,8 +241,8 @@ def _cost_matrix(costs: Costs | None, labels: tuple[Any, ...]) -> list[list[floa
 
 
 def _column_names(names: Any, examples: Examples) -> tuple[str, ...]:
-    """Names that can follow `percept.`, or none for images."""
-    if examples.inputs.ndim > 2:
+    """Names that can follow `percept.`, or none for images, sentences and clips."""
+    if examples.inputs.ndim != 2:
         return ()
     width = examples.inputs.shape[1]
     names = range(1, width + 1) if names is None else list(names)
@@ -229,5 +267,14 @@ def _frozen(values: list[Any]) -> tuple[Any, ...]:
     return tuple(map(_frozen, values)) if isinstance(values[0], list) else tuple(values)
 
 
+def _outline(samples: Any, width: int = 32) -> list[str]:
+    """A sound wave as rows of text: a bar for each stretch of time, as tall as it is loud."""
+    peaks = [float(np.abs(part).max(initial=0)) for part in np.array_split(samples, width)]
+    levels = [max(peaks) * abs(row) / 5 for row in range(-4, 5)]
+    return ["".join("#" if peak > level else " " for peak in peaks) for level in levels]
+
+
 def _digest(examples: Examples) -> str:
+    if examples.kind != "numbers":
+        return hashlib.sha256(b"".join(examples.contents())).hexdigest()[:16]
     return hashlib.sha256(np.ascontiguousarray(examples.inputs).data).hexdigest()[:16]

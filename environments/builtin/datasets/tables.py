@@ -6,7 +6,7 @@ Where a table could be read in two ways, the error names the option that settles
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -17,6 +17,7 @@ from peaslab.common import InputError, brief, suggest
 from peaslab.common.text import listing
 from peaslab.environments.builtin.datasets import columns
 from peaslab.environments.builtin.datasets.columns import NUMBER, Column
+from peaslab.environments.builtin.datasets.examples import Sentence
 
 MAX_COLUMNS = 5000
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -30,6 +31,8 @@ class LabelledRows(NamedTuple):
     labels: list[Any]
     names: list[str]  # of the inputs
     reading: str  # all that was decided, for the user to check
+    header: list[str] | None
+    columns: tuple[int, int | None]  # of the labels, and of the sentences
 
 
 def read_table(
@@ -40,8 +43,13 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
     ignore_case: bool | None = None,
+    sentences: str | int | None = None,
+    like: LabelledRows | None = None,
 ) -> LabelledRows:
     """Columns of numbers stay as they are. A column of words becomes a column for each word.
+
+    A lone column of `sentences`, or the one that is named, gives the inputs as text. A table of
+    test rows may be too small to show its layout, so it is read `like` that of the training rows.
 
     >>> read_table("size;colour;ripe\\n1,5;red;yes\\n2;green;no")[:3]
     (array([[1.5, 0. , 1. ], [2. , 1. , 0. ]]), ['yes', 'no'],
@@ -50,7 +58,15 @@ def read_table(
     text = normalize("NFC", text)
     separator = max(SEPARATORS, key=lambda separator: _agreement(text[:100_000], separator))
     rows = _rectangle(_cut(text, separator))
+    rows = _with_hashtags(rows, text, separator)
     first = next(iter(rows.values()))
+    if like:
+        label, sentences = like.columns
+        header = like.header is not None and first[label:][:1] == like.header[label:][:1]
+        if like.header and not header and set(first) & set(like.header):
+            raise InputError(f"its columns must be {listing(like.header)}.", line=min(rows))
+    if label == -1 and len(first) == 2 and columns.holds_sentences([r[1] for r in rows.values()]):
+        label = 0
     if header is None:
         header = _has_header(rows, label)
     names = first if header else [f"x{i + 1}" for i in range(len(first))]
@@ -69,12 +85,23 @@ def read_table(
     ]
     counting = {column.place: column.name for column in others if columns.names_rows(column)}
     used = [column for column in others if column.place not in counting]
-    decimal = columns.decimal_mark(used, decimal, usual="." if separator == "," else None)
-    inputs = [new for column in used for new in columns.inputs(column, decimal, gaps, ignore_case)]
-    if not 1 <= len(inputs) <= MAX_COLUMNS:
-        raise InputError(f"it needs 1 to {MAX_COLUMNS:,} columns of inputs beside the label.")
+    if sentences is not None:
+        used = [table[_find_column(sentences, names)]]
+        if used[0] is target:
+            raise InputError(
+                f"{brief(target.name)} is the text and the label; name it with label=."
+            )
+    if sentences is not None or (len(used) == 1 and columns.holds_sentences(used[0].cells)):
+        inputs: Any = _sentences(used[0], text, separator, gaps)
+        sentences = used[0].place - 1
+        names, decimal = [f"the sentences of {used[0].name!r}"], "."
+    else:
+        decimal = columns.decimal_mark(used, decimal, usual="." if separator == "," else None)
+        made = [new for each in used for new in columns.inputs(each, decimal, gaps, ignore_case)]
+        if not 1 <= len(made) <= MAX_COLUMNS:
+            raise InputError(f"it needs 1 to {MAX_COLUMNS:,} columns of inputs beside the label.")
+        names, inputs = [name for name, _ in made], np.array([values for _, values in made]).T
     labels = columns.labels(target, ignore_case)
-    names = [name for name, _ in inputs]
     reading = (
         f"{len(rows):,} rows from line {lines[0]}, separated by {SEPARATORS[separator]}, "
         f"with {'a' if header else 'no'} header"
@@ -82,17 +109,51 @@ def read_table(
         f"Labels, from column {target.name!r}: {listing(list(dict.fromkeys(labels)), most=12)}."
         + (f" Left out as row numbers: {listing(list(counting.values()))}." if counting else "")
     )
-    return LabelledRows(np.array([values for _, values in inputs]).T, labels, names, reading)
+    places = target.place - 1, None if sentences is None else int(sentences)
+    return LabelledRows(inputs, labels, names, reading, first if header else None, places)
 
 
-def _cut(text: str, separator: str) -> Rows:
-    """The rows that are not empty or comments."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _sentences(column: Column, text: str, separator: str, gaps: bool) -> list[Sentence | None]:
+    if "" in column.cells and not gaps:
+        raise column.error("", "a sentence is missing; fill it in, or use missing='drop'.")
+    long = next((cell for cell in column.cells if "\n" in cell), None)
+    if long and not _quotes_pair_up(text, separator):
+        raise column.error(long, "a quotation mark opened above this line is not closed; fix it.")
+    return [Sentence(cell) if cell else None for cell in column.cells]
+
+
+def _quotes_pair_up(text: str, separator: str) -> bool:
+    try:
+        deque(
+            csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True),
+            0,
+        )
+    except csv.Error:
+        return False
+    return True
+
+
+def _cut(text: str, separator: str, comments: bool = False) -> Rows:
+    """The rows that are not empty or comments, or else just the `comments`."""
+    # Text between tabs is often not quoted at all, and then a quotation mark is just a character.
+    quote = None if separator == "\t" and '"' in text and not _quotes_pair_up(text, "\t") else '"'
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, quotechar=quote, skipinitialspace=True
+    )
     try:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"this is not a table ({error}).", line=reader.line_num) from None
-    return {line: row for line, row in rows if any(row) and not row[0].startswith("# ")}
+    return {line: row for line, row in rows if any(row) and row[0].startswith("# ") == comments}
+
+
+def _with_hashtags(rows: Rows, text: str, separator: str) -> Rows:
+    """A sentence may start as a comment does. It is an example if it ends with a known label."""
+    if "# " not in text or not columns.holds_sentences([row[0] for row in rows.values()]):
+        return rows
+    known = {(len(row), row[-1]) for row in rows.values()}
+    comments = _cut(text, separator, comments=True).items()
+    return dict(sorted([*rows.items(), *((n, r) for n, r in comments if (len(r), r[-1]) in known)]))
 
 
 def _agreement(text: str, separator: str) -> float:

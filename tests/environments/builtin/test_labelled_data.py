@@ -89,7 +89,7 @@ def test_mistakes_are_named(options, message):
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(text):
-    inputs, labels, names, _ = read_table(text)
+    inputs, labels, names, *_ = read_table(text)
     assert inputs.tolist() == [[31, 1.5], [45, 0.25], [52, 2], [28, 3.75]]
     assert (labels, names) == (["ill", "well"] * 2, ["age", "dose"])
 

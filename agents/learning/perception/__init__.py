@@ -1,0 +1,1 @@
+"""Turning sentences and sounds into numbers, and recognising them."""
