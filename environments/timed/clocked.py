@@ -45,13 +45,17 @@ class Moment(NamedTuple):
 class Timed(World):
     """A world on a SimPy clock. The agent perceives, thinks, then acts; meanwhile things change.
 
-    duration: how long an action takes before it has its effect. A number, a dict by action (1 for
-        the rest), or a function of (run, action) that returns a number or yields SimPy events.
-    think, per_node: choosing takes `think + per_node * agent.expanded`.
-    idle: the action that the world's rules go on with while the agent thinks.
-    processes: generator functions of (run, rng), such as those from `every` and `at_random`.
-    resources: by name, a capacity or a function from the SimPy environment to a resource.
-    until: when the episode ends. pace: seconds on the wall clock for each unit of time.
+    - `duration`: how long an action takes before it has its effect. Give a number, a dict by action
+      (1 for the rest), or a function of (run, action) that returns a number or yields SimPy events.
+    - `think`: the time that each choice takes.
+    - `per_node`: more time for each node in `agent.expanded`, which planners and game players set.
+    - `idle`: an action that is repeated while the agent thinks, once for each of its durations.
+      Without one, the world's rules pause during that time.
+    - `processes`: generator functions of (run, rng), such as those from `every` and `at_random`.
+    - `resources`: a dict by name. Each value is a capacity, or a function from the SimPy
+      environment to a resource.
+    - `until`: the time at which the episode ends. By default there is no such time.
+    - `pace`: real seconds for each unit of time. By default the run is as fast as possible.
     """
 
     declared = {"static": False, "discrete": False}

@@ -59,19 +59,28 @@ def sweep(
 ) -> Results:
     """Run every agent in every world, for each combination of the parameters and each seed.
 
-    Worlds and agents are objects, classes, functions that make them, or catalog names: one, a list,
-    or a dict by name. Each parameter, and each fixed setting, goes to whichever has that option.
-
-    seeds: how many, or which. train: episodes of training for each learner, before it is scored;
-    a list of them is swept like a parameter. curve, by: what its curve measures, as in `train`.
-    steps: by default as in `simulate`. metrics: functions of an Episode, by name.
-    starts: "all", or a list of states, to run `episodes` from each.
-    jobs: processes, or -1 for one a core. cluster: a Dask client, or its scheduler's address.
-    file: where to keep results, so that a rerun does only what is missing.
-    timeout: the seconds after which an episode has hung. compiled: force the fast path on or off.
-    exact: whether to check each interval against the exact score, where that is cheap to compute.
-
-    By default there is one seed or, if a learner is trained, ten, since training has its own luck.
+    - `worlds`, `agents`: one, a list, or a dict by name. Each is an object, a class, a function
+      that makes one, or a name from `peaslab list`.
+    - `parameters`: a list of values for each option. An option goes to the world if the world has
+      it, and otherwise to every agent that has it. To choose, put a name in front, as in
+      `world.seed`, `agent.discount` or `learner.epsilon`.
+    - `settings`: options with one fixed value, which are passed on in the same way.
+    - `seeds`: how many random seeds, or a list of them. The default is 1, or 10 if a learner is
+      trained, because each training makes a different agent.
+    - `episodes`: how many to score for each seed, and for each start if `starts` is given.
+    - `steps`: the step limit of an episode, as in `simulate`.
+    - `train`: for how many episodes each learner trains before it is scored. A list is swept like
+      a parameter. Without `train`, a learner begins every episode untrained.
+    - `curve`, `by`: what the learning curve measures, as in the function `train`.
+    - `starts`: "all" to use every start, weighted by its probability, or a list of states, which
+      are weighted equally.
+    - `metrics`: a dict of named functions, each from an `Episode` to a number.
+    - `jobs`: the number of processes, or -1 for one on each core.
+    - `cluster`: a Dask client, or the address of its scheduler.
+    - `file`: where to keep the results, so that the same call later runs only what is missing.
+    - `timeout`: an episode that takes more seconds than this fails.
+    - `compiled`: True demands the compiled path, and False turns it off.
+    - `exact`: whether to check each interval against the exact score, when that is quick to do.
 
     `parameters` is a dict from an option's name to the values to try. `settings` is a dict from an
     option's name to its one value.

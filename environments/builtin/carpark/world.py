@@ -26,14 +26,23 @@ class CarPark(ManyAgentWorld):
 
     Times are in minutes, and the limit on `steps` counts minutes too.
 
-    site: a number of bays, or a networkx graph. arrivals: cars an hour, or a list by the hour.
-    stay, gate_time: the means of exponential times in the shop and at a gate.
-    drive_time, walk_time: along a lane of length 1. lane_room: the cars that such a lane holds.
-    rules: a knowledge base or its text, which defines may_park(Permit, Bay); None reserves nothing.
-    permits: each permit's share of the cars.
-    patience: the junctions that a driver tries. penalty: the price of not parking, in minutes.
-    warm_up: the time that the report leaves out, by default enough for the park to settle.
-    processes, pace: as for `Timed`.
+    - `site`: a number of bays on one-way aisles, or a networkx graph.
+    - `arrivals`: the cars in an hour, or a list with a number for each hour, which repeats.
+    - `stay`: the mean time in the shop. The times have an exponential distribution.
+    - `hours`: the length of the run.
+    - `warm_up`: the first minutes, which the report leaves out. The default is four times the
+      car park's settling time, or half the run if that is less.
+    - `gates`, `gate_time`: how many gates share the queue, and the mean (exponential) time at one.
+    - `drive_time`, `walk_time`: the time to drive, and to walk, along a lane of length 1.
+    - `parking_time`: the time to get into a bay. The car keeps its place in the lane meanwhile.
+    - `lane_room`: how many cars fit in a lane of length 1.
+    - `rules`: a knowledge base, its text or a `.pl` file, which defines `may_park(Permit, Bay)`.
+      With None, anyone can park anywhere.
+    - `permits`: for each permit, the share of the cars that have it.
+    - `patience`: how many junctions a driver tries before it gives up.
+    - `penalty`: the cost of not parking, in minutes.
+    - `processes`, `pace`: as for `Timed`. Here a process's `run` has `env`, `gates`, `state`,
+      `tell` and `retract`.
 
     `hours` is the length of the run. `parking_time` is the time to get into a bay, during which the
     car holds its place in the lane.
