@@ -9,17 +9,22 @@ import pickle
 import sys
 import time
 import warnings
+import zlib
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_cache_path
 
 from peaslab.agents.isolation import outside
+from peaslab.agents.isolation.copies import Copier
 from peaslab.agents.isolation.fingerprints import Fingerprinter, file_digest, source_digest
+from peaslab.agents.isolation.reach import AGENT, Reach
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.common import InputError
 from peaslab.common.files import replacing
+from peaslab.environments.core.contract import Environment
 
 INTERVAL = 2.0  # seconds between checkpoints, or more, so that saving takes only
 SHARE = 0.03  # this much of the time
@@ -34,7 +39,7 @@ class Recovery:
     """The checkpoint of one training. It is deleted when the `with` block ends without an error."""
 
     def __init__(self) -> None:
-        self.file: Path | None = None
+        self.kind, self.training = "", tuple[Any, ...]()
         self.tally: dict[str, Any] = {}  # the trainer's own counts, saved with the learner's state
         self.has_resumed, self.due = False, float("inf")
 
@@ -42,28 +47,43 @@ class Recovery:
         return self
 
     def __exit__(self, error: Any, *details: Any) -> None:
-        if self.file and error is None:
+        if error is None and (file := vars(self).get("file")):
             with suppress(OSError):
-                self.file.unlink()
+                file.unlink()
 
     def identify(self, agent: Any, world: Any, *settings: Any) -> None:
-        """Say which training this is, before it changes anything."""
+        """Say which training this is, before it changes anything.
+
+        A fingerprint can take longer than a short training. It can wait until it is needed, if
+        the world is put back after each episode and the learner changes only its own copy.
+        """
+        self.training = agent, world, settings
+        self.kind = f"{zlib.crc32(repr((type(agent).__name__, settings)).encode()):08x}"
+        (reach := Reach()).follow(Copier(agent).kept, "", AGENT)
+        if reach.has_users_code or reach.places or not isinstance(world, Environment):
+            _ = self.file
+
+    @cached_property
+    def file(self) -> Path | None:
         digest = Fingerprinter()
         with suppress(RecursionError):  # objects that are linked too deeply to be saved either
-            code = digest.of_run(agent, world, ())
-            name = digest.digest((source_digest(), sys.version_info[:2], code, settings))
-            self.file = folder() / f"{name}.pickle"
+            if self.training:
+                agent, world, settings = self.training
+                code = digest.of_run(agent, world, ())
+                name = digest.digest((source_digest(), sys.version_info[:2], code, settings))
+                return folder() / f"{self.kind}-{name}.pickle"
+        return None
 
     def begin(self, snapshot: Snapshot, **tally: Any) -> dict[str, Any]:
         self.snapshot, self.tally = snapshot, tally
-        self.due = time.monotonic() + INTERVAL if self.file else float("inf")
+        self.due = time.monotonic() + INTERVAL
         return tally
 
     def resumed(self, state: Any) -> Any:
         """The state in the checkpoint, if there is one, and otherwise the one given."""
         # A checkpoint that is missing or damaged only means that the work is done again.
         with suppress(Exception):
-            if self.file and _is_private(self.file):
+            if any(folder().glob(f"{self.kind}-*")) and self.file and _is_private(self.file):
                 inputs, saved = pickle.loads(self.file.read_bytes())
                 if all(file_digest(file) == digest for file, digest in inputs.items()):
                     state, tally = self._suspender().loads(saved)
@@ -74,9 +94,12 @@ class Recovery:
 
     def checkpoint(self, state: Any) -> None:
         """Save the state, if it is time to."""
-        if (began := time.monotonic()) < self.due or not self.file:
+        if (began := time.monotonic()) < self.due:
             return
         self.snapshot.put_back(everywhere=True)
+        if not self.file:
+            self.due = float("inf")
+            return
         try:
             saved = self._suspender().dumps((state, self.tally))
             inputs = {file: file_digest(file) for file in outside.files_read}

@@ -105,7 +105,7 @@ class Stream(random.Random):
 
 
 def global_generators() -> list[tuple[Callable[..., Any], ...]]:
-    """How to read, restore and seed `random` and, if NumPy is in use, `numpy.random`."""
+    """How to read, restore and seed `random`, and those of NumPy and PyTorch if in use."""
     generators: list[tuple[Callable[..., Any], ...]] = [
         (random.getstate, random.setstate, random.seed)
     ]
@@ -117,4 +117,10 @@ def global_generators() -> list[tuple[Callable[..., Any], ...]]:
             legacy.set_state((state[0], state[1].tolist(), *state[2:]) if is_usual else state)
 
         generators.append((legacy.get_state, restore, legacy.seed))
+    if torch := getattr(sys.modules.get("torch"), "default_generator", None):
+
+        def write(state: bytes) -> None:
+            torch.set_state(sys.modules["torch"].ByteTensor(list(state)))
+
+        generators.append((lambda: torch.get_state().numpy().tobytes(), write, torch.manual_seed))
     return generators

@@ -1,6 +1,6 @@
 """Copying an agent, quickly and many times. It is pickled once, and unpickled for each copy.
 
-Code, worlds, open files and what sets `__shared__ = True` are *kept*: a copy has the very same one.
+Code, worlds, files, loggers and what sets `__shared__ = True` are *kept*: a copy has the same one.
 """
 
 import io
@@ -11,7 +11,7 @@ from collections.abc import Container, Iterable
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from peaslab.agents.isolation.ownership import ATOMS, is_users_code
+from peaslab.agents.isolation.ownership import ATOMS, is_output, is_users_code
 from peaslab.common import AgentError
 
 _FLAT = frozenset({tuple, frozenset, list, set, dict})
@@ -99,7 +99,7 @@ class Copier(pickle.Pickler):
             return True
         if is_array(thing):
             return not owner_of(thing).flags.writeable or id(owner_of(thing)) in self.keep
-        if getattr(kind, "__shared__", False) or is_global_generator(thing):
+        if getattr(kind, "__shared__", False) or is_global_generator(thing) or is_output(thing):
             return True
         try:
             return isinstance(thing.__reduce_ex__(5), str)  # pickled by name, so there is only one

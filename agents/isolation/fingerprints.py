@@ -18,8 +18,9 @@ from pathlib import Path
 from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
+from peaslab.agents.isolation.caches import code_of
 from peaslab.agents.isolation.copies import is_array, is_generator
-from peaslab.agents.isolation.ownership import ATOMS, is_users, is_users_code
+from peaslab.agents.isolation.ownership import ATOMS, is_output, is_users, is_users_code
 from peaslab.agents.isolation.reach import WORLD, Reach
 from peaslab.agents.isolation.snapshots import Snapshot
 
@@ -35,6 +36,8 @@ def source_digest() -> str:
 
 def file_digest(path: str) -> str:
     try:
+        if os.path.isdir(path):
+            return hashlib.sha256(ascii(sorted(os.listdir(path))).encode()).hexdigest()
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
@@ -105,7 +108,7 @@ class Fingerprinter:
         elif isinstance(thing, io.IOBase):
             is_input = not thing.closed and thing.seekable() and not thing.writable()
             yield is_input and file_digest(getattr(thing, "name", "") or "")
-        elif not is_generator(thing):  # those are seeded anew for each episode
+        elif not (is_generator(thing) or is_output(thing)):  # generators are seeded anew
             yield kind
             yield from _contents(thing)
 
@@ -120,7 +123,7 @@ class Fingerprinter:
                 cell.cell_contents for cell in thing.__closure__ or () if cell != CellType()
             )
             if is_users_code(thing):
-                yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing))
+                yield from (code_of(thing), thing.__defaults__, thing.__kwdefaults__, vars(thing))
             else:
                 yield from (self.library(thing.__module__ or ""), vars(thing).get("__wrapped__"))
         elif not is_users_code(thing):

@@ -28,7 +28,7 @@ from peaslab.probability.distributions import Distribution
 METHODS = (MethodType, BuiltinMethodType, MethodWrapperType)
 MUTABLE, FIXED = (list, dict, set, deque), (tuple, frozenset, MappingProxyType)
 _WRAPPERS = (*METHODS, property, staticmethod, classmethod)
-_RESOURCES = (type(Lock()), type(RLock()), io.IOBase)
+LOCKS = (type(Lock()), type(RLock()))
 MEMOISED = type(lru_cache(len))
 
 
@@ -60,7 +60,7 @@ def has_open_state(thing: Any) -> bool:
     usual = (object.__reduce_ex__, object.__reduce__, object.__getstate__)
     held = getattr(thing, "__dict__", {}).values()  # one with a lock or a file is a service
     is_plain = (kind.__reduce_ex__, kind.__reduce__, kind.__getstate__) == usual and bool(held)
-    return is_plain and not any(issubclass(type(part), _RESOURCES) for part in held)
+    return is_plain and not any(issubclass(type(part), (*LOCKS, io.IOBase)) for part in held)
 
 
 @lru_cache(maxsize=1024)

@@ -10,16 +10,18 @@ from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import Any, TextIO
 
-from peaslab.agents.isolation.ownership import is_users
+from peaslab.agents.isolation.ownership import OUTPUTS, is_users
 
 _CALLS = ("subprocess.Popen", "os.system", "os.posix_spawn", "socket.connect", "socket.sendto")
+_OPENS, _LISTS = ("open", "sqlite3.connect"), ("os.listdir", "os.scandir")
+_EVENTS = {*_CALLS, *_OPENS, *_LISTS}
 _SOURCES = {  # the built-in functions whose answers come from outside the program
     "another process": {"recv", "recv_into", "recvfrom", "read", "readline", "readinto", "read1"},
     "the clock": {"now", "time", "time_ns", "monotonic", "perf_counter", "process_time"},
     "the system's random numbers": {"urandom", "getrandom", "seed"},
 }
 _HOUSEKEEPING = (
-    *("importlib", "_frozen_importlib", "numba", "logging", "linecache"),
+    *("importlib", "_frozen_importlib", "numba", "linecache", *OUTPUTS),
     "peaslab.experiments.recovery",
 )
 _listeners: list["Listener"] = []
@@ -55,7 +57,7 @@ class Listener:
         return min(self.written & self.consulted, default=None)
 
     def opened(self, path: str, flags: int) -> None:
-        if not flags & (os.O_WRONLY | os.O_TRUNC) and path not in self.overwritten:
+        if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL) and path not in self.overwritten:
             self.consulted.add(path)
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.written.add(path)
@@ -69,10 +71,16 @@ def _install() -> None:
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _listeners or not (event in ("open", "sqlite3.connect") or event in _CALLS):
+    if not _listeners or event not in _EVENTS:
         return
     frames = [frame for frame, _ in walk_stack(sys._getframe(1))]
     modules = (str(frame.f_globals.get("__name__")) for frame in frames)
+    if event in _LISTS:  # the names in a folder are an input too
+        caller = next((m for m in modules if m.split(".")[0] not in sys.stdlib_module_names), "os")
+        is_import = "importlib" in str(frames[0].f_globals.get("__name__"))
+        if is_users(caller) and not is_import and not isinstance(arguments[0], int):
+            files_read.add(os.path.abspath(os.fsdecode(arguments[0] or ".")))
+        return
     if any(
         name.startswith(_HOUSEKEEPING) for name in takewhile(lambda m: not is_users(m), modules)
     ):

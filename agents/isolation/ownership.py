@@ -11,6 +11,8 @@ from typing import Any
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 FEW_FILES = 12
 _OURS = {"peaslab", "cloudpickle", "kanren", "multipledispatch", "simpy", "unification"}
+# Libraries that only show or record things. Their objects are never copied or put back.
+OUTPUTS = ("logging", "tqdm", "rich", "loguru", "matplotlib", "IPython", "ipywidgets", "wandb")
 _PYTHON = os.path.dirname(os.__file__) + os.sep
 _authors: set[str] = set()  # the packages that have supplied an agent or a world
 
@@ -36,6 +38,11 @@ def is_users_code(code: Any) -> bool:
         return is_users(code.__globals__.get("__name__"))
     module = code.__module__
     return is_users(module) or (module == "builtins" and "__weakref__" in vars(code))
+
+
+def is_output(thing: Any) -> bool:
+    """Whether this is a logger, a progress bar, a plot or the like."""
+    return str(type(thing).__module__).partition(".")[0] in OUTPUTS
 
 
 def note_author(thing: Any) -> None:

@@ -4,6 +4,7 @@ A place reads as a list of the objects in it. It has changed if they are not the
 """
 
 import gc
+import io
 import pickle
 import sys
 from collections.abc import Sequence
@@ -96,6 +97,9 @@ class Variable(Place):
         if contents[0] is ABSENT:
             drop(self.thing, self.name)
 
+    def was_unset(self) -> bool:
+        return self.saved[0] is None or self.saved[0] is ABSENT
+
 
 class Namespace(Place):
     """All the variables of a module, a class or an object. Its changes are those of each one."""
@@ -161,6 +165,40 @@ class Generator(Bytes):
         getattr(self.thing, "bit_generator", self.thing).__setstate__(pickle.loads(contents[0]))
 
 
+class Drawn(Generator):
+    """A random generator in a cached answer. It is put back as it was made, rather than seeded."""
+
+    stays = False
+
+
+class Position(Bytes):
+    """How far a file has been read."""
+
+    stays = False
+
+    @staticmethod
+    def suits(file: Any) -> bool:
+        try:
+            if isinstance(file, io.StringIO | io.BytesIO):  # at its end, it is for writing
+                return file.tell() < len(file.getvalue())
+            return not file.writable() and file.tell() >= 0
+        except (OSError, ValueError):  # a pipe, a closed file, or one that a `for` loop is reading
+            return False
+
+    def size(self) -> int:
+        return 20
+
+    def read(self) -> Contents:
+        try:
+            return [self.thing.tell()]
+        except (OSError, ValueError):
+            return [None]
+
+    def write(self, contents: Contents) -> None:
+        if not self.thing.closed:
+            self.thing.seek(contents[0] or 0)
+
+
 class Sealed(Bytes):
     """A library's object that only pickle can see into. It is replaced, rather than put back."""
 
@@ -193,10 +231,15 @@ class Watch:
     """Compares many places in one pass, and goes through them one by one only if that fails."""
 
     def __init__(self, places: Sequence[Place]) -> None:
-        self.places = places
+        self.places = list(places)
         self.views = [view for place in places for view in place.views()]
         self.others = [place for place in places if not place.views()]
         self.settle()
+
+    def add(self, places: Sequence[Place]) -> None:
+        more = Watch(places)
+        for part in ("places", "views", "others", "lengths", "items"):
+            getattr(self, part).extend(getattr(more, part))
 
     def settle(self) -> None:
         """Take the places to be as they were saved."""

@@ -5,17 +5,22 @@ changed, no random generator has moved, and nothing outside the program was aske
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from functools import wraps
 from itertools import cycle, islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, ignore, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import enter
+from peaslab.agents.isolation.caches import CACHE
 from peaslab.agents.isolation.outside import Listener, source_of_chance
-from peaslab.agents.isolation.places import ABSENT, Generator, Place, Variable, Watch, changes_in
+from peaslab.agents.isolation.ownership import is_users_code
+from peaslab.agents.isolation.places import Generator, Place, Variable, Watch, changes_in
 from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
 from peaslab.agents.isolation.snapshots import Snapshot
+from peaslab.agents.isolation.twins import told_apart, twins_among
 from peaslab.common import NotExactError, brief
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import require_rules
@@ -29,6 +34,8 @@ from peaslab.probability.streams import Stream
 REPEATS = 300
 CLOSELY, SELDOM = 5000, 17  # state is looked at after each of the first answers, and then seldom
 Result = TypeVar("Result")
+Job = TypeVar("Job", bound=Callable[..., Any])
+_twins: WeakKeyDictionary[type, list[type]] = WeakKeyDictionary()  # by the class of world
 _MEND = (
     "return uniform(...) or chance(...) for a random choice and keep any memory in a "
     "ModelBasedAgent, or sample it with simulate or compare"
@@ -131,7 +138,7 @@ class Mind:
             if place.side == AGENT:
                 raise NotExactError(
                     f"{self.name} keeps hidden state, or a random generator of its own, in "
-                    f"{place.label}; {_MEND}."
+                    f"{place.label}; {_MEND}. If it only saves work, use functools.cache."
                 )
 
     def finish(self) -> None:
@@ -182,6 +189,7 @@ def examine(
         with mind.listener.listening():
             result = _steadily(snapshot, lambda: job(mind), numbers)
             mind.finish()
+        mind.refuse(changes_in([p for p in snapshot.reach.places if p.label.startswith(CACHE)]))
         return result
 
 
@@ -193,8 +201,7 @@ def _steadily(
     A world may log, or fill a cache. Then the job is done again, and must give the same `numbers`.
     """
     try:
-        with _told_apart(snapshot.reach):
-            result = job()
+        result = job()
     except (LookupError, StopIteration) as error:  # such as a deck that listing has used up
         for place in _world_changes(snapshot):
             if place.side != AGENT and place.added() is None:
@@ -211,28 +218,18 @@ def _steadily(
     return result
 
 
-@contextmanager
-def _told_apart(reach: Reach) -> Iterator[None]:
-    """Named tuples of two classes can be equal, and a table would take them for one state."""
+def tells_apart(job: Job) -> Job:
+    """For a function of a world: refuse equal named tuples of two classes, as a run does."""
 
-    def equal(one: Any, other: Any) -> Any:
-        answer = tuple.__eq__(one, other)
-        if answer is True and type(one) is not type(other) and type(other) in twins:
-            raise NotExactError(
-                f"{brief(one)} == {brief(other)}, as they are tuples of the same values, so they "
-                "cannot be listed apart; make them frozen dataclasses, or use simulate or compare."
-            )
-        return answer
+    @wraps(job)
+    def careful(world: Any, *arguments: Any, **options: Any) -> Any:
+        if (kind := type(world)) not in _twins:
+            (reach := Reach()).follow([world] if is_users_code(kind) else [], "", WORLD)
+            _twins[kind] = twins_among(place.thing for place in reach.places)
+        with told_apart(_twins[kind]):
+            return job(world, *arguments, **options)
 
-    classes: list[Any] = [place.thing for place in reach.places if isinstance(place.thing, type)]
-    named = [kind for kind in classes if hasattr(kind, "_fields") and kind.__eq__ is tuple.__eq__]
-    sizes = [len(kind._fields) for kind in named]
-    twins = [kind for kind, size in zip(named, sizes, strict=True) if sizes.count(size) > 1]
-    with ExitStack() as stack:
-        for kind in twins:
-            type.__setattr__(kind, "__eq__", equal)
-            stack.callback(delattr, kind, "__eq__")
-        yield
+    return cast(Job, careful)
 
 
 @contextmanager
@@ -281,6 +278,4 @@ def _unsteady(world: Any, culprit: str) -> NotExactError:
 
 
 def _has_grown(place: Place) -> bool:
-    if type(place) is Variable:
-        return place.saved[0] is None or place.saved[0] is ABSENT
-    return place.added() is not None
+    return place.was_unset() if type(place) is Variable else place.added() is not None

@@ -7,32 +7,37 @@ naming it. A notebook may also hold gigabytes, so a large one is saved only if t
 
 import array
 import gc
+import io
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import partial
-from itertools import islice, repeat
+from itertools import repeat
 from math import inf
 from types import CodeType, FunctionType, GeneratorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from peaslab.agents.isolation import copies, hints, objects
+from peaslab.agents.isolation.caches import CACHE, Memo, code_of
 from peaslab.agents.isolation.copies import is_array, is_generator, owner_of
 from peaslab.agents.isolation.objects import FIXED, MEMOISED, METHODS, MUTABLE
 from peaslab.agents.isolation.ownership import (
     ATOMS,
     is_installed,
+    is_output,
     is_users,
     is_users_code,
     local_modules,
 )
 from peaslab.agents.isolation.places import (
     Bytes,
+    Drawn,
     Generator,
     Namespace,
     Place,
+    Position,
     Sealed,
     Stuck,
     Variable,
@@ -44,7 +49,6 @@ from peaslab.environments.core.worlds import Simulator, World, name_of
 WORLD, AGENT, UNNAMED = "world", "agent", ""  # the sides that a place can be on
 SMALL, LARGE = 300, 100_000  # objects in a variable
 NEAR = 1000  # objects, which take about as long to compare as a short episode takes to play
-CACHE = "the cache of"
 _INERT = (copies.Cache, CodeType, MemberDescriptorType, object)
 _BOOKKEEPING = {"_abc_impl", "_field_defaults", "_value2member_map_"}  # Python's own, in classes
 Parts = Iterator[tuple[Any, str]]  # objects, each with its name for messages
@@ -69,7 +73,8 @@ class Reach:
         self.codes: set[CodeType] = set()
         self.exempt: dict[CodeType, bool] = {}  # shared code, and whether it has a cache
         self.contested: set[str] = set()  # the globals that both sides name
-        self.unsaved: list[str] = []  # the names of what is used, but cannot be saved
+        self.unsaved: dict[int, str] = {}  # the ids and names of what is used but cannot be saved
+        self.memos: list[Memo] = []
         self.has_users_code, self._later = False, list[tuple[Any, str, float]]()
 
     def follow(self, things: Iterable[Any], label: str, side: str) -> None:
@@ -81,6 +86,13 @@ class Reach:
             self.seen[id(os.environ)] = os.environ
             self._save(Place, vars(os.environ)["_data"], "os.environ").stays = False
         self.named = set(self.seen)
+
+    def follow_answers(self, memo: Memo, answers: list[Any]) -> list[Place]:
+        """Save the places in some new answers of a cache, and give them."""
+        count, self.side = len(self.places), memo.side
+        self._later += [(part, memo.label, LARGE) for part in objects.worth_following(answers)]
+        self._finish()
+        return self.places[count:]
 
     def _finish(self) -> None:
         while self._later:
@@ -138,8 +150,6 @@ class Reach:
             thing, label = waiting.popleft()
             if type(thing) in ATOMS or id(thing) in self.seen:
                 continue
-            if type(thing) is FunctionType and label.startswith(CACHE):
-                continue  # its first state is long gone, so leave it for the replay to judge
             if room < inf and self.side and objects.is_users_object(thing):
                 self._later.append((thing, label, inf))
             elif room < inf and objects.size(thing) > room:
@@ -161,7 +171,7 @@ class Reach:
         elif issubclass(kind, ModuleType):
             if is_users(vars(thing).get("__name__")):
                 self._module(vars(thing), held=True)
-        elif kind in _INERT or copies.is_global_generator(thing):
+        elif kind in _INERT or copies.is_global_generator(thing) or is_output(thing):
             return
         elif is_shared and not objects.is_users_object(thing) and kind is not MEMOISED:
             self._later += [(*part, SMALL) for part in objects.glimpse(thing, label)]
@@ -172,7 +182,12 @@ class Reach:
         elif kind is FunctionType:
             yield from self._open_function(thing)
         elif is_generator(thing):
-            self._save(Generator, thing, label)
+            self._save(Drawn if label.startswith(CACHE) else Generator, thing, label)
+        elif issubclass(kind, io.IOBase) and not is_users_code(kind):
+            if Position.suits(thing):
+                self._save(Position, thing, label)
+            elif self.side and not thing.closed and thing.readable():
+                self.unsaved[id(thing)] = label
         elif is_array(thing) and owner_of(thing) is not thing:
             yield owner_of(thing), label
         elif is_array(thing) or issubclass(kind, bytearray | array.array):
@@ -180,7 +195,9 @@ class Reach:
                 self._save(Bytes, thing, label)
         elif (inner := objects.wrapped(thing)) is not None:
             if kind is MEMOISED and self._exempt(thing.__wrapped__, True) and self.side:
-                self._watch_answers(thing, f"{CACHE} {label}")
+                self.memos.append(memo := Memo(thing, label, self.side))
+                answers = () if self.shared_too else objects.worth_following(memo.answers())
+                self._later += [(answer, memo.label, LARGE) for answer in answers]
             self.pinned.update(() if kind in METHODS else map(id, inner))
             yield from zip(inner, repeat(label))
         elif issubclass(kind, MUTABLE + FIXED) or objects.has_open_state(thing):
@@ -197,8 +214,10 @@ class Reach:
             self.places.append(seal)
             self.pinned.update(map(id, kept := seal.saved[1].kept))
             yield from zip(kept, repeat(label))
-        elif self.side:  # a lock, a file or a connection
-            self.unsaved.append(label)
+        elif self.side and kind not in objects.LOCKS:  # such as a connection, or a CSV reader
+            files = [part for part in gc.get_referents(thing) if isinstance(part, io.IOBase)]
+            yield from zip(files, repeat(label))
+            self.unsaved |= {} if kind.__module__ == "_csv" else {id(thing): label}
 
     def _open_object(self, thing: Any, label: str) -> Parts:
         kind: Any = type(thing)
@@ -231,9 +250,9 @@ class Reach:
                     yield value, f"{kind.__name__}.{name}"
 
     def _open_function(self, function: FunctionType) -> Parts:
-        code, own = function.__code__, function.__name__
+        code, own = code_of(function), function.__name__
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-            if id(cell) not in self.seen:
+            if id(cell) not in self.seen and name != "dispatch_cache":  # of `singledispatch`
                 self.seen[id(cell)] = cell
                 yield self._save(Variable, cell, name, "cell_contents").saved[0], name
         if not is_users_code(function):
@@ -257,15 +276,8 @@ class Reach:
 
     def _exempt(self, function: Any, is_cached: bool) -> bool:
         if is_function := type(function) is FunctionType:
-            self.exempt[function.__code__] = is_cached
+            self.exempt[code_of(function)] = is_cached
         return is_function
-
-    def _watch_answers(self, function: Any, label: str) -> None:
-        """A cache is kept. But if an answer in it changes, then it is being used as a memory."""
-        self.unsaved.append(label)
-        tables = [part for part in gc.get_referents(function) if type(part) is dict]
-        for table in (table for table in tables if table is not vars(function)):
-            self._later += [(answer, label, SMALL) for answer in islice(table.values(), 10)]
 
     def _save(self, kind: Any, thing: Any, label: str, name: str = "") -> Any:
         self.meet(thing)

@@ -17,10 +17,17 @@ from typing import Any
 
 import cloudpickle
 
-from peaslab.agents.isolation.copies import is_array, owner_of, reduce_code, reduce_view
+from peaslab.agents.isolation.caches import CACHE
+from peaslab.agents.isolation.copies import (
+    is_array,
+    is_global_generator,
+    owner_of,
+    reduce_code,
+    reduce_view,
+)
 from peaslab.agents.isolation.loading import Folder, importer_of
 from peaslab.agents.isolation.objects import MUTABLE
-from peaslab.agents.isolation.ownership import ATOMS, is_library
+from peaslab.agents.isolation.ownership import ATOMS, is_library, is_output
 from peaslab.agents.isolation.places import Variable
 from peaslab.agents.isolation.snapshots import Snapshot
 
@@ -34,6 +41,8 @@ def pack(thing: Any, agent: Any, world: Any, extras: Any = ()) -> bytes:
     """A pickle of a thing that holds an agent, a world and other functions. It may raise."""
     with (snapshot := Snapshot(agent, world, extras=extras, shared_too=True)).copies():
         reach = snapshot.reach
+        for place in (place for place in snapshot.carried if place.label.startswith(CACHE)):
+            raise TypeError(f"what it learned is in {place.label}")
         spaces = [module.thing for module in reach.modules.values()]
         wanted = [(module.thing, reach.variables(module)) for module in reach.modules.values()]
         imported = [space for space in spaces if _is_in_large_package(space)]
@@ -118,6 +127,10 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if is_array(thing) and (owner := owner_of(thing)) is not thing and thing.size:
             is_slice = owner.nbytes > max(SLICED, 100 * thing.nbytes)  # too little to send the rest
             return NotImplemented if is_slice else reduce_view(thing)
+        if is_global_generator(thing):  # it stands for the one that is seeded there
+            return _global_generator, (type(thing).__module__,)
+        if is_output(thing) and hasattr(type(thing), "format_meter"):  # a progress bar
+            return functools.partial(thing.__class__, disable=True), ()
         if type(thing) is functools.cached_property:  # which holds a lock in Python 3.11
             return type(thing), (thing.func,), {"attrname": thing.attrname}
         inner = getattr(thing, "__wrapped__", None) if hasattr(type(thing), "cache_info") else thing
@@ -135,6 +148,10 @@ def _fits(value: Any, spaces: list[dict[str, Any]]) -> bool:
         return bool(_Packer(spaces).pack(value, ()))
     except UNFIT:
         return False
+
+
+def _global_generator(module: str) -> Any:
+    return vars(importlib.import_module(module))["random"].__self__
 
 
 def _cached(function: Any, options: dict[str, Any]) -> Any:

@@ -6,19 +6,23 @@ import threading
 import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from operator import is_
+from types import FunctionType
 from typing import Any, TypeVar
 
-from peaslab.agents.core.contract import learns
+from peaslab.agents.core.contract import FunctionAgent, learns
 from peaslab.agents.core.wrappers import own_object
+from peaslab.agents.isolation.caches import Memo
 from peaslab.agents.isolation.copies import Cache as Cache, Copier, reseed
+from peaslab.agents.isolation.hints import mentions
 from peaslab.agents.isolation.leftovers import Learned, Leftovers
 from peaslab.agents.isolation.objects import METHODS
 from peaslab.agents.isolation.outside import Listener, files_read, quietly, source_of_chance
 from peaslab.agents.isolation.ownership import is_users_code, local_modules, note_author
 from peaslab.agents.isolation.places import Namespace, Place, Sealed, Stuck, Watch, changes_in, same
-from peaslab.agents.isolation.reach import AGENT, CACHE, UNNAMED, WORLD, Reach
+from peaslab.agents.isolation.reach import AGENT, NEAR, UNNAMED, WORLD, Reach
+from peaslab.agents.isolation.twins import told_apart, twins_among
 from peaslab.common import AgentError
 from peaslab.common.text import listing
 from peaslab.environments.core.worlds import World
@@ -96,7 +100,11 @@ class Snapshot:
             states = [get() for get, _, _ in self._generators]
             try:
                 self._take()
-                yield self.fresh
+                if self.reach.shared_too or not (self.twins or self.reach.memos):
+                    yield self.fresh
+                else:
+                    with told_apart(self.twins), self._hearing_caches():
+                        yield self.fresh
                 self.put_back(everywhere=True)
                 finished = True
             except Unnoticed:
@@ -112,7 +120,7 @@ class Snapshot:
                     restore(state)
                 self.leftovers.gathered = self.leftovers.gathered if keeps_logs else {}
                 self.leftovers.leave(self.reach, learned=self.training and finished)
-                is_plain = not (self.leftovers.contents or self.reach.unsaved or self.training)
+                is_plain = not (self.leftovers.contents or self.reach.memos or self.training)
                 if finished and is_plain:
                     _last[:] = [self]
 
@@ -120,7 +128,7 @@ class Snapshot:
         self.next_episode()
         seed = bits(key, GLOBAL)
         for number, (_, _, seed_with) in enumerate(self._generators):
-            seed_with(seed >> 32 * number)
+            seed_with(seed >> 32 * number if number < 2 else bits(seed, number))
         for generator, name in self._seeded:
             reseed(generator, bits(seed, name))
         return self.copier.make(seed)
@@ -150,6 +158,9 @@ class Snapshot:
                 place.write(place.saved)
             if changes or not watch.steady:
                 watch.settle()
+        for memo in self.reach.memos:
+            if memo.side == WORLD or not self.training:
+                memo.forget()
         self.looked = self.episodes if everywhere else self.looked
         if len(sys.modules) != len(self._modules) and not self.training:
             self._forget_imports()
@@ -175,7 +186,8 @@ class Snapshot:
 
         self.thrifty = False
         if not self.listener.called and again() != first and not source_of_chance(again):
-            suspects = [*dict.fromkeys(self.reach.unsaved), *sorted(self.listener.written)]
+            suspects = [*self.reach.unsaved.values(), *(memo.label for memo in self.reach.memos)]
+            suspects = [*dict.fromkeys(suspects), *sorted(self.listener.written)]
             raise LeakError(
                 "The first episode came out differently when it was played again, so episodes "
                 f"affect each other through {listing(suspects or ['a library'], str)}, which "
@@ -193,7 +205,13 @@ class Snapshot:
         agent, world, reach = self.agent, self.world, self.reach
         for thing in (world, *(agent if type(agent) is list else [agent])):
             note_author(own_object(thing))
-        self.copier = copier = Copier(agent, closures=self.training)
+        last = _last.pop() if _last else None
+        is_plain = type(agent) is FunctionAgent and type(agent.act) is FunctionType
+        self._function = dict(vars(agent)) if is_plain and not agent.peas else None
+        is_same = self._function and last and last._function == self._function
+        self.copier = copier = (
+            last.copier if last and is_same else Copier(agent, closures=self.training)
+        )
         learned = [pair for part in copier.kept if type(part) is Learned for pair in part.contents]
         self.carried = [place for place, _ in learned]
         self.leftovers.learns |= bool(learned)  # it needs no other training's tables
@@ -202,44 +220,67 @@ class Snapshot:
         if self.leftovers.hide_inside(copier.met):
             self.copier = copier = Copier(agent, closures=self.training)
         self._roots = [world, self.training, reach.shared_too, *copier.kept, *self.extras]
-        if not self._reuse():
+        if not self._reuse(last):
             reach.follow([] if world is None else [world, world.actions], "the world", WORLD)
             reach.follow([*copier.kept, *self.extras], "the agent", AGENT)
             reach.follow_the_rest()
             self.near, self.far = reach.watches([WORLD, UNNAMED, WORLD if self.training else AGENT])
+            self.twins = twins_among(p.thing for p in reach.places if p.side)
+            self._modules = sys.modules.copy()
         reach = self.reach
         # What the agent has in common with its code or its world must stay one object.
         keep = reach.named - {id(agent), id(own_object(agent))} if self.training else reach.named
         owners = (id(getattr(part, "base", None)) for part in copier.remade)
         if not keep.isdisjoint({*copier.met, *owners} - set(map(id, copier.kept))):
             self.copier = Copier(agent, keep, closures=self.training)
-        self.listener.exempt, self._modules = reach.exempt, sys.modules.copy()
+        self.listener.exempt = reach.exempt
         counts, self._seeded = Counter[str](), []  # a generator's seed follows from its name
         for place in reach.generators():
             counts[place.label] += 1
             name = f"{place.label}{counts[place.label]}"
             self._seeded.append((place.thing, zlib.crc32(name.encode())))
 
-    def _reuse(self) -> bool:
+    def _reuse(self, last: "Snapshot | None") -> bool:
         """Take over the last run's places if nothing has changed, to spare finding them again."""
-        last = _last.pop() if _last else None
         if not last or not same(last._roots, self._roots) or len(sys.modules) != len(last._modules):
             return False
         watches = last.near, last.far, Watch(last.reach.generators())
         if any(watch.changes() or not watch.steady for watch in watches):
             return False
-        self.reach, self.near, self.far = last.reach, last.near, last.far
+        self.reach, self.near, self.far, self.twins = last.reach, last.near, last.far, last.twins
+        self._modules = last._modules
         return True
 
+    @contextmanager
+    def _hearing_caches(self) -> Iterator[None]:
+        reach = self.reach
+        words = [mentions(code)[1] for code in reach.codes]
+        with ExitStack() as stack:
+            for memo in reach.memos:  # code that clears a cache knows that its answers go stale
+                memo.forgets = any({"cache_clear", memo.function.__name__} <= w for w in words)
+                memo.listen(self._save_answers, [each for each, _ in self._seeded], self.near)
+                stack.callback(memo.stop)
+                stack.callback(memo.forget)
+            yield
+
+    def _save_answers(self, memo: Memo, answers: list[Any], arguments: tuple[Any, ...]) -> None:
+        """No other episode can ask about an object that this one made, such as its agent."""
+        unique = (each for each in arguments if each.__class__.__eq__ is object.__eq__)
+        if all(id(each) in self.reach.seen or not is_users_code(type(each)) for each in unique):
+            places = self.reach.follow_answers(memo, answers)
+            if places and (memo.side == WORLD or not self.training):
+                (self.near if len(self.near.items) < NEAR else self.far).add(places)
+
     def _must_go_back(self, place: Place) -> bool:
-        name, mend = place.label, "create it in begin(self, world, steps, rng)"
+        name = place.label
         if self.training and place.side == AGENT:
             return False
-        if name.startswith(CACHE):
-            mend = "keep that memory in the agent, or change a copy of the answer"
         is_pinned = type(place) is Sealed and id(place.thing) in self.reach.pinned
-        if is_pinned or type(place) is Stuck or name.startswith(CACHE):
-            raise LeakError(f"An episode changed {name}, which cannot be put back; {mend}.")
+        if is_pinned or type(place) is Stuck:
+            raise LeakError(
+                f"An episode changed {name}, which cannot be put back; "
+                "create it in begin(self, world, steps, rng)."
+            )
         is_either = place.side == UNNAMED or name.partition(".")[0] in self.reach.contested
         if self.training and is_either:
             if not is_users_code(type(self.world)):
@@ -261,7 +302,8 @@ class Snapshot:
                     contents[:] = [_swapped(value, old, place.thing) for value in contents]
                 for space in (p.saved[0] for p in self.reach.places if type(p) is Namespace):
                     space.update({n: _swapped(v, old, place.thing) for n, v in space.items()})
-        return changes_in(self.reach.places)
+        # Some objects never pickle the same twice, so even a twin seems to have changed.
+        return changes_in([place for place in self.reach.places if type(place) is not Sealed])
 
     def _forget_imports(self) -> None:
         """Let the next episode import the user's modules anew, if this one was the first to."""

@@ -12,6 +12,7 @@ from typing import Any
 
 import cloudpickle
 
+from peaslab.agents.isolation.caches import CACHE
 from peaslab.agents.isolation.copies import reduce_code
 from peaslab.agents.isolation.ownership import is_users_code
 from peaslab.agents.isolation.places import Generator, Namespace, Place, Sealed, Stuck, Variable
@@ -36,7 +37,8 @@ class Suspender:
         self.places = {name(type(p).__name__ + p.side, p.label): p for p in reach.places}
         self.things: dict[Name, Any] = {NOTHING: None}
         for key, place in self.places.items():
-            if place.side != WORLD or type(place) in (Namespace, Generator):
+            is_lasting = place.side != WORLD or type(place) in (Namespace, Generator)
+            if is_lasting and not place.label.startswith(CACHE):
                 self.things[key] = place.thing
         for thing in reach.seen.values():
             if id(thing) in reach.named and _has_identity(thing):
@@ -49,7 +51,7 @@ class Suspender:
         changes = []
         for key, place in self.places.items():
             for change in place.changes():
-                if type(change) in (Sealed, Stuck):
+                if type(change) in (Sealed, Stuck) or change.label.startswith(CACHE):
                     raise TypeError(f"{change.label} is a library's object outside the learner")
                 changes.append((key, change.name, change.read()))
         generators = [get() for get, _, _ in global_generators()]

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import steady_tables, tells_apart
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.common.checks import require_counts
 from peaslab.common.plain import hashable
 from peaslab.common.text import table
 from peaslab.common.traces import Rounds
 from peaslab.environments.core.contract import Environment, sensor
-from peaslab.environments.derived.tables import tabulate
 from peaslab.probability.distributions import outcomes
 
 MAX_STATES = 1_000
@@ -63,13 +63,14 @@ class AlphaVectors:
         return table(header, [[str(row.action), *row.values.values()] for row in rows])
 
 
+@tells_apart
 def alpha_vectors(world: Environment, steps: int, *, max_vectors: int = 1000) -> AlphaVectors:
     """The best plans of so many `steps` in a `world`, for every belief about its state.
 
     Raises `BudgetError` if it would have to compare more than `max_vectors` plans at once.
     """
     require_counts(steps=steps, max_vectors=max_vectors)
-    listed = tabulate(world, max_states=MAX_STATES).states
+    listed = steady_tables(world, max_states=MAX_STATES).states
     states = [state for state in listed if not world.terminal(state)]
     if not states or any(set(world.legal(state)) != set(world.actions) for state in states):
         raise InputError(

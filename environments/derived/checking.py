@@ -65,6 +65,7 @@ class _Checker:
         self.world, self.name, self.listed = world, name_of(world), True
         self.legal_at: dict[Any, tuple[Any, Sequence[Any]]] = {}
         self.audit, self.by_action = Audit(world), world.single_agent and world.percept_takes_action
+        self.named: dict[Any, Any] = {}  # the named tuples met so far
         require_well_written(world, thorough=True)
         require_state(tuple(world.actions), f"{self.name}.actions")
         self.actions = set(world.actions)
@@ -135,7 +136,12 @@ class _Checker:
     def states(self, method: str, *arguments: Any) -> list[Any]:
         answer = self.ask(method, *arguments)
         self.listed = self.listed and is_listed(answer)
-        return [value for value, _ in some_outcomes(answer, SAMPLES)]
+        values = [value for value, _ in some_outcomes(answer, SAMPLES)]
+        for value in (value for value in values if hasattr(value, "_fields")):
+            if type(twin := self.named.setdefault(hashable(value), value)) is not type(value):
+                mend = f"that is equal to {brief(twin)}, so make both frozen dataclasses"
+                self.fail(method, arguments, value, mend)
+        return values
 
     def truth(self, method: str, state: Any) -> bool:
         answer = self.ask(method, state)

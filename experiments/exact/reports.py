@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import tells_apart
 from peaslab.agents.mdp import RewardLoopError
 from peaslab.common import BudgetError, NotExactError
 from peaslab.common.checks import require_steps
@@ -75,6 +76,7 @@ class Report:
         return printable("\n\n".join([*parts, "\n".join(notes) or "No faults found."]))
 
 
+@tells_apart
 def analyze(
     world: World,
     agents: Mapping[str, Any] | None = None,

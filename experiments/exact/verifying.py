@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from peaslab.agents.isolation.purity import tells_apart
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
 from peaslab.agents.mdp.tuned.graphs import ways_to
 from peaslab.agents.mdp.tuned.horizon import Horizon
@@ -47,6 +48,7 @@ class Verdict:
         return printable(self.explanation)
 
 
+@tells_apart
 def verify(
     world: Environment,
     agent: Any = None,

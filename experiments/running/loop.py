@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal
 
 from peaslab.agents.core.contract import Agent, AgentStream, Decision, admit, learns, settle
@@ -20,6 +21,7 @@ from peaslab.environments.core.worlds import (
 )
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode, Runner
 from peaslab.experiments.running.limits import default_steps
+from peaslab.experiments.running.repeats import play_checked
 from peaslab.experiments.running.steps import Steps, as_it_is_now, unless_hashable
 from peaslab.probability.streams import AGENT, episode_key
 
@@ -43,8 +45,8 @@ def simulate(
 
     `start` picks the first state. The agent is not told.
     """
-    with runner(world, agent, step_limit(world, steps)) as run:
-        played: Episode = run(seed, episode, start, record)
+    episodes = partial(runner, world, agent, step_limit(world, steps))
+    played: Episode = play_checked(episodes, seed, episode, start, record)
     return played
 
 
@@ -92,15 +94,15 @@ def play(
     always = simulator.always_legal and world.actions
     is_users = is_users_code(type(simulator))  # then its state may be changed in place
     capture, state = as_it_is_now if is_users else unless_hashable, simulator.state
+    state = capture(state) if is_users else state
     usual = f"{name_of(agent)}.act(percept) returned it"
-    history = Steps(capture(state) if is_users else state, usual)
+    history = Steps(state, usual)
     fields, score, weight, time = history.fields, 0.0, 1.0, 0
     limit = MAX_STEPS if steps is None else steps
 
     while time < limit and not terminated:
         if record:
-            is_fixed = type(percept) in ATOMS or (percept is state and not is_users)
-            seen = percept if is_fixed else capture(percept)
+            seen = percept if percept is state or type(percept) in ATOMS else capture(percept)
         try:
             action = act(percept)
         except (AttributeError, TypeError) as error:
@@ -118,10 +120,10 @@ def play(
         except TypeError:
             raise _bad_reward(world, reward) from None
         if record:
-            belief, state = agent.belief, simulator.state
+            belief, state = agent.belief, capture(simulator.state) if is_users else simulator.state
             if belief is not None or not (reason is None or type(reason) is str):
                 reason, belief = as_it_is_now(reason), as_it_is_now(belief)
-            fields += seen, action, reward, capture(state) if is_users else state, reason, belief
+            fields += seen, action, reward, state, reason, belief
         if learn is not None:
             learn(percept, action, reward, next_percept, terminated)
         percept, weight, time = next_percept, weight * discount, time + 1

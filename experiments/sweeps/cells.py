@@ -21,6 +21,7 @@ from peaslab.experiments.measures import CurveKind
 from peaslab.experiments.recovery import Recovery
 from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
+from peaslab.experiments.running.repeats import trace
 from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.sweeps.cross_checks import CrossCheck, cross_check
 from peaslab.experiments.training import is_learner, train_watched
@@ -174,20 +175,16 @@ def _episodes(
         traced = number == first and run.snapshot.reach.has_users_code
         episode = run(cell.seed, number, start, traced or bool(cell.metrics))
         if traced:
-            traces.append(_trace(episode))
+            traces.append(trace(episode))
         taken += episode.length
         extra = [_measure(name, metric, episode) for name, metric in cell.metrics.items()]
         yield [(float(episode.score), episode.length, float(episode.terminated), *extra)]
 
 
-def _trace(episode: Any) -> Any:
-    return episode.score, [(step.action, step.reward) for step in episode.steps]
-
-
 def _again(cell: Cell, run: Runner, number: int, beat: Callable[[], None]) -> Any:
     beat()
     start = cell.starts[number % len(cell.starts)][0] if cell.starts else None
-    return _trace(run(cell.seed, number, start, True))
+    return trace(run(cell.seed, number, start, True))
 
 
 def _for_a_slice(parts: Iterator[Any], began: float) -> Iterator[Any]:

@@ -122,7 +122,7 @@ HOMES = {
 STUCK = {"generator", "context", "file", "partial"}
 UNPICKLABLE = {"queue", "thread local", "dispatch"}
 # This is not even seen to change, so only a run of several episodes can find it out, by replay.
-UNSEEN = {"cached factory", "library", "text buffer"}
+UNSEEN = {"library", "text buffer"}
 
 COUNTER = """
 import array, collections, contextvars, ctypes, dataclasses, enum, functools, io, itertools
