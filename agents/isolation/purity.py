@@ -6,21 +6,17 @@ changed, no random generator has moved, and nothing outside the program was aske
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
 from itertools import cycle, islice
-from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
+from typing import Any, TypeVar
 
 from peaslab.agents.core.contract import Agent, FunctionAgent, PureAgent, admit, ignore, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import enter
 from peaslab.agents.isolation.caches import CACHE
 from peaslab.agents.isolation.outside import Listener, source_of_chance
-from peaslab.agents.isolation.ownership import is_users_code
 from peaslab.agents.isolation.places import Generator, Place, Variable, Watch, changes_in
 from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
 from peaslab.agents.isolation.snapshots import Snapshot
-from peaslab.agents.isolation.twins import told_apart, twins_among
 from peaslab.common import NotExactError, brief
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import require_rules
@@ -34,8 +30,6 @@ from peaslab.probability.streams import Stream
 REPEATS = 300
 CLOSELY, SELDOM = 5000, 17  # state is looked at after each of the first answers, and then seldom
 Result = TypeVar("Result")
-Job = TypeVar("Job", bound=Callable[..., Any])
-_twins: WeakKeyDictionary[type, list[type]] = WeakKeyDictionary()  # by the class of world
 _MEND = (
     "return uniform(...) or chance(...) for a random choice and keep any memory in a "
     "ModelBasedAgent, or sample it with simulate or compare"
@@ -216,20 +210,6 @@ def _steadily(
     if culprit := culprit or snapshot.listener.memory():
         raise _unsteady(snapshot.world, culprit)
     return result
-
-
-def tells_apart(job: Job) -> Job:
-    """For a function of a world: refuse equal named tuples of two classes, as a run does."""
-
-    @wraps(job)
-    def careful(world: Any, *arguments: Any, **options: Any) -> Any:
-        if (kind := type(world)) not in _twins:
-            (reach := Reach()).follow([world] if is_users_code(kind) else [], "", WORLD)
-            _twins[kind] = twins_among(place.thing for place in reach.places)
-        with told_apart(_twins[kind]):
-            return job(world, *arguments, **options)
-
-    return cast(Job, careful)
 
 
 @contextmanager

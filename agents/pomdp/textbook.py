@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.agents.isolation.purity import steady_tables, tells_apart
+from peaslab.agents.isolation.purity import steady_tables
+from peaslab.agents.isolation.twins import tells_apart
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.common.checks import require_counts
 from peaslab.common.plain import hashable

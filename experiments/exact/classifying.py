@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.agents.isolation.purity import steady_tables, tells_apart
+from peaslab.agents.isolation.purity import steady_tables
+from peaslab.agents.isolation.twins import tells_apart
 from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import BudgetError, NotExactError, brief
 from peaslab.common.text import table

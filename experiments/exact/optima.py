@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from peaslab.agents.core.contract import PureAgent
-from peaslab.agents.isolation.purity import steady_tables, tells_apart
+from peaslab.agents.isolation.purity import steady_tables
+from peaslab.agents.isolation.twins import tells_apart
 from peaslab.agents.mdp import RewardLoopError, Solution, solve
 from peaslab.agents.mdp.average import AverageSolution, require_no_limit
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE

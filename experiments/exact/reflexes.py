@@ -13,7 +13,8 @@ import numpy as np
 
 from peaslab.agents.core.contract import because
 from peaslab.agents.core.reflex import SimpleReflexAgent
-from peaslab.agents.isolation.purity import steady_tables, tells_apart
+from peaslab.agents.isolation.purity import steady_tables
+from peaslab.agents.isolation.twins import tells_apart
 from peaslab.agents.mdp.solution import as_discount
 from peaslab.agents.mdp.tuned.endless import Loop
 from peaslab.agents.mdp.tuned.process import Process

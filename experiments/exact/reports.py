@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from peaslab.agents.isolation.purity import tells_apart
+from peaslab.agents.isolation.twins import tells_apart
 from peaslab.agents.mdp import RewardLoopError
 from peaslab.common import BudgetError, NotExactError
 from peaslab.common.checks import require_steps
