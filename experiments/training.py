@@ -26,6 +26,7 @@ from peaslab.experiments.measures import CurveKind, Recorder
 from peaslab.experiments.recovery import INTERVAL, Recovery
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode
 from peaslab.experiments.running.loop import StepLimit, play, step_limit
+from peaslab.experiments.running.repeats import remember, require_no_trace
 from peaslab.experiments.selfplay import as_self_play, match_player, train_in_turns
 from peaslab.probability.streams import episode_key
 
@@ -152,12 +153,23 @@ def train_watched(
     admit(agent, practice)
     recovery.identify(agent, practice, episodes, steps, seed, repr(kind))
 
+    def again(fresh: Any) -> Episode:
+        hooks_of(learner := fresh(episode_key(seed, FIRST_EPISODE - 1))).prepare(episodes)
+        return play(practice, as_agent(learner), steps, seed, FIRST_EPISODE, None, kind.needs_steps)
+
     def attempt(thrifty: bool) -> Training:
+        opening: list[Episode] = []  # the very first episode, once it has been played
         with (snapshot := Snapshot(agent, practice, thrifty=thrifty, training=True)).copies():
             training = _train(
-                snapshot, world, episodes, steps, seed, compiled, advance, recovery, kind
+                snapshot, world, episodes, steps, seed, compiled, advance, recovery, kind, opening
             )
             snapshot.carry(training.agent, training.learner)
+        if (
+            opening
+            and practice.single_agent
+            and not (hooks_of(agent).has_fit() or training.resumed)
+        ):
+            remember(snapshot, opening[0], again)
         return training
 
     outer = RECOVERY.set(recovery)
@@ -177,11 +189,14 @@ def _train(
     advance: Callable[[int], None],
     recovery: Recovery,
     kind: CurveKind,
+    opening: list[Episode],
 ) -> Training:
     agent, practice = snapshot.agent, cast(World, snapshot.world)
     # A learner that is trained further goes on to new episodes, or it would meet the same luck.
     earlier = vars(agent).get("_trained_for", 0)
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
+    if not earlier:
+        require_no_trace(snapshot)
     learner = snapshot.fresh(key)
     curve: Any
     hooks, tally = hooks_of(learner), recovery.begin(snapshot, used=episodes)
@@ -193,6 +208,8 @@ def _train(
         episode = loop(practice, player, steps, seed, first + number, None, record)
         snapshot.next_episode()
         recorder.add(episode)
+        if number == earlier == 0:
+            opening.append(episode)
         tally["used"] = max(tally["used"], number + 1)
         advance(0)
         return episode

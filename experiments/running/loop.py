@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, Literal
 
 from peaslab.agents.core.contract import Agent, AgentStream, Decision, admit, learns, settle
@@ -21,7 +20,7 @@ from peaslab.environments.core.worlds import (
 )
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode, Runner
 from peaslab.experiments.running.limits import default_steps
-from peaslab.experiments.running.repeats import play_checked
+from peaslab.experiments.running.repeats import remember, require_no_trace
 from peaslab.experiments.running.steps import Steps, as_it_is_now, unless_hashable
 from peaslab.probability.streams import AGENT, episode_key
 
@@ -45,8 +44,15 @@ def simulate(
 
     `start` picks the first state. The agent is not told.
     """
-    episodes = partial(runner, world, agent, step_limit(world, steps))
-    played: Episode = play_checked(episodes, seed, episode, start, record)
+    with runner(world, agent, limit := step_limit(world, steps)) as run:
+        require_no_trace(run.snapshot)
+        played: Episode = run(seed, episode, start, record)
+
+    def again(fresh: Any) -> Episode:
+        return play(world, fresh(episode_key(seed, episode)), limit, seed, episode, start, record)
+
+    if world.single_agent:
+        remember(run.snapshot, played, again)
     return played
 
 

@@ -1,31 +1,30 @@
-"""Finding out that one call of `simulate` has affected the next, through what cannot be saved.
+"""Finding out that one `simulate` or `train` has affected the next, through what cannot be saved.
 
 An agent may use a database or a solver, which Python cannot see into. So the first episode that
 used such a thing is played again before the 2nd, 4th, 8th... call, if the program is unchanged.
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from peaslab.agents.isolation.snapshots import Snapshot
-from peaslab.experiments.running.episodes import Runner
 
 MOST_KEPT = 8
+Replay = Callable[[Callable[[int], Any]], Any]  # from a source of fresh agents to an episode
 
 
 @dataclass
 class _First:
     snapshot: Snapshot  # which keeps the things alive, so that their ids are not reused
-    runner: Callable[[], AbstractContextManager[Runner]]
-    arguments: tuple[Any, ...]
+    replay: Replay
     trace: Any
     program: Any
     calls: int = 1
 
 
-_firsts: dict[frozenset[int], _First] = {}
+_firsts: dict[Any, _First] = {}
 
 
 def trace(episode: Any) -> Any:
@@ -33,32 +32,30 @@ def trace(episode: Any) -> Any:
     return episode.score, [(step.action, step.reward) for step in episode.steps]
 
 
-def play_checked(runner: Callable[[], AbstractContextManager[Runner]], *arguments: Any) -> Any:
-    """Play one episode. Raise `LeakError` if earlier ones prove to have left something behind."""
-    with runner() as run:
-        snapshot, reach = run.snapshot, run.snapshot.reach
-        if not (reach.unsaved and getattr(snapshot.world, "single_agent", False)):
-            return run(*arguments)
-        if (key := frozenset({*reach.unsaved, *map(id, reach.codes)})) in _firsts:
-            _play_again(key)
-        episode = run(*arguments)
-    if key not in _firsts and not snapshot.listener.called:
+def remember(snapshot: Snapshot, episode: Any, replay: Replay) -> None:
+    """After a run, keep its first episode, if it is the first to use what cannot be saved."""
+    if snapshot.reach.unsaved and not snapshot.listener.called and _key(snapshot) not in _firsts:
         with suppress(RecursionError):  # objects that are linked too deeply to fingerprint
-            _firsts[key] = _First(snapshot, runner, arguments, trace(episode), _program(snapshot))
+            _firsts[_key(snapshot)] = _First(snapshot, replay, trace(episode), _program(snapshot))
         if len(_firsts) > MOST_KEPT:
             del _firsts[next(iter(_firsts))]
-    return episode
 
 
-def _play_again(key: frozenset[int]) -> None:
-    first = _firsts[key]
-    if (first.calls + 1).bit_count() == 1:
-        if _program(first.snapshot) != first.program:
-            del _firsts[key]
-            return
-        with first.runner() as run:
-            run.snapshot.require_repeat(first.trace, lambda: trace(run(*first.arguments)))
+def require_no_trace(snapshot: Snapshot) -> None:
+    """As a run begins, raise `LeakError` if earlier ones prove to have left something behind."""
+    if not (snapshot.reach.unsaved and (first := _firsts.get(_key(snapshot)))):
+        return
+    is_due = (first.calls + 1).bit_count() == 1
+    if is_due and _program(first.snapshot) != first.program:
+        del _firsts[_key(snapshot)]
+    elif is_due:
+        with (again := Snapshot(first.snapshot.agent, first.snapshot.world)).copies() as fresh:
+            again.require_repeat(first.trace, lambda: trace(first.replay(fresh)))
     first.calls += 1
+
+
+def _key(snapshot: Snapshot) -> Any:
+    return snapshot.training, frozenset({*snapshot.reach.unsaved, *map(id, snapshot.reach.codes)})
 
 
 def _program(snapshot: Snapshot) -> Any:

@@ -9,6 +9,7 @@ import random
 import sqlite3
 import tempfile
 from collections import namedtuple
+from contextlib import nullcontext
 
 import pytest
 
@@ -173,6 +174,26 @@ def test_repeated_calls_find_a_memory_in_a_database():
         simulate(Ring(), remembers, 6, episode=1)
     database.execute("delete from seen")
     assert simulated(reads) == simulated(lambda percept: 1)
+    database.close()
+
+
+@pytest.mark.parametrize("is_memory", [True, False])
+def test_a_second_training_finds_a_table_in_a_database(is_memory):
+    database = sqlite3.connect(":memory:")
+    database.execute("create table seen (percept)")
+
+    class Stores(Agent):
+        def act(self, percept):
+            count = database.execute("select count(*) from seen").fetchone()[0]
+            return int(count > 2) if is_memory else random.randrange(2)
+
+        def learn(self, percept, *outcome):
+            database.execute("insert into seen values (?)", (percept,))
+
+    first = train(Ring(), Stores(), 2, steps=6)
+    assert simulate(Ring(), first.agent, 6).score > 0
+    with pytest.raises(AgentError, match="through database") if is_memory else nullcontext():
+        assert len(train(Ring(), Stores(), 2, steps=6, seed=1).curve) == 2
     database.close()
 
 
