@@ -87,6 +87,8 @@ class Snapshot:
         self.leftovers = Leftovers(training or learns(agent))
         self.reach = Reach(self.leftovers.hide, shared_too)
         self.episodes = self.looked = 0  # begun so far, and when everything was last looked at
+        self.twins: list[Any] = []
+        self.copier: Copier
 
     @contextmanager
     def copies(self) -> Iterator[Callable[[int], Any]]:
