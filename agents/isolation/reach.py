@@ -156,6 +156,7 @@ class Reach:
                 whole = False
             elif room < inf and objects.is_opaque(thing):
                 whole, room = False, room - 1
+                self.unsaved |= {id(thing): label} if label.startswith(CACHE) else {}
                 waiting += objects.glimpse(thing, label) if self.side else ()
             else:
                 self.seen[id(thing)] = thing
@@ -212,6 +213,7 @@ class Reach:
             self._save(Stuck, thing, label)
         elif id(thing) not in (seal := Sealed(thing, label, self.side)).saved[1].numbers:
             self.places.append(seal)
+            self.pinned.update([id(thing)] if label.startswith(CACHE) else ())
             self.pinned.update(map(id, kept := seal.saved[1].kept))
             yield from zip(kept, repeat(label))
         elif self.side and kind not in objects.LOCKS:  # such as a connection, or a CSV reader

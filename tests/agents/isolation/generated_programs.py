@@ -120,6 +120,7 @@ HOMES = {
 }
 # What cannot be put back. Only these may be refused.
 STUCK = {"generator", "context", "file", "partial"}
+SEALED = {"count", "cycle", "iterator", "ctypes", "object array"}  # a cache cannot be given a twin
 UNPICKLABLE = {"queue", "thread local", "dispatch"}
 # This is not even seen to change, so only a run of several episodes can find it out, by replay.
 UNSEEN = {"library", "text buffer"}
@@ -304,6 +305,7 @@ def check(seed):
         found = [apart(calls, case, names) for names in groups]
         os.chdir(home)
     verdict, excused = "right", STUCK | UNSEEN | (UNPICKLABLE if case.jobs > 1 else set())
+    excused |= SEALED if case.home == "cached factory" else set()
     for name, got in (p for f in found for p in (f.items() if type(f) is dict else [("", f)])):
         if str(got).startswith("refused") and excused & {case.home, case.value}:
             verdict = "refused"

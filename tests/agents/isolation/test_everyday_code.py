@@ -4,6 +4,7 @@ the right answer, which the bare loop gives."""
 import csv
 import functools
 import io
+import itertools
 import os
 import random
 import sqlite3
@@ -11,6 +12,7 @@ import tempfile
 from collections import namedtuple
 from contextlib import nullcontext
 
+import networkx
 import pytest
 
 from peaslab.agents import (
@@ -126,6 +128,18 @@ def test_a_cached_draw_does_not_reach_the_next_episode():
 
     alone = [simulate(Ring(), make(), 6, episode=number).score for number in range(4)]
     assert simulated(make()) == compared(make()) == alone
+
+
+@pytest.mark.parametrize("is_graph", [True, False])
+def test_a_librarys_object_in_a_cache_is_refused_as_a_memory(is_graph):
+    get = functools.cache(lambda: networkx.Graph() if is_graph else itertools.count())
+
+    def agent(percept):
+        count = get().add_node(len(get())) or len(get()) if is_graph else next(get())
+        return int(count < 3)
+
+    with pytest.raises(AgentError, match="the cache of get"):
+        simulated(agent)
 
 
 def test_a_service_that_counts_its_calls_and_gives_dicts_is_asked_once():
