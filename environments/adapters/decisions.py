@@ -72,6 +72,12 @@ class DecisionWorld(Environment):
     def terminal(self, state: Findings) -> bool:
         return state.outcome is not None
 
+    def describe_step(self, state: Findings, action: Any, next_state: Findings) -> str:
+        outcome = zip(self.network.utility_parents, next_state.outcome or (), strict=False)
+        known = dict(state.seen)
+        news = [pair for pair in (*next_state.seen, *outcome) if pair[0] not in known]
+        return ", ".join(f"{name} = {value}" for name, value in news)
+
     def picture(self, state: Findings) -> Cells:
         outcome = zip(self.network.utility_parents, state.outcome or (), strict=False)
         known = dict.fromkeys(self.sensors, "?") | dict(state.seen) | dict(outcome)

@@ -218,9 +218,9 @@ def looks(marks: Iterable[Mark]) -> dict[Mark, Look]:
         things = [layer for layer in reversed(layers) if layer[0] not in _AROUND]
         boxes = dict(zip(things, cycle(_SHARED))) if len(things) > 1 else {}
         grounds = [layer for layer in reversed(layers) if layer[0] not in ("frame", "ring")]
-        top = [*things, *grounds, ("none", "floor", "")][0]
+        top = [*things, *grounds, *layers, ("none", "floor", "")][0]
         (shape, colour, word), (x, y, side) = top, boxes.get(top, WHOLE)
-        solid = shape not in ("none", "specks", "dot") and colour not in FAINT
+        solid = shape not in ("none", "specks", "dot", "frame", "ring") and colour not in FAINT
         ink = "ink" if not solid else "black" if colour in PALE else "page"
         left, down, room = _ROOM.get(shape, (0.1, 0.1, 0.8) if things else WHOLE)
         text_box = (x + left * side, y + down * side, room * side)

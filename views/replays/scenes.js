@@ -238,7 +238,6 @@ class Painter {
       pen.fillText(words, x, y);
     };
     for (const [x, y, length] of layout.lengths) write(length, x * size, y * size, height * 0.85, "faint");
-    for (const [x, y, name] of layout.names) write(name, x * size, y * size, height, "ink");
     layout.places.forEach(([x, y], node) => {
       const look = this.data.looks[cells[node] ?? 0];
       const layers = look.layers.map(([shape, colour]) => [shape === "fill" ? "none" : shape, colour]);
@@ -251,5 +250,6 @@ class Painter {
       pen.stroke();
       this.mark(pen, { ...look, layers }, x * size, y * size, size);
     });
+    for (const [x, y, name] of layout.names) write(name, x * size, y * size, height, "ink");
   }
 }
