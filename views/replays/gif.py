@@ -113,7 +113,8 @@ class _Panel:
                 self.outline, self.places = outline(picture), layout(picture)
                 self.trail = []
             paint(self.ax, picture, self.places, self.styles, self.colours)
-            if trailed and (focus := focus_of(picture, self.places["width"])) >= 0:
+            focus = focus_of(picture, self.places["width"])
+            if trailed and focus >= 0 and not picture.players:
                 left, top = corner(self.places, focus)
                 self.trail = [*self.trail[-TRAIL:], (left + 0.5, top + 0.5)]
                 style = {"color": self.colours["blue"], "alpha": 0.35, "linewidth": 3, "zorder": 2}
