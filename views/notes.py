@@ -8,7 +8,7 @@ episode whose beliefs grow still makes a small file.
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
 from itertools import islice
 from numbers import Real
@@ -33,8 +33,17 @@ class Text(NamedTuple):
         return text(self.value)
 
 
-class Thought(Text):
-    """A reason or a belief, which may be a plan, a proof, utilities or chances."""
+class Thought(NamedTuple):
+    """A reason or a belief, which may be a plan, a proof, utilities or chances.
+
+    `taken` holds the action that a reason led to. That one is marked, even if it was not the best.
+    """
+
+    value: Any
+    taken: tuple[Any, ...] = ()
+
+    def __str__(self) -> str:
+        return text(self.value)
 
 
 class TreeLines(NamedTuple):
@@ -58,7 +67,7 @@ class NoteTable(NamedTuple):
 class Thoughts(NamedTuple):
     """The reasons or beliefs of several players, by player."""
 
-    by: Mapping[Any, Any]
+    by: Mapping[Any, Thought]
 
     def __str__(self) -> str:
         return text(self.by)
@@ -79,9 +88,9 @@ def note(value: Any) -> Any:
         }
         return [table, f"… and {value.more:,} more"] if value.more else table
     if isinstance(value, Thoughts):
-        return {"fields": [(text(who, 60), note(Thought(each))) for who, each in value.by.items()]}
+        return {"fields": [(text(who, 60), note(each)) for who, each in value.by.items()]}
     if isinstance(value, Thought):
-        return _thought(value.value) or note(value.value)
+        return _thought(*value) or note(value.value)
     if parts := _parts(value):
         rows = [(text(name, 60), text(part, 1000)) for name, part in islice(parts, MAX_ITEMS)]
         more = [("…", f"{len(parts) - len(rows):,} more")] if len(parts) > len(rows) else []
@@ -89,26 +98,26 @@ def note(value: Any) -> Any:
     return text(value)
 
 
-def _thought(value: Any) -> Any:
+def _thought(value: Any, taken: tuple[Any, ...] = ()) -> Any:
     """Views know nothing of agents, so a kind of reason is told by the attributes that it has."""
     if isinstance(value, Belief):
         if len(value) == 1:
             return f"sure of {text(next(iter(value)), 300)}"
         return _bars(value.items(), name=telling_apart(value))
     if isinstance(value, Distribution) and is_listed(value):
-        return _bars(value.outcomes)
+        return _bars(value.outcomes, chosen=taken)
     if isinstance(value, Mapping) and value and all(isinstance(v, float) for v in value.values()):
-        return _bars(value.items())
+        return _bars(value.items(), chosen=taken)
     if _has(value, "move", "visits", "values"):
         return ["playouts (and their mean utility); the most tried move is played", _visits(value)]
     if isinstance(worths := getattr(value, "values", None), Mapping) and worths:
         heading = f"expected utility, {value.method}" if _has(value, "method", "compute") else value
         if hasattr(value, "move"):
             return [text(heading), _bars(_in_order(worths), chosen=[value.move])]
-        return [text(heading), _bars(worths.items())]
+        return [text(heading), _bars(worths.items(), chosen=taken)]
     if _has(value, "actions", "q", "taken"):
         heading = "learned values" if value.q[value.taken] == max(value.q) else "exploring"
-        return [heading, _bars(zip(value.actions, value.q, strict=True))]
+        return [heading, _bars(zip(value.actions, value.q, strict=True), chosen=taken)]
     if _has(value, "plan", "done", "note") and value.plan:
         return _plan(value.plan, value.done, value.note)
     if _has(value, "aim", "proof") and value.proof:
@@ -215,6 +224,11 @@ def _parts(value: Any) -> Any:
     return list(zip(value._fields, value, strict=True)) if hasattr(value, "_fields") else ()
 
 
+def _is_among(key: Any, actions: Sequence[Any]) -> bool:
+    # An action may be an array, whose == gives no single answer.
+    return any(isinstance(action, Hashable) and key == action for action in actions)
+
+
 def _bars(
     pairs: Iterable[tuple[Any, Any]],
     name: Callable[[Any], Any] = Text,
@@ -226,7 +240,7 @@ def _bars(
     Those in `chosen` are marked or, if there are none, the best.
     """
     every = [(key, float(value)) for key, value in pairs if isinstance(value, Real)]
-    shown = every
+    shown, chosen = every, [key for key, _ in every if _is_among(key, chosen)]
     if len(every) > MAX_BARS:
         shown = heapq.nlargest(MAX_BARS, every, lambda pair: (pair[0] in chosen, pair[1]))
         shown = [pair for pair in every if pair in shown] if chosen else shown

@@ -13,11 +13,14 @@ from peaslab.environments import (
     ConnectFour,
     DecisionWorld,
     GridWorld,
+    KuhnPoker,
+    LeducPoker,
+    MatrixGame,
     ParkingLot,
     RouteWorld,
     TableWorld,
 )
-from peaslab.experiments import catalog, simulate
+from peaslab.experiments import catalog, equilibrium, simulate
 from peaslab.logic import KnowledgeBase
 from peaslab.logic.puzzles import colouring, generate_sudoku, queens, sudoku
 from peaslab.probability import DecisionNetwork
@@ -79,6 +82,10 @@ def backjumping():
     )
 
 
+def solved(game):
+    return replay(simulate(game, equilibrium(game).agents, seed=1))
+
+
 def tiger():
     with TemporaryDirectory() as folder:
         (path := Path(folder, "tiger.pomdp")).write_text(TIGER, encoding="utf-8")
@@ -97,6 +104,9 @@ def umbrella():
 
 
 KINDS = {
+    "kuhn": lambda: solved(KuhnPoker()),
+    "leduc": lambda: replay(simulate(LeducPoker(), RandomAgent(), seed=2)),
+    "matrix": lambda: solved(MatrixGame([[0, -1, 2], [1, 0, -1], [-2, 1, 0]])),
     "tiger": tiger,
     "umbrella": umbrella,
     "crash": lambda: replay(

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, product
 import networkx as nx
 import pytest
 
-from peaslab.agents import AlphaBetaAgent, GoalBasedAgent, MCTSAgent, RandomAgent
+from peaslab.agents import AlphaBetaAgent, GoalBasedAgent, MCTSAgent, RandomAgent, because
 from peaslab.agents.builtin.wumpus import WumpusAgent
 from peaslab.agents.search import search
 from peaslab.environments import (
@@ -19,6 +19,7 @@ from peaslab.environments import (
     ParkingLot,
     RouteWorld,
     WumpusWorld,
+    weighted,
 )
 from peaslab.environments.core.pictures import meaning_at
 from peaslab.experiments import catalog, simulate
@@ -226,6 +227,14 @@ def test_the_move_played_is_marked_and_the_end_shows_the_line(agent):
     assert end["End"] == f"X ({type(agent).__name__}) wins."
     line = places(end["World"], "winning line")
     assert last in line and len(line) >= 4 and line <= places(end["World"], "player X")
+
+
+def test_the_action_drawn_from_a_mixed_strategy_is_the_one_marked():
+    mixed = {"north": 0.7, "south": 0.3}
+    episode = simulate(ParkingLot(), lambda percept: because(weighted(mixed), mixed), 20)
+    assert {step.action for step in episode.steps} == set(mixed)
+    for step, frame in zip(episode.steps, frames(replay(episode)), strict=False):
+        assert [bar[0] for bar in note(frame.parts["Why"])["bars"] if bar[3]] == [step.action]
 
 
 def test_a_slip_is_told_with_its_chance_and_the_pedestrian_stays():

@@ -73,7 +73,7 @@ def outcome(world: Any, step: Any, possible: Any) -> Parts:
 
 def thinking(step: Any, world: Any, noise: str = "") -> Parts:
     """Why the agent acted, what it sensed and what it believed. `noise` is the percept's odds."""
-    parts: Parts = {"Why": Thought(step.reason)}
+    parts: Parts = {"Why": Thought(step.reason, (step.action,))}
     if isinstance(step.state, FactSet) and step.percept is step.state:
         before, after = step.state, step.next_state
         return {"Adds": FactSet(after - before), "Deletes": FactSet(before - after)} | parts

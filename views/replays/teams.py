@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from peaslab.environments.core.games import Game
 from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.core.pictures import Cells, highlighted
-from peaslab.views.notes import NoteTable, Text, Thoughts, text
+from peaslab.views.notes import NoteTable, Text, Thought, Thoughts, text
 from peaslab.views.replays import moments
 from peaslab.views.replays.frames import MAX_PLAYERS, Frame, Track
 from peaslab.views.replays.moments import Parts
@@ -92,14 +92,17 @@ def _many_turns(episode: Any, played: ScoredRound) -> Parts:
     rows = list(zip(*columns.values(), strict=True))
     parts: Parts = {"Players": NoteTable(list(columns), rows, len(played.turns) - len(turns))}
     parts |= _outcome(episode.world, played.turns)
-    parts["Why"] = {turn.player: text(turn.reason, 200) for turn in turns}
+    if len(turns) == 2:  # there is room for their bars and plans
+        parts["Why"] = Thoughts({t.player: Thought(t.reason, (t.action,)) for t in turns})
+    else:
+        parts["Why"] = {turn.player: text(turn.reason, 200) for turn in turns}
     heard = {turn.player: getattr(turn.percept, "messages", ()) for turn in turns}
     if any(heard.values()):
         mail = {player: _mail(messages) for player, messages in heard.items()}
         alike = set(mail.values())
         parts["Heard"] = f"by all: {alike.pop()}" if len(alike) == 1 else mail
     parts["Percepts"] = {turn.player: _without_mail(turn.percept) for turn in turns}
-    if beliefs := {turn.player: turn.belief for turn in turns if turn.belief is not None}:
+    if beliefs := {turn.player: Thought(turn.belief) for turn in turns if turn.belief is not None}:
         parts["Beliefs"] = Thoughts(beliefs)
     return parts
 
@@ -139,7 +142,10 @@ def _ending(episode: Any) -> Parts:
     parts, scores = moments.ending(episode), episode.scores
     if episode.world.rivals and episode.terminated and scores:
         best = [player for player, score in scores.items() if score == max(scores.values())]
-        parts["End"] = f"{_who(episode, best[0])} wins." if len(best) == 1 else "It is a draw."
+        won, level = "wins", "It is a draw."
+        if sum(scores.values()):  # then one player's gain need not be another's loss
+            won, level = "has the highest score", "No one player has the highest score."
+        parts["End"] = f"{_who(episode, best[0])} {won}." if len(best) == 1 else level
     if episode.report is not None:
         parts["Report"] = Text(episode.report)
     if len(scores) <= MAX_PLAYERS:
