@@ -175,7 +175,11 @@ class Player {
 
   /** Side by side, the notes get the height that they seem to need and the pictures get the rest. */
   fit() {
-    const height = Math.max(...this.panels.map((panel) => panel.measure()));
+    this.makeRoom(Math.max(...this.panels.map((panel) => panel.measure())));
+  }
+
+  makeRoom(height) {
+    this.room = height;
     byId("tracks").style.setProperty("--notes", `min(${Math.ceil(height) + 8}px, 58%)`);
   }
 
@@ -202,6 +206,13 @@ class Player {
     byId("scrubber").value = this.time;
     byId("clock").textContent = `step ${this.time.toLocaleString("en")} / ${this.end.toLocaleString("en")}`;
     for (const panel of this.panels) panel.show(this.time);
+    // A step may need more room than those that were measured.
+    const cut = this.panels.length > 1 ? this.panels.filter(({ notes }) => notes.overflows && !notes.wishes.size) : [];
+    const needed = Math.max(0, ...cut.map(({ notes }) => notes.element.scrollHeight));
+    if (needed > this.room) {
+      this.makeRoom(needed);
+      for (const panel of this.panels) panel.show(this.time);
+    }
     this.chart();
   }
 
