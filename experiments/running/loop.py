@@ -105,10 +105,9 @@ def play(
     history = Steps(state, usual)
     fields, score, weight, time = history.fields, 0.0, 1.0, 0
     limit = MAX_STEPS if steps is None else steps
+    seen = capture(percept) if record else None
 
     while time < limit and not terminated:
-        if record:
-            seen = percept if percept is state or type(percept) in ATOMS else capture(percept)
         try:
             action = act(percept)
         except (AttributeError, TypeError) as error:
@@ -127,9 +126,12 @@ def play(
             raise _bad_reward(world, reward) from None
         if record:
             belief, state = agent.belief, capture(simulator.state) if is_users else simulator.state
-            if belief is not None or not (reason is None or type(reason) is str):
+            if belief is not None or (type(reason) is not str and reason is not None):
                 reason, belief = as_it_is_now(reason), as_it_is_now(belief)
             fields += seen, action, reward, state, reason, belief
+            seen = next_percept
+            if seen is not state and type(seen) not in ATOMS:
+                seen = capture(seen)
         if learn is not None:
             learn(percept, action, reward, next_percept, terminated)
         percept, weight, time = next_percept, weight * discount, time + 1

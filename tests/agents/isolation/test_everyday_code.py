@@ -211,6 +211,22 @@ def test_a_second_training_finds_a_table_in_a_database(is_memory):
     database.close()
 
 
+def test_a_learner_cannot_change_the_next_percept_before_it_is_recorded():
+    class Listed(Ring):
+        def percept(self, state):
+            return [state]
+
+    class Clears(Agent):
+        def act(self, percept):
+            return 0
+
+        def learn(self, percept, action, reward, next_percept, terminated):
+            next_percept.clear()
+
+    steps = simulate(Listed(), Clears(), 3).steps
+    assert [step.percept for step in steps] == [[step.state] for step in steps]
+
+
 def test_a_progress_bar_is_left_alone():
     bar = pytest.importorskip("tqdm").tqdm(file=io.StringIO())
 
