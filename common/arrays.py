@@ -48,7 +48,7 @@ def require_pairs(inputs: Any, targets: Any, name: str = "targets") -> None:
         )
 
 
-def repeated(values: Any, first: Any) -> Any:
+def repeated(values: Any, first: Any) -> NDArray[Any]:
     """Each value once for each entry of its run. The runs begin at `first`, and end at its last.
 
     >>> repeated([7, 8], [0, 1, 3])
