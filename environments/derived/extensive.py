@@ -183,6 +183,7 @@ class ExtensiveForm:
         self.nodes += 1
         if self.nodes > self.max_nodes or (self.nodes == PATIENCE and self._is_hopeless()):
             work = f"Listing the plays of {name_of(self.world)}"
+            work += " would have" if self.nodes <= self.max_nodes else ""
             raise BudgetError(work, self.max_nodes, "nodes", "max_nodes", "use a smaller game")
 
     def _is_hopeless(self) -> bool:

@@ -19,7 +19,13 @@ from peaslab.environments.core.many_agents import ManyAgentEnvironment, ManyAgen
 from peaslab.environments.core.messages import Sending
 from peaslab.environments.core.peas import PEAS
 from peaslab.environments.core.seats import MOST_ROUNDS, Policy, Seat, at_random, starved
-from peaslab.environments.core.worlds import Simulator, World, name_of, require_world
+from peaslab.environments.core.worlds import (
+    Simulator,
+    World,
+    name_of,
+    require_read_well,
+    require_world,
+)
 from peaslab.environments.derived.audit import Luck
 from peaslab.environments.derived.walks import random_episode
 from peaslab.experiments.running.matches import Match
@@ -133,6 +139,9 @@ class Fixed:
                 raise NotExactError(
                     f"{cause}; use simulate, or against(..., sample=True)."
                 ) from None
+            except (AttributeError, TypeError) as error:
+                require_read_well(self.agent, self.world, percept, error)
+                raise
         return self._answers[question]
 
     def finish(self) -> None:

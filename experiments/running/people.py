@@ -6,6 +6,7 @@ from typing import Any
 
 from peaslab.agents.core.contract import Agent
 from peaslab.common.text import listing, number
+from peaslab.environments.core.games import Game
 from peaslab.environments.core.peas import field_names
 from peaslab.environments.core.pictures import picture_of
 from peaslab.environments.core.worlds import name_of
@@ -58,6 +59,8 @@ def read_move(typed: str, legal: Sequence[Any]) -> list[Any]:
 
 def sees_all(world: Any) -> bool:
     """Whether a person may be shown the state and the others' moves without learning a secret."""
+    if isinstance(world, Game) and type(world).percept is not Game.percept:
+        return False  # a game says that it hides nothing, but this one may
     return bool(world.declared.get("observable"))
 
 

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from peaslab.cli.main import main
+from peaslab.environments import KuhnPoker, TicTacToe
+from peaslab.experiments.running.people import sees_all
 
 
 def run(capsys, *words):
@@ -29,3 +31,11 @@ def test_self_play_from_the_command_line(capsys, tmp_path):
     file = tmp_path / "nim.json"
     run(capsys, "train", "nim", "-s", "heaps=(1,2)", "--episodes", 500, "-o", file)
     assert "gain: 0." in run(capsys, "exploit", "nim", "-s", "heaps=(1,2)", "-a", file)
+
+
+def test_a_person_is_not_shown_what_a_game_hides():
+    class Hidden(TicTacToe):
+        def percept(self, state, player):
+            return state.count(".")
+
+    assert sees_all(TicTacToe()) and not sees_all(Hidden()) and not sees_all(KuhnPoker())

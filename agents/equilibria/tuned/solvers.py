@@ -14,13 +14,15 @@ def cfr_on_arrays(game: SequenceForm, plus: bool = True) -> Iterator[list[Vector
     played = [np.zeros(own.size) for own in game.sequences]
     policies = [own.even for own in game.sequences]
     plans = [own.plan(own.even) for own in game.sequences]
+    noise = 1e-16 * game.spread  # rounding must not break a tie between actions
     iteration = 0
     while True:
         iteration += 1
         for player, own in enumerate(game.sequences):
             gains = game.gains(player, plans[1 - player])
             values = own.back_up(gains, policies[player])
-            regrets[player][1:] += gains[1:] - values[own.owner]
+            new = gains[1:] - values[own.owner]
+            regrets[player][1:] += np.where(abs(new) > noise, new, 0)
             played[player] += (iteration if plus else 1) * plans[player]
             positive = np.maximum(regrets[player], 0, out=regrets[player] if plus else None)
             policies[player] = own.policy(positive)

@@ -125,7 +125,7 @@ def test_leduc_poker_has_its_known_values():
 # CFR+ magnifies rounding, so by 200 iterations the order of a sum shows in the second digit.
 @pytest.mark.parametrize(
     ("iterations", "known", "within"),
-    [(10, 0.610439, 1e-6), (100, 0.013416, 1e-6), (200, 0.004963, 3e-4)],
+    [(10, 0.610439, 1e-6), (100, 0.013416, 1e-6), (200, 0.004963, 2e-4)],
 )
 def test_cfr_plus_converges_on_leduc_as_in_open_spiel(iterations, known, within):
     found = equilibrium(LeducPoker(), iterations=iterations)
@@ -183,6 +183,11 @@ def test_agents_with_luck_of_their_own_are_refused():
         for job in (evaluate, exploitability):
             with pytest.raises(NotExactError):
                 job(OwnKuhn(), agent)
+
+
+def test_an_agent_that_misreads_its_percept_is_told_so():
+    with pytest.raises(AgentError, match=r"percept.hand.*'card', 'board', 'bets'"):
+        exploitability(KuhnPoker(), lambda view: view.hand)
 
 
 class Shuffling(OwnKuhn):
