@@ -36,6 +36,7 @@ from .knowledge.agent import (
     KnowledgeBasedAgent as KnowledgeBasedAgent,
     percept_facts as percept_facts,
 )
+from .language.agent import LanguageModelAgent as LanguageModelAgent
 from .learning.approximate.classifiers import ClassifierAgent as ClassifierAgent
 from .learning.approximate.deepq import DeepQAgent as DeepQAgent
 from .learning.approximate.imitation import ImitationAgent as ImitationAgent

@@ -23,6 +23,7 @@ _SOURCES = {  # the built-in functions whose answers come from outside the progr
 _HOUSEKEEPING = (
     *("importlib", "_frozen_importlib", "numba", "linecache", *OUTPUTS),
     "peaslab.experiments.recovery",
+    "peaslab.agents.language.replies",
 )
 _listeners: list["Listener"] = []
 # These cover all the runs of this process, since a cache may have kept a file's contents.

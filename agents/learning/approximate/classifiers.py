@@ -106,10 +106,11 @@ class ClassifierAgent(PureAgent, Learner):
         fitted = Fitted(self.reading.model_for(kind), percepts, labels, actions, seed)
         weighs = self.weigh_costs and fitted.has_probabilities
         plain = "probability" if fitted.has_probabilities else "outputs"
+        hear: Any = Heard(kind)
         agent = Recogniser(
             fitted,
             actions,
-            Heard(kind),
+            hear,
             rewards=rewards if weighs else None,
             meaning="expected utility" if weighs else plain,
             name=fitted.name,

@@ -1,0 +1,1 @@
+"""A language model as an agent: prompts out, replies in."""
