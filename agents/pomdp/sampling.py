@@ -1,6 +1,7 @@
 """Drawing the steps of a world quickly, by keeping what its rules have already answered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import inf
 from random import Random
 from typing import Any
 
@@ -13,6 +14,7 @@ from peaslab.probability.distributions import Distribution, is_listed, needs_num
 from peaslab.probability.streams import Stream
 
 MOST_PLACES = 100_000  # then they are forgotten, so memory stays bounded
+STREAM = Stream()  # only its key is read
 
 
 class Place:
@@ -32,7 +34,8 @@ class Sampler:
     def __init__(self, world: Environment) -> None:
         self.world, self.sense, self.by_action = world, sensor(world), world.percept_takes_action
         self.places: dict[Any, Place] = {}
-        self.steps = 0  # drawn so far
+        self.steps = self.gambles = 0  # drawn so far, and how many of them were not certain
+        self.luckiest, self.unluckiest = -inf, inf  # of the rewards of those
 
     def make_room(self) -> None:
         if len(self.places) > MOST_PLACES:
@@ -59,7 +62,18 @@ class Sampler:
         if row[2] is None:
             reward = self.world.reward(place.state, action, row[1])
             row[2:] = self.place(row[1]), as_number(reward, self.world)
-        return row[2], row[3], row[0] == 1
+            if row[0] != 1:
+                self.luckiest = max(self.luckiest, row[3])
+                self.unluckiest = min(self.unluckiest, row[3])
+        if row[0] == 1:
+            return row[2], row[3], True
+        self.gambles += 1
+        return row[2], row[3], False
+
+    def starts(self) -> Callable[[Random], Place]:
+        """A function that draws the first place of an episode."""
+        rows = self._rows(self.world.start())
+        return lambda rng: self.place(_draw(rows, rng)[1])
 
     def percept(self, place: Place, action: Any, rng: Random) -> Any:
         """A percept of a place that an action has led to, in a form that can be hashed."""
@@ -84,7 +98,7 @@ class Sampler:
 
 def _draw(rows: Any, rng: Random) -> list[Any]:
     if type(rows) is not list:
-        return [0.0, rows.sample(Stream(rng.getrandbits(64))), None, None]
+        return [0.0, rows.pick(STREAM, rng.getrandbits(62)), None, None]
     luck = rng.random()
     for row in rows:
         luck -= row[0]

@@ -10,7 +10,8 @@ With so few, the plain search mostly measures its own random moves. Three change
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import accumulate
 from math import log
 from random import Random
 from statistics import fmean
@@ -18,6 +19,7 @@ from typing import Any, NamedTuple
 
 from peaslab.agents.pomdp.pomcp import History
 from peaslab.agents.pomdp.sampling import Place, Sampler
+from peaslab.agents.pomdp.tuned.baseline import Policy, beats, repeat
 from peaslab.probability.beliefs import Belief, resample
 
 EXPLORATION = 3  # times the spread of a node's returns
@@ -28,45 +30,64 @@ STEPS = 6  # that a simulation may take on average, with its rollouts
 Estimate = Callable[[Place, int], float]  # what a place is worth with so many steps left
 
 
+class Baseline(NamedTuple):
+    action: Any  # the best one to repeat from the start
+    stakes: float  # how much the luck of one step has been seen to matter
+
+
 class Advice(NamedTuple):
     values: dict[Any, float]
     simulations: int
 
 
 def advise(
-    sampler: Sampler, belief: Belief, depth: int, simulations: int, guess: Estimate | None = None
+    sampler: Sampler, belief: Belief, depth: int, simulations: int, basis: Baseline | Estimate
 ) -> Advice:
-    """Each action's value over `depth` steps. A `guess`, if given, takes the place of rollouts."""
+    """Each action's value over `depth` steps. An estimate as `basis` replaces the rollouts."""
     sampler.make_room()
     rng, places = Random(belief.salt), list(map(sampler.place, belief))
     drawn = resample(belief, max(1, simulations // SHARE), belief.salt)
     few = [sampler.place(state) for state, copies in drawn.items() for _ in range(copies)]
-    legal, fixed = places[0].legal, None
+    legal, weights = places[0].legal, list(accumulate(belief.values()))
+
+    def draw(rng: Random) -> Place:
+        return rng.choices(places, cum_weights=weights)[0]
+
+    def always(action: Any) -> Policy:
+        return partial(repeat, sampler, action, depth)
 
     def score(action: Any) -> float:  # all the actions meet the same luck
-        return fmean(repeat(sampler, p, action, depth, Random(i)) for i, p in enumerate(few))
+        return fmean(always(action)(place, Random(i)) for i, place in enumerate(few))
 
-    if guess is None:
-        fixed = max(legal, key=score)
-    estimate = cache(guess or (lambda place, left: repeat(sampler, place, fixed, left, rng)))
-    tree = GainTree(sampler, legal, estimate, rng)
-    reach = max(2, int(log(simulations) / log(PERCEPTS * max(len(legal), 2))))
-    last = sampler.steps + STEPS * simulations
-    draws = rng.choices(places, list(belief.values()), k=max(simulations, len(legal)))
-    for place in draws:
-        tree.simulate(tree.root, place, depth, reach)
-        if sampler.steps > last and tree.root.visits >= len(legal):
-            break
+    def search(estimate: Estimate) -> tuple[GainTree, dict[Any, float]]:
+        tree = GainTree(sampler, legal, estimate, rng)
+        reach = max(2, int(log(simulations) / log(PERCEPTS * max(len(legal), 2))))
+        last = sampler.steps + STEPS * simulations
+        for place in rng.choices(places, cum_weights=weights, k=max(simulations, len(legal))):
+            tree.simulate(tree.root, place, depth, reach)
+            if sampler.steps > last and tree.root.visits >= len(legal):
+                break
+        base = fmean(estimate(place, depth) for place in few)
+        return tree, {a: base + gain for a, gain in zip(legal, tree.root.values, strict=True)}
 
-    gains = dict(zip(legal, tree.root.values, strict=True))
-    if guess is None and max(gains, key=gains.__getitem__) != fixed:
-        # The best of many noisy means is too high, so try the tree's plan on fresh draws.
-        fresh = rng.choices(places, list(belief.values()), k=max(1, tree.root.visits // 5))
-        if fmean(tree.follow(place, depth) for place in fresh) <= 0:
-            gains = {action: min(gain, 0) for action, gain in gains.items()}
-            gains = {fixed: 0.0} | {a: gain for a, gain in gains.items() if a != fixed}
-    base = fmean(estimate(place, depth) for place in few)
-    return Advice({action: base + gain for action, gain in gains.items()}, tree.root.visits)
+    if not isinstance(basis, Baseline):
+        tree, values = search(cache(basis))
+        return Advice(values, tree.root.visits)
+
+    def better(new: Policy, old: Policy) -> bool:
+        return beats(sampler, new, old, draw, STEPS * simulations, basis.stakes, rng)
+
+    fixed = max(legal, key=score)
+    if fixed != basis.action and not better(always(fixed), always(basis.action)):
+        fixed = basis.action
+    tree, values = search(cache(lambda place, left: repeat(sampler, fixed, left, place, rng)))
+    now = fixed if fixed in legal else legal[0]
+    if max(values, key=values.__getitem__) != now and not better(
+        partial(tree.follow, fixed, depth), always(fixed)
+    ):
+        plain = score(fixed)  # the tree's gains were luck
+        values = {now: plain} | {a: min(value, plain) for a, value in values.items() if a != now}
+    return Advice(values, tree.root.visits)
 
 
 class GainTree:
@@ -93,15 +114,18 @@ class GainTree:
         node.record(i, gain)
         node.values[i] += self.discount * revision / node.tries[i]
 
-    def follow(self, place: Place, left: int) -> float:
-        """The gain in one play that takes the best action at each node, and learns nothing."""
+    def follow(self, fixed: Any, left: int, place: Place, rng: Random) -> float:
+        """The return of one play that takes the tree's best actions, and then repeats `fixed`."""
         node: History | None = self.root
         total, weight = 0.0, 1.0
-        while node and max(node.values) > 0:
-            place, gain, key = self._step(node, node.values.index(max(node.values)), place, left)
-            total, weight, left = total + weight * gain, weight * self.discount, left - 1
-            node = node.children.get(key)
-        return total
+        while node and place.legal and left and (node is self.root or max(node.values) > 0):
+            i = node.values.index(max(node.values))
+            action = node.actions[i]
+            place, reward, _ = self.sampler.step(place, action, rng)
+            total, weight, left = total + weight * reward, weight * self.discount, left - 1
+            if place.legal:
+                node = node.children.get((i, self.sampler.percept(place, action, self.rng)))
+        return total + weight * repeat(self.sampler, fixed, left, place, rng)
 
     def _step(self, node: History, i: int, place: Place, left: int) -> tuple[Place, float, Any]:
         """The next place, the gain, and the key of the next node, which is None at the end."""
@@ -111,18 +135,3 @@ class GainTree:
             return after, gain, None
         key = i, self.sampler.percept(after, node.actions[i], self.rng)
         return after, gain + self.discount * self.estimate(after, left - 1), key
-
-
-def repeat(sampler: Sampler, place: Place, action: Any, steps: int, rng: Random) -> float:
-    """The return of taking one action again and again, or where it is illegal, the first legal."""
-    total, weight, discount = 0.0, 1.0, float(sampler.world.discount)
-    for left in range(steps, 0, -1):
-        if not place.legal:
-            break
-        taken = action if action in place.legal else place.legal[0]
-        after, reward, certain = sampler.step(place, taken, rng)
-        if after is place and certain:  # so every later step is this one
-            times = left if discount == 1 else (1 - discount**left) / (1 - discount)
-            return total + weight * reward * times
-        place, total, weight = after, total + weight * reward, weight * discount
-    return total
