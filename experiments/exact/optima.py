@@ -79,12 +79,15 @@ class Optimum:
 
     @property
     def attainable(self) -> bool:
-        return self.agent is not None and (self.low == self.high or met(self.low, self.high))
+        if self.agent is None or self.high == inf:
+            return False
+        return self.low == self.high or met(self.low, self.high)
 
     @cached_property
     def bound(self) -> float:
         """The best score of an agent that sees the whole state."""
-        if isinstance(self.agent, OptimalAgent) and self.agent.solution.tables is self.tables:
+        is_seen = isinstance(self.agent, OptimalAgent) and self.agent.solution.tables is self.tables
+        if is_seen or self.high == inf:
             return self.high
         return _solved(self.tables, self.steps, self.average).score
 
@@ -208,12 +211,22 @@ def optimum_of(
             beliefs = BeliefWorld(tables.world, worth_listing(tables, max_work))
             return exactly(steady_tables(beliefs, depth=steps), False)
         if not average:
-            found = BoundedSolution(tables, steps, work, deadline)
-            return Optimum(found.low, found.high, found.agent, steps, tables)
+            return _between_bounds(tables, steps, work, deadline)
         agent, high = lasting_agent(tables, work, deadline), _solved(tables, steps, average).score
         low = evaluate(tables.world, agent, average=True).score
         return Optimum(min(low, high), high, agent, steps, tables, average)
     return Optimum(-inf, _solved(tables, steps, average).score, None, steps, tables, average)
+
+
+def _between_bounds(tables: Tables, steps: int | None, work: float, deadline: float) -> Optimum:
+    try:
+        found = BoundedSolution(tables, steps, work, deadline)
+    except RewardLoopError:  # but it may take a view of the state to stay on that loop
+        agent = lasting_agent(tables, work, deadline)
+        if (low := evaluate(tables.world, agent).score) == inf:
+            raise
+        return Optimum(low, inf, agent, steps, tables)
+    return Optimum(found.low, found.high, found.agent, steps, tables)
 
 
 def _rewards_vary(tables: Tables) -> bool:

@@ -294,3 +294,31 @@ def test_the_sawtooth_is_the_same_compiled():
         values, known = np.full(20, 9.0), (upper.points.all, upper.orders.all, upper.drops.all)
         loop(beliefs, values, np.ones(20, bool), np.zeros(20, np.int64), upper.corners, *known)
         assert values == pytest.approx(expected)
+
+
+class Guessing(Environment):
+    """Seeing the coin would pay for ever, but the percepts are too poor for that."""
+
+    actions = ("heads", "tails", "quit")
+
+    def start(self):
+        return chance(0.5, "heads", "tails")
+
+    def transition(self, coin, action):
+        return "end" if action == "quit" else chance(0.7, coin, self.start())
+
+    def percept(self, coin):
+        return chance(0.3, coin, self.start())
+
+    def reward(self, coin, action, after):
+        return 3 if action == "quit" else 1 if action == coin else -20
+
+    def terminal(self, coin):
+        return coin == "end"
+
+
+def test_a_loop_that_needs_a_view_of_the_state_still_leaves_an_agent():
+    best = optimum(Guessing(), max_work=5000)
+    assert (best.low, best.high, best.attainable) == (pytest.approx(3), np.inf, False)
+    assert evaluate(Guessing(), best.agent).score == pytest.approx(3)
+    assert "from 3 to inf" in str(best)
