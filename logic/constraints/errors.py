@@ -11,7 +11,8 @@ class UnsolvedError(InputError):
     def __init__(self, rule: object) -> None:
         super().__init__(
             f"{brief(rule)} is neither true nor false until it is solved; write &, | and ~ for "
-            "and, or and not, with brackets round each comparison, as in (0 < x) & (x < 9)."
+            "and, or and not, with brackets round each comparison, as in (0 < x) & (x < 9). "
+            "For max and min, write max_of and min_of."
         )
 
 

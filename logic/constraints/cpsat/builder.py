@@ -71,6 +71,7 @@ class Builder:
         self.variables: list[Any] = []
         self.spans: list[tuple[int, int]] = []
         self.widest = 0  # the most variables in any sum so far
+        self.counts = False  # whether any sum so far counts how many things are true
         self.gaps: dict[int, dict[int, int]] = {}  # gaps[x][y] is the least that y - x can be
         self.new(1, 1)
 
@@ -165,10 +166,15 @@ class Builder:
 
     def require(self, linear: LinearForm, allowed: Domain, when: int = TRUE) -> None:
         """A whole sum has one of the allowed values, whenever a literal is true."""
-        self.widest = max(self.widest, len(linear.weights))
+        self._note(linear)
         rule = self.model.add_linear_expression_in_domain(self.expression(linear), allowed)
         if when != TRUE:
             rule.only_enforce_if(self.flag(when))
+
+    def _note(self, linear: LinearForm) -> None:
+        self.widest = max(self.widest, len(linear.weights))
+        if not self.counts and len(linear.weights) > 3:
+            self.counts = all(self.spans[x] == (0, 1) for x in linear.weights)
 
     def is_in(self, linear: LinearForm, allowed: Domain) -> int:
         """A literal that is true just when a whole sum has one of the allowed values."""
@@ -212,6 +218,8 @@ class Builder:
         terms, scale = self.whole(*linears)
         lows, highs = zip(*map(self.span, terms), strict=True)
         x = self.new(max(lows), max(highs))
+        for term in terms:
+            self._note(term)
         self.model.add_max_equality(self.variables[x], [self.expression(term) for term in terms])
         return LinearForm({x: ratio(1, scale)})
 

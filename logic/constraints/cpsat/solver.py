@@ -69,7 +69,7 @@ class CpSat:
         solver = self._solver(steps)
         # How much linear programming to use. It bounds a long sum, such as a tour's length, very
         # well, and only wastes time on a schedule that is all "this comes before that".
-        if len(cost.weights) > 1:
+        if len(cost.weights) > 1 or builder.counts:
             solver.parameters.linearization_level = 2
         elif builder.widest <= 2:
             solver.parameters.linearization_level = 0
@@ -89,6 +89,8 @@ class CpSat:
     def can_decide(self, steps: float) -> bool:
         """Whether so many steps are enough to find a solution or to show that there is none."""
         solver = self._solver(steps)
+        if self.translation.builder.counts:  # adding up counts shows at once if there are too few
+            solver.parameters.linearization_level = 2
         status = self._run(solver)
         if status == cp_model.INFEASIBLE:
             self.exhausted = True

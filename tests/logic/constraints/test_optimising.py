@@ -235,3 +235,14 @@ def test_long_sums_that_share_their_first_terms_stay_apart():
     more, less = total + xs[0] + 1, total - 5 * xs[1]
     ones = dict.fromkeys(xs, 1)
     assert [term.value(ones) for term in (total, more, less, more + more)] == [300, 302, 295, 604]
+
+
+def test_a_fair_roster_is_proved_best_within_a_small_budget():
+    rows = [fd.unknowns(14) for _ in range(6)]
+    roster = fd.Model(fd.domain(rows, ["off", "day", "night"]))
+    for day in zip(*rows, strict=True):
+        roster = roster.add(sum(x == "day" for x in day) >= 2, sum(x == "night" for x in day) == 1)
+    work = [sum(x != "off" for x in row) for row in rows]
+    best = roster.add(fd.minimise(fd.max_of(work))).solve(max_steps=500_000).best()
+    assert (best.value, best.proved) == (14 * 3 // 6, True)
+    assert roster.add(days <= 6 for days in work).solve(max_steps=1_500_000).first() is None
