@@ -246,6 +246,8 @@ def agent_maker(name: str, world: Any) -> Any:
         from peaslab.agents.storage import load_agent
 
         return partial(load_agent, name, world)
+    if name.lower().endswith(".pl"):
+        return partial(pkgutil.resolve_name("peaslab.agents:KnowledgeBasedAgent"), Path(name))
     return find(name, agent_names(world), "agent")
 
 

@@ -20,6 +20,7 @@ from typing import Any
 from peaslab.common import BudgetError
 from peaslab.logic.prolog.budget import RENT, Budget
 from peaslab.logic.prolog.cells import Ref, deref, fresh
+from peaslab.logic.prolog.cleanups import Cleanup, clean_up
 from peaslab.logic.prolog.convert import from_cells
 from peaslab.logic.prolog.errors import Halted, PrologError, Thrown
 
@@ -67,6 +68,7 @@ class Machine:
         # These are changed with `assign`, so backtracking restores them.
         self.catching = False  # whether a catch/3 is in force
         self.waits: Any = None  # see waiting.py
+        self.cleanups: Cleanup | None = None  # the newest that is open
         self.distinct = False  # whether a repeated answer can make no difference
         self.counting = False  # whether answers are being numbered, so that every repeat matters
         self.recursion: Any = None  # see loops.py
@@ -112,13 +114,18 @@ class Machine:
 
         As in SWI-Prolog, a catcher must fit the ball with the bindings as they are at the throw.
         """
+        again = _throw_again, thrown, frame[-1]
         while frame := frame[-1]:
             if frame[0] is leave_catch and self.could_unify(frame[1], thrown.ball):
                 _, catcher, recovery, height, _, k = frame
+                if due := clean_up(self, height, again, quietly=True):
+                    return due
                 mark = self.choices[height][0]
                 del self.choices[height:]
                 self.undo(mark)
                 return (call, recovery, k) if self.unify(catcher, thrown.ball) else FAIL
+        if due := clean_up(self, 0, again, quietly=True):
+            return due
         raise self.uncaught(thrown) from None
 
     def uncaught(self, thrown: Thrown) -> PrologError:
@@ -339,6 +346,10 @@ def leave_catch(m: Machine, frame: Frame) -> Frame:
         m.choices.pop()
     m.assign(m, "catching", catching)
     return k  # type: ignore[no-any-return]
+
+
+def _throw_again(m: Machine, frame: Frame) -> None:
+    raise frame[1]
 
 
 def _fail(m: Machine, frame: Frame) -> None:

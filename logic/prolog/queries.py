@@ -7,8 +7,9 @@ from typing import Any
 from peaslab.common.memory import collector_paused
 from peaslab.logic.prolog.budget import Budget
 from peaslab.logic.prolog.cells import functor, symbols
+from peaslab.logic.prolog.cleanups import clean_up
 from peaslab.logic.prolog.database import PYTHON, Database
-from peaslab.logic.prolog.machine import Machine, call
+from peaslab.logic.prolog.machine import STOP, Machine, call
 from peaslab.logic.prolog.observers import Observer
 from peaslab.logic.prolog.procedures import Procedure
 from peaslab.logic.prolog.waiting import ANSWER
@@ -33,7 +34,13 @@ class Query:
     def run(self) -> Iterator[bool]:
         """Give True at each answer, and False now and then in between."""
         self.started = True
-        yield from self.machine.run((call, self.goal, ANSWER))
+        m = self.machine
+        try:
+            yield from m.run((call, self.goal, ANSWER))
+        except GeneratorExit:  # no more answers are wanted, which is like a cut
+            while due := clean_up(m, 0, STOP, quietly=True):
+                any(m.run(due))
+            raise
 
     def answers(self, pause: bool = False) -> Iterator[bool]:
         """Give True at each answer. Deep recursion is some times quicker with no collector.

@@ -24,6 +24,7 @@ MODES: dict[str, Any] = {
     "min": lambda new, old: compare(new, old) < 0,
     "max": lambda new, old: compare(new, old) > 0,
     "first": lambda new, old: False,
+    "-": lambda new, old: False,
     "last": lambda new, old: compare(new, old) != 0,
 }
 

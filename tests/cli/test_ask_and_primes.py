@@ -55,3 +55,8 @@ def test_primes(peaslab):
         "7 is prime",
         "1 is not prime",
     ]
+
+
+def test_a_prolog_file_is_an_agent(peaslab, tmp_path):
+    (path := tmp_path / "tidy.pl").write_text("action('Suck') :- dirty, !.  action('Right').")
+    assert "[action('Suck') :- dirty, !]" in peaslab("run", "vacuum", "-a", path, "--steps", 3).out

@@ -17,6 +17,7 @@ from peaslab.logic.prolog.cells import (
     rebuild,
     variables,
 )
+from peaslab.logic.prolog.cleanups import Cleanup, clean_up
 from peaslab.logic.prolog.errors import (
     Halted,
     Thrown,
@@ -90,6 +91,28 @@ def _catch(m: Machine, goal: Any, catcher: Any, recovery: Any, k: Frame) -> Fram
     return call, goal, leave
 
 
+@control("call_cleanup", effects=True)
+def _call_cleanup(m: Machine, goal: Any, cleanup: Any, k: Frame) -> Frame:
+    opened = Cleanup(need_callable(cleanup), len(m.choices), m.cleanups)
+    m.assign(m, "cleanups", opened)
+    m.push((_cleanup_at_failure, opened, k))
+    return call, goal, (_cleanup_at_exit, opened, k)
+
+
+def _cleanup_at_failure(m: Machine, frame: Frame) -> Any:
+    _, opened, k = frame
+    return clean_up(m, opened.height, (FAIL[0], k))  # which keeps any catch/3 along k in force
+
+
+def _cleanup_at_exit(m: Machine, frame: Frame) -> Any:
+    _, opened, k = frame
+    if any(choice is not FAIL for _, choice in reversed(m.choices[opened.height + 1 :])):
+        return k
+    if len(m.choices) == opened.height + 1:
+        m.choices.pop()
+    return clean_up(m, opened.height, k) or k
+
+
 @builtin("throw")
 def _throw(m: Machine, ball: Any) -> bool:
     raise unbound() if type(deref(ball)) is Ref else Thrown(ball)
@@ -127,9 +150,15 @@ def _count_answer(m: Machine, frame: Frame) -> Any:
     is_last = type(deref(nth)) is int
     if not m.unify(nth, next(numbers)):
         return None
-    if is_last:
-        del m.choices[height:]
     m.assign(m, "counting", counting)
+    return (_cut_to, height, k) if is_last else k
+
+
+def _cut_to(m: Machine, frame: Frame) -> Any:
+    _, height, k = frame
+    if due := clean_up(m, height, frame):
+        return due
+    del m.choices[height:]
     return k
 
 

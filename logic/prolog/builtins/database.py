@@ -42,8 +42,8 @@ from peaslab.logic.terms.syntax import CLAUSE, KINDS_OF_OPERATOR
 MAX_ARITY = 1000
 # What use_module accepts, each with the operators that it brings. Its predicates are always there.
 _PLAIN_LIBRARIES = """aggregate apply apply_macros arithmetic assoc backcomp between debug dialect
-    dif error gensym listing lists main occurs ordsets pairs random readutil solution_sequences
-    statistics strings tabling terms when writef yall"""
+    dif error gensym heaps listing lists main occurs ordsets pairs random readutil
+    solution_sequences statistics strings tabling terms when writef yall"""
 LIBRARIES = dict.fromkeys(_PLAIN_LIBRARIES.split(), "") | {"clpfd": clpfd.OPERATORS}
 
 
@@ -265,7 +265,7 @@ def _table(m: Machine, listed: Any) -> bool:
 
 
 def _mode(term: Any) -> str | None:
-    if type(term := deref(term)) is Ref or term == "index":
+    if type(term := deref(term)) is Ref or term in ("index", "+"):
         return None
     if type(term) is not str or term not in MODES:
         raise out_of_domain("mode such as min, max, first or last", term)

@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from peaslab.common import InputError
-from peaslab.logic.prolog.cells import CONS, NIL, Foreign, Ref, StringTerm, deref, is_a, make_list
+from peaslab.logic.prolog.cells import (
+    CONS,
+    NIL,
+    Foreign,
+    Ref,
+    StringTerm,
+    deref,
+    is_a,
+    make_list,
+    variables,
+)
 from peaslab.logic.prolog.convert import to_cells
 from peaslab.logic.prolog.errors import (
     Thrown,
@@ -90,7 +100,10 @@ def _give(m: Machine, term: Any, text: str, form: Form) -> bool:
 def _add_conversion(name: str, left_form: Form, right_form: Form) -> None:
     def convert(m: Machine, left: Any, right: Any) -> bool:
         if is_bound(left):
-            return _give(m, right, text_of(m, left, lists=left_form is StringTerm), right_form)
+            text = text_of(m, left, lists=StringTerm in (left_form, right_form))
+            if is_a(deref(right), CONS) and not variables(right):
+                return text_of(m, right) == text  # characters serve for codes, and so on
+            return _give(m, right, text, right_form)
         return m.unify(left, left_form(text_of(m, right)))
 
     builtin(name)(convert)

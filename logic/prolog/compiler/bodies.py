@@ -112,6 +112,7 @@ class BodyCoder(InlineCoder):
         if cut.kind == "*->":  # only the else branch goes
             source.line(f"m.choices[{height}] = m.choices[{height}][0], FAIL")
             return
+        source.line(f"if m.cleanups and (due := clean_up(m, {height}, frame)): return due")
         if self.observed:
             source.line(f"m.observer.cut(m, {height}, {source.constant(cut.kind)})")
         source.line(f"del m.choices[{height}:]")

@@ -11,7 +11,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from peaslab.logic.prolog import arithmetic, cells, machine, observers, waiting
+from peaslab.logic.prolog import arithmetic, cells, cleanups, machine, observers, waiting
 
 # All that compiled code can reach, apart from its constants.
 _RUNTIME = {
@@ -22,6 +22,7 @@ _RUNTIME = {
     "rebuild": cells.rebuild,
     "check": arithmetic.check,
     "equate": arithmetic.equate,
+    "clean_up": cleanups.clean_up,
     "settle": waiting.settle,
     "observe": observers.observe,
     "FAIL": machine.FAIL,

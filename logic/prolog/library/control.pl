@@ -9,6 +9,14 @@ forall(Condition, Goal) :- \+ ( call(Condition), \+ call(Goal) ).
 '^'(_, Goal) :- call(Goal).
 apply(Goal, Extra) :- Call =.. [call, Goal | Extra], call(Call).
 time(Goal) :- call(Goal).
+setup_call_cleanup(Setup, Goal, Cleanup) :- once(Setup), call_cleanup(Goal, Cleanup).
+
+% Unlike forall/2, this keeps what the goal binds.
+foreach(Generator, Goal) :-
+    term_variables(Generator, Own), term_variables(Own - Goal, All), append(Own, Shared, All),
+    findall(Shared - Goal, Generator, Cases), each_case_(Cases, Shared).
+each_case_([], _).
+each_case_([Shared - Goal | Cases], Shared) :- call(Goal), each_case_(Cases, Shared).
 
 limit(Most, Goal) :- Most > 0, call_nth(Goal, Nth), ( Nth =:= Most -> ! ; true ).
 offset(Skipped, Goal) :- call_nth(Goal, Nth), Nth > Skipped.

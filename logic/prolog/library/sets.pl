@@ -129,3 +129,24 @@ map_assoc(Goal, Tree) :- assoc_to_values(Tree, Values), maplist(Goal, Values).
 map_assoc(_, t, t).
 map_assoc(Goal, t(K, V, Lean, L, R), t(K, W, Lean, L1, R1)) :-
     map_assoc(Goal, L, L1), call(Goal, V, W), map_assoc(Goal, R, R1).
+
+% Priority queues, as pairing heaps: heap(Tree, Size), where a tree is nil or t(Key, Priority, Trees).
+empty_heap(heap(nil, 0)).
+singleton_heap(heap(t(Key, Priority, []), 1), Priority, Key).
+heap_size(heap(_, Size), Size).
+min_of_heap(heap(t(Key, Priority, _), _), Priority, Key).
+add_to_heap(Heap, Priority, Key, Larger) :- singleton_heap(One, Priority, Key), merge_heaps(Heap, One, Larger).
+merge_heaps(heap(A, M), heap(B, N), heap(Tree, Size)) :- joined_(A, B, Tree), Size is M + N.
+get_from_heap(heap(t(Key, Priority, Trees), N), Priority, Key, heap(Tree, M)) :- paired_(Trees, Tree), M is N - 1.
+list_to_heap(Pairs, Heap) :- foldl([P - K, H0, H]>>add_to_heap(H0, P, K, H), Pairs, heap(nil, 0), Heap).
+heap_to_list(Heap, Pairs) :-
+    ( get_from_heap(Heap, P, K, Rest) -> Pairs = [P - K | Later], heap_to_list(Rest, Later) ; Pairs = [] ).
+
+joined_(nil, Tree, Tree) :- !.
+joined_(Tree, nil, Tree) :- !.
+joined_(A, B, Tree) :-
+    A = t(KeyA, PA, As), B = t(KeyB, PB, Bs),
+    ( PA @< PB -> Tree = t(KeyA, PA, [B | As]) ; Tree = t(KeyB, PB, [A | Bs]) ).
+paired_([], nil).
+paired_([Tree], Tree) :- !.
+paired_([A, B | Trees], Tree) :- joined_(A, B, First), paired_(Trees, Rest), joined_(First, Rest, Tree).

@@ -133,3 +133,21 @@ def test_built_in_predicates_do_what_swi_prologs_do():
     goals = [line for line in lines if not line.startswith("%")]
     ours, theirs = swi.our_outcomes("", goals), swi.their_outcomes("", goals)
     assert dict(zip(goals, ours, strict=True)) == dict(zip(goals, theirs, strict=True))
+
+
+@pytest.mark.parametrize("modes", ["+, +, min", "index, _, min"])
+def test_plus_marks_an_ordinary_argument_of_a_table(modes):
+    program = f""":- table p({modes}). e(a, b, 1). e(b, c, 2). e(a, c, 5).
+        p(X, Y, W) :- e(X, Y, W). p(X, Y, W) :- p(X, Z, A), e(Z, Y, B), W is A + B."""
+    assert values(program, "p(a, c, X)") == [3]
+
+
+def test_a_cleanup_runs_when_a_query_is_dropped_or_ends_in_an_error():
+    kb = KnowledgeBase.from_text(
+        ":- dynamic busy/0. locked(G) :- setup_call_cleanup(assertz(busy), G, retract(busy))."
+    )
+    assert kb.holds("locked(member(_, [1, 2]))")
+    assert not kb.holds("busy")
+    with pytest.raises(InputError, match="foo"):
+        kb.holds("locked(_ is foo)")
+    assert not kb.holds("busy")
