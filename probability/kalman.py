@@ -32,7 +32,8 @@ class Gaussian:
 
     def __repr__(self) -> str:
         pairs = zip(self.mean.tolist(), self.deviation.tolist(), strict=True)
-        return ", ".join(f"{number(mean)} ± {deviation:.3g}" for mean, deviation in pairs)
+        text = ", ".join(f"{number(mean)} ± {deviation:.3g}" for mean, deviation in pairs)
+        return text if len(self.mean) == 1 else f"({text})"
 
 
 class KalmanFilter:

@@ -44,7 +44,8 @@ class PlanningAgent(PureAgent):
     def act(self, percept: Any) -> Any:
         if not hasattr(self, "world"):
             raise AgentError(
-                f"{name_of(self)} needs the rules; run it with simulate, or call begin."
+                f"{name_of(self)} needs the rules; run it with simulate, or call begin. "
+                "A wrapper must pass begin(world, steps, rng) on to it."
             )
         action = super().act(percept)
         self.expanded = getattr(self.reason, "expanded", 0)

@@ -1,6 +1,6 @@
 """A guard says which actions a shield refuses, and why."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -36,7 +36,8 @@ def as_guard(allowed: Any, query: str | None, sense: Callable[[Any], Any] | None
         return RulesGuard(rules, query or QUERY, sense or percept_facts)
     if not (callable(allowed) and takes(allowed, 2)):
         raise InputError(
-            f"{brief(allowed)} cannot say what is allowed; give a function of (percept, action), "
+            f"{name_of(allowed) if callable(allowed) else brief(allowed)} cannot say what is "
+            "allowed; give a function of (percept, action), "
             "a KnowledgeBase, or its text."
         )
     if query or sense:
@@ -51,7 +52,16 @@ class FunctionGuard:
         self.allowed, self.why = allowed, f"{name_of(allowed)}(percept, action) is false"
 
     def refusals(self, percept: Any, legal: Sequence[Any]) -> Refusals:
-        return {action: self.why for action in legal if not self.allowed(percept, action)}
+        return {action: self.why for action in legal if not self._allows(percept, action)}
+
+    def _allows(self, percept: Any, action: Any) -> bool:
+        verdict = self.allowed(percept, action)
+        if isinstance(verdict, str | list | tuple | set | dict | Generator):  # of actions, perhaps
+            raise AgentError(
+                f"The shield {name_of(self.allowed)} gave {brief(verdict)}; "
+                "return True or False, to say whether this one action is allowed."
+            )
+        return bool(verdict)
 
     def to_data(self) -> dict[str, Any]:
         raise InputError(IS_CODE)

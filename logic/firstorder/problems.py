@@ -31,7 +31,13 @@ class ProofProblem:
     @classmethod
     def from_file(cls, path: FileName) -> Self:
         """Read the file at `path`, in either syntax."""
-        return cls.from_text(read_text(path, MAX_BYTES), file=path)
+        text = read_text(path, MAX_BYTES)
+        try:
+            return cls.from_text(text, file=path)
+        except InputError:
+            if is_tptp(text) or ":-" not in text or not str(path).lower().endswith(".pl"):
+                raise
+        raise InputError("this is Prolog; use `peaslab ask` or a KnowledgeBase.", file=path)
 
     @classmethod
     def from_text(cls, text: str, *, file: FileName | None = None) -> Self:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from peaslab.common import InputError, brief
+from peaslab.common import InputError, brief, suggest
 from peaslab.logic.firstorder.answers import Answer, Answers
 from peaslab.logic.firstorder.clauses import PREMISE, CnfClause
+from peaslab.logic.firstorder.formulas import signature
 from peaslab.logic.firstorder.steps import ProofSteps, checked_steps
 from peaslab.logic.propositional.formulas import Formula
 
@@ -29,6 +30,7 @@ class ProofResult:
         self._given, self._kept, self._find_answers = given, kept, find_answers
         self._proof = proof and checked_steps([proof], given)
         self.contradictory = proof is not None and not proof.from_goal
+        self._slip = _slip(conclusion, given) if conclusion and not proof else ""
 
     @cached_property
     def steps(self) -> ProofSteps:
@@ -82,7 +84,8 @@ class ProofResult:
         if not self.holds:
             if self.conclusion is None:
                 return "The sentences can all hold: nothing new follows from their clauses."
-            return f"Not a theorem: {self.conclusion} can be false while the premises are true."
+            verdict = f"Not a theorem: {self.conclusion} can be false while the premises are true."
+            return verdict + self._slip
         lines = [f"Proof of {self.conclusion}:"] if self.conclusion else []
         lines.append(str(self.steps))
         if self.contradictory:
@@ -93,3 +96,13 @@ class ProofResult:
         if self.answers_cut_short:
             lines.append("The search for answers was stopped, so there may be more.")
         return "\n".join(lines)
+
+
+def _slip(conclusion: Formula, given: Sequence[CnfClause]) -> str:
+    """A remark, if the conclusion has a name that only looks like one in the premises."""
+    premises = dict.fromkeys(c.sentence for c in given if c.rule == PREMISE and c.sentence)
+    known = signature(list(premises), {})
+    for name in signature([conclusion], {}):
+        if name not in known and len(name) > 2 and (hint := suggest(name, list(known))):
+            return f" No premise has the name {name}{hint}."
+    return ""

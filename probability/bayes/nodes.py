@@ -63,6 +63,9 @@ class Posterior(Distribution):
         """The probability of a state. One that the variable does not have is an error."""
         return float(super().probability(state_named(self.nodes, value)))
 
+    __getitem__ = probability
+    __iter__ = None  # or Python would loop over [0], [1] and so on
+
 
 def position(wanted: Any, choices: Sequence[Any], lacks: str) -> int:
     """Where a name is among some. Failing that, `True` finds "True", and then "TRUE"."""
@@ -247,6 +250,8 @@ def _node(name: str, parents: Sequence[Node], table: Any) -> Node:
     for key, row in rows_of(name, parents, table).items():
         label = f"P({name} | {assignments(names, key)})" if parents else f"P({name})"
         if isinstance(row, Real | np.bool_):
+            if not 0 <= float(row) <= 1 + 1e-12:
+                raise InputError(f"{label} is {brief(row)}; a probability is from 0 to 1.")
             row = {True: float(row), False: 1 - float(row)}
         chances.append(as_chance(row, label).outcomes)
         # A state that is written with the probability 0 is still a state.

@@ -1,6 +1,6 @@
 """A hidden Markov model: a state that moves by chance, and is seen only through noisy percepts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -131,10 +131,13 @@ class HMM:
         """
         require_counts(rounds=rounds)
         require_not_negative(tolerance=tolerance)
-        encoded = [codes for codes in map(self._encode, sequences) if len(codes)]
+        sequences = list(sequences)
+        lone = all(isinstance(each, Hashable) and each in self.percepts for each in sequences)
+        encoded = [] if lone else [codes for codes in map(self._encode, sequences) if len(codes)]
         if max(map(len, encoded), default=0) < 2:
             raise InputError(
-                "fit needs a sequence of two or more percepts; for one sequence, use fit([seen])."
+                "fit needs a list of sequences, with two or more percepts in one of them; "
+                "for one sequence, use fit([seen])."
             )
         history = self.history = list[float]()
         with progress("Fitting the model", rounds) as advance:

@@ -133,3 +133,8 @@ def test_mistakes_are_named():
         Shielded(RandomAgent(), RULES, "allowed(Here, There)")
     with pytest.raises(InputError, match="allowed/1"):
         simulate(RouteWorld(), Shielded(RandomAgent(), "safe(_)."))
+
+
+def test_a_shield_that_lists_actions_is_an_error_and_does_not_allow_everything():
+    with pytest.raises(AgentError, match="True or False"):
+        simulate(RouteWorld(), Shielded(lambda town: "Sibiu", lambda town, action: ["Zerind"]))

@@ -227,3 +227,9 @@ def test_a_copy_of_a_base_goes_its_own_way():
         other.tell("P(A)")
         assert other.ask("Q(A)") is True and kb.ask("Q(A)") is None
         assert pickle.loads(pickle.dumps(other.why("Q(x)"))).answers == [{"x": "A"}]
+
+
+def test_a_misspelt_name_in_the_conclusion_is_pointed_out():
+    premises = "forall x (Dog(x) => Animal(x)); Dog(Fido)"
+    assert "did you mean 'Fido'" in str(prove(premises, "Animal(fido)"))
+    assert "did you mean" not in str(prove(premises, "Animal(Tuna)"))

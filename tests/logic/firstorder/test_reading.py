@@ -160,3 +160,9 @@ def test_the_command_gives_no_verdict_when_its_budget_is_spent(peaslab, tmp_path
     (tmp_path / "men.txt").write_text(SOCRATES)
     code, out, err = peaslab("prove", tmp_path / "men.txt", "--max-steps", 2)
     assert code == 1 and "ResourceOut" in out and "budget" in err
+
+
+def test_a_prolog_file_is_pointed_to_ask(tmp_path):
+    (path := tmp_path / "family.pl").write_text("p(X) :- q(X).")
+    with pytest.raises(InputError, match="peaslab ask"):
+        ProofProblem.from_file(path)

@@ -163,3 +163,9 @@ def test_a_bad_question_is_refused_with_the_cause(burglary):
         burglary.query("Alarm", {"John": "maybe"})
     with pytest.raises(InputError, match="Alarm has no state"):
         burglary.query("Alarm").probability("yes")
+
+
+def test_an_answer_is_read_like_a_dict_and_a_percentage_is_refused():
+    assert BayesNet({"Rain": 0.25}).query("Rain")[False] == 0.75
+    with pytest.raises(InputError, match=r"P\(Rain\) is 25"):
+        BayesNet({"Rain": 25})

@@ -186,3 +186,8 @@ def test_tables_and_percepts_may_come_in_any_usual_form():
 def test_mistakes_are_named(call, words):
     with pytest.raises(InputError, match=words):
         call()
+
+
+def test_one_sequence_of_words_is_not_taken_for_many_of_letters():
+    with pytest.raises(InputError, match=r"fit\(\[seen\]\)"):
+        HMM.random(2, percepts=["up", "down"]).fit(["up", "down", "up"])
