@@ -56,7 +56,10 @@ KEPT = (*NAMES, *FIRST, *LAST, "id", "sis user id", "integration id", "root acco
 
 @dataclass(frozen=True)
 class Gradebook:
-    """What `fill_gradebook` wrote. `left_out` says why each student who is not in it is not."""
+    """What `fill_gradebook` wrote. `left_out` says why each student who is not in it is not.
+
+    `ungraded` names those in the export for whom no work was found, unless they are excused.
+    """
 
     path: Path
     site: str
@@ -64,6 +67,7 @@ class Gradebook:
     filled: int
     left_out: dict[str, str]
     scale: float | None  # what each score was multiplied by; None if the export has no maximum
+    ungraded: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         grades = f"{self.filled} grade{'s' * (self.filled != 1)}"
@@ -77,6 +81,13 @@ class Gradebook:
         elif self.scale != 1:
             lines.append(f"The scores are multiplied by {number(self.scale)}, to fit its maximum.")
         lines += [f"Left out {student}: {why}." for student, why in self.left_out.items()]
+        if self.ungraded:
+            lines.append(f"No work was matched to: {'; '.join(self.ungraded)}.")
+        if self.ungraded and self.site == "Canvas":
+            lines.append(
+                "Canvas files a group's work under one member. If this was group work, check "
+                "after the import that the others have the grade too."
+            )
         return printable("\n".join(lines))
 
 
@@ -91,6 +102,9 @@ class Sheet(NamedTuple):
         """The row's text in the first of these columns that there is."""
         places = (self.names.index(name) for name in columns if name in self.names)
         return next((row[place].strip() for place in places), "")
+
+    def person(self, row: list[str]) -> str:
+        return f"{self.cell(row, *FIRST)} {self.cell(row, *LAST)}".strip() or self.cell(row, *NAMES)
 
     def site_id(self, row: list[str], column: str) -> str:
         """A spreadsheet may have made 101 into 101.0."""
@@ -121,7 +135,7 @@ def fill_gradebook(
     # Canvas gives the maximums in a row of their own, and Moodle's worksheet in a column.
     possible = [row for row in book.rows if _plain(row[0]) == "points possible"]
     most = most or (possible[0][target].strip() if possible else "")
-    places, left_out = _matched(scores, book, site)
+    places, left_out, met = _matched(scores, book, site)
 
     rows, scale = [], 1.0
     for place, (student, graded) in sorted(places.items()):
@@ -148,8 +162,11 @@ def fill_gradebook(
             # Moodle writes "-" for no date, and a negative score is a number.
             cells = [row[i] for i in kept]
             writer.writerow(c if re.fullmatch(r"-[\d.,]*", c) else as_cell(c) for c in cells)
+    others = [row for i, row in enumerate(book.rows) if i not in met and row not in possible]
+    names = [book.person(row) for row in others if row[target].strip().upper() != "EX"]
+    ungraded = tuple(name for name in names if name)
     title, factor = book.header[target].strip(), scale if most else None
-    return Gradebook(Path(out), site.name, title, len(rows), left_out, factor)
+    return Gradebook(Path(out), site.name, title, len(rows), left_out, factor, ungraded)
 
 
 def _read(file: Path, signs: str, meaning: str) -> Sheet:
@@ -197,8 +214,10 @@ def _column(book: Sheet, site: Site, wanted: str | None) -> tuple[int, str]:
 
 def _matched(
     scores: Sheet, book: Sheet, site: Site
-) -> tuple[dict[int, tuple[str, list[str]]], dict[str, str]]:
-    """The student and their row of scores for each row of the book, and why others have none."""
+) -> tuple[dict[int, tuple[str, list[str]]], dict[str, str], set[int]]:
+    """The student and their scores for each row of the book, why others have no row, and every
+    row that some work matched.
+    """
     index: dict[tuple[str, str], list[int]] = {}
     for place, row in enumerate(book.rows):
         first, last = book.cell(row, *FIRST), book.cell(row, *LAST)
@@ -209,7 +228,7 @@ def _matched(
         for key in (key for key in keys if key[1]):
             index.setdefault(key, []).append(place)
 
-    claims, left_out = [], {}
+    claims, left_out, met = [], {}, set[int]()
     for row in scores.rows:
         student = scores.cell(row, "student").removeprefix("'")
         site_id = scores.site_id(row, "site id")
@@ -217,6 +236,7 @@ def _matched(
         key = ("id", site_id) if site_id and site.id_column else ("name", name)
         group = index.get(("group", name), [])
         places = group or index.get(key, [])
+        met.update(places)
         if scores.cell(row, "flagged"):
             left_out[student] = "they are flagged; set the score and empty the cell 'flagged'"
         elif not scores.cell(row, "score"):
@@ -229,7 +249,8 @@ def _matched(
     for place, student, _ in claims:
         if counts[place] > 1:
             left_out[student] = "another student matches the same row"
-    return {place: (who, row) for place, who, row in claims if counts[place] == 1}, left_out
+    placed = {place: (who, row) for place, who, row in claims if counts[place] == 1}
+    return placed, left_out, met
 
 
 def _simple(name: str) -> str:

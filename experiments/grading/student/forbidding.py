@@ -23,9 +23,14 @@ CONTRACTS = (
     "peaslab.probability.distributions",
     "peaslab.probability.streams",
 )
+ISOLATION = "peaslab.agents.isolation"
 # What these call is their own affair: Counter.most_common is not a way to reach heapq.
 NEUTRAL = (*CONTRACTS, "peaslab.experiments.grading", "importlib", "_frozen_importlib",
-           "peaslab.agents.isolation", "collections", "_pytest")  # fmt: skip
+           ISOLATION, "collections", "_pytest")  # fmt: skip
+# Students try their work with these. What they need to run and score an agent is not a use of it,
+# but the agent itself must not be a banned one.
+TRIALS = ("simulate", "train", "evaluate", "compare", "sweep",
+          "Episode", "Training", "Evaluation", "Results")  # fmt: skip
 
 
 class Guard:
@@ -58,6 +63,10 @@ class Guard:
             hook(None)
         if self.caught and self.caught is not error:  # the student's code caught it
             raise self.caught
+
+    def pardon(self) -> None:
+        """Watch afresh, after a use that stopped the code which made it."""
+        self.__enter__()
 
     def check_import(self, module: ModuleType, names: Sequence[str]) -> None:
         """Check `import module`, or else `from module import names`."""
@@ -105,8 +114,13 @@ class Guard:
         """Go up the stack to the student's code, and see what it called."""
         called: FrameType | None = None
         caller: FrameType | None = frame
+        is_acting = frame.f_code.co_name == "act"  # so it is a banned agent, whoever runs it
         while caller and not is_own(caller.f_code.co_filename):
             home = str(caller.f_globals.get("__name__"))
+            is_wrapper = is_acting or caller.f_code.co_qualname.startswith("tells_apart.")
+            if called and is_wrapper and _is_in(home, [ISOLATION]):
+                caller = caller.f_back  # it only stands between the student and what they called
+                continue
             if self._was_given(home):
                 return
             if called and self._ban(home) and "<" not in caller.f_code.co_qualname:
@@ -118,6 +132,9 @@ class Guard:
             self._refuse(f"calls {function.__name__} from {ban}")
         else:
             home, name = str(called.f_globals.get("__name__")), called.f_code.co_qualname
+            is_trial = name.split(".")[0] in TRIALS and _is_in(home, ["peaslab.experiments"])
+            if is_trial and not is_acting and not self._ban(home):
+                return
             if not (_is_in(home, ["peaslab"]) and "<locals>" in name):  # as `problem.successors` is
                 self._refuse(f"calls {name}{' from' if self._ban(home) else ', and so uses'} {ban}")
 

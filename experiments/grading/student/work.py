@@ -55,7 +55,7 @@ class Work:
                 name for name, at in self.worlds.items() if _is_old_copy(name, place, Path(at))
             }
         if file.suffix == ".ipynb":
-            module, self.faults = load_notebook(file)
+            module, self.faults = load_notebook(file, self.guard)
             return module
         parts = file.relative_to(FOLDER).with_suffix("").parts
         if file.parent == FOLDER or not all(map(str.isidentifier, parts)):

@@ -162,6 +162,17 @@ USES = {
     "caught": ("try: import heapq\n    except BaseException: pass", "imports heapq"),
     "ours": ("from peaslab.agents.search import search", "imports search from peaslab.agents"),
     "dotted": ("import peaslab.agents as a; a.GoalBasedAgent()", "from peaslab.agents"),
+    "trial": (
+        "from peaslab import environments as w, experiments as e; go = lambda p: 'east'\n"
+        "    for run in e.simulate, e.evaluate: str(run(w.GridWorld(), go))\n"
+        "    str(e.compare(w.GridWorld(), [go], 2))",
+        "",
+    ),
+    "by name": (
+        "from peaslab import environments as w, experiments as e\n"
+        "    e.sweep(w.GridWorld(), ['q-learning'], episodes=1)",
+        "calls sweep, and so uses peaslab.agents",
+    ),
     "optimum": (
         "from peaslab import environments as w, experiments as e; e.optimum(w.GridWorld())",
         "calls optimum, and so uses peaslab.agents",
@@ -184,6 +195,33 @@ def test_a_banned_module_is_caught_however_it_is_reached(banned, name):
     said = USES[name][1]
     assert banned[name].score == (not said), banned[name]
     assert said in banned[name].problem
+
+
+def test_trying_out_ones_own_work_costs_no_marks(tmp_path):
+    own = (
+        "from peaslab.agents import Learner\n"
+        "from peaslab import environments as w, experiments as e\n"
+        "class agent(Learner):\n"
+        "    def act(self, p): return 'north' if p[1] < 3 else 'east'\n"
+        "    def learn(self, *step): pass\n"
+    )
+
+    def notebook(*cells):
+        return json.dumps({"cells": [{"cell_type": "code", "source": [c]} for c in cells]})
+
+    peek = "print(e.optimum(w.GridWorld()))"
+    work = {
+        "script.py": own + "e.simulate(w.GridWorld(), e.train(w.GridWorld(), agent(), 2).agent)",
+        "peeks.ipynb": notebook(own, peek, peek),
+        "hides.ipynb": notebook(own, f"try: {peek}\nexcept BaseException: pass", "import heapq"),
+        "relies.ipynb": notebook(own, peek, f"def agent(p): {peek}; return 'east'"),
+    }
+    bans = ["peaslab.agents", "heapq"]
+    assignment = Assignment("Grid", GridWorld(), [finishes(points=1)], seeds=2, forbid=bans)
+    grades = grade(assignment, write(tmp_path, work))
+    scores = {result.student: result.score for result in grades.results}
+    assert scores == {"script": 1, "peeks": 1, "hides": 0, "relies": 0}, grades
+    assert "Code cell 3 failed. It calls optimum" in grades["peeks"].printed
 
 
 def test_a_built_in_agent_earns_nothing_where_it_is_banned(tmp_path):

@@ -47,6 +47,12 @@ def test_canvas_gets_one_scaled_column_and_only_those_who_were_graded():
     assert set(book.left_out) == {"illbo", "latecy", "weili (9)"} and book.scale == 2
 
 
+def test_those_with_no_work_are_named_since_a_canvas_group_has_one_row():
+    book, _ = fill(CANVAS, "team4,7,10,101", "weili,1,10,102,yes", column="Week 1")
+    assert book.ungraded == ("Wei, Li", "Late, Cy")
+    assert "Wei, Li; Late, Cy" in str(book) and "group work" in str(book)
+
+
 def test_without_numbers_a_name_must_match_one_row():
     book, lines = fill(CANVAS, "ann lee,10,10", "Li Wei,5,10", "clate,4,10", column="Week 2")
     assert lines[2:] == ['"Lee, Ann",101,s1,alee,A,5', '"Late, Cy",105,s5,clate,A,2']
