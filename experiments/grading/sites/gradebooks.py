@@ -200,6 +200,10 @@ def _column(book: Sheet, site: Site, wanted: str | None) -> tuple[int, str]:
         i: re.fullmatch(site.grades, " ".join(n.split()), re.I) for i, n in enumerate(book.header)
     }
     found = {i: m for i, m in matches.items() if m and m["title"].lower() != "course total"}
+    if not found:
+        raise InputError(
+            f"no heading names an assignment; export it again from {site.name}.", file=book.file
+        )
     asked = _plain(wanted or "")
     chosen = [
         i for i, m in found.items() if not asked or asked in (_plain(m["title"]), _plain(m[0]))

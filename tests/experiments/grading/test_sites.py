@@ -111,6 +111,7 @@ def test_other_exports(export, row, line):
         (CANVAS, "a,1,10,101", "Week1", "did you mean 'Week 1'"),
         (CANVAS, "a,ten,10,101", "Week 1", "the score of a is 'ten'"),
         (CANVAS, "a,1,10,999", "Week 1", "no grade could be placed"),
+        ("Student,ID,Section\nAnn,1,A", "a,1,10", None, "no heading names an assignment"),
         ("name,mark,note\nAnn,1,", "a,1,10", None, "not an export from Canvas"),
     ],
 )
