@@ -1,13 +1,14 @@
-"""Eighteen varied worlds, in two halves, on which the tabular learners' defaults are measured.
+"""Varied worlds on which the tabular learners' defaults are measured.
 
-The defaults were tuned on `TUNING` alone. `HELD_OUT` shows how well they carry over.
+The defaults were tuned on `TUNING` alone. `HELD_OUT` shows how well they carry over, so do not
+tune on it. `python -m benchmarks.panel` prints its figures.
 The optimum may use the number of steps left, which no table sees, so the step limits are generous.
 """
 
 import math
 
 from benchmarks import toy_text
-from peaslab.agents import RandomAgent
+from peaslab import agents
 from peaslab.environments import (
     Bandit,
     CliffWalking,
@@ -206,6 +207,70 @@ class AnyTaxi(toy_text.Taxi):
         return uniform([(square, *trip) for square in squares for trip in trips])
 
 
+class Fishery(Environment):
+    """No end, and a discount: a large catch today leaves fewer fish to breed, or none."""
+
+    actions, discount = (0, 1, 2, 3, 4), 0.95
+
+    def start(self):
+        return 6
+
+    def legal(self, fish):
+        return self.actions[: fish + 1]
+
+    def transition(self, fish, catch):
+        left = fish - catch
+        grown = min(15, left + round(0.6 * left * (1 - left / 16)))
+        return chance(0.15, max(0, grown - 2), grown)
+
+    def reward(self, fish, catch, after):
+        return catch - 0.05 * catch**2
+
+
+class Seller(Environment):
+    """When to stop: take today's offer for a house, or pay to wait, for at most twelve days."""
+
+    actions = ("sell", "wait")
+
+    def start(self):
+        return uniform([(0, offer) for offer in range(10)])
+
+    def transition(self, state, action):
+        if action == "sell" or state[0] == 11:
+            return 12, 0
+        return uniform([(state[0] + 1, offer) for offer in range(10)])
+
+    def reward(self, state, action, after):
+        return 100 + 5 * state[1] if action == "sell" else -1
+
+    def terminal(self, state):
+        return state[0] == 12
+
+
+class Climber(Environment):
+    """A long way with setbacks: a tired climber may fall to the last camp, and resting is slow."""
+
+    actions = ("climb", "leap", "rest")
+    enough_steps = 300
+
+    def start(self):
+        return 0, 0  # the height, and the tiredness
+
+    def transition(self, state, action):
+        height, tired = state
+        if action == "rest":
+            return height, max(0, tired - 2)
+        gain = 1 if action == "climb" else 3
+        higher = min(24, height + gain), min(5, tired + gain)
+        return chance(0.04 * gain * (1 + tired), (height - height % 8, tired), higher)
+
+    def reward(self, state, action, after):
+        return -1
+
+    def terminal(self, state):
+        return state[0] == 24
+
+
 TUNING = {
     "gambler": Gambler(),
     "small lake": toy_text.TabledFrozenLake(),
@@ -219,8 +284,6 @@ TUNING = {
     "large lake": Maze(
         "S....... ........ ...H.... .....H.. ...H.... .HH...H. .H..H.H. ...H...G", 2 / 3, 200
     ),
-}
-HELD_OUT = {
     "shop": Shop(),
     "icy pond": Maze("S..H.. ...... .H...H ...H.. H..... ..H..G", 0.4, 1000),
     "river": River(),
@@ -230,10 +293,20 @@ HELD_OUT = {
     "bandit": Bandit(),
     "roads": RouteWorld(),
 }
+HELD_OUT = {"fishery": Fishery(), "seller": Seller(), "climber": Climber()}
+KINDS = ("QLearning", "DoubleQLearning", "DynaQ", "Sarsa", "SarsaLambda", "ExpectedSarsa",
+         "MonteCarlo")  # fmt: skip
 
 
 def gap_closed(world, learner, seed):
     """How far a default training gets from random play (0) to the optimum (1), exactly."""
     steps, agent = step_limit(world, "auto"), train(world, learner, seed=seed).agent
-    worst, best = evaluate(world, RandomAgent(), steps).score, optimum(world, steps).score
+    worst, best = evaluate(world, agents.RandomAgent(), steps).score, optimum(world, steps).score
     return (evaluate(world, agent, steps).score - worst) / (best - worst)
+
+
+if __name__ == "__main__":
+    for kind in KINDS:
+        learner = getattr(agents, f"{kind}Agent")()
+        shares = [f"{name} {gap_closed(world, learner, 0):.1%}" for name, world in HELD_OUT.items()]
+        print(kind, *shares, sep="  ", flush=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.isolation.translating import RuleCode
-from peaslab.agents.learning.tabular.learners import TabularLearner
+from peaslab.agents.learning.tabular.learners import PERCEPT_METHODS, TabularLearner
 from peaslab.common import NotExactError
 from peaslab.environments.core.worlds import name_of
 from peaslab.experiments.compiled import loops
@@ -26,8 +26,6 @@ from peaslab.experiments.measures import Log, Recorder
 from peaslab.experiments.running.episodes import MAX_STEPS
 from peaslab.experiments.running.loop import play
 
-# The loop does the work of these itself, so it would miss any change to them.
-PERCEPT_METHODS = ("begin", "act", "learn", "number", "legal_actions", "draw")
 TRIAL_STEPS = 300  # for which a user's rule is run both ways, and the results compared
 LOGGED_STEPS = 2_000_000  # the most steps that one log has room for, unless one episode is longer
 

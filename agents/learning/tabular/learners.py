@@ -18,6 +18,8 @@ from peaslab.probability.streams import Stream
 _AHEAD = 256  # episodes whose settings are worked out together
 STEADY_EPSILON = 0.1  # the default outside `train`, where there is no end to decay towards
 EPISODES_AN_ACTION, FEWEST_EPISODES, MOST_EPISODES = 200, 400_000, 1_000_000
+# The compiled loop does the work of these itself, so a learner that changes one runs in Python.
+PERCEPT_METHODS = ("begin", "act", "learn", "number", "legal_actions", "draw")
 
 
 class TabularLearner(UpdateRule, Learner):
@@ -37,7 +39,6 @@ class TabularLearner(UpdateRule, Learner):
     _self_contained = True
     _planned: int | None = None  # the number of episodes at the end of this training
     default_episodes = 10_000
-    slowness = 1.0  # how many times the usual number of episodes it needs
     default_alpha: Any = ByVisits(4, power=0.75)
     default_epsilon: Any = LinearDecay(1, 0)
 
@@ -143,8 +144,11 @@ class TabularLearner(UpdateRule, Learner):
     def _explorations(self, first: int, end: int) -> Any:
         schedule, most = self._exploration_schedule, 1 if self._way == "epsilon" else math.inf
         if schedule is None:
-            schedule = STEADY_EPSILON if self._planned is None else self.default_epsilon
+            schedule = STEADY_EPSILON if self._planned is None else self._default_exploration()
         return schedules.values(self._way, schedule, first, end, self._planned, most)
+
+    def _default_exploration(self) -> Any:
+        return self.default_epsilon
 
     def scheduled(self, first: int, end: int) -> tuple[Any, Any]:
         """The step size and the amount of exploration in each of these episodes."""
@@ -158,16 +162,19 @@ class TabularLearner(UpdateRule, Learner):
         return list(dict.fromkeys(name for names in listed for name in names))
 
     def episodes_for(self, world: Any, steps: int | None) -> int:
-        """More episodes for a larger table, if the world is small enough to list its states."""
+        """More episodes for a larger table, if the training can be compiled and so is quick."""
         is_set = self.default_episodes != TabularLearner.default_episodes
-        if is_set or not isinstance(world, Environment):
+        in_python = any(
+            getattr(type(self), name) is not getattr(TabularLearner, name)
+            for name in PERCEPT_METHODS
+        )
+        if is_set or in_python or not isinstance(world, Environment):
             return self.default_episodes
         try:
             tables = steady_tables(world, depth=steps, max_states=50_000, max_transitions=500_000)
         except (BudgetError, NotExactError):
             return self.default_episodes
-        fewest = int(self.slowness * FEWEST_EPISODES)
-        episodes = max(fewest, min(EPISODES_AN_ACTION * len(tables.action), MOST_EPISODES))
+        episodes = max(FEWEST_EPISODES, min(EPISODES_AN_ACTION * len(tables.action), MOST_EPISODES))
         if steps and steps > 100 and not any(map(world.terminal, tables.states)):
             return max(1, episodes * 100 // steps)  # longer episodes, and so fewer of them
         return episodes

@@ -92,22 +92,28 @@ class ExpectedSarsaAgent(OnPolicyLearner):
         q[state][action] += self.alpha * (target - q[state][action])
 
 
-class MonteCarloAgent(OnPolicyLearner):
+class MonteCarloAgent(TabularLearner):
     """Waits for the episode's end, then learns at every visit from the return that followed.
 
+    Given an `alpha`, it is the textbook's algorithm. Without one, a return stops at the next
+    exploring action, and the best value there stands for the rest, as in Watkins's Q(λ) with λ = 1.
+    So exploring does not spoil the values, and it can explore enough to find a long, safe route.
     The options are those of `TabularLearner`.
     """
 
-    # A whole return is noisier than one step, so it needs more samples of each action.
-    default_epsilon = HarmonicDecay(1, 0.015)
-    slowness = 2.5
+    def _default_exploration(self) -> Any:
+        return self.default_epsilon if self.tuned else HarmonicDecay(1, 0.015)
 
     def finish(self, q: Table, after: int) -> None:
-        following = self.expected(q, after)  # 0, unless the step limit cut the episode short
+        # This is 0, unless the step limit cut the episode short.
+        following = max(q[after]) if self.tuned else self.expected(q, after)
         for time in range(len(self.history) - 1, -1, -1):
             state, action, reward = self.history[time]
             following = reward + self.discount * following
+            explored = q[state][action] < max(q[state])
             q[state][action] += self.step_size(state, action) * (following - q[state][action])
+            if self.tuned and explored:
+                following = max(q[state])
 
 
 class DoubleQLearningAgent(TabularLearner):
