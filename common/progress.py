@@ -1,4 +1,4 @@
-"""A progress bar that appears only when a job is slow and a person is watching."""
+"""A progress bar that appears only when a job is slow. A log gets a line now and then instead."""
 
 import html
 import sys
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 PATIENCE = 1.0  # seconds before the bar appears, so that a quick job never imports rich
+LOG_EVERY = 30.0  # seconds between lines, where no bar can be drawn, as in an editor's console
 
 
 @contextmanager
@@ -22,16 +23,21 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[..
     in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
     watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
     bar = _notebook_bar if in_notebook else _terminal_bar
-    due, done = time.monotonic() + PATIENCE, 0
+    due, done = time.monotonic() + (PATIENCE if watched else LOG_EVERY), 0
     show: Callable[[int, str], None] | None = None
 
     with ExitStack() as stack:
 
         def advance(amount: int, note: str = "") -> None:
-            nonlocal done, show
+            nonlocal done, due, show
             done += amount
-            if show is None and watched and time.monotonic() > due:
-                show = stack.enter_context(bar(description, total))
+            if show is None and time.monotonic() > due:
+                if watched:
+                    show = stack.enter_context(bar(description, total))
+                elif sys.stderr is not None:
+                    due = time.monotonic() + LOG_EVERY
+                    count = note or f"{done}/{total or '?'}"
+                    print(f"{description}: {count}", file=sys.stderr, flush=True)
             if show is not None:
                 show(done, note)
 

@@ -36,24 +36,25 @@ def interval(sample: Any, weights: Any = (1.0,)) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def allowing_for_unseen(found: Estimate, count: int) -> Estimate:
+def allowing_for_unseen(found: Estimate, count: int, most: float = math.inf) -> Estimate:
     """Give width to an interval that has none, because `count` random results were all the same.
 
     A different result may still have a chance of about 3.7 / count. It is taken to differ by the
-    results' own size, or by 1. For wins and losses this is Clopper and Pearson's interval.
+    results' own size, or by 1, but by no more than `most`. For wins and losses this is Clopper and
+    Pearson's interval.
 
     >>> round(allowing_for_unseen(interval([1] * 100), 100).low, 4)
     0.9638
     """
     if found.low != found.high:
         return found
-    margin = unseen_margin(found.mean, count)
+    margin = unseen_margin(found.mean, count, most)
     return Estimate(found.mean, found.mean - margin, found.mean + margin)
 
 
-def unseen_margin(mean: float, count: int) -> float:
+def unseen_margin(mean: float, count: int, most: float = math.inf) -> float:
     """How far a mean may be moved by a kind of result that `count` tries did not meet."""
-    return float(max(1.0, abs(mean)) * (1 - ((1 - CONFIDENCE) / 2) ** (1 / count)))
+    return float(min(most, max(1.0, abs(mean))) * (1 - ((1 - CONFIDENCE) / 2) ** (1 / count)))
 
 
 def critical_value(freedom: float) -> float:

@@ -23,7 +23,7 @@ from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.repeats import trace
 from peaslab.experiments.running.watchdog import Hung, watchdog
-from peaslab.experiments.sweeps.cross_checks import CrossCheck, cross_check
+from peaslab.experiments.sweeps.cross_checks import CrossCheck, cross_check, random_score
 from peaslab.experiments.training import is_learner, train_watched
 
 MEASURES = ("score", "length", "terminated")
@@ -31,6 +31,7 @@ SLICE = 0.5  # seconds that a batch runs for, and so the most that an interrupti
 SET_UP_SHARE = 0.05  # or longer, so that planning or training afresh takes only this much of it
 
 Numbers = NDArray[np.float64]
+Tell = Callable[[int], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +89,27 @@ class Batch(NamedTuple):
         return Batch(first, np.empty((0, 0)), None, failure)
 
 
-def run_batch(cell: Cell, first: int, end: int, expendable: bool = False) -> Batch:
-    """Run episodes from `first` towards `end`, until a slice of time is over or one fails."""
-    return thriftily(lambda thrifty: _run_batch(cell, first, end, expendable, thrifty))
+def run_batch(
+    cell: Cell, first: int, end: int, expendable: bool = False, tell: Tell = lambda done: None
+) -> Batch:
+    """Run episodes from `first` towards `end`, until a slice of time is over or one fails.
+
+    `tell` hears how many episodes of training are done, as they finish.
+    """
+    return thriftily(lambda thrifty: _run_batch(cell, first, end, expendable, thrifty, tell))
 
 
-def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool) -> Batch:
+def _run_batch(
+    cell: Cell, first: int, end: int, expendable: bool, thrifty: bool, tell: Tell
+) -> Batch:
+    trained = 0
+
+    def advance(episodes: int) -> None:
+        nonlocal trained
+        trained += episodes
+        beat()
+        tell(trained)
+
     parts: list[Numbers] = []
     curve = failure = raised = number = check = None
     began = time.perf_counter()
@@ -104,7 +120,7 @@ def _run_batch(cell: Cell, first: int, end: int, expendable: bool, thrifty: bool
                 stack.enter_context(Snapshot(agent, cell.world).copies())
                 training = train_watched(
                     cell.world, agent, cell.train, cell.steps, cell.seed, cell.compiled,
-                    lambda episodes: beat(), stack.enter_context(Recovery()), cell.curve,
+                    advance, stack.enter_context(Recovery()), cell.curve,
                 )  # fmt: skip
                 agent, curve = training.agent, training.curve if first == 0 else None
                 agent = still_exploring(training.learner) if cell.exploring else agent
@@ -141,7 +157,10 @@ def _checked(cell: Cell, agent: Any, run: Runner, work: float) -> CrossCheck:
     """A cross-check that leaves nothing in the logs of the user's agent or world."""
     run.snapshot.put_back(everywhere=True)
     try:
-        return cross_check(cell.world, agent, cell.steps, cell.starts, work)
+        check = cross_check(cell.world, agent, cell.steps, cell.starts, work)
+        if cell.trains and not cell.starts:
+            return check._replace(random=random_score(cell.world, cell.steps, cell.seed))
+        return check
     except Hung:  # it is an extra, and the episodes are sound
         return CrossCheck(None, True)
     except Exception as error:

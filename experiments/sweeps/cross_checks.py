@@ -15,16 +15,18 @@ from peaslab.environments.core.contract import Environment, sensor
 from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.derived.walks import random_episode, reachable
 from peaslab.probability.distributions import is_listed, outcomes, weighted
-from peaslab.probability.streams import AGENT, Stream
+from peaslab.probability.streams import AGENT, Stream, episode_key
 
 LEAST, MOST = 2_000, 20_000  # transitions to list; between these, one for each step that is run
 LOOKED_AT = 1_000  # answers of the rules, in looking for chance
 WALKS, WALK = 4, 25
+RANDOM_EPISODES, RANDOM_STEPS = 10, 1_000  # for each training; longer episodes are not played
 
 
 class CrossCheck(NamedTuple):
     exact: float | None = None  # the expected score, if it could be computed
     chancy: bool = False  # whether the world has chance, so that equal scores prove nothing
+    random: float | None = None  # the mean score of random play, beside a trained agent
 
 
 def cross_check(
@@ -44,6 +46,21 @@ def cross_check(
         except (NotExactError, BudgetError):
             return CrossCheck(None, chancy)
     return CrossCheck(score if isinstance(score, float) else None, chancy)
+
+
+def random_score(world: Any, steps: int | None, seed: int) -> float | None:
+    """Roughly what an agent scores if it has learned nothing, where that is cheap to find."""
+    if not isinstance(world, Environment) or not steps or steps > RANDOM_STEPS:
+        return None
+    total, simulator, choose = 0.0, world.simulator(), Stream(seed, AGENT).choice
+    try:
+        with quietly():
+            for number in range(RANDOM_EPISODES):
+                _, *walk = random_episode(simulator, episode_key(seed, number), steps, choose)
+                total += sum(reward * world.discount**t for t, (_, reward) in enumerate(walk))
+    except Exception:  # a fault in a state that no episode met; exact analysis reports those
+        return None
+    return total / RANDOM_EPISODES
 
 
 def has_chance(world: Any) -> bool:

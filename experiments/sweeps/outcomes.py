@@ -70,12 +70,25 @@ def estimate(cells: Sequence[Outcome], measure: str, less: Sequence[Outcome] = (
         _, low, high = interval(exact) if trained else interval([exact[0]] * 2)
         if not np.allclose([low, high], found.mean, rtol=1e-9, atol=1e-9):  # beyond rounding error
             found = Estimate(found.mean, min(found.low, low), max(found.high, high))
+    most = _at_stake(cells, less) if trained and measure == "score" else math.inf
     if trained or (not known and any(cell.check.chancy for cell in (*cells, *less))):
-        found = allowing_for_unseen(found, count)
+        found = allowing_for_unseen(found, count, most)
     if trained and measure == "score" and not less:
         # Most trainings may agree closely while a few fail badly, and a few seeds often miss those.
-        return found._replace(low=min(found.low, found.mean - unseen_margin(found.mean, count)))
+        low = found.mean - unseen_margin(found.mean, count, most)
+        return found._replace(low=min(found.low, low))
     return found
+
+
+def _at_stake(*agents: Sequence[Outcome]) -> float:
+    """What a failed training would lose: the lead over random play. Infinite if that is unknown."""
+    leads = [
+        np.mean([cell.columns["score"].mean() for cell in cells])
+        - np.array([cell.check.random for cell in cells], dtype=float).mean()
+        for cells in agents
+        if is_trained(cells) and not any(cell.failure for cell in cells)
+    ]
+    return float(max(leads)) if leads and all(lead > 0 for lead in leads) else math.inf
 
 
 def sampled_estimate(

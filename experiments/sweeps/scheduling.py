@@ -45,8 +45,12 @@ def _fill(
 ) -> None:
     queue = deque(Task(i, *gap) for i, outcome in enumerate(outcomes) for gap in outcome.gaps())
     alone = (jobs == 1 and cluster is None) or not queue
-    finished = _here(cells, queue) if alone else _elsewhere(cells, queue, jobs, cluster)
-    total = sum(task.end - task.first for task in queue)
+    total, done = sum(task.end - task.first for task in queue), 0
+
+    def show(doing: str) -> None:
+        advance(0, f"{done}/{total}{doing}")
+
+    finished = _here(cells, queue, show) if alone else _elsewhere(cells, queue, jobs, cluster, show)
     with progress("Episodes", total) as advance, closing(finished):  # type: ignore[type-var]
         for task, batch in finished:
             outcome = outcomes[task.cell]
@@ -56,17 +60,23 @@ def _fill(
             rest = 0 if outcome.failed_before(batch.end + 1) else task.end - batch.end
             if rest:
                 queue.appendleft(task._replace(first=batch.end))
+            done += task.end - task.first - rest
             advance(task.end - task.first - rest)
 
 
-def _here(cells: Sequence[Cell], queue: deque[Task]) -> Iterator[tuple[Task, Batch]]:
+def _here(
+    cells: Sequence[Cell], queue: deque[Task], show: Callable[[str], None]
+) -> Iterator[tuple[Task, Batch]]:
+    def tell(trained: int) -> None:
+        show(f", training {trained}/{cells[task.cell].train}")
+
     while queue:
         task = queue.popleft()
-        yield task, run_batch(cells[task.cell], task.first, task.end)
+        yield task, run_batch(cells[task.cell], task.first, task.end, tell=tell)
 
 
 def _elsewhere(
-    cells: Sequence[Cell], queue: deque[Task], jobs: int, cluster: Any
+    cells: Sequence[Cell], queue: deque[Task], jobs: int, cluster: Any, show: Callable[[str], None]
 ) -> Iterator[tuple[Task, Batch]]:
     from peaslab.experiments.sweeps.workers import pack, run_apart, workers
 
@@ -85,6 +95,7 @@ def _elsewhere(
                 task = queue.popleft()
                 packed = pack(cells[task.cell])
                 running[executor.submit(run_apart, sweep, packed, task.first, task.end)] = task
+            show("")
             # The timeout lets new workers be noticed, and Ctrl-C be heard on Windows.
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 task = running.pop(future)

@@ -45,6 +45,7 @@ CREATE TABLE IF NOT EXISTS batches (
 CREATE TABLE IF NOT EXISTS inputs (
     fingerprint TEXT, file BLOB, digest TEXT, PRIMARY KEY (fingerprint, file, digest));
 CREATE TABLE IF NOT EXISTS checks (fingerprint TEXT PRIMARY KEY, exact REAL, chancy INTEGER);
+CREATE TABLE IF NOT EXISTS random_play (fingerprint TEXT PRIMARY KEY, score REAL);
 CREATE INDEX IF NOT EXISTS batches_by_cell ON batches (fingerprint);
 COMMIT;
 """
@@ -193,7 +194,7 @@ def _retire(database: sqlite3.Connection, fingerprint: str) -> None:
     """File a cell's batches under another name, since a file that they read has been edited."""
     retired = f"{fingerprint} {uuid.uuid4().hex}"
     with database:
-        for table in ("cells", "batches", "inputs", "checks"):
+        for table in ("cells", "batches", "inputs", "checks", "random_play"):
             update = f"UPDATE {table} SET fingerprint = ? WHERE fingerprint = ?"
             database.execute(update, (retired, fingerprint))
 
@@ -213,9 +214,9 @@ def _write_batch(
         row = fingerprint, batch.first, sweep, batch.table.astype(FLOATS).tobytes(), curve
         database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?)", row)
     if batch.check:
-        database.execute(
-            "INSERT OR REPLACE INTO checks VALUES (?, ?, ?)", (fingerprint, *batch.check)
-        )
+        exact, chancy, random = batch.check
+        database.execute("REPLACE INTO checks VALUES (?, ?, ?)", (fingerprint, exact, chancy))
+        database.execute("REPLACE INTO random_play VALUES (?, ?)", (fingerprint, random))
     if batch.failure:
         update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
         database.execute(update, (json.dumps(batch.failure), sweep, cell))
@@ -230,3 +231,7 @@ def _read_batches(database: sqlite3.Connection, fingerprint: str, outcome: Outco
         query = "SELECT exact, chancy FROM checks WHERE fingerprint = ?"
         for exact, chancy in database.execute(query, (fingerprint,)):
             outcome.check = CrossCheck(exact, bool(chancy))
+    if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'random_play'").fetchone():
+        query = "SELECT score FROM random_play WHERE fingerprint = ?"
+        for (score,) in database.execute(query, (fingerprint,)):
+            outcome.check = outcome.check._replace(random=score)

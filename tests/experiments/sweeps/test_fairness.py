@@ -1,5 +1,6 @@
 import math
 import random
+import sys
 from collections import defaultdict
 
 import pytest
@@ -124,6 +125,32 @@ def test_a_learner_is_trained_several_times_by_default():
     truth = sum(evaluate(GridWorld(), each.agent, 30).score for each in trainings) / 40
     assert results.summary[0]["low"] < truth < results.summary[0]["high"]
     assert sweep(GridWorld(), [RandomAgent()], train=5, episodes=2).about["seeds"] == [0]
+
+
+def test_a_learners_interval_does_not_grow_with_a_constant_added_to_every_score(tmp_path):
+    class Paid(Ledge):
+        def __init__(self, wage):
+            self.wage = wage
+
+        def transition(self, state, action):
+            return action
+
+        def reward(self, state, action, after):
+            return self.wage + 10 * (after == "hurry")
+
+    def row(wage, **options):
+        return sweep(Paid(wage), [QLearningAgent()], train=50, episodes=2, **options).summary[0]
+
+    poor, rich = row(100), row(10_000, file=tmp_path / "r.db")
+    assert rich["mean"] - rich["low"] == pytest.approx(poor["mean"] - poor["low"])
+    assert 10_005 < rich["low"] < rich["mean"] == 10_010  # random play scores 10,005
+    assert load_results(tmp_path / "r.db").summary[0]["low"] == rich["low"]
+
+
+def test_a_sweep_shows_how_far_a_training_has_got(monkeypatch, capsys):
+    monkeypatch.setattr(sys.modules["peaslab.common.progress"], "LOG_EVERY", -1)
+    sweep(Ledge(), [QLearningAgent()], train=5, episodes=2, seeds=1)
+    assert "Episodes: 0/2, training 3/5\n" in capsys.readouterr().err
 
 
 def test_one_training_gives_no_interval():
