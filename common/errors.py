@@ -1,4 +1,4 @@
-"""The mistakes that peaslab reports. Each message is one sentence: the cause, then the mend."""
+"""The mistakes that peaslab reports. Each message is one sentence: the cause, then the fix."""
 
 import copyreg
 import difflib
@@ -8,7 +8,7 @@ from typing import Any
 
 
 class PeaslabError(Exception):
-    """A mistake that the user can mend. The command line prints it without a traceback."""
+    """A mistake that the user can fix. The command line prints it without a traceback."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Subclasses build their message in __init__, so a worker's error must skip it on arrival.
@@ -61,11 +61,11 @@ class BudgetError(PeaslabError):
     The search used up its budget of 1,000 nodes without finishing; raise max_nodes.
     """
 
-    def __init__(self, work: str, limit: int, unit: str, option: str, mend: str = "") -> None:
+    def __init__(self, work: str, limit: int, unit: str, option: str, fix: str = "") -> None:
         self.limit, self.option = limit, option
         super().__init__(
             f"{work} used up its budget of {limit:,} {unit} without finishing; "
-            f"raise {option}{' or ' + mend if mend else ''}."
+            f"raise {option}{' or ' + fix if fix else ''}."
         )
 
 

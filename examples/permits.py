@@ -35,7 +35,7 @@ class Visit(NamedTuple):
     parked: bool = False
 
 
-class Sight(NamedTuple):
+class BayPercept(NamedTuple):
     permit: str
     bay: int
     taken: bool
@@ -58,7 +58,7 @@ class Garage(Environment):
         return uniform(Visit(permit, taken) for permit in self.allowed for taken in pairs)
 
     def percept(self, state):
-        return Sight(state.permit, state.bay, state.bay in state.taken)
+        return BayPercept(state.permit, state.bay, state.bay in state.taken)
 
     def legal(self, state):
         return ("drive",) if state.bay in state.taken else self.actions
@@ -83,8 +83,8 @@ class Garage(Environment):
         return Cells([bays, aisle], {"*": "agent", "#": "car", ".": "empty"}, state.permit)
 
 
-def first_free_bay(sight):
-    return "drive" if sight.taken else "park"
+def first_free_bay(percept):
+    return "drive" if percept.taken else "park"
 
 
 if __name__ == "__main__":

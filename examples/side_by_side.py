@@ -1,4 +1,4 @@
-"""Two agents in one slippery parking lot, with the same luck, as a page and as a GIF.
+"""Two agents in one slippery parking lot, with the same seed, as a page and as a GIF.
 
 The goal-based agent takes the shortest way, between the pedestrians. The utility-based agent
 weighs the chance of a skid, and goes round. The GIF is the picture that opens the README.

@@ -21,7 +21,7 @@ def curve_series(curves: Sequence[Any], by_step: bool = False) -> plots.Series:
     curves = [curve[:length] for curve in curves]
     if not length:
         raise InputError(
-            "There was no training, so there is no curve; train for an episode or more."
+            "There was no training, so there is no curve; train for at least one episode."
         )
     scores = np.array([np.pad(curve, (0, length - len(curve)), "edge") for curve in curves])
     stretches = np.array_split(np.arange(length), min(POINTS, length))

@@ -26,7 +26,7 @@ class Belief(Mapping[Any, float]):
         total = fsum(weights.values())  # unlike sum, it is the same in any order
         if not 0 < total < inf or min(weights.values()) < 0:
             raise InputError(
-                f"A belief needs weights from 0 up, not all 0, but was given {brief(weights)}."
+                f"A belief needs weights of 0 or more, not all 0, but was given {brief(weights)}."
             )
         self._chances = {state: weight / total for state, weight in weights.items()}
         self.salt, self.note, self._sorted = salt, note, len(weights) == 1

@@ -1,8 +1,8 @@
 """Random numbers that are a function of a key and a position, so any one can be had at once.
 
 A seed and an episode number give the episode's key, and that gives one key for each stream. The
-world's luck at step t is `draw(bits(key, WORLD), t)` whatever happened before, so two agents under
-one seed meet the same luck. The generator is SplitMix64 (Steele, Lea and Flood, 2014). `bits` and
+world's draw at step t is `draw(bits(key, WORLD), t)` whatever happened before, so two agents under
+one seed get the same draws. The generator is SplitMix64 (Steele, Lea and Flood, 2014). `bits` and
 `draw` give the same numbers on Python ints, on NumPy uint64 arrays and, with uint64s, under numba.
 """
 

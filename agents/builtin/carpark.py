@@ -12,8 +12,8 @@ _NEEDS = PEAS(actuators=["park"], sensors=["at", "vacant", "exits", "arrow"])
 def reflex_parker() -> SimpleReflexAgent:
     """Takes the first free bay that it passes, and turns at random."""
     rules = [
-        Rule("a bay is free, so park", lambda sight: sight.vacant, "park"),
-        Rule("take any turn", lambda sight: True, lambda sight: uniform(sight.exits)),
+        Rule("a bay is free, so park", lambda percept: percept.vacant, "park"),
+        Rule("take any turn", lambda percept: True, lambda percept: uniform(percept.exits)),
     ]
     return SimpleReflexAgent(rules, peas=_NEEDS, name="reflex")
 
@@ -21,31 +21,31 @@ def reflex_parker() -> SimpleReflexAgent:
 def guided_parker() -> SimpleReflexAgent:
     """Takes the first free bay that it passes, and follows the arrows."""
     rules = [
-        Rule("a bay is free, so park", lambda sight: sight.vacant, "park"),
-        Rule("follow the arrow", lambda sight: sight.arrow is not None, lambda sight: sight.arrow),
-        Rule("no arrow, so any turn", lambda sight: True, lambda sight: uniform(sight.exits)),
+        Rule("a bay is free, so park", lambda percept: percept.vacant, "park"),
+        Rule("follow the arrow", lambda p: p.arrow is not None, lambda p: p.arrow),
+        Rule("no arrow, so any turn", lambda percept: True, lambda percept: uniform(percept.exits)),
     ]
     return SimpleReflexAgent(rules, peas=_NEEDS, name="guided")
 
 
 class Tour(NamedTuple):
-    sight: Any
+    percept: Any
     passed: tuple[tuple[Any, Any], ...]  # each junction and its exits, the longest ago first
 
 
 def model_based_parker() -> ModelBasedAgent:
     """Maps the lanes as it goes, and heads for somewhere new, or else the longest unvisited."""
 
-    def update(tour: Tour, last_action: Any, sight: Any) -> Tour:
-        others = [place for place in tour.passed if place[0] != sight.at]
-        return Tour(sight, (*others, (sight.at, sight.exits)))
+    def update(tour: Tour, last_action: Any, percept: Any) -> Tour:
+        others = [place for place in tour.passed if place[0] != percept.at]
+        return Tour(percept, (*others, (percept.at, percept.exits)))
 
     def untried(tour: Tour) -> list[Any]:
         known = dict(tour.passed)
-        return [way for way in tour.sight.exits if way not in known]
+        return [way for way in tour.percept.exits if way not in known]
 
     def onward(tour: Tour) -> Any:
-        known, first_turn = dict(tour.passed), {way: way for way in tour.sight.exits}
+        known, first_turn = dict(tour.passed), {way: way for way in tour.percept.exits}
         nearest_first = list(first_turn)
         for place in nearest_first:  # a breadth-first search of the map
             if place not in known:
@@ -57,8 +57,8 @@ def model_based_parker() -> ModelBasedAgent:
         return next(first_turn[place] for place in known if place in first_turn)
 
     rules = [
-        Rule("a bay is free, so park", lambda tour: tour.sight.vacant, "park"),
-        Rule("only one way", lambda tour: len(tour.sight.exits) == 1, lambda t: t.sight.exits[0]),
+        Rule("a bay is free, so park", lambda tour: tour.percept.vacant, "park"),
+        Rule("only one way", lambda t: len(t.percept.exits) == 1, lambda t: t.percept.exits[0]),
         Rule("try a new way", untried, lambda tour: uniform(untried(tour))),
         Rule("head for a new way, or the one tried longest ago", lambda tour: True, onward),
     ]

@@ -30,7 +30,7 @@ from peaslab.probability.streams import Stream
 REPEATS = 300
 CLOSELY, SELDOM = 5000, 17  # state is looked at after each of the first answers, and then seldom
 Result = TypeVar("Result")
-_MEND = (
+_FIX = (
     "return uniform(...) or chance(...) for a random choice and keep any memory in a "
     "ModelBasedAgent, or sample it with simulate or compare"
 )
@@ -119,11 +119,11 @@ class Mind:
     def check(self) -> None:
         """Refuse the agent if it has drawn a random number or changed anything so far."""
         if self.luck.drawn():
-            raise NotExactError(f"{self.name} draws its own random numbers; {_MEND}.")
+            raise NotExactError(f"{self.name} draws its own random numbers; {_FIX}.")
         for watch in (self.near, self.far, Watch(self.reach.generators())):
             self.refuse(watch.changes())
         if file := self.listener.memory():
-            raise NotExactError(f"{self.name} keeps hidden state in {file}; {_MEND}.")
+            raise NotExactError(f"{self.name} keeps hidden state in {file}; {_FIX}.")
 
     def refuse(self, changes: list[Place]) -> None:
         for place in changes:
@@ -132,7 +132,7 @@ class Mind:
             if place.side == AGENT:
                 raise NotExactError(
                     f"{self.name} keeps hidden state, or a random generator of its own, in "
-                    f"{place.label}; {_MEND}. If it only saves work, use functools.cache."
+                    f"{place.label}; {_FIX}. If it only saves work, use functools.cache."
                 )
 
     def finish(self) -> None:
@@ -164,8 +164,8 @@ class Mind:
         if one != other:
             self.check()
             raise NotExactError(
-                f"{self.name} answered one question with {brief(one)} and then {brief(other)}; "
-                f"{_MEND}."
+                f"For the same input, {self.name} gave {brief(one)} and then {brief(other)}; "
+                f"{_FIX}."
             )
 
 

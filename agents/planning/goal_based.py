@@ -7,7 +7,7 @@ This is the textbook's problem-solving agent. At each step it:
 3. takes the plan's next action.
 
 The searches are in `agents/search/`. What it does when they fail is in `goal_fallbacks.py`.
-Plans that leave nothing to luck are followed in `goal_guarantees.py`.
+Plans that are sure to succeed are followed in `goal_guarantees.py`.
 """
 
 from collections.abc import Callable, Sequence

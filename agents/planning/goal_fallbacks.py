@@ -92,6 +92,6 @@ class Pursuit:
             return None
 
     def start_is_certain(self) -> bool:
-        """If luck or a rival chooses the start, one bad start must not end a whole comparison."""
+        """If chance or a rival chooses the start, one bad start must not end a whole comparison."""
         starts = {state for state, _ in some_outcomes(self.world.start(), 8)}
         return len(starts) == 1 and not getattr(self.world, "contested", False)

@@ -1,4 +1,4 @@
-"""How the goal-based agent follows a plan that leaves nothing to luck.
+"""How the goal-based agent follows a plan that is sure to succeed.
 
 An "and-or" plan has a step for each state that may come up, so the agent looks up where it is. A
 "sensorless" plan is one list of actions for all the starts, so the agent only counts.

@@ -55,7 +55,7 @@ def without_loops(graph: Graph, goals: Iterable[Any]) -> tuple[Policy, dict[Any,
 def with_loops(graph: Graph, solved: dict[Any, float]) -> Policy:
     """Plans that may have to try again. They reach a `solved` state with probability 1.
 
-    Find the states from which luck can reach one. Rule out each choice that risks any other state,
+    Find the states from which one may be reached. Rule out each choice that risks any other state,
     and repeat until nothing changes.
     """
     while True:

@@ -35,7 +35,7 @@ WEIGH_EVERY = 5000  # successors
 
 
 class UnluckyError(NoPlanError):
-    """Counting on the likeliest outcomes, a search found no plan. With luck, there may be one."""
+    """Counting on the likeliest outcomes, a search found no plan. Other outcomes may allow one."""
 
 
 @dataclass(frozen=True)
@@ -256,8 +256,8 @@ def scales(megabytes: float) -> Callable[[], None]:
         held = psutil.Process().memory_info().rss
         first = first or held
         if held - first > megabytes * 1e6:
-            mend = "use a better heuristic or ida-star"
-            raise BudgetError("The search", int(megabytes), "MB", "max_nodes", mend)
+            fix = "use a better heuristic or ida-star"
+            raise BudgetError("The search", int(megabytes), "MB", "max_nodes", fix)
 
     return weigh
 

@@ -53,7 +53,7 @@ def compare(
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
-    """Score agents on the same starts and the same luck, with 95% intervals.
+    """Score agents on the same starts and random numbers, with 95% intervals.
 
     With no --agent, it takes every agent that suits the world and needs no training.
     """

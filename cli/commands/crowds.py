@@ -159,7 +159,9 @@ def _suited(game: str, settings: list[str] | None) -> list[str]:
 
 def _players(game: str, world: Any) -> Any:
     if not getattr(world, "players", ()):
-        raise InputError(f"{game} has no seats to take; choose a game, or use `peaslab run`.")
+        raise InputError(
+            f"{game} is not a world for several players; choose a game, or use `peaslab run`."
+        )
     return world.players
 
 

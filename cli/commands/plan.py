@@ -80,7 +80,9 @@ def _find(world: "PlanningWorld", method: str, heuristic: str | None, most: int 
         from peaslab.agents.search.planning.satplan import satplan
 
         if heuristic or most:
-            raise InputError("SATPlan has no heuristic and no nodes; leave those options out.")
+            raise InputError(
+                "SATPlan uses no heuristic and no node limit; leave those options out."
+            )
         return satplan(world)
     return hopeful_search(world, method, heuristic=heuristic, max_nodes=most or MAX_NODES)
 

@@ -75,7 +75,7 @@ class Bridge:
         return self.spaces[agent]
 
     def _begin(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
-        """Seed s gives the luck of `simulate(..., seed=s)`, and later resets its next episodes."""
+        """Seed s starts the episode of `simulate(..., seed=s)`; later resets give the next ones."""
         if seed is not None or self.run_seed is None:
             self.run_seed, self.episode = secrets.randbits(63) if seed is None else seed, -1
         self.episode, self.rounds = self.episode + 1, 0

@@ -154,7 +154,7 @@ class PomdpReader:
         for name in names:
             if not counted and re.search("[,;\ufffd]", name):
                 raise self.error(
-                    f"{brief(name)} is no name; use UTF-8, and only spaces between names."
+                    f"{brief(name)} is not a name; use UTF-8, and only spaces between names."
                 )
             if name in numbered or name == "*":
                 raise self.error(

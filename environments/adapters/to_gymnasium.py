@@ -54,7 +54,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Seed s gives the luck of `simulate(..., seed=s)`, and later resets its next episodes."""
+        """Seed s starts the episode of `simulate(..., seed=s)`; later resets give the next ones."""
         super().reset(seed=seed)
         self.episode += 1
         if seed is not None or self.run_seed is None:

@@ -129,7 +129,7 @@ def _replaces(kind: type, base: type, rule: str) -> bool:
 
 
 class Run(Simulator):
-    """An environment's rules, with a current state and the luck of one episode."""
+    """An environment's rules, with a current state and one episode's random stream."""
 
     def __init__(self, world: Environment) -> None:
         self.world, self.actions, self.discount = world, world.actions, world.discount

@@ -173,7 +173,7 @@ def require_many_rules(world: Any, user: str) -> ManyAgentEnvironment:
 
 
 class ManyAgentRun(ManyAgentSimulator):
-    """The rules of a many-agent environment, with a current state and the luck of one episode."""
+    """A many-agent environment's rules, with a current state and one episode's random stream."""
 
     def __init__(self, world: ManyAgentEnvironment) -> None:
         self.world, self.actions, self.players = world, world.actions, world.players

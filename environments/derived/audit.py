@@ -50,13 +50,13 @@ class Audit:
         if hashable(first) != hashable(second) and not is_nan:
             kind: Any = type(first[0][0])
             if kind.__eq__ is object.__eq__:
-                mend = "its class has no ==, so make it a NamedTuple or a frozen dataclass"
+                fix = "its class has no ==, so make it a NamedTuple or a frozen dataclass"
             else:
-                mend = (
+                fix = (
                     f"the same call then gave {brief(again)}, so keep all that changes in the "
                     "state, and return chance(...) instead of drawing random numbers"
                 )
-            raise UnrepeatableError(complaint(self.world, method, arguments, answer, mend))
+            raise UnrepeatableError(complaint(self.world, method, arguments, answer, fix))
 
     def require_no_draws(self) -> None:
         if self.luck.drawn():
@@ -103,10 +103,10 @@ class Audit:
         return tuple(answer) if method == "legal" and isinstance(answer, Iterator) else answer
 
 
-def complaint(world: Any, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> str:
+def complaint(world: Any, method: str, arguments: tuple[Any, ...], answer: Any, fix: str) -> str:
     """The message for a call of a rule that gave a bad answer."""
     call = f"{name_of(world)}.{method}({', '.join(map(brief, arguments))})"
-    return f"{call} gave {brief(answer)}; {mend}."
+    return f"{call} gave {brief(answer)}; {fix}."
 
 
 class Luck:

@@ -63,7 +63,7 @@ class Tracker:
         weights, salt, _, _ = self.predict(belief, action)
         fitting = self._weigh(weights, action, percept, salt)
         if salt or not fitting:
-            # A sample soon runs out of states that fit, so mend the others rather than drop them.
+            # A sample soon runs out of states that fit, so revise the others rather than drop them.
             misfits = {state: p for state, p in weights.items() if state not in fitting}
             revised = predict(misfits, lambda state: [(self.world.revise(state, percept), 1.0)])
             revised.pop(None, None)

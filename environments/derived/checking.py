@@ -98,8 +98,8 @@ class _Checker:
     def legal(self, *arguments: Any, method: str = "legal") -> Sequence[Any]:
         legal = self.ask(method, *arguments)
         if not isinstance(legal, Sequence) or not legal or not self.actions.issuperset(legal):
-            mend = "return a tuple or list of one or more of its actions"
-            self.fail(method, arguments, legal, mend)
+            fix = "return a tuple or list of one or more of its actions"
+            self.fail(method, arguments, legal, fix)
         return legal  # type: ignore[no-any-return]
 
     def perceive(self, state: Any, *action: Any) -> None:
@@ -113,8 +113,8 @@ class _Checker:
         for percept in percepts:
             other, allowed = self.legal_at.setdefault((hashable(percept), *player), (state, legal))
             if set(allowed) != set(legal):
-                mend = f"{brief(other)} gives the same percept, so it must allow the same actions"
-                self.fail("legal", (state, *player), legal, mend)
+                fix = f"{brief(other)} gives the same percept, so it must allow the same actions"
+                self.fail("legal", (state, *player), legal, fix)
 
     def ask(self, method: str, *arguments: Any) -> Any:
         """Call a rule twice: it must leave the state alone, and give the same answer."""
@@ -139,8 +139,8 @@ class _Checker:
         values = [value for value, _ in some_outcomes(answer, SAMPLES)]
         for value in (value for value in values if hasattr(value, "_fields")):
             if type(twin := self.named.setdefault(hashable(value), value)) is not type(value):
-                mend = f"that is equal to {brief(twin)}, so make both frozen dataclasses"
-                self.fail(method, arguments, value, mend)
+                fix = f"that is equal to {brief(twin)}, so make both frozen dataclasses"
+                self.fail(method, arguments, value, fix)
         return values
 
     def truth(self, method: str, state: Any) -> bool:
@@ -161,8 +161,8 @@ class _Checker:
             kind = "a number that is not negative" if least == 0 else "a finite number"
             self.fail(method, arguments, answer, f"it must return {kind}")
 
-    def fail(self, method: str, arguments: tuple[Any, ...], answer: Any, mend: str) -> None:
-        raise WorldError(complaint(self.world, method, arguments, answer, mend))
+    def fail(self, method: str, arguments: tuple[Any, ...], answer: Any, fix: str) -> None:
+        raise WorldError(complaint(self.world, method, arguments, answer, fix))
 
 
 class _ManyAgentChecker(_Checker):
@@ -204,8 +204,8 @@ class _ManyAgentChecker(_Checker):
         answer = self.ask(method, state)
         is_group = isinstance(answer, Collection) and not isinstance(answer, str)
         if not is_group or sum(player in answer for player in allowed) != len(answer):
-            mend = f"return a tuple of different players from {listing(allowed)}"
-            self.fail(method, (state,), answer, mend)
+            fix = f"return a tuple of different players from {listing(allowed)}"
+            self.fail(method, (state,), answer, fix)
         return in_order(answer)
 
     def rewards(self, *arguments: Any) -> None:
@@ -215,8 +215,8 @@ class _ManyAgentChecker(_Checker):
             and (is_formula(reward) or (isinstance(reward, Real) and math.isfinite(reward)))
             for player, reward in answer.items()
         ):
-            mend = f"return a dict with finite numbers for any of {listing(self.world.players)}"
-            self.fail("rewards", arguments, answer, mend)
+            fix = f"return a dict with finite numbers for any of {listing(self.world.players)}"
+            self.fail("rewards", arguments, answer, fix)
 
 
 def _some_choices(legal: dict[Any, Sequence[Any]]) -> Iterator[dict[Any, Any]]:

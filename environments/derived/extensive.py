@@ -135,9 +135,9 @@ class ExtensiveForm:
         if (info := known.get(history)) is None:
             info = known[history] = InformationSet(number, history, legal)
         if not legal or (legal != info.actions and set(legal) != set(info.actions)):
-            mend = "states that look the same to a player must allow it the same actions"
-            mend = mend if legal else "give at least one action, or make that state terminal"
-            raise WorldError(complaint(self.world, "legal", (state, player), legal, mend))
+            fix = "states that look the same to a player must allow it the same actions"
+            fix = fix if legal else "give at least one action, or make that state terminal"
+            raise WorldError(complaint(self.world, "legal", (state, player), legal, fix))
         return info
 
     def _arrive(self, after: Any, state: Any, chosen: Any, pasts: Any, scores: Any) -> TreeNode:
@@ -153,9 +153,9 @@ class ExtensiveForm:
             except (AttributeError, KeyError, TypeError):
                 scores = [math.nan]
             if not math.isfinite(sum(scores)):
-                mend = "it must return a dict from players to finite numbers"
+                fix = "it must return a dict from players to finite numbers"
                 call = state, chosen, after
-                raise WorldError(complaint(self.world, "rewards", call, rewards, mend))
+                raise WorldError(complaint(self.world, "rewards", call, rewards, fix))
         return self._round(after, pasts, tuple(scores))
 
     def _chance(self, result: Any, grow: Callable[..., TreeNode], *arguments: Any) -> TreeNode:

@@ -256,12 +256,12 @@ def as_floats(numbers: list[Any], source: str) -> "array[float]":
 
 
 def require_room(states: int, max_states: int, transitions: int, max_transitions: int) -> None:
-    mend = "use a method that samples"
+    fix = "use a method that samples"
     if states > max_states:
-        raise BudgetError("Listing the states", max_states, "states", "max_states", mend)
+        raise BudgetError("Listing the states", max_states, "states", "max_states", fix)
     if transitions > max_transitions:
         unit = "transitions"
-        raise BudgetError("Listing the states", max_transitions, unit, "max_transitions", mend)
+        raise BudgetError("Listing the states", max_transitions, unit, "max_transitions", fix)
 
 
 def confusable(

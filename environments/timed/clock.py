@@ -1,7 +1,7 @@
 """The SimPy clock of a timed world, and the processes that users add to it.
 
 A process is a generator function of `(run, rng)`. `run.env` is the SimPy environment, and `rng` is
-a stream of the process's own, so its luck does not depend on what the agents do.
+a stream of the process's own, so its events do not depend on what the agents do.
 """
 
 import itertools

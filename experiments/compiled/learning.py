@@ -66,7 +66,7 @@ class CompiledTraining:
         from peaslab.experiments.compiled.stand_ins import is_worth_compiling, training_loop
 
         if not is_worth_compiling(code, self.attributes, max_rows * STEPS_A_ROW):
-            raise NotExactError("This training is over sooner than its rule would be compiled.")
+            raise NotExactError("This training is too short to be worth compiling.")
         # The values at the step limit are needed too, to bootstrap from.
         depth = None if steps is None else steps + 1
         tables = steady_tables(world, depth=depth, max_states=max_rows, max_transitions=max_rows)

@@ -147,7 +147,7 @@ def score_of(chain: Chain, steps: int | None) -> Any:
     values = policy_values(chain.process.discounted(as_discount(discount)), steps)
     if np.isnan(values).any():
         raise NotExactError(
-            f"The score of {chain.mind.name} has no limit, because it may go on for ever both "
+            f"The score of {chain.mind.name} does not converge, because it may go on for ever both "
             "gaining and losing; give a step limit or a discount below 1."
         )
     return _from_start(chain, values)

@@ -86,7 +86,7 @@ def best_reflex(
                     raise BudgetError(work, max_tries, "tries", "max_tries")
                 offer(rules | {int(search.percept[state]): int(search.tables.action[choice])})
                 advance(1)
-    raise NotExactError("No reflex agent's score has a limit; give a step limit or a discount.")
+    raise NotExactError("No reflex agent's score converges; give a step limit or a discount.")
 
 
 class _Search:

@@ -77,7 +77,9 @@ class Assignment:
         seeds = tuple(self.seeds if isinstance(self.seeds, Iterable) else range(self.seeds))
         object.__setattr__(self, "seeds", seeds)
         if not list(map(episode_key, seeds)) or not self.steps:
-            raise InputError("An assignment needs a seed or more, and a limit of a step or more.")
+            raise InputError(
+                "An assignment needs at least one seed, and a step limit of 1 or more."
+            )
         for name in ("seconds", "megabytes"):
             if not (isinstance(limit := getattr(self, name), Real) and float(limit) > 0):
                 raise InputError(f"{name} must be a number above 0, not {brief(limit)}.")

@@ -123,7 +123,7 @@ def within(share: float, *, points: float, worlds: Names = ()) -> Criterion:
 
     A mean of scores would fail a perfect agent on an unlucky day. So each action is charged what
     it gives away against the best one. On average those charges add up to the gap to the optimum,
-    and for a perfect agent they are zero whatever its luck.
+    and for a perfect agent they are zero whatever the seed.
     """
     if not (isinstance(share, Real) and 0 <= share < 1):
         raise InputError(f"within takes a share, such as 0.02 for 2%, not {brief(share)}.")

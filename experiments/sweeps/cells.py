@@ -228,5 +228,5 @@ def _measure(name: str, metric: Callable[..., Any], episode: Any) -> float:
 
 def _explain(error: BaseException, cell: Cell) -> str:
     if isinstance(error, Hung):
-        return f"An episode was still running after {cell.timeout:g} s; mend it or raise timeout."
+        return f"An episode was still running after {cell.timeout:g} s; fix it or raise timeout."
     return str(error) if isinstance(error, PeaslabError) else f"{type(error).__name__}: {error}"

@@ -1,4 +1,4 @@
-"""Several agents in one world, on the same starts and the same luck."""
+"""Several agents in one world, on the same starts and random numbers."""
 
 from collections.abc import Callable
 from contextlib import suppress

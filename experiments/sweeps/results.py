@@ -50,7 +50,7 @@ class Results:
 
     @cached_property
     def differences(self) -> list[Record]:
-        """For each pair of agents, `agent`'s score less `other`'s, on the same luck."""
+        """For each pair of agents, `agent`'s score minus `other`'s, on the same episodes."""
         return [
             one[0].labels
             | {"other": other[0].labels["agent"]}

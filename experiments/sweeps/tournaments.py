@@ -1,4 +1,4 @@
-"""Round-robin tournaments: agents meet in every order of seats, on the same luck."""
+"""Round-robin tournaments: agents meet in every order of seats, with the same random seeds."""
 
 import itertools
 import math
@@ -81,7 +81,7 @@ class Tournament:
         seats = {s: s.index(agent) for s in self.scores if agent in s}
         mine = np.array([self.scores[s][seat] for s, seat in seats.items()])
         rival = np.array([np.delete(self.scores[s], seat, 0).max(0) for s, seat in seats.items()])
-        # Game n has the same luck in every seating, so the evidence is one mean for each n.
+        # Game n has the same seed in every seating, so the evidence is one mean for each n.
         tally = (int(games.sum()) for games in (mine > rival, mine == rival, mine < rival))
         found = interval(mine.mean(axis=0))
         found = allowing_for_unseen(found, mine.shape[1]) if self.chancy else found

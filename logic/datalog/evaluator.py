@@ -120,8 +120,8 @@ class Evaluator:
 
     def allow(self, rows: int) -> None:
         if self.size + rows > self.max_facts:
-            mend = "give the query more of its arguments"
-            raise BudgetError("Deriving facts", self.max_facts, "rows", "max_facts", mend)
+            fix = "give the query more of its arguments"
+            raise BudgetError("Deriving facts", self.max_facts, "rows", "max_facts", fix)
 
     def forget(self) -> None:
         for view in self.views.values():

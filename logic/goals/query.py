@@ -24,10 +24,10 @@ class OrderMatters(Exception):
 
 class Inquiry:
     def __init__(
-        self, max_steps: int = MAX_STEPS, *, mend: str = "", wants_all: bool = False
+        self, max_steps: int = MAX_STEPS, *, fix: str = "", wants_all: bool = False
     ) -> None:
         self.wants_all = wants_all  # if so, a goal with endlessly many answers cannot help
-        self.max_steps, self.steps, self.mend = max_steps, 0, mend
+        self.max_steps, self.steps, self.fix = max_steps, 0, fix
         self.may_reorder, self.reordered = False, False  # whether equalities may go first, and have
         self.snapshot = FactSnapshot()
         self.tables: dict[Any, Any] = {}
@@ -44,14 +44,14 @@ class Inquiry:
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self.max_steps:
-            mend = self.mend
+            fix = self.fix
             if self.billed > 0.9 * self.max_steps:  # it was still growing
-                mend = (
-                    f"see whether {self.suspect} recurses for ever, for want of a guard or a table"
+                fix = (
+                    f"see whether {self.suspect} recurses for ever without a base case or a table"
                     if self.suspect
                     else "ask for fewer answers, or put a bound on a goal that has endlessly many"
                 )
-            raise BudgetError("The query", self.max_steps, "steps", "max_steps", mend)
+            raise BudgetError("The query", self.max_steps, "steps", "max_steps", fix)
 
     def reach(self, measure: str, value: int, relation: Any = None) -> None:
         """Note how far something has come that an endless query would take beyond any bound."""

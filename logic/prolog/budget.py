@@ -49,7 +49,7 @@ class Budget:
         ranked = [procedure for procedure, _ in Counter(self.running).most_common()]
         for procedure in ranked:
             if procedure.database.is_recursive(procedure):
-                return f"see whether {procedure} recurses for ever, for want of a guard or a table"
+                return f"see whether {procedure} recurses for ever without a base case or a table"
         where = f" in {ranked[0]}" if ranked else ""
         return f"ask for fewer answers, or put a bound on a goal{where} that has endlessly many"
 

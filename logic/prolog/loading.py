@@ -148,8 +148,8 @@ class ProgramLoader:
         """Prolog would drop one file's clauses, or keep them apart in modules, and not mix them."""
         home, procedure = self.homes.setdefault(kind, file), self.database.procedure(*kind)
         if home != file and not procedure.dynamic:
-            mend = "rename one, or declare it dynamic to have both"
-            raise InputError(f"{procedure} is also defined in {home}; {mend}.", file=file)
+            fix = "rename one, or declare it dynamic to have both"
+            raise InputError(f"{procedure} is also defined in {home}; {fix}.", file=file)
 
     def _finish(self) -> None:
         self._add_held()

@@ -110,8 +110,8 @@ class ExactEncoder:
 
     def _afford(self, clauses: int) -> None:
         if clauses > self.max_clauses:
-            mend = "use a PropositionalKB, which names the parts of a formula"
-            raise BudgetError("The normal form", self.max_clauses, "clauses", "max_clauses", mend)
+            fix = "use a PropositionalKB, which names the parts of a formula"
+            raise BudgetError("The normal form", self.max_clauses, "clauses", "max_clauses", fix)
 
 
 class Encoder(ExactEncoder):

@@ -61,8 +61,8 @@ class Cnf:
         line, words = next(lines, (1, []))
         if not (header := _HEADER.fullmatch(" ".join(words))):
             found = brief(" ".join(words), 40) if words else "nothing"
-            mend = "save it as UTF-8" if "\0" in text[:100] else "start any comment with 'c '"
-            message = f"expected 'p cnf VARIABLES CLAUSES' but found {found}; add it, or {mend}."
+            fix = "save it as UTF-8" if "\0" in text[:100] else "start any comment with 'c '"
+            message = f"expected 'p cnf VARIABLES CLAUSES' but found {found}; add it, or {fix}."
             raise InputError(message, file=file, line=line)
         variables, promised = map(int, header.groups())
         if variables > MAX_VARIABLES:
@@ -117,7 +117,7 @@ class Cnf:
         return sat.models(range(1, (len(self.names) or self.variables) + 1), max_models)
 
     def conflict(self, *, max_conflicts: int = MAX_CONFLICTS) -> list[int]:
-        """The places in `clauses` of some that cannot all hold, none of which can be spared."""
+        """The places in `clauses` of some that cannot all hold, though any fewer can."""
         groups = [[clause] for clause in self.clauses]
         return Sat(max_conflicts, STRONG).conflict(groups, self.variables) or []
 

@@ -61,7 +61,7 @@ class Sat:
             self.add([[-literal for literal in model]])
 
     def conflict(self, groups: Sequence[Iterable[Clause]], top: int) -> list[int] | None:
-        """The places of some groups of clauses that cannot all hold, none of which can be spared.
+        """The places of some groups of clauses that cannot all hold, though any fewer can.
 
         None if they can all hold. No variable is above `top`. This uses the solver up.
         """

@@ -56,7 +56,9 @@ def fewest_colours(graph: Any, **options: Any) -> int:
     nodes, edges = _nodes_and_edges(graph)
     for a, b in edges:
         if a == b:
-            raise InputError(f"{brief(a)} is its own neighbour, so no colours will do; unlink it.")
+            raise InputError(
+                f"{brief(a)} is its own neighbour, so it cannot be coloured; remove that edge."
+            )
     number = {node: i for i, node in enumerate(nodes)}
     pairs = [(number[a], number[b]) for a, b in edges]
     colours = len(large_clique(pairs)) if pairs else min(len(nodes), 1)
@@ -104,7 +106,7 @@ def _read_dimacs(text: str, file: str | PathLike[str] | None) -> Graph:
     # Some published files count each edge twice and list it once, or the other way round.
     if listed < promised and 2 * listed != promised:
         raise InputError(
-            f"{promised} edges are promised but {listed} listed; is the file cut short?",
+            f"{promised} edges are declared but {listed} listed; check that the file is complete.",
             file=file,
             line=header,
         )

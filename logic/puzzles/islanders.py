@@ -77,7 +77,7 @@ def knights(
             elif i or re.search(r"\b(is|are|am)\b", text, re.I):  # else it is a title
                 raise InputError(UNCLEAR.format(brief(text)), file=file, line=line)
     if not said:
-        raise InputError("nobody says anything; write lines like 'A: B is a knave'.", file=file)
+        raise InputError("there are no statements; write lines like 'A: B is a knave'.", file=file)
     people = {str(person): person for person in island.people.values()}
     return Model(domain(people, ("knight", "knave")), said).solve(people, **options)
 

@@ -27,7 +27,7 @@ def sudoku(puzzle: str | Iterable[Iterable[int | None]], **options: Any) -> Solu
 
 
 def generate_sudoku(size: int = 9, *, givens: int = 0, seed: int = 0) -> Rows:
-    """A puzzle with one solution: a random full grid, less every digit that can be spared.
+    """A puzzle with one solution: a random full grid, without the digits that are not needed.
 
     Digits stop being taken out once only `givens` are left, which makes the puzzle easier.
     """

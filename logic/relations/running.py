@@ -46,10 +46,10 @@ def run(n: int | None, x: Any, *goals: GoalLike, max_steps: int = MAX_STEPS) -> 
     whole = lall(*goals)
     if _global_logic_variables:
         x, whole = _unmark(x, whole, _global_logic_variables)
-    mend = "ask for fewer answers, or table a relation that recurses for ever"
+    fix = "ask for fewer answers, or table a relation that recurses for ever"
 
     def solve(term: Any, parts: Iterable[GoalLike], n: int | None = None) -> Iterator[Any]:
-        return answers(Inquiry(max_steps, mend=mend, wants_all=n == 0), term, lall(*parts))
+        return answers(Inquiry(max_steps, fix=fix, wants_all=n == 0), term, lall(*parts))
 
     # An objective is about all the answers at once, so it is handed the rest of the question.
     parts = conjuncts(whole)

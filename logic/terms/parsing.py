@@ -113,9 +113,9 @@ class _Parser:
         kind, value, start, _ = token
         if kind == "variable":
             if applied:
-                mend = f"write {value[0].lower() + value[1:]}, or quote it"
+                fix = f"write {value[0].lower() + value[1:]}, or quote it"
                 raise Mistake(
-                    f"Expected a name but found {value}, which is a variable; {mend}.", start
+                    f"Expected a name but found {value}, which is a variable; {fix}.", start
                 )
             return var() if value == "_" else var(value)
         if kind == "string":
@@ -157,11 +157,11 @@ class _Parser:
             return Mistake(f"Expected {wanted} but found the end of the clause.", before)
         habit = "!=" if self.text.startswith("!=", start) else written
         if habit in _HABITS:
-            mend = f"; write {_HABITS[habit]} in place of {habit}"
+            fix = f"; write {_HABITS[habit]} in place of {habit}"
         elif "full stop" in wanted and "\n" in self.text[before:start]:
-            mend = "; the line above may lack its full stop"
+            fix = "; the line above may lack its full stop"
         elif kind == "name" and written in self.syntax.infix:
-            mend = "; add brackets to show which operator comes first"
+            fix = "; add brackets to show which operator comes first"
         else:
-            mend = "; put no space between a name and its (" if kind == "(" else ""
-        return Mistake(f"Expected {wanted} but found {brief(written, 30)}{mend}.", start)
+            fix = "; put no space between a name and its (" if kind == "(" else ""
+        return Mistake(f"Expected {wanted} but found {brief(written, 30)}{fix}.", start)

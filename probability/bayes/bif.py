@@ -269,7 +269,7 @@ class _Reader:
         return [[word.strip('"') for word in run] for run in runs]
 
     def names(self, words: list[str], count: int) -> list[str]:
-        """So many names, parted by commas, in which case they may have spaces, or by spaces."""
+        """So many names, separated by commas, in which case they may have spaces, or by spaces."""
         phrases = self.phrases(words)
         if len(phrases) == count > 0:
             return [" ".join(phrase) for phrase in phrases]

@@ -61,7 +61,9 @@ def _column(data: Any, name: str, states: tuple[Any, ...] | None) -> tuple[tuple
         states = tuple(column.cat.categories.tolist())
     elif states is None:
         if any(isinstance(value, float) and not value.is_integer() for value in values):
-            raise InputError(f"{name} holds measurements; put them in bins first, with pandas.cut.")
+            raise InputError(
+                f"{name} holds continuous values; put them in bins first, with pandas.cut."
+            )
         states = tuple(sorted(values, key=order_key))
     exact = {state: place for place, state in enumerate(states)}
     lacks = f"In the data, {name} has no state"

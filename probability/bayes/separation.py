@@ -31,7 +31,7 @@ class Separation:
 
 def separation(nodes: Nodes, these: list[str], those: list[str], seen: list[str]) -> Separation:
     if twice := [name for name in these if name in those] + [n for n in these + those if n in seen]:
-        raise InputError(f"{twice[0]} is named twice; each variable has one part in the question.")
+        raise InputError(f"{twice[0]} is named twice; name each variable only once.")
     given = f"Given {listing(seen, str)}" if seen else "With nothing observed"
     path = open_path(nodes, these, set(those), set(seen))
     if path is None:

@@ -201,7 +201,9 @@ def gibbs_sampling(
     """Redraw each hidden variable given its Markov blanket, `samples` times over, and count."""
     asked, evidence = _question(net, variable, given, samples)
     if zeros := [name for name, node in net.nodes.items() if not node.table.all()]:
-        raise InputError(f"The zeros in the table of {zeros[0]} may trap the chain; use weighting.")
+        raise InputError(
+            f"The zeros in the table of {zeros[0]} may trap Gibbs sampling; use weighting."
+        )
     random, children, counts = Stream(episode_key(seed)), children_of(net.nodes), Counter[Any]()
     event, _ = weighted_sample(net, evidence, random)
     for _ in range(samples):

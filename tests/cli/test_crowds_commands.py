@@ -85,5 +85,5 @@ def test_run_takes_each_kind_of_world(peaslab, world, agent):
 
 
 def test_mistakes_get_one_line(peaslab):
-    assert "no seats" in peaslab("play", "vacuum").err
+    assert "not a world for several players" in peaslab("play", "vacuum").err
     assert "no player 'Z'" in peaslab("play", "tictactoe", "--seat", "Z").err

@@ -129,7 +129,7 @@ class NeuralNetwork:
             layer, kind = self.layers[i], self.layers[i].activation
             if kind.slope is None:
                 raise InputError(
-                    "A step has no slope to follow, so backpropagation cannot train it; "
+                    "The step function has no gradient, so backpropagation cannot train it; "
                     "use sigmoid, or a Perceptron."
                 )
             delta = error * kind.slope(sums[i], outputs[i + 1], layer.parameter)

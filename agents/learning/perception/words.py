@@ -88,7 +88,7 @@ class BagOfWords:
     def fit_transform(self, sentences: Sequence[str], labels: Any = None) -> Any:
         """`fit` and then `transform`, in one pass."""
         if not any(map(self.words, sentences)):
-            raise InputError("No sentence has a word that counts; check the text and stop_words.")
+            raise InputError("No sentence has a usable word; check the text and stop_words.")
         text = _sklearn()
         # Each kind of term is scaled by itself, or the many pieces would drown the few words.
         cuts: list[Any] = [partial(self._phrases, length=n + 1) for n in range(self.ngrams)]

@@ -56,7 +56,7 @@ def advise(
     def always(action: Any) -> Policy:
         return partial(repeat, sampler, action, depth)
 
-    def score(action: Any) -> float:  # all the actions meet the same luck
+    def score(action: Any) -> float:  # all the actions get the same random numbers
         return fmean(always(action)(place, Random(i)) for i, place in enumerate(few))
 
     def search(estimate: Estimate) -> tuple[GainTree, dict[Any, float]]:

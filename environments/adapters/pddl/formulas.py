@@ -51,10 +51,10 @@ def unsupported(where: Piece, feature: str) -> InputError:
     return mistake(where, f"{shown(where)} needs {feature}, which peaslab does not support.")
 
 
-def unknown(where: Piece, what: str, name: str, known: Collection[str], mend: str) -> InputError:
+def unknown(where: Piece, what: str, name: str, known: Collection[str], fix: str) -> InputError:
     if name in _FEATURE_OF:
         return unsupported(where, _FEATURE_OF[name])
-    return mistake(where, f"there is no {what} {name[:60]}{suggest(name, known)}; {mend}.")
+    return mistake(where, f"there is no {what} {name[:60]}{suggest(name, known)}; {fix}.")
 
 
 def number(piece: Piece) -> Fraction:
@@ -117,8 +117,8 @@ class Declarations:
         if name not in scope and name not in self.objects:
             if f"?{name}" in scope:
                 raise mistake(term, f"there is no object {name}; for the variable, write ?{name}.")
-            mend = "declare it in the problem's :objects or the domain's :constants"
-            raise unknown(term, "object", name, self.objects, mend)
+            fix = "declare it in the problem's :objects or the domain's :constants"
+            raise unknown(term, "object", name, self.objects, fix)
         return scope.get(name, name)
 
     def _quantifier(self, form: Form, scope: Scope) -> tuple[Variables, Scope]:

@@ -86,11 +86,11 @@ def literals(written: Conjunction, where: str, tests: bool = True) -> tuple[Fact
                 or not all(re.fullmatch(_NAME, a) for a in args)
                 or (match[3] and not tests)
             ):
-                mend = "write facts like At(p, a) & ~Broken(p)"
+                fix = "write facts like At(p, a) & ~Broken(p)"
                 if re.search(r"[|∨]|\sor\s", text):
-                    mend = "these schemas have no 'or', so write an action for each case, or PDDL"
+                    fix = "these schemas have no 'or', so write an action for each case, or PDDL"
                 raise InputError(
-                    f"In {where}, {brief(text[place:].strip())} cannot be read; {mend}."
+                    f"In {where}, {brief(text[place:].strip())} cannot be read; {fix}."
                 )
             positive, place = bool(match[1]) == (match[3] in ("!=", "≠")), match.end()
             terms = (match[2], match[4]) if match[3] else tuple(args)

@@ -77,8 +77,8 @@ def definitions(text: str, file: str = "") -> dict[str, Form]:
 
 def definition(kind: str, found: dict[str, Form], file: str = "") -> Form:
     if kind not in found:
-        mend = "give the domain first, and then the problem" if found else "it is empty"
-        raise InputError(f"there is no (define ({kind} ...) ...) here; {mend}.", file=file)
+        fix = "give the domain first, and then the problem" if found else "it is empty"
+        raise InputError(f"there is no (define ({kind} ...) ...) here; {fix}.", file=file)
     return found[kind]
 
 

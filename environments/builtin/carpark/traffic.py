@@ -173,7 +173,7 @@ class Traffic(ManyAgentSimulator):
         del self.sights[car.number]
 
     def _arrivals(self, rng: Stream) -> Activity:
-        """All of a car's luck is drawn here, so every kind of driver meets the same cars."""
+        """A car's random numbers are all drawn here, so every kind of driver gets the same cars."""
         park, env = self.park, self.env
         peak, names, shares = max(park.arrivals), list(park.shares), list(park.shares.values())
         while peak:

@@ -81,7 +81,7 @@ class SlidingPuzzle(Environment):
 
     def hopeless(self, state: Board) -> bool | str:
         return self._parity(state) != self._parity(self.target) and (
-            "its parity is wrong, as it is for half of all boards; swap any two tiles to mend it"
+            "its parity is wrong, as it is for half of all boards; swap any two tiles to fix it"
         )
 
     def all_goals(self) -> Sequence[Board]:

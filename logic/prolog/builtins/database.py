@@ -76,8 +76,8 @@ def _check_not_fixed(name: str, arity: int) -> None:
     if (name, arity) in FIXED or (name, arity) == ("=>", 2):
         mends = {",": "end each fact with a full stop", "=>": "write the rule with :- and a cut"}
         shown = Procedure(name, arity)
-        mend = mends.get(name, "choose another name")
-        message = f"{shown} is built in, so it cannot be defined; {mend}."
+        fix = mends.get(name, "choose another name")
+        message = f"{shown} is built in, so it cannot be defined; {fix}."
         raise forbidden("modify", "static_procedure", shown.indicator, message)
 
 
@@ -90,8 +90,8 @@ def _changeable(m: Machine, head: Any, create: bool = True) -> Procedure | None:
     _check_not_fixed(*kind)
     if database.defines(*kind) or kind in BUILTINS:
         shown = Procedure(*kind)
-        mend = "choose another name" if kind in BUILTINS else f"declare `:- dynamic {shown}.` first"
-        message = f"Rules may not change {shown}; {mend}."
+        fix = "choose another name" if kind in BUILTINS else f"declare `:- dynamic {shown}.` first"
+        message = f"Rules may not change {shown}; {fix}."
         raise forbidden("modify", "static_procedure", shown.indicator, message)
     return declare_dynamic(database, *kind) if create else None
 

@@ -260,7 +260,7 @@ def impure_agents():
         (lambda percept: "Suck" if rng.random() < 2 else "Left", "generator of its own"),
         (lambda percept: "Suck" if own.random() < 2 else "Left", "generator of its own"),
         (lambda p: "Suck" if p.dirty or p.location == "A" else seen.append(p) or "Left", "hidden"),
-        (lambda p: random.Random().choice(["Suck", "Suck", "Left"]), "answered one question"),
+        (lambda p: random.Random().choice(["Suck", "Suck", "Left"]), "For the same input"),
         (flipping, "hidden state"),
         (ModelBasedAgent(None, noting, lambda memory: "Suck"), "hidden state"),
         (ModelBasedAgent([], lambda m, a, p: m, lambda memory: "Suck"), "not hashable"),
@@ -270,7 +270,7 @@ def impure_agents():
 
 
 @pytest.mark.parametrize(("agent", "words"), impure_agents())
-def test_an_impure_agent_is_refused_with_the_mend(agent, words):
+def test_an_impure_agent_is_refused_with_the_fix(agent, words):
     before = random.getstate()
     with pytest.raises(NotExactError, match=f"{words}.*simulate or compare"):
         evaluate(VacuumWorld(), agent, 10)

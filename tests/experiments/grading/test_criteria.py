@@ -221,7 +221,7 @@ def test_two_submissions_from_one_student_are_refused(tmp_path):
         (lambda: within(2, points=1), "0.02 for 2%"),
         (lambda: finishes(points=-1), "points must be"),
         (lambda: Assignment("A", GridWorld(), []), "criteria must be a list"),
-        (lambda: Assignment("A", GridWorld(), [finishes(points=1)], seeds=0), "a seed or more"),
+        (lambda: Assignment("A", GridWorld(), [finishes(points=1)], seeds=0), "at least one seed"),
         (lambda: Assignment("A", GridWorld(), [finishes(points=1)], seeds=2.5), "seeds must be"),
         (lambda: Assignment("A", "grid", [finishes(points=1)]).cases(), "'grid' is not a world"),
         (lambda: Assignment("A", GridWorld, [finishes(points=1)]).cases(), "is a class"),

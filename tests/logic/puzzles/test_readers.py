@@ -104,7 +104,7 @@ def test_forms_of_a_graph():
         (COL + "e 1 5", "line 6: there is no node 5"),
         (COL + "e 1", "line 6: expected 'e NODE NODE'"),
         (COL + "p edge 2 0", "line 6: expected 'e NODE NODE'"),
-        (COL[:-6], "line 2: 3 edges are promised but 2 listed"),
+        (COL[:-6], "line 2: 3 edges are declared but 2 listed"),
         ("e 1 2", "line 1: an edge comes before"),
         ("p edge 99999999999 0", "line 1: a graph has at most"),
         ("a: b\nb c", "line 2: expected a region and its neighbours"),
