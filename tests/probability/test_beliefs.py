@@ -65,7 +65,7 @@ def test_the_order_does_not_depend_on_hashing():
 
 @pytest.mark.parametrize("weights", [{}, {"a": 0}, {"a": 2, "b": -1}, {"a": float("nan")}])
 def test_weights_that_are_no_belief_are_refused(weights):
-    with pytest.raises(InputError, match="weights from 0 up"):
+    with pytest.raises(InputError, match="weights of 0 or more"):
         Belief(weights)
 
 

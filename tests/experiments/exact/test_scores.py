@@ -199,7 +199,7 @@ def test_an_agent_that_never_ends_has_an_infinite_score_or_none():
     assert evaluate(GridWorld(slip=0, step=0), lambda percept: "west").score == 0
     both = VacuumWorld().with_performance(lambda state: 1 if state.location == "A" else -1)
     for agent in (lambda percept: "NoOp", reflex_vacuum()):
-        with pytest.raises(NotExactError, match="no limit"):
+        with pytest.raises(NotExactError, match="does not converge"):
             evaluate(both, agent)
 
 
