@@ -10,7 +10,7 @@ from math import inf, log, sqrt
 from random import Random
 from typing import Any
 
-from peaslab.agents.pomdp.sampling import Place, Sampler
+from peaslab.agents.pomdp.sampling import KnownState, Sampler
 from peaslab.common import InputError, brief
 from peaslab.common.checks import require_counts, require_not_negative, require_sizes
 from peaslab.environments.core.contract import Environment, require_rules
@@ -79,7 +79,7 @@ def pomcp(
         if not place.legal:
             raise InputError(f"The episode is over in {brief(place.state)}; leave that state out.")
 
-    def simulate(node: History, place: Place, left: int) -> float:
+    def simulate(node: History, place: KnownState, left: int) -> float:
         i = node.choose(node.spread if exploration is None else exploration)
         after, value, _ = sampler.step(place, node.actions[i], rng)
         if after.legal and left > 1:
@@ -93,7 +93,7 @@ def pomcp(
         node.record(i, value)
         return value
 
-    def rollout(place: Place, left: int) -> float:
+    def rollout(place: KnownState, left: int) -> float:
         total, weight, step, random = 0.0, 1.0, sampler.step, rng.random
         while left and (legal := place.legal):
             place, reward, _ = step(place, legal[int(random() * len(legal))], rng)

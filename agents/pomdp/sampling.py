@@ -17,7 +17,7 @@ MOST_PLACES = 100_000  # then they are forgotten, so memory stays bounded
 STREAM = Stream()  # only its key is read
 
 
-class Place:
+class KnownState:
     """A state, with the legal actions, which are none if it is terminal, and the answers so far."""
 
     __slots__ = ("legal", "moves", "percepts", "state")
@@ -33,7 +33,7 @@ class Sampler:
 
     def __init__(self, world: Environment) -> None:
         self.world, self.sense, self.by_action = world, sensor(world), world.percept_takes_action
-        self.places: dict[Any, Place] = {}
+        self.places: dict[Any, KnownState] = {}
         self.steps = self.gambles = 0  # drawn so far, and how many of them were not certain
         self.luckiest, self.unluckiest = -inf, inf  # of the rewards of those
 
@@ -41,7 +41,7 @@ class Sampler:
         if len(self.places) > MOST_PLACES:
             self.places.clear()
 
-    def place(self, state: Any) -> Place:
+    def place(self, state: Any) -> KnownState:
         try:
             place = self.places.get(state)
         except TypeError:
@@ -50,10 +50,10 @@ class Sampler:
             world = self.world
             require_state(state, f"{name_of(world)}.transition")
             legal = () if world.terminal(state) else world.legal(state) or no_actions(world, state)
-            place = self.places[state] = Place(state, tuple(legal))
+            place = self.places[state] = KnownState(state, tuple(legal))
         return place
 
-    def step(self, place: Place, action: Any, rng: Random) -> tuple[Place, float, bool]:
+    def step(self, place: KnownState, action: Any, rng: Random) -> tuple[KnownState, float, bool]:
         """The next place, the reward, and whether they were certain."""
         self.steps += 1
         if (known := place.moves.get(action)) is None:
@@ -70,12 +70,12 @@ class Sampler:
         self.gambles += 1
         return row[2], row[3], False
 
-    def starts(self) -> Callable[[Random], Place]:
+    def starts(self) -> Callable[[Random], KnownState]:
         """A function that draws the first place of an episode."""
         rows = self._rows(self.world.start())
         return lambda rng: self.place(_draw(rows, rng)[1])
 
-    def percept(self, place: Place, action: Any, rng: Random) -> Any:
+    def percept(self, place: KnownState, action: Any, rng: Random) -> Any:
         """A percept of a place that an action has led to, in a form that can be hashed."""
         action = action if self.by_action else None
         if (known := place.percepts.get(action)) is None:

@@ -20,7 +20,7 @@ from peaslab.environments.derived.walks import reachable
 MAX_NODES = 500_000
 
 
-class Branch(NamedTuple):
+class ContingentStep(NamedTuple):
     """One step of a contingent plan: its number, its action, and the states that may follow."""
 
     number: int
@@ -35,7 +35,7 @@ class ContingentPlan:
     `cost` is that of the worst case, which is infinite if the plan is `cyclic`.
     """
 
-    steps: Mapping[Any, Branch] = field(repr=False, hash=False)
+    steps: Mapping[Any, ContingentStep] = field(repr=False, hash=False)
     starts: tuple[Any, ...] = field(repr=False, hash=False)
     cost: float
     cyclic: bool
@@ -131,7 +131,7 @@ def and_or_search(
     worst = and_or.without_loops(used, [state for state in met if state not in used])[1]
     cost = max(worst.get(state, math.inf) for state in starts)
     steps = {
-        state: Branch(n, chosen[0][0], _outcomes(chosen))
+        state: ContingentStep(n, chosen[0][0], _outcomes(chosen))
         for n, (state, chosen) in enumerate(used.items(), start=1)
     }
     if isinstance(rules, Sensing) and len(worst) < len(met):
@@ -178,7 +178,9 @@ def _by_listing(starts: Sequence[Any], is_goal: Any, choices: Any, cyclic: bool)
     return policy
 
 
-def _require_way_out(rules: Sensing, steps: Mapping[Any, Branch], met: Sequence[Any]) -> None:
+def _require_way_out(
+    rules: Sensing, steps: Mapping[Any, ContingentStep], met: Sequence[Any]
+) -> None:
     """Trying again helps only if the way out of a loop is open to each state that may be true."""
     earlier = defaultdict(list)
     for possible, step in steps.items():

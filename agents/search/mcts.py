@@ -34,7 +34,7 @@ class Playouts:
         return f"mean utility in playouts: {', '.join(shown)}"
 
 
-class Node:
+class PlayoutNode:
     """A position, and for each of its moves the playouts that took it and what they earned."""
 
     def __init__(self, game: Game, state: Any, rng: random.Random) -> None:
@@ -42,7 +42,7 @@ class Node:
         self.untried = sorted(moves_in(game, state), key=lambda _: rng.random())
         self.visits: dict[Any, int] = {}
         self.totals: dict[Any, float] = {}
-        self.children: dict[tuple[Any, Any], Node] = {}  # by move and outcome
+        self.children: dict[tuple[Any, Any], PlayoutNode] = {}  # by move and outcome
 
     def select(self, exploration: float) -> Any:
         """An untried move, or else the one with the highest upper confidence bound."""
@@ -69,7 +69,7 @@ def mcts(
     require_not_negative(exploration=exploration)
     dice = Stream(episode_key(seed), AGENT)
     rng = random.Random(dice.key)  # playouts draw at every move, and this one is written in C
-    root = Node(game, state, rng)
+    root = PlayoutNode(game, state, rng)
 
     for _ in range(playouts):
         node, here, path = root, state, []
@@ -80,7 +80,7 @@ def mcts(
             if game.terminal(here):
                 break
             if (move, here) not in node.children:
-                node.children[move, here] = Node(game, here, rng)
+                node.children[move, here] = PlayoutNode(game, here, rng)
                 here = _play_out(game, here, rng, dice)
                 break
             node = node.children[move, here]

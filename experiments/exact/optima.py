@@ -1,17 +1,16 @@
 """The best score that a world allows, an agent that gets it, and how far another falls short."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from math import inf
 from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from peaslab.agents.core.contract import PureAgent
 from peaslab.agents.isolation.purity import steady_tables
 from peaslab.agents.isolation.twins import tells_apart
 from peaslab.agents.mdp import RewardLoopError, Solution, solve
@@ -19,25 +18,22 @@ from peaslab.agents.mdp.average import AverageSolution, require_no_limit
 from peaslab.agents.mdp.tuned.bellman import TOLERANCE
 from peaslab.agents.planning.rewards import LearnsFromRewards
 from peaslab.agents.planning.solvers.choosing import worth_listing
-from peaslab.agents.planning.solvers.contract import Utilities
 from peaslab.agents.pomdp.solution import BoundedSolution, lasting_agent
 from peaslab.agents.pomdp.tuned.search import met
-from peaslab.common import AgentError, BudgetError, NotExactError, brief
+from peaslab.common import BudgetError, NotExactError
 from peaslab.common.arrays import repeated
 from peaslab.common.checks import require_counts, require_positive, require_steps
-from peaslab.common.plain import hashable
-from peaslab.environments.core.contract import Environment, defines, require_rules, sensor
+from peaslab.environments.core.contract import Environment, defines, require_rules
 from peaslab.environments.derived.beliefs import BeliefWorld
 from peaslab.environments.derived.tables import (
     MAX_STATES,
     MAX_TRANSITIONS,
     Tables,
-    confusable,
     observable,
 )
 from peaslab.environments.derived.visible_rewards import VisibleRewards
 from peaslab.experiments.exact.evaluating import evaluate, shown, within
-from peaslab.probability.distributions import outcomes
+from peaslab.experiments.exact.optimal_agent import OptimalAgent, is_traceable
 
 MAX_WORK = 1_000_000  # outcomes weighed in listing the beliefs
 NARROWING = 6  # work of the point-based solver, for each unit of max_work
@@ -200,7 +196,7 @@ def optimum_of(
         agent = OptimalAgent(solution, seen)
         return Optimum(solution.score, solution.score, agent, steps, tables, average)
 
-    if (seen := observable(tables)) or _traceable(tables):
+    if (seen := observable(tables)) or is_traceable(tables):
         return exactly(tables, seen)
     work, deadline = float(NARROWING * max_work), inf
     if seconds is not None:
@@ -295,107 +291,6 @@ def exact_if_cheap(
     best = attempt(optimum, max_work=5 * budget) if scores else None
     regrets = {name: best.shortfall(scores[name]) for name in scores if best and best.agent}
     return {name: Exact(scores.get(name), regrets.get(name)) for name in agents}
-
-
-class OptimalAgent(PureAgent):
-    """Follows a solution. Its memory is the state, or its belief, and the steps left.
-
-    It keeps its policy in any world, so it can be tried in one that it was not made for.
-    """
-
-    name = "optimal"
-
-    def __init__(self, solution: Solution, sees_state: bool) -> None:
-        self.solution, self.sees_state = solution, sees_state
-        self.sources = _Sources(solution.tables)
-
-    def first_memory(self, world: Any, steps: int | None) -> Any:
-        return None, steps
-
-    def remember(self, memory: Any, last_action: Any, percept: Any) -> Any:
-        solution, (known, left) = self.solution, memory
-        if solution.settled == 0:
-            left = None
-        elif known is not None and left is not None:
-            left -= 1
-        known = self._update(known, last_action, percept)
-        if known not in solution or not solution.process.live[solution.tables.index[known]]:
-            raise AgentError(
-                f"The optimal agent did not plan for the percept {brief(percept)} here; "
-                "call optimum with the world, steps and start that it is to run with."
-            )
-        return solution.tables.states[solution.tables.index[known]], left
-
-    def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
-        known, left = memory
-        left = left and min(left, self.solution.steps or left)
-        reason = Utilities("the optimum", partial(self.solution.q_values, known, left))
-        return self.solution.action(known, left), reason
-
-    @property
-    def belief(self) -> Any:
-        return None if self.sees_state or self.memory is None else self.memory[0]
-
-    def _update(self, known: Any, action: Any, percept: Any) -> Any:
-        tables = self.solution.tables
-        world = tables.world
-        if isinstance(world, BeliefWorld):
-            return world.tracker.update(known, action, percept)
-        if self.sees_state:
-            return self.sources.state_of(action, percept) if defines(world, "percept") else percept
-        first = (tables.states[number] for number in tables.start)
-        possible = first if known is None else _support(world.transition(known, action))
-        alive = [state for state in dict.fromkeys(possible) if not world.terminal(state)]
-        if len(alive) == 1:
-            return alive[0]
-        return next(
-            (state for state in alive if hashable(percept) in _percepts(world, state, action)), None
-        )
-
-
-class _Sources:
-    """The state that each percept comes from."""
-
-    __shared__ = True
-
-    def __init__(self, tables: Tables) -> None:
-        self.tables, self.by_action = tables, tables.world.percept_takes_action
-
-    def state_of(self, action: Any, percept: Any) -> Any:
-        return self.table.get((action if self.by_action else None, hashable(percept)))
-
-    @cached_property
-    def table(self) -> dict[Any, Any]:
-        world, sense = self.tables.world, sensor(self.tables.world)
-        return {
-            (action, hashable(percept)): state
-            for state, action in self.tables.arrivals()
-            if not world.terminal(state)
-            for percept in _support(sense(state, action))
-        }
-
-
-def _traceable(tables: Tables) -> bool:
-    """Whether the percept always tells which outcome came, so the state is never in doubt."""
-    chancy = np.flatnonzero(np.diff(tables.first_outcome) > 1)
-
-    def told_apart(numbers: Any, action: Any) -> bool:
-        return confusable(tables.world, [(tables.states[n], action) for n in numbers]) is None
-
-    try:
-        afters = (tables.next_state[tables.outcomes(choice)] for choice in chancy)
-        actions = (tables.world.actions[number] for number in tables.action[chancy])
-        return told_apart(tables.start, None) and all(map(told_apart, afters, actions))
-    except NotExactError:
-        return False
-
-
-def _support(result: Any) -> list[Any]:
-    return [value for value, _ in outcomes(result)]
-
-
-def _percepts(world: Environment, state: Any, action: Any) -> list[Any]:
-    return list(map(hashable, _support(sensor(world)(state, action))))
 
 
 def _begun(world: Environment, start: Any) -> Environment:

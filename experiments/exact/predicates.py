@@ -13,7 +13,7 @@ from peaslab.environments.core.peas import field_names
 def as_predicate(question: Any, knowledge: Any = None) -> Callable[[Any], bool]:
     """A test of a state, from a function that gives a truth value or a goal, or from a query."""
     if isinstance(question, str):
-        return cache(_Query(question, knowledge))
+        return cache(_StateQuery(question, knowledge))
     if not callable(question) or not takes(question, 1):
         raise InputError(
             f"{brief(question)} is not a predicate; give a function of the state, or a query."
@@ -34,7 +34,7 @@ def as_predicate(question: Any, knowledge: Any = None) -> Callable[[Any], bool]:
     return test
 
 
-class _Query:
+class _StateQuery:
     """Asks a query where `state(S)` holds, and `field(Value)` for each of the state's fields.
 
     A field that is a set gives a fact for each member.

@@ -17,7 +17,8 @@ from peaslab.environments.core.contract import Environment, defines, sensor
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.tables import observable
 from peaslab.experiments.exact.certainty import sure_agent, sure_policy
-from peaslab.experiments.exact.optima import OptimalAgent, Optimum
+from peaslab.experiments.exact.optima import Optimum
+from peaslab.experiments.exact.optimal_agent import OptimalAgent
 from peaslab.probability.distributions import Distribution, outcomes
 
 Test = Callable[[Any], bool]

@@ -2,6 +2,6 @@
 
 from peaslab.logic.datalog.demand import is_transitive
 from peaslab.logic.datalog.evaluator import Evaluator
-from peaslab.logic.datalog.rules import Rule
+from peaslab.logic.datalog.rules import DatalogRule
 
-__all__ = ["Evaluator", "Rule", "is_transitive"]
+__all__ = ["DatalogRule", "Evaluator", "is_transitive"]

@@ -11,16 +11,24 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from peaslab.logic.datalog.rules import Atom, Literal, Rule, binds, mentions, ordered, variables
+from peaslab.logic.datalog.rules import (
+    Atom,
+    DatalogRule,
+    Literal,
+    binds,
+    mentions,
+    ordered,
+    variables,
+)
 from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.goals.store import Columns, others
 from peaslab.logic.terms.terms import isvar, vars
 
-Group = Mapping[Any, Sequence[Rule]]  # predicates that are defined through each other
+Group = Mapping[Any, Sequence[DatalogRule]]  # predicates that are defined through each other
 
 
 class Rewritten(NamedTuple):
-    rules: list[Rule]
+    rules: list[DatalogRule]
     seeds: Derived
     answers: Derived
 
@@ -43,11 +51,11 @@ def _pick(args: Sequence[Any], columns: Columns) -> tuple[Any, ...]:
     return tuple(args[column] for column in columns)
 
 
-def _calls(rule: Rule, group: Group) -> list[Atom]:
+def _calls(rule: DatalogRule, group: Group) -> list[Atom]:
     return [atom for atom in rule.body if isinstance(atom, Atom) and atom.source in group]
 
 
-def _passes_through(rule: Rule, call: Atom, columns: Columns) -> bool:
+def _passes_through(rule: DatalogRule, call: Atom, columns: Columns) -> bool:
     """Whether these columns go from a call to the head unchanged, and play no other part."""
     uses = Counter(v for literal in (rule.head, *rule.body) for v in mentions(literal))
     pairs = zip(_pick(rule.head.args, columns), _pick(call.args, columns), strict=True)
@@ -74,7 +82,9 @@ def _whole(group: Group, predicate: Any) -> Rewritten:
         return literal._replace(source=tables[literal.source]) if is_local else literal
 
     rewritten = [
-        Rule(local(r.head), (*([] if _calls(r, group) else [Atom(seeds, ())]), *map(local, r.body)))
+        DatalogRule(
+            local(r.head), (*([] if _calls(r, group) else [Atom(seeds, ())]), *map(local, r.body))
+        )
         for rules in group.values()
         for r in rules
     ]
@@ -94,7 +104,7 @@ def _magic(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewrit
 
     seeds, names = _table(len(columns)), tuple(vars(len(columns)))
     first_calls, first_answers = tables_for(predicate, arity, columns)
-    rules = [Rule(Atom(first_calls, names), (Atom(seeds, names),))]
+    rules = [DatalogRule(Atom(first_calls, names), (Atom(seeds, names),))]
     while todo:
         member, given = todo.pop()
         calls, answers = tables[member, given]
@@ -108,11 +118,11 @@ def _magic(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewrit
                     if not bound:
                         return None
                     inner_calls, inner_answers = tables_for(literal.source, len(args), bound)
-                    rules.append(Rule(Atom(inner_calls, _pick(args, bound)), tuple(body)))
+                    rules.append(DatalogRule(Atom(inner_calls, _pick(args, bound)), tuple(body)))
                     literal = Atom(inner_answers, args)
                 body.append(literal)
                 known.update(binds(literal))
-            rules.append(Rule(Atom(answers, rule.head.args), tuple(body)))
+            rules.append(DatalogRule(Atom(answers, rule.head.args), tuple(body)))
     return Rewritten(rules, seeds, first_answers)
 
 
@@ -132,19 +142,19 @@ def factored(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewr
         mine = dict(zip(columns, seed, strict=True))
         return Atom(answers, tuple(mine.get(i, arg) for i, arg in enumerate(atom.args)))
 
-    rules = [Rule(Atom(reached, seed + seed), (Atom(seeds, seed),))]
+    rules = [DatalogRule(Atom(reached, seed + seed), (Atom(seeds, seed),))]
     for rule in group[predicate]:
         calls = _calls(rule, group)
         rest = tuple(literal for literal in rule.body if all(literal is not c for c in calls))
         if not calls:
-            rules.append(Rule(answer(rule.head), (call(rule.head), *rest)))
+            rules.append(DatalogRule(answer(rule.head), (call(rule.head), *rest)))
         elif len(calls) > 1:
             return None
         elif _passes_through(rule, calls[0], columns):
             body = tuple(answer(calls[0]) if each is calls[0] else each for each in rule.body)
-            rules.append(Rule(answer(rule.head), body))
+            rules.append(DatalogRule(answer(rule.head), body))
         elif _passes_through(rule, calls[0], free) and _leads_to(call(rule.head), rest, calls[0]):
-            rules.append(Rule(call(calls[0]), (call(rule.head), *rest)))
+            rules.append(DatalogRule(call(calls[0]), (call(rule.head), *rest)))
         else:
             return None
     return Rewritten(rules, seeds, answers)
@@ -159,7 +169,7 @@ def _leads_to(start: Atom, rest: tuple[Literal, ...], call: Atom) -> bool:
     return len(order) == len(rest) and len(missing) == free and all(type(x) is Atom for x in rest)
 
 
-def linear(rules: Sequence[Rule], predicate: Any) -> Sequence[Rule]:
+def linear(rules: Sequence[DatalogRule], predicate: Any) -> Sequence[DatalogRule]:
     """If the only recursion is p(X, Z) :- p(X, Y), p(Y, Z), take one step at a time instead."""
     group = {predicate: rules}
     steps = [rule for rule in rules if not _calls(rule, group)]
@@ -169,7 +179,7 @@ def linear(rules: Sequence[Rule], predicate: Any) -> Sequence[Rule]:
         return rules
     (end,) = vars(1)
     longer = [
-        Rule(
+        DatalogRule(
             Atom(predicate, (r.head.args[0], end)),
             (*r.body, Atom(predicate, (r.head.args[1], end))),
         )
@@ -178,7 +188,7 @@ def linear(rules: Sequence[Rule], predicate: Any) -> Sequence[Rule]:
     return steps + longer
 
 
-def is_transitive(rule: Rule) -> bool:
+def is_transitive(rule: DatalogRule) -> bool:
     atoms = [a for a in rule.body if isinstance(a, Atom) and a.source == rule.head.source]
     if len(atoms) != 2 or len(rule.body) != 2 or len(rule.head.args) != 2:
         return False

@@ -5,7 +5,7 @@ from typing import Any
 
 from peaslab.common import BudgetError
 from peaslab.logic.datalog import demand
-from peaslab.logic.datalog.rules import Atom, Rule
+from peaslab.logic.datalog.rules import Atom, DatalogRule
 from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.datalog.views import View
 from peaslab.logic.goals.store import Columns, Facts, Row, in_order, picker
@@ -28,7 +28,7 @@ class Evaluator:
         self.version = 0  # goes up whenever a fact changes
         self.size, self.max_facts = 0, MAX_FACTS
 
-    def define(self, group: Mapping[Any, Sequence[Facts | list[Rule]]]) -> None:
+    def define(self, group: Mapping[Any, Sequence[Facts | list[DatalogRule]]]) -> None:
         """Add predicates that are defined through each other, after all those that they call."""
         rules = {}
         for predicate, parts in group.items():
@@ -38,16 +38,16 @@ class Evaluator:
         linear = {p: demand.linear(rules[p], p) for p in group} if len(group) == 1 else rules
         self.groups |= dict.fromkeys(group, linear)
 
-    def _rules(self, predicate: Any, part: Facts | list[Rule]) -> list[Rule]:
+    def _rules(self, predicate: Any, part: Facts | list[DatalogRule]) -> list[DatalogRule]:
         if isinstance(part, Facts):
             names = tuple(vars(part.arity))
-            return [Rule(Atom(predicate, names), (Atom(part, names),))]
+            return [DatalogRule(Atom(predicate, names), (Atom(part, names),))]
 
         def direct(literal: Any) -> Any:
             told = isinstance(literal, Atom) and literal.source in self.facts
             return literal._replace(source=self.facts[literal.source]) if told else literal
 
-        return [Rule(rule.head, tuple(map(direct, rule.body))) for rule in part]
+        return [DatalogRule(rule.head, tuple(map(direct, rule.body))) for rule in part]
 
     def view(self, predicate: Any, columns: Columns, keys: Iterable[Any]) -> View:
         """A view that is up to date, and complete for these keys."""

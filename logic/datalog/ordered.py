@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from peaslab.logic.datalog.evaluator import Evaluator
 from peaslab.logic.datalog.joins import ROW_COST
-from peaslab.logic.datalog.rules import Atom, Literal, Rule, Test, binds, variables
+from peaslab.logic.datalog.rules import Atom, DatalogRule, Literal, Test, binds, variables
 from peaslab.logic.goals.store import Columns, Row, others, picker
 from peaslab.logic.terms.terms import isvar, var
 
@@ -26,7 +26,7 @@ Request = tuple[Any, Columns, Row]  # a predicate, the columns that are given, a
 Pick = Callable[[Row], Row]
 
 # A predicate's rules and runs of facts, as they were written. None if its order does not matter.
-Definition = Callable[[Any], Sequence[Rule | list[Row]] | None]
+Definition = Callable[[Any], Sequence[DatalogRule | list[Row]] | None]
 
 
 class JoinStage(NamedTuple):
@@ -58,7 +58,7 @@ class OrderedSearch:
         self.bottom_up = False
         self.rows = 0
 
-    def answers(self, query: Rule) -> Answers:
+    def answers(self, query: DatalogRule) -> Answers:
         """The rows of a rule's head."""
         pipeline = _pipeline(query, ())
         found, looped = self._drive(self._answer([pipeline], ()))
@@ -91,7 +91,7 @@ class OrderedSearch:
         given, rest = _taker(columns), _taker(others(columns, predicate[1]))
         parts: list[Any] = []
         for part in self.definition(predicate) or ():
-            if isinstance(part, Rule):
+            if isinstance(part, DatalogRule):
                 parts.append(_pipeline(part, columns))
                 continue
             parts.append(index := defaultdict(list))
@@ -138,7 +138,7 @@ class OrderedSearch:
     def _index(self, atom: Any, columns: Columns) -> dict[Row, list[Row]] | None:
         """Of a predicate that has only facts."""
         parts = self.definition(atom.source)
-        if parts is None or len(parts) > 1 or (parts and isinstance(parts[0], Rule)):
+        if parts is None or len(parts) > 1 or (parts and isinstance(parts[0], DatalogRule)):
             return None
         return self.parts(atom.source, columns)[0] if parts else {}
 
@@ -194,7 +194,7 @@ def _taker(places: Sequence[int]) -> Pick:
     return picker(tuple(places))
 
 
-def _pipeline(rule: Rule, columns: Columns) -> Pipeline:
+def _pipeline(rule: DatalogRule, columns: Columns) -> Pipeline:
     head, literals = rule.head.args, (rule.head, *rule.body)
     constants = tuple({arg: None for each in literals for arg in _args(each) if not isvar(arg)})
     names = list(constants)  # what each place in a partial solution holds

@@ -28,7 +28,7 @@ class Test(NamedTuple):
 Literal = Atom | Test
 
 
-class Rule(NamedTuple):
+class DatalogRule(NamedTuple):
     head: Atom
     body: tuple[Literal, ...]
 

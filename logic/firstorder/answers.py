@@ -12,7 +12,7 @@ from peaslab.logic.firstorder.clauses import CnfClause
 from peaslab.logic.firstorder.formulas import AtomicSentence, Quantified, quantified
 from peaslab.logic.firstorder.steps import ProofSteps, checked_steps
 from peaslab.logic.firstorder.terms import ANSWER, LIST, Term, TermVariable, subterms, write
-from peaslab.logic.firstorder.work import Work
+from peaslab.logic.firstorder.work import ProofBudget
 from peaslab.logic.propositional.formulas import Formula, joined, negation
 
 MAX_ANSWERS = 1000
@@ -43,7 +43,7 @@ class OpenQuestion:
         return quantified("forall", self.variables, joined("or", [negation(self.body), answer]))
 
     def collect(
-        self, found: Iterator[CnfClause], given: Sequence[CnfClause], work: Work, effort: int
+        self, found: Iterator[CnfClause], given: Sequence[CnfClause], work: ProofBudget, effort: int
     ) -> Answers:
         """Check each answer that a search finds, for as long as new ones keep coming.
 

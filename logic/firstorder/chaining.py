@@ -39,10 +39,10 @@ from peaslab.logic.firstorder.terms import (
     substitute,
     write,
 )
-from peaslab.logic.firstorder.work import MAX_STEPS, Work
+from peaslab.logic.firstorder.work import MAX_STEPS, ProofBudget
 from peaslab.logic.propositional.formulas import Formula
 
-Method = Callable[[Sequence[CnfClause], Work, Trace | None], Iterator[CnfClause]]
+Method = Callable[[Sequence[CnfClause], ProofBudget, Trace | None], Iterator[CnfClause]]
 
 
 def forward_chain(
@@ -60,7 +60,7 @@ def forward_chain(
     >>> forward_chain(["King(x) => Person(x)", "King(John)"], "Person(x)").answers
     [{'x': 'John'}]
     """
-    return _chain(_forward, premises, query, Work(max_steps), max_answers, trace)
+    return _chain(_forward, premises, query, ProofBudget(max_steps), max_answers, trace)
 
 
 def backward_chain(
@@ -80,11 +80,16 @@ def backward_chain(
       King(John)?
     True
     """
-    return _chain(_backward, premises, query, Work(max_steps), max_answers, trace)
+    return _chain(_backward, premises, query, ProofBudget(max_steps), max_answers, trace)
 
 
 def _chain(
-    method: Method, premises: Any, query: Any, work: Work, max_answers: int, trace: Trace | None
+    method: Method,
+    premises: Any,
+    query: Any,
+    work: ProofBudget,
+    max_answers: int,
+    trace: Trace | None,
 ) -> ProofResult:
     require_counts(max_answers=max_answers)
     sentences, goal = parse_premises(premises), parse_conclusion(query)
@@ -95,7 +100,7 @@ def _chain(
     proof = next(method(given, work, trace), None)
 
     def find_answers() -> Answers:
-        again = Work(work.max_steps)
+        again = ProofBudget(work.max_steps)
         return question.collect(method(given, again, None), given, again, work.steps)
 
     return ProofResult(goal, given, proof, given, find_answers)
@@ -135,7 +140,9 @@ def _modus_ponens(rule: CnfClause, facts: Sequence[CnfClause], made: Substitutio
     return derived("modus ponens", conclusion, [(each, made) for each in (rule, *facts)])
 
 
-def _forward(given: Sequence[CnfClause], work: Work, trace: Trace | None) -> Iterator[CnfClause]:
+def _forward(
+    given: Sequence[CnfClause], work: ProofBudget, trace: Trace | None
+) -> Iterator[CnfClause]:
     known, triggers = Index[CnfClause](), Index[tuple[CnfClause, int]]()
     for rule in given:
         for place, condition in enumerate(_conditions(rule)):
@@ -160,7 +167,7 @@ def _forward(given: Sequence[CnfClause], work: Work, trace: Trace | None) -> Ite
 
 
 def _fire(
-    rule: CnfClause, place: int, new: CnfClause, known: Index[CnfClause], work: Work
+    rule: CnfClause, place: int, new: CnfClause, known: Index[CnfClause], work: ProofBudget
 ) -> Iterator[CnfClause]:
     """Each conclusion of a rule, with the new fact for one condition and known ones for others."""
     conditions = _conditions(rule)
@@ -194,7 +201,9 @@ class ChainAttempt(NamedTuple):
     before: "ChainAttempt | None"
 
 
-def _backward(given: Sequence[CnfClause], work: Work, trace: Trace | None) -> Iterator[CnfClause]:
+def _backward(
+    given: Sequence[CnfClause], work: ProofBudget, trace: Trace | None
+) -> Iterator[CnfClause]:
     """Depth-first search, begun again with a greater limit while any branch reaches the limit.
 
     Without the limit, a rule such as Path(x, y) & Link(y, z) => Path(x, z) would recurse for ever.
@@ -228,7 +237,7 @@ def _backward(given: Sequence[CnfClause], work: Work, trace: Trace | None) -> It
     work.require_complete()
 
 
-def _use(rule: CnfClause, attempt: ChainAttempt, work: Work) -> Iterator[ChainAttempt]:
+def _use(rule: CnfClause, attempt: ChainAttempt, work: ProofBudget) -> Iterator[ChainAttempt]:
     """Replace the first goal by the conditions of a rule, if its conclusion fits."""
     (atom, above), *rest = attempt.goals
     head = next(literal.atom for literal in rule.literals if literal.positive)
@@ -239,7 +248,7 @@ def _use(rule: CnfClause, attempt: ChainAttempt, work: Work) -> Iterator[ChainAt
             yield ChainAttempt(goals, rule, unifier, attempt)
 
 
-def _assemble(last: ChainAttempt, work: Work) -> Iterator[CnfClause]:
+def _assemble(last: ChainAttempt, work: ProofBudget) -> Iterator[CnfClause]:
     """Turn a finished search into steps of modus ponens, from the facts up to the query."""
     proved: list[CnfClause] = []
     made: dict[TermVariable, Term] = {}

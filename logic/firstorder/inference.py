@@ -18,7 +18,7 @@ from peaslab.logic.firstorder.terms import (
     substitute,
     subterms,
 )
-from peaslab.logic.firstorder.work import Work
+from peaslab.logic.firstorder.work import ProofBudget
 
 Equation = tuple[CnfClause, Literal, Term, Term]  # a clause, its equation, the old side and the new
 
@@ -26,7 +26,7 @@ Equation = tuple[CnfClause, Literal, Term, Term]  # a clause, its equation, the 
 class Inferences:
     """The clauses that have been taken up, indexed so that a new one finds its partners."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: ProofBudget) -> None:
         self.work = work
         self.literals = {sign: Index[tuple[CnfClause, Literal]]() for sign in (True, False)}
         self.equations = Index[Equation]()

@@ -12,7 +12,7 @@ from peaslab.logic.firstorder.parsing import parse_conclusion, parse_premises
 from peaslab.logic.firstorder.proving import as_clauses, refute
 from peaslab.logic.firstorder.results import ProofResult
 from peaslab.logic.firstorder.saturation import Saturation
-from peaslab.logic.firstorder.work import MAX_STEPS, Work
+from peaslab.logic.firstorder.work import MAX_STEPS, ProofBudget
 from peaslab.logic.propositional.formulas import Formula, negation
 
 
@@ -87,7 +87,7 @@ class FirstOrderKB:
     def _saturate(self) -> None:
         if self._saturated is None or self._included == len(self._clauses):
             return
-        work = Work(self.max_steps // 10 + 1)
+        work = ProofBudget(self.max_steps // 10 + 1)
         search = Saturation(self._clauses[self._included :], work, self._saturated)
         try:
             if empty := next(search.refutations(), None):

@@ -39,12 +39,12 @@ def parse(source: Any) -> Formula:
         return source
     if not isinstance(source, str | Formula):
         raise InputError(f"{brief(source)} is not a formula; give text.")
-    return Parser(str(source)).whole()
+    return FirstOrderParser(str(source)).whole()
 
 
 def parse_premises(source: Any) -> list[Formula]:
     """The sentences in a collection or a text. Their free variables mean "for all"."""
-    formulas = map(parse, parsing.sentences_in(source, Parser))
+    formulas = map(parse, parsing.sentences_in(source, FirstOrderParser))
     return [quantified("forall", free_variables(formula), formula) for formula in formulas]
 
 
@@ -64,7 +64,7 @@ def parse_conclusion(source: Any) -> Formula:
     return quantified("exists", free, formula)
 
 
-class Parser(parsing.Connectives):
+class FirstOrderParser(parsing.Connectives):
     """Reads connectives as the propositional parser does, and adds new kinds of operand."""
 
     kinds, pattern = parsing.lexicon(_SPELLINGS, r"(?P<forall>(?i:(?:for )?all)(?= +[^\W\d]))|")

@@ -7,7 +7,7 @@ from typing import Self
 from peaslab.common import InputError
 from peaslab.common.files import FileName, read_text
 from peaslab.logic.firstorder.formulas import AtomicSentence, atoms_in
-from peaslab.logic.firstorder.parsing import Parser, parse_conclusion, parse_premises
+from peaslab.logic.firstorder.parsing import FirstOrderParser, parse_conclusion, parse_premises
 from peaslab.logic.firstorder.terms import EQUALS, subterms
 from peaslab.logic.firstorder.tptp import GOALS, TptpReader, is_distinct, is_tptp
 from peaslab.logic.propositional.formulas import Formula, joined, negation
@@ -43,7 +43,7 @@ class ProofProblem:
     def from_text(cls, text: str, *, file: FileName | None = None) -> Self:
         """Read `text`, in either syntax. `file` is for messages, and for finding included files."""
         premises, conclusion = (
-            _from_tptp(text, file) if is_tptp(text) else Parser(text, file).problem()
+            _from_tptp(text, file) if is_tptp(text) else FirstOrderParser(text, file).problem()
         )
         if not premises and conclusion is None:
             raise InputError("there are no sentences; write one to a line.", file=file)

@@ -12,7 +12,7 @@ from peaslab.logic.firstorder.normal_form import Names
 from peaslab.logic.firstorder.parsing import parse_conclusion, parse_premises
 from peaslab.logic.firstorder.results import ProofResult
 from peaslab.logic.firstorder.saturation import Saturation, Trace
-from peaslab.logic.firstorder.work import MAX_STEPS, Work
+from peaslab.logic.firstorder.work import MAX_STEPS, ProofBudget
 from peaslab.logic.propositional.formulas import Formula, negation
 
 
@@ -65,12 +65,12 @@ def refute(
 ) -> ProofResult:
     """Search for a proof. `saturated` is what the premises give by themselves, if that is known."""
 
-    def start(denial: list[Formula], work: Work) -> tuple[list[CnfClause], Saturation]:
+    def start(denial: list[Formula], work: ProofBudget) -> tuple[list[CnfClause], Saturation]:
         denied = as_clauses(denial, GOAL, names.copy())
         given = [*premises, *denied]
         return given, Saturation(given if saturated is None else denied, work, saturated or ())
 
-    given, search = start([negation(goal)] if goal else [], Work(max_steps))
+    given, search = start([negation(goal)] if goal else [], ProofBudget(max_steps))
     proof = next(search.refutations(trace), None)
     effort = search.work.steps
 
@@ -78,7 +78,7 @@ def refute(
     def find_answers() -> Answers:
         assert goal
         question = OpenQuestion(goal, names.kinds, max_answers)
-        given, search = start([question.denial()], Work(max_steps))
+        given, search = start([question.denial()], ProofBudget(max_steps))
         return question.collect(search.refutations(), given, search.work, effort)
 
     return ProofResult(goal, given, proof, () if proof else list(search.kept), find_answers)

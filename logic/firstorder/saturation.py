@@ -12,7 +12,7 @@ from itertools import count
 from peaslab.logic.firstorder.clauses import CnfClause, derived, instances
 from peaslab.logic.firstorder.inference import Inferences
 from peaslab.logic.firstorder.simplifying import Simplifier
-from peaslab.logic.firstorder.work import Work
+from peaslab.logic.firstorder.work import ProofBudget
 
 OLDEST_EVERY = 6  # small clauses are best, but every clause must get its turn in the end
 
@@ -46,7 +46,7 @@ class Saturation:
     """A search from some `clauses`. Those in `settled` have already been combined in every way."""
 
     def __init__(
-        self, clauses: Iterable[CnfClause], work: Work, settled: Iterable[CnfClause] = ()
+        self, clauses: Iterable[CnfClause], work: ProofBudget, settled: Iterable[CnfClause] = ()
     ) -> None:
         self.work, self.waiting = work, PassiveClauses()
         self.kept: dict[CnfClause, None] = {}

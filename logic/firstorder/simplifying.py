@@ -18,7 +18,7 @@ from peaslab.logic.firstorder.terms import (
     substitute,
     subterms,
 )
-from peaslab.logic.firstorder.work import Work
+from peaslab.logic.firstorder.work import ProofBudget
 
 Rewrite = tuple[CnfClause, Term, Term]  # a clause that is one equation, its old side and its new
 
@@ -26,7 +26,7 @@ Rewrite = tuple[CnfClause, Term, Term]  # a clause that is one equation, its old
 class Simplifier:
     """The clauses that have been taken up, indexed so that they can simplify others."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: ProofBudget) -> None:
         self.work = work
         self.by_largest = Index[CnfClause]()  # each clause under its largest atom
         self.by_atom = Index[CnfClause]()

@@ -11,7 +11,7 @@ from peaslab.common.files import FileName, read_text
 from peaslab.logic.firstorder.formulas import AtomicSentence, free_variables, quantified
 from peaslab.logic.firstorder.terms import EQUALS, Term, TermVariable, variable
 from peaslab.logic.propositional.formulas import FALSE, TRUE, Formula, joined, negation
-from peaslab.logic.propositional.parsing import Reader
+from peaslab.logic.propositional.parsing import TokenReader
 
 GOALS = ("conjecture", "question")
 PREMISES = ("axiom", "hypothesis", "definition", "assumption", "lemma", "theorem", "corollary")
@@ -36,7 +36,7 @@ def is_tptp(text: str) -> bool:
     return _START.match(text) is not None
 
 
-class TptpReader(Reader):
+class TptpReader(TokenReader):
     """Reads the entries of one file. `included` has every file read so far, for all readers."""
 
     kinds = {mark: mark for mark in _MARKS}

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.logic.firstorder.parsing import Parser
+from peaslab.logic.firstorder.parsing import FirstOrderParser
 from peaslab.logic.firstorder.terms import Term, write
-from peaslab.logic.firstorder.work import MAX_STEPS, MAX_SYMBOLS, Work
+from peaslab.logic.firstorder.work import MAX_STEPS, MAX_SYMBOLS, ProofBudget
 from peaslab.logic.terms import terms, unification
 
 
@@ -61,13 +61,13 @@ def _describe(step: unification.UnificationStep) -> str:
 def _read(text: Any) -> Term:
     if not isinstance(text, str):
         raise InputError(f"{brief(text)} is not a term; give text, such as 'Knows(John, x)'.")
-    parser = Parser(text)
+    parser = FirstOrderParser(text)
     term = parser.term()
     parser.take("end", "the end")
     return term
 
 
 def _text(term: Term) -> str:
-    if not Work(MAX_STEPS).fits([term]):
+    if not ProofBudget(MAX_STEPS).fits([term]):
         raise InputError(f"A term is too large to show; the limit is {MAX_SYMBOLS:,} symbols.")
     return write(term)

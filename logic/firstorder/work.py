@@ -25,7 +25,7 @@ class TermsTooLargeError(BudgetError):
         )
 
 
-class Work:
+class ProofBudget:
     """A step is about one symbol built or compared."""
 
     def __init__(self, max_steps: int) -> None:

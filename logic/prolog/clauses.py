@@ -8,7 +8,7 @@ from peaslab.common import InputError
 from peaslab.logic.prolog.cells import Ref, Renaming, deref, functor, is_a, key, rebuild, symbols
 from peaslab.logic.prolog.convert import from_cells, to_cells
 from peaslab.logic.prolog.functions import COMPARISONS
-from peaslab.logic.terms.reading import Place
+from peaslab.logic.terms.reading import Origin
 from peaslab.logic.terms.syntax import STANDARD, Syntax
 from peaslab.logic.terms.terms import Var
 from peaslab.logic.terms.writing import write
@@ -47,7 +47,7 @@ class Clause:
         self,
         head: Any,
         body: Any = "true",
-        place: Place | None = None,
+        place: Origin | None = None,
         variables: dict[Ref, Any] | None = None,
     ) -> None:
         self.head, self.body, self.place, self.variables = head, body, place, variables or None
@@ -83,14 +83,14 @@ class Clause:
         return write(whole, strict=strict, names=dict.fromkeys(lone, "_"), syntax=syntax)
 
     def error(self, message: str, at: str = "") -> InputError:
-        return (self.place or Place()).error(message, at=at)
+        return (self.place or Origin()).error(message, at=at)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A Term pickles at any depth, and a tuple does not.
         return _restored, (from_cells((NECK, self.head, self.body), self.names()), self.place)
 
 
-def _restored(whole: Any, place: Place | None) -> Clause:
+def _restored(whole: Any, place: Origin | None) -> Clause:
     refs: dict[Any, Ref] = {}
     _, head, body = to_cells(whole, refs)
     return Clause(head, body, place, {cell: name for name, cell in refs.items()})

@@ -27,13 +27,13 @@ from peaslab.logic.prolog.database import Database
 from peaslab.logic.prolog.errors import PrologError, Thrown
 from peaslab.logic.prolog.queries import Query
 from peaslab.logic.prolog.store import Store
-from peaslab.logic.terms.reading import MoreFacts, Place, read
+from peaslab.logic.terms.reading import MoreFacts, Origin, read
 
 LARGE_TEXT = 5000  # characters
 _LOADING = ("consult", "ensure_loaded", "include", "use_module")
 
 
-def as_clause(database: Database, term: Any, place: Place | None = None) -> Clause:
+def as_clause(database: Database, term: Any, place: Origin | None = None) -> Clause:
     """The clause that a Python term states. Raises InputError if it cannot be one."""
     refs: dict[Any, Ref] = {}
     whole = to_cells(term, refs)
@@ -43,9 +43,9 @@ def as_clause(database: Database, term: Any, place: Place | None = None) -> Clau
             whole, names = _from_grammar(database, whole, names)
         head, body = check_clause(*split_rule(whole), names)
     except Thrown as thrown:
-        raise (place or Place()).error(thrown.message("A clause")) from None
+        raise (place or Origin()).error(thrown.message("A clause")) from None
     except InputError as problem:
-        raise (place or Place()).error(problem.message) from None
+        raise (place or Origin()).error(problem.message) from None
     return Clause(head, body, place if names or body != "true" else None, names)
 
 
@@ -88,7 +88,7 @@ class ProgramLoader:
         self.max_steps, self.is_in_use = max_steps, is_in_use
         self.syntax = database.syntax.copy()
         self.held: dict[Any, list[Clause]] = {}  # by name and arity
-        self.last: list[tuple[Any, Place]] = []  # the goals of `initialization`
+        self.last: list[tuple[Any, Origin]] = []  # the goals of `initialization`
         self.given: dict[str, tuple[str, str] | None] = {}  # by stem: the files not yet loaded
         self.homes: dict[Any, str] = {}  # the file of each predicate, if there are several
 
@@ -104,7 +104,7 @@ class ProgramLoader:
         if not any(map(self._include, list(self.given))):
             self._finish()
 
-    def accept(self, sentences: Iterable[tuple[Any, Place | None]]) -> None:
+    def accept(self, sentences: Iterable[tuple[Any, Origin | None]]) -> None:
         if not self._take(sentences):
             self._finish()
 
@@ -116,7 +116,7 @@ class ProgramLoader:
         with collector_paused(is_large := len(text) > LARGE_TEXT):
             return self._take(read(text, file, self.syntax, tables=is_large), file or "")
 
-    def _take(self, sentences: Iterable[tuple[Any, Place | None]], file: str = "") -> bool:
+    def _take(self, sentences: Iterable[tuple[Any, Origin | None]], file: str = "") -> bool:
         """Hold clauses and run directives. Says whether one of those called `halt`."""
         for term, place in sentences:
             if type(term) is MoreFacts:  # which need no check, as the first of them has had it
@@ -131,16 +131,16 @@ class ProgramLoader:
             self._add_held()
             goal = to_cells(term.args[0])
             if functor(goal) in (("initialization", 1), ("initialization", 2)):
-                self.last.append((goal[1], place or Place()))
+                self.last.append((goal[1], place or Origin()))
             elif stems := _files_wanted(goal):
                 if missing := [stem for stem in stems if stem not in self.given]:
-                    raise (place or Place()).error(
+                    raise (place or Origin()).error(
                         f"Rules cannot open files, so name {missing[0]}.pl yourself: with --also "
                         "on the command line, or as another argument of from_file."
                     )
                 if any(map(self._include, stems)):
                     return True
-            elif self._run(goal, place or Place()):
+            elif self._run(goal, place or Origin()):
                 return True
         return False
 
@@ -183,7 +183,7 @@ class ProgramLoader:
                     self.database.add(clause)
         self.held = {}
 
-    def _run(self, goal: Any, place: Place) -> bool:
+    def _run(self, goal: Any, place: Origin) -> bool:
         """Run a directive, and say whether it called `halt`."""
         query = Query(self.database, goal, Budget(self.max_steps))
         try:

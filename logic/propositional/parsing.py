@@ -83,7 +83,7 @@ class FormulaToken(NamedTuple):
     offset: int
 
 
-class Reader:
+class TokenReader:
     """Steps through the tokens of a text. A subclass gives their `pattern` and their `kinds`."""
 
     kinds: dict[str, str]
@@ -136,7 +136,7 @@ class Reader:
         return ""
 
 
-class Connectives(Reader):
+class Connectives(TokenReader):
     """Precedence climbing: `formula(level)` reads the connectives that bind at least so tightly."""
 
     def whole(self) -> Formula:

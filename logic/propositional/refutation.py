@@ -50,7 +50,7 @@ class Resolution:
     __repr__ = __str__
 
 
-class _Derived(NamedTuple):
+class _Resolvent(NamedTuple):
     literals: frozenset[int]
     source: str
     parents: tuple[int, ...] = ()  # places in the list of all clauses derived
@@ -74,7 +74,7 @@ def resolution(
     encoder = ExactEncoder(max_clauses)
     given = [(parse(sentence), True, "premise") for sentence in sentences_in(premises)]
     derived = [
-        _Derived(frozenset(clause), source)
+        _Resolvent(frozenset(clause), source)
         for formula, holds, source in [*given, (parse(conclusion), False, "negated conclusion")]
         for clause in encoder.encode(formula, holds)
     ]
@@ -101,7 +101,9 @@ def resolution(
                 if resolvent not in seen and not any(-each in resolvent for each in resolvent):
                     seen.add(resolvent)
                     heapq.heappush(waiting, (len(resolvent), len(derived)))
-                    derived.append(_Derived(resolvent, "resolved", (partner, place), abs(literal)))
+                    derived.append(
+                        _Resolvent(resolvent, "resolved", (partner, place), abs(literal))
+                    )
         _keep(kept, place, clause)
     places = {place for clauses in kept.values() for place in clauses}
     return Resolution(False, _steps(derived, _needed(derived, *places), encoder), resolutions)
@@ -117,7 +119,7 @@ def _keep(kept: dict[int, dict[int, frozenset[int]]], place: int, clause: frozen
         kept[literal][place] = clause
 
 
-def _needed(derived: list[_Derived], *places: int) -> list[int]:
+def _needed(derived: list[_Resolvent], *places: int) -> list[int]:
     """These clauses and their ancestors, in the order found."""
     needed = set(places)
     for place in reversed(range(len(derived))):
@@ -127,7 +129,7 @@ def _needed(derived: list[_Derived], *places: int) -> list[int]:
 
 
 def _steps(
-    derived: list[_Derived], places: list[int], encoder: ExactEncoder
+    derived: list[_Resolvent], places: list[int], encoder: ExactEncoder
 ) -> tuple[ResolutionStep, ...]:
     numbers = {place: number for number, place in enumerate(places, 1)}
     return tuple(

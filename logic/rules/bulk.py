@@ -8,7 +8,7 @@ from typing import Any
 
 from peaslab.common import BudgetError, InputError
 from peaslab.common.memory import collector_paused
-from peaslab.logic.datalog import Rule
+from peaslab.logic.datalog import DatalogRule
 from peaslab.logic.datalog.ordered import OrderedSearch
 from peaslab.logic.datalog.rules import Atom
 from peaslab.logic.goals.store import Row
@@ -51,13 +51,13 @@ def all_rows(program: Program, head: Any, body: Any) -> Iterable[Row] | None:
         return None
 
 
-def _definition(program: Program, predicate: Any) -> list[Rule | list[Row]] | None:
+def _definition(program: Program, predicate: Any) -> list[DatalogRule | list[Row]] | None:
     procedure = program.procedures[predicate]
     if procedure.table is not None:
         return None
     if not procedure.rules:
         return [rows_of(procedure.clauses)]
-    parts: list[Rule | list[Row]] = []
+    parts: list[DatalogRule | list[Row]] = []
     for are_facts, clauses in groupby(procedure.clauses, attrgetter("is_row")):
         if are_facts:
             parts.append(rows_of(clauses))

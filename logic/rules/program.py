@@ -14,7 +14,7 @@ from itertools import chain, filterfalse
 from typing import Any
 
 from peaslab.common import BudgetError, InputError
-from peaslab.logic.datalog import Evaluator, Rule, is_transitive
+from peaslab.logic.datalog import DatalogRule, Evaluator, is_transitive
 from peaslab.logic.datalog.evaluator import MAX_FACTS
 from peaslab.logic.goals.store import Facts, Row, others
 from peaslab.logic.prolog.analysis import Group
@@ -55,7 +55,7 @@ class Program(Database):
         self.max_facts = MAX_FACTS
         self.evaluator = Evaluator()
         self._layers: dict[Group, int] = {}  # more than MAX_LAYERS for one that is not Datalog
-        self._rules: dict[Clause, list[Rule] | None] = {}
+        self._rules: dict[Clause, list[DatalogRule] | None] = {}
         self._facts: dict[Procedure, Facts] = {}  # for the evaluator, each once
 
     def link(self, procedure: Procedure, watched: bool) -> Code:
@@ -148,7 +148,7 @@ class Program(Database):
                 self.hand_over(each)
             self.evaluator.define({p.key: list(self._parts(p)) for p in group.members})
 
-    def _parts(self, procedure: Procedure) -> Iterator[Facts | list[Rule]]:
+    def _parts(self, procedure: Procedure) -> Iterator[Facts | list[DatalogRule]]:
         has_facts = len(procedure.clauses) > len(procedure.rules) or not procedure.rules
         if has_facts and procedure not in self._facts:
             rows = rows_of(filterfalse(procedure.rules.__contains__, procedure.clauses))
@@ -157,7 +157,7 @@ class Program(Database):
             yield self._facts[procedure]
         yield from map(self.translated, procedure.rules)
 
-    def translated(self, clause: Clause) -> list[Rule]:
+    def translated(self, clause: Clause) -> list[DatalogRule]:
         return self._rules[clause] or []
 
     def _derived(self, m: Machine, procedure: Procedure, frame: Frame) -> list[Row] | None:

@@ -12,7 +12,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from peaslab.logic.datalog.rules import Atom, Literal, Rule, Test, binds, mentions, ordered
+from peaslab.logic.datalog.rules import Atom, DatalogRule, Literal, Test, binds, mentions, ordered
 from peaslab.logic.prolog.budget import Budget
 from peaslab.logic.prolog.cells import (
     Ref,
@@ -45,7 +45,7 @@ class _NotDatalog(Exception):
     pass
 
 
-def rules_of(database: Database, clause: Clause, recursive: bool) -> list[Rule] | None:
+def rules_of(database: Database, clause: Clause, recursive: bool) -> list[DatalogRule] | None:
     try:
         head, body = clause.renamed()
         ways = _branches(body)
@@ -73,7 +73,7 @@ class _RuleWriter:
         self.machine.catching = True  # so that arithmetic does not wait
         self.names: dict[Ref, Any] = {}
 
-    def rule(self, head: Any, goals: list[Any], is_whole_body: bool) -> Rule | None:
+    def rule(self, head: Any, goals: list[Any], is_whole_body: bool) -> DatalogRule | None:
         """None if the goals can never hold."""
         may_wait = is_whole_body and not any(is_a(goal, "=") for goal in goals)
         try:
@@ -88,7 +88,7 @@ class _RuleWriter:
         known = {variable for literal in order for variable in binds(literal)}
         if len(order) < len(body) or not known.issuperset(mentions(conclusion)):
             raise _NotDatalog
-        return Rule(conclusion, tuple(body))
+        return DatalogRule(conclusion, tuple(body))
 
     def _shared(self, head: Any, goals: list[Any], may_wait: bool) -> set[Ref] | None:
         """Do each X = Y now, check the order of the tests, and give the variables in two goals."""

@@ -34,7 +34,7 @@ def _table(arity: int) -> re.Pattern[str]:
     return re.compile(rf"([a-z]\w*+){args}(?:\1{args}){{8,}}+")
 
 
-class Place(NamedTuple):
+class Origin(NamedTuple):
     """Where a clause was written."""
 
     file: str | None = None
@@ -56,7 +56,7 @@ class Place(NamedTuple):
 
 def read(
     text: str, file: str | None = None, syntax: Syntax = STANDARD, *, tables: bool = False
-) -> Iterator[tuple[Any, Place | None]]:
+) -> Iterator[tuple[Any, Origin | None]]:
     """Each clause of a text, with its place. A plain fact needs none.
 
     A clause is read only when it is asked for, so `syntax` may gain operators along the way.
@@ -81,7 +81,7 @@ def read(
         else:
             line, counted = line + text.count("\n", counted, at), at
             term, at = _read_clause(text, start, file, syntax)
-            yield term, Place(file, line, text[start:at])
+            yield term, Origin(file, line, text[start:at])
 
 
 def _read_clause(text: str, start: int, file: str | None, syntax: Syntax) -> tuple[Any, int]:

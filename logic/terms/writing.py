@@ -60,7 +60,7 @@ def write(
     return Writer(syntax, {} if names is None else names, strict=strict).write(term, loosest)
 
 
-class _Word(str):
+class _WordOperator(str):
     """An infix operator such as `mod`. If it needs a space before it, it gets one after it too."""
 
 
@@ -88,7 +88,7 @@ class Writer:
             elif text := self._simple(*piece) if type(piece) is tuple else piece:
                 if out and _RUN_TOGETHER.match(out[-1][-1] + text[0]):
                     out.append(" ")
-                    text += " " * (type(text) is _Word)
+                    text += " " * (type(text) is _WordOperator)
                 out.append(text)
             if len(out) > MAX_LENGTH:
                 raise InputError(f"A term is too long to write: over {MAX_LENGTH:,} symbols.")
@@ -146,7 +146,7 @@ class Writer:
             elif self.spaced:
                 text = f" {text} "
             elif text[-1].isalnum():
-                text = _Word(text)
+                text = _WordOperator(text)
             return [_side(args[0], infix.left), text, _side(args[1], infix.right)]
         (operand,) = args
         if name not in self.syntax.prefix:

@@ -10,7 +10,7 @@ MAX_ROWS = 8  # of the frontier, in a table
 CHEAPER = 1 - 1e-12  # as in the searches, a difference in the last bit is no cheaper path
 
 
-class Waiting(NamedTuple):
+class FrontierEntry(NamedTuple):
     g: float
     h: float
     f: float
@@ -21,7 +21,7 @@ class Queueing(NamedTuple):
     """How a search keeps its frontier."""
 
     words: str
-    key: Callable[[Waiting], Any]  # the least goes first
+    key: Callable[[FrontierEntry], Any]  # the least goes first
     figures: int  # how many of g, h and f it knows
     improves: bool = False  # whether a cheaper path to a state puts it on the frontier again
     stops_early: bool = False  # whether it stops on reaching a goal, before expanding it
@@ -55,7 +55,7 @@ class Frontier:
 
     def restart(self) -> None:
         self.costs: dict[Any, float] = {}
-        self.waiting: dict[Any, Waiting] = {}
+        self.waiting: dict[Any, FrontierEntry] = {}
         self.arrivals = 0
         self._add(self.plan.states[0], 0)
 
@@ -84,4 +84,4 @@ class Frontier:
     def _add(self, state: Any, g: float) -> None:
         h = self.plan.guesses.get(state, 0)
         self.costs[state], self.arrivals = g, self.arrivals + 1
-        self.waiting[state] = Waiting(g, h, g + self.weight * h, self.arrivals)
+        self.waiting[state] = FrontierEntry(g, h, g + self.weight * h, self.arrivals)

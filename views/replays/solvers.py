@@ -97,9 +97,11 @@ def _track(name: str, frames: list[Frame]) -> Track:
 def _search_frames(world: Any, plan: Any, stride: int) -> Iterator[Frame]:
     start, frontier = plan.states[0], Frontier(plan)
 
-    def new_sheet() -> "_Sheet | None":
+    def new_sheet() -> "_MarkedPicture | None":
         return (
-            None if place_of(world, start) is None else _Sheet(world, start, frontier.name.lower())
+            None
+            if place_of(world, start) is None
+            else _MarkedPicture(world, start, frontier.name.lower())
         )
 
     def frame(state: Any, parts: dict[str, Any], path: Any = ()) -> Frame:
@@ -125,7 +127,7 @@ def _search_frames(world: Any, plan: Any, stride: int) -> Iterator[Frame]:
     yield frame(plan.states[-1], parts, plan.states)
 
 
-class _Sheet:
+class _MarkedPicture:
     """The world's picture, on which the search's progress is marked.
 
     Several states may be in one place. It is marked as `waiting` for as long as any of them is.

@@ -81,13 +81,13 @@ class DeepQAgent(Trainee):
         self.hidden, self.rate, self.momentum = hidden_sizes(hidden), rate, momentum
         self.discount, self.epsilon, self.batch, self.capacity = discount, epsilon, batch, capacity
         self.features = features
-        self._learner: _Learner | None = None  # kept, so that it can be trained further
+        self._learner: _DeepTrainee | None = None  # kept, so that it can be trained further
 
     def fit(
         self, world: Any, *, episodes: int, steps: int | None, seed: int, play: Any
     ) -> tuple[NetworkAgent, list[float]]:
         fresh = self._learner is None or self._learner.actions != tuple(world.actions)
-        learner = _Learner(self, world, steps, seed) if fresh else self._learner
+        learner = _DeepTrainee(self, world, steps, seed) if fresh else self._learner
         assert learner is not None
         learner, curve = self.resumed((learner, list[float]()))
         self._learner = learner
@@ -103,7 +103,7 @@ class DeepQAgent(Trainee):
         return NetworkAgent.trained(world, network, learner.features, "deep Q", "Q"), curve
 
 
-class _Learner(Trainee):
+class _DeepTrainee(Trainee):
     """The agent that plays the training episodes."""
 
     def __init__(self, plan: DeepQAgent, world: Any, steps: int | None, seed: int) -> None:

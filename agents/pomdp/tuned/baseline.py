@@ -12,17 +12,17 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from peaslab.agents.pomdp.sampling import Place, Sampler
+from peaslab.agents.pomdp.sampling import KnownState, Sampler
 
 FEWEST = 10  # draws before a test may decide
 GROUP = 20  # states that follow the heuristic together
 ROUNDING = 1e-9
 
-Policy = Callable[[Place, Random], float]  # plays from a place, and gives the return
-Draw = Callable[[Random], Place]
+Policy = Callable[[KnownState, Random], float]  # plays from a place, and gives the return
+Draw = Callable[[Random], KnownState]
 
 
-def repeat(sampler: Sampler, action: Any, steps: int, place: Place, rng: Random) -> float:
+def repeat(sampler: Sampler, action: Any, steps: int, place: KnownState, rng: Random) -> float:
     """The return of taking one action again and again, or where it is illegal, the first legal."""
     total, weight, discount = 0.0, 1.0, float(sampler.world.discount)
     for left in range(steps, 0, -1):
@@ -93,7 +93,7 @@ def heuristic_returns(sampler: Sampler, draw: Draw, steps: int) -> list[float]:
 
     guess = cache(lambda place: world.heuristic(place.state) if place.legal else 0)
 
-    def promise(place: Place, action: Any) -> float:
+    def promise(place: KnownState, action: Any) -> float:
         after, reward, _ = sampler.step(place, action, rng)
         return reward - float(guess(after))
 

@@ -18,7 +18,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from peaslab.agents.pomdp.pomcp import History
-from peaslab.agents.pomdp.sampling import Place, Sampler
+from peaslab.agents.pomdp.sampling import KnownState, Sampler
 from peaslab.agents.pomdp.tuned.baseline import Policy, beats, repeat
 from peaslab.probability.beliefs import Belief, resample
 
@@ -27,7 +27,7 @@ PERCEPTS = 1.5  # that an action is taken to lead to, in judging how deep the tr
 SHARE = 50  # each fixed action is scored on one draw for this many simulations
 STEPS = 6  # that a simulation may take on average, with its rollouts
 
-Estimate = Callable[[Place, int], float]  # what a place is worth with so many steps left
+Estimate = Callable[[KnownState, int], float]  # what a place is worth with so many steps left
 
 
 class Baseline(NamedTuple):
@@ -50,7 +50,7 @@ def advise(
     few = [sampler.place(state) for state, copies in drawn.items() for _ in range(copies)]
     legal, weights = places[0].legal, list(accumulate(belief.values()))
 
-    def draw(rng: Random) -> Place:
+    def draw(rng: Random) -> KnownState:
         return rng.choices(places, cum_weights=weights)[0]
 
     def always(action: Any) -> Policy:
@@ -99,7 +99,7 @@ class GainTree:
         self.sampler, self.estimate, self.rng = sampler, estimate, rng
         self.root, self.discount = History(legal), float(sampler.world.discount)
 
-    def simulate(self, node: History, place: Place, left: int, reach: int) -> None:
+    def simulate(self, node: History, place: KnownState, left: int, reach: int) -> None:
         i = node.choose(EXPLORATION * node.spread)
         after, gain, key = self._step(node, i, place, left)
         revision = 0.0
@@ -114,7 +114,7 @@ class GainTree:
         node.record(i, gain)
         node.values[i] += self.discount * revision / node.tries[i]
 
-    def follow(self, fixed: Any, left: int, place: Place, rng: Random) -> float:
+    def follow(self, fixed: Any, left: int, place: KnownState, rng: Random) -> float:
         """The return of one play that takes the tree's best actions, and then repeats `fixed`."""
         node: History | None = self.root
         total, weight = 0.0, 1.0
@@ -127,7 +127,9 @@ class GainTree:
                 node = node.children.get((i, self.sampler.percept(place, action, self.rng)))
         return total + weight * repeat(self.sampler, fixed, left, place, rng)
 
-    def _step(self, node: History, i: int, place: Place, left: int) -> tuple[Place, float, Any]:
+    def _step(
+        self, node: History, i: int, place: KnownState, left: int
+    ) -> tuple[KnownState, float, Any]:
         """The next place, the gain, and the key of the next node, which is None at the end."""
         after, reward, _ = self.sampler.step(place, node.actions[i], self.rng)
         gain = reward - self.estimate(place, left)

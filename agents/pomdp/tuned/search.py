@@ -25,7 +25,7 @@ DEEPEST = 300  # steps in a trial that has no step limit
 _libraries = cache(ThreadpoolController)
 
 
-class Bounds(NamedTuple):
+class ValueBounds(NamedTuple):
     lower: LowerBound
     upper: UpperBound
 
@@ -43,7 +43,7 @@ class Point:
     number: int | None = None  # among the points of the upper bound
 
 
-class Look(NamedTuple):
+class BeliefBackup(NamedTuple):
     """One step ahead of a belief: each action's value, and each branch's best vector."""
 
     after: Floats
@@ -65,15 +65,17 @@ class BeliefSearch:
     ) -> None:
         self.plans, self.discount, self.steps = plans, discount, steps
         self.first_vectors, self.first_planes = first_vectors, first_planes
-        self.layers: dict[tuple[Block, int | None], Bounds] = {}
+        self.layers: dict[tuple[Block, int | None], ValueBounds] = {}
         self.points: dict[tuple[Block, int | None, bytes], Point] = {}
         self.work, self.luck, self.trials = 0.0, Stream(), 0
         self.firsts, self.limits = plans.model.firsts, (0.0, 0.0)
 
-    def layer(self, block: Block, left: int | None) -> Bounds:
+    def layer(self, block: Block, left: int | None) -> ValueBounds:
         if (block, left) not in self.layers:
             lower = LowerBound(*self.first_vectors(block, left))
-            self.layers[block, left] = Bounds(lower, UpperBound(self.first_planes(block, left)))
+            self.layers[block, left] = ValueBounds(
+                lower, UpperBound(self.first_planes(block, left))
+            )
             self.work += 100 + lower.vectors.all.size / 50
         return self.layers[block, left]
 
@@ -134,7 +136,7 @@ class BeliefSearch:
         for point in reversed(path):
             self.back_up(point)
 
-    def look(self, block: Block, left: int | None, belief: Floats) -> Look:
+    def look(self, block: Block, left: int | None, belief: Floats) -> BeliefBackup:
         """The lower bound on each action's value."""
         moves = block.moves
         after = moves.forward @ belief
@@ -144,9 +146,9 @@ class BeliefSearch:
             lows[branches], best[branches] = lower.values(after[slots].reshape(-1, ahead.size))
             self.work += 15 + (slots.stop - slots.start) * len(lower.plans.all) / 10_000
         self.work += 50 + moves.forward.nnz / 500
-        return Look(after, self._q(block, belief, lows), lows, best)
+        return BeliefBackup(after, self._q(block, belief, lows), lows, best)
 
-    def bound(self, point: Point) -> tuple[Look, Floats]:
+    def bound(self, point: Point) -> tuple[BeliefBackup, Floats]:
         """Look ahead, and give the upper bound on each action's value too."""
         block, left, moves = point.block, point.left, point.block.moves
         look = self.look(block, left, point.belief)

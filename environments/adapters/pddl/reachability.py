@@ -26,7 +26,7 @@ from peaslab.environments.adapters.pddl.schemas import (
     When,
     pieces,
 )
-from peaslab.logic.datalog import Evaluator, Rule
+from peaslab.logic.datalog import DatalogRule, Evaluator
 from peaslab.logic.datalog.rules import Atom, mentions
 from peaslab.logic.goals.store import Facts
 from peaslab.logic.terms.terms import var, vars
@@ -49,7 +49,7 @@ def reachable(
     for number, source in enumerate(sources):
         args = tuple(vars(source[1]))
         head = Atom(gathered, (number, *args, *[""] * (width - len(args))))
-        program.rules[gathered].append(Rule(head, (Atom(source, args),)))
+        program.rules[gathered].append(DatalogRule(head, (Atom(source, args),)))
 
     evaluator = Evaluator()
     evaluator.max_facts = ROWS_PER_ACTION * max_actions + 10 * len(problem.initial.parts)
@@ -76,7 +76,7 @@ class ReachabilityRules:
 
     def __init__(self, problem: LiftedProblem, fluents: Set[str]) -> None:
         self.problem, self.fluents = problem, fluents
-        self.rules: dict[Any, list[Rule]] = defaultdict(list)
+        self.rules: dict[Any, list[DatalogRule]] = defaultdict(list)
         self.tables: dict[Any, Facts] = {}  # of the static predicates, and of the types
         self.tables["="] = Facts(2, ((name, name) for name in problem.objects["object"]))
         self.told: dict[Any, list[Facts]] = {}  # what the others start with
@@ -96,7 +96,7 @@ class ReachabilityRules:
     def _rule(self, head: Atom, body: Body) -> None:
         fixed = [atom for atom in body if not mentions(atom)][:MAX_FIXED]
         atoms = sorted([a for a in body if mentions(a)] + fixed, key=lambda a: a.negated)
-        self.rules[head.source].append(Rule(head, tuple(atoms)))
+        self.rules[head.source].append(DatalogRule(head, tuple(atoms)))
 
     def _atom(self, fact: FactPattern) -> Atom:
         if fact.predicate in self.fluents:
