@@ -58,6 +58,7 @@ def test_a_dask_cluster_gives_the_same_though_a_worker_is_killed(tmp_path):
 
         there = experiment(cluster=client, metrics={"steps": length})
         assert mark.exists()
+        client.wait_for_workers(2, timeout=60)  # Dask refuses a client that joins as a worker does
         by_address = experiment(cluster=cluster.scheduler_address, metrics={"steps": length})
     here = experiment(metrics={"steps": length})
     assert there.frame.equals(here.frame) and by_address.frame.equals(here.frame)
