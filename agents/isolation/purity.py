@@ -43,8 +43,8 @@ def as_pure(agent: Agent) -> PureAgent:
     name = name_of(agent)
     if learns(agent):
         raise NotExactError(
-            f"{name} learns as it goes, so it can only be sampled; use simulate or compare, "
-            "or analyse the agent that train gives."
+            f"{name} learns or remembers as it goes, so it can only be sampled; use simulate or "
+            "compare. If it can be trained, analyse the agent that train gives."
         )
     if not isinstance(agent, PureAgent) and vars(agent).get("learn") is ignore:
         raise NotExactError(

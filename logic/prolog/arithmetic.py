@@ -17,10 +17,10 @@ from peaslab.logic.prolog.functions import (
     CONSTANTS,
     FUNCTIONS,
     OF_INTEGERS,
-    check_bits,
 )
 from peaslab.logic.prolog.machine import Frame, Machine
 from peaslab.logic.prolog.waiting import Wait, owe, starved
+from peaslab.logic.relations.arithmetic import check_bits
 from peaslab.logic.terms.terms import is_number
 
 UNSTEADY = frozenset({"random", "random_float", "cputime", "realtime"})  # their values change

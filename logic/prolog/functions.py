@@ -7,15 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from peaslab.common import BudgetError
 from peaslab.logic.prolog.errors import out_of_domain
-
-MAX_BITS = 1_000_000  # about 300,000 digits
-
-
-def check_bits(bits: float) -> None:
-    if bits > MAX_BITS:
-        raise BudgetError("The arithmetic", MAX_BITS, "bits", "functions.MAX_BITS")
+from peaslab.logic.relations.arithmetic import MAX_BITS, check_bits
 
 
 def _divide(a: Any, b: Any) -> Any:

@@ -17,14 +17,14 @@ from peaslab.logic.terms.terms import Bindings, Term, is_number, isvar, show, wa
 MAX_BITS = 1_000_000  # about 300,000 digits
 
 
-def _check_bits(bits: float) -> None:
+def check_bits(bits: float) -> None:
     if bits > MAX_BITS:
         raise BudgetError("The arithmetic", MAX_BITS, "bits", "arithmetic.MAX_BITS")
 
 
 def _multiply(a: Any, b: Any) -> Any:
     if type(a) is int is type(b):
-        _check_bits(a.bit_length() + b.bit_length() - 1)
+        check_bits(a.bit_length() + b.bit_length() - 1)
     return a * b
 
 
@@ -36,7 +36,7 @@ def _power(base: Any, exponent: Any) -> Any:
     if isinstance(base, float) or isinstance(exponent, float):
         return math.pow(base, exponent)
     if abs(base) > 1:
-        _check_bits(min(exponent, 2 * MAX_BITS) * math.log2(abs(base)))
+        check_bits(min(exponent, 2 * MAX_BITS) * math.log2(abs(base)))
     return base**exponent
 
 

@@ -21,8 +21,9 @@ from peaslab.logic.prolog.cells import Ref, deref, is_a
 from peaslab.logic.prolog.clpfd.solver import change, variable
 from peaslab.logic.prolog.convert import show
 from peaslab.logic.prolog.errors import Thrown, error
-from peaslab.logic.prolog.functions import FUNCTIONS, check_bits
+from peaslab.logic.prolog.functions import FUNCTIONS
 from peaslab.logic.prolog.machine import Machine
+from peaslab.logic.relations.arithmetic import check_bits
 
 # For each inequality: whether its sides are swapped, and the gap in left + gap <= right.
 ORDERS = {"#=<": (False, 0), "#<": (False, 1), "#>=": (True, 0), "#>": (True, 1)}
