@@ -11,6 +11,7 @@ from types import CodeType, FrameType
 from typing import Any, TextIO
 
 from peaslab.agents.isolation.ownership import OUTPUTS, is_users
+from peaslab.common.memory import collector_paused
 
 _CALLS = ("subprocess.Popen", "os.system", "os.posix_spawn", "socket.connect", "socket.sendto")
 _OPENS, _LISTS = ("open", "sqlite3.connect"), ("os.listdir", "os.scandir")
@@ -132,11 +133,12 @@ def source_of_chance(job: Callable[[], Any]) -> str | None:
     if sys.getprofile() is not None:  # a profiler is running, and there can be only one
         job()
         return None
-    sys.setprofile(hear)
-    try:
-        job()
-    finally:
-        sys.setprofile(None)
+    with collector_paused():  # it runs other people's code, which may well look at the clock
+        sys.setprofile(hear)
+        try:
+            job()
+        finally:
+            sys.setprofile(None)
     return found[0] if found else None
 
 
