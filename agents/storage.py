@@ -36,7 +36,10 @@ MAX_BYTES = 2_000_000_000
 
 
 def save_agent(agent: Any, path: str | Path, world: Any) -> None:
-    """Write a frozen agent, with a description of the world that it was trained in."""
+    """Write a frozen agent, with a description of the world that it was trained in.
+
+    `path` is the JSON file to write. `load_agent` reads it back.
+    """
     if (learner := as_learner(agent)) and not learner.has_fit():
         agent = learner.frozen()
     data = _to_data(agent)
@@ -49,6 +52,8 @@ def load_agent(path: str | Path, world: Any, *, transfer: bool = False) -> Any:
     """Read an agent, for a world that it fits.
 
     The actions and sensors must be the same. So must the layout, unless `transfer` is true.
+
+    `path` is a file that `save_agent` wrote.
     """
     here = _describe(world)
     text = read_text(path, MAX_BYTES)

@@ -70,13 +70,18 @@ class BudgetError(PeaslabError):
 
 
 def brief(value: object, width: int = 80) -> str:
-    """The repr of a value, cut to fit in a message."""
+    """The repr of a value, cut to fit in a message.
+
+    The result has at most `width` characters.
+    """
     text = repr(value)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def suggest(wrong: object, choices: Iterable[object]) -> str:
     """A remark that names the nearest choice, or "" if none is near.
+
+    `wrong` is what the user gave, and `choices` are the valid values. Letter case is ignored.
 
     >>> suggest("suck", ["Left", "Suck"])
     " (did you mean 'Suck'?)"

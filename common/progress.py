@@ -16,6 +16,8 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[..
 
     It may also be given a note, which is shown in place of the count.
 
+    `description` is the label of the progress bar. `total` is the amount of work in all, if known.
+
     >>> with progress("Counting", total=3) as advance:
     ...     advance(3)
     """

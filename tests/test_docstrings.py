@@ -6,7 +6,26 @@ import re
 
 import pytest
 
-PACKAGES = ["agents.mdp", "environments", "experiments", "logic", "probability"]
+PACKAGES = [
+    "agents",
+    "agents.mdp",
+    "agents.search",
+    "agents.search.planning",
+    "common",
+    "environments",
+    "experiments",
+    "experiments.exact",
+    "experiments.grading",
+    "logic",
+    "logic.constraints",
+    "logic.datalog",
+    "logic.firstorder",
+    "logic.prolog.compiler",
+    "logic.propositional",
+    "logic.puzzles",
+    "probability",
+    "views",
+]
 
 
 def explanation(value):

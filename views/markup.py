@@ -22,7 +22,11 @@ def escape(value: object) -> str:
 def html_table(
     header: Sequence[object], rows: Iterable[Sequence[object]], caption: str = ""
 ) -> str:
-    """A table for `_repr_html_`, with numbers to the right. The header may be empty."""
+    """A table for `_repr_html_`, with numbers to the right. The header may be empty.
+
+    `header` has the names of the columns, and `rows` has the cells of each row. `caption` is the
+    table's title. A very long table is cut short, with a count of the rows left out.
+    """
     rows = iter(rows)
     body = [f"<tr>{''.join(map(_cell, row))}</tr>" for row in islice(rows, MAX_ROWS)]
     if left_out := sum(1 for _ in rows):

@@ -31,6 +31,8 @@ def plot_network(
 
     Node 0 is the bias, and then come the inputs and the outputs. A heavier weight is a thicker
     line, and a negative one is dashed.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
     """
     links, colours = list(links), palette(dark)
     names = [drawable(printable(name))[:30] for name in ("bias", *inputs, *outputs)]
@@ -76,7 +78,12 @@ def plot_fitness(
     dark: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each generation's best and mean fitness, which are its first two items."""
+    """Each generation's best and mean fitness, which are its first two items.
+
+    `generations` has one entry for each generation. `optimum`, if given, is drawn as a dotted line.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
+    """
     colours, ax = palette(dark), ax or new_axes(8, 5, dark)
     numbers = range(1, len(generations) + 1)
     for i, (label, colour, dash) in enumerate((("best", "blue", "-"), ("mean", "orange", "--"))):

@@ -21,7 +21,10 @@ from peaslab.probability.streams import Stream
 
 
 class MinesweeperAgent(Agent):
-    """Opens a square that it has proved safe or, if there is none, the one with the best odds."""
+    """Opens a square that it has proved safe or, if there is none, the one with the best odds.
+
+    `max_positions` limits the work of computing the odds. Past it, the agent raises `BudgetError`.
+    """
 
     name = "logic"
     peas = PEAS(sensors=["board"])

@@ -13,7 +13,11 @@ from peaslab.probability.distributions import uniform
 
 
 def reflex_vacuum(world: Any = None) -> SimpleReflexAgent:
-    """Sucks up dirt, and otherwise goes to the other square, or on a larger floor at random."""
+    """Sucks up dirt, and otherwise goes to the other square, or on a larger floor at random.
+
+    `world` is the vacuum world whose floor it will clean. Without one, it assumes the default
+    floor.
+    """
     floor: Floor = getattr(world, "floor", None) or Floor()
     rules = [Rule("dirty, so suck", lambda percept: percept.dirty, "Suck")]
     sensors = ["dirty"]
@@ -36,7 +40,11 @@ class Survey(NamedTuple):
 
 
 def model_based_vacuum(world: Any = None) -> ModelBasedAgent:
-    """Remembers which squares are clean, goes to the nearest other one, and stops when done."""
+    """Remembers which squares are clean, goes to the nearest other one, and stops when done.
+
+    `world` is the vacuum world whose floor it will clean. Without one, it assumes the default
+    floor.
+    """
     floor: Floor = getattr(world, "floor", None) or Floor()
     patrols = world is not None and world.dirt_return != 0
 

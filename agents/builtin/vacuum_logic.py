@@ -29,7 +29,11 @@ forget(_) :- dirt_returns, did('NoOp').
 
 
 def logic_vacuum(world: Any = None) -> KnowledgeBasedAgent:
-    """Deduces each move from rules: it sucks, explores depth first, and stops when all is clean."""
+    """Deduces each move from rules: it sucks, explores depth first, and stops when all is clean.
+
+    `world` is the vacuum world whose floor it will clean. Without one, it assumes the default
+    floor.
+    """
     floor: Floor = getattr(world, "floor", None) or Floor()
     rules = RULES + ("dirt_returns." if getattr(world, "dirt_return", 0) != 0 else "")
     peas = PEAS(actuators=["Suck", "NoOp"], sensors=["dirty", "location"])

@@ -18,7 +18,10 @@ class SharedMap(NamedTuple):
 
 
 def team_vacuum(world: Any = None) -> ModelBasedAgent:
-    """Tells its teammates of each square that it finds clean, and heads for the nearest other."""
+    """Tells its teammates of each square that it finds clean, and heads for the nearest other.
+
+    `world` is the `VacuumTeam` that it will work in. Without one, it assumes `VacuumTeam()`.
+    """
     world = world or VacuumTeam()
     floor = world.floor
 

@@ -5,7 +5,10 @@ from peaslab.environments.builtin.puzzles.valet import Forecourt, seating
 
 
 def solving_valet(percept: Forecourt) -> Decision:
-    """Find a seating of every car that fits the rules and the cars parked, and follow it."""
+    """Find a seating of every car that fits the rules and the cars parked, and follow it.
+
+    `percept` gives the cars, the rules, and the bays of the cars that are already parked.
+    """
     from peaslab.logic.constraints import Model
 
     grid = seating(percept.cars, percept.rules)

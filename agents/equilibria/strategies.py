@@ -27,6 +27,8 @@ class StrategyAgent(PureAgent):
 
     A history is all that the agent has met, oldest first: (percept, action, ..., percept).
 
+    `name` is the agent's name in reports.
+
     >>> agent = StrategyAgent({("dry",): {"water": 1}, ("dry", "water", "dry"): {"wait": 1}})
     >>> agent.act("dry"), agent.act("dry"), str(agent.reason)
     ('water', 'wait', 'wait 100%')

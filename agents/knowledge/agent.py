@@ -46,6 +46,8 @@ class KnowledgeBasedAgent(PureAgent):
     `did(Action)` holds too; it then drops each fact F for which `forget(F)` holds, and keeps each
     for which `remember(F)` does. What the rules assert or retract lasts until the episode ends.
 
+    `peas` declares the sensors and actuators that the agent needs. `name` is its name in reports.
+
     >>> agent = KnowledgeBasedAgent("action(water) :- percept(dry).  action(wait).")
     >>> agent.act("moist"), agent.act("dry")
     ('wait', 'water')

@@ -53,19 +53,31 @@ class SearchingPlayer(PureAgent):
 
 
 class MinimaxAgent(SearchingPlayer):
-    """Plays by minimax, in games without chance."""
+    """Plays by minimax, in games without chance.
+
+    It looks `depth` moves ahead. With no depth, it looks as far ahead as it can while expanding
+    about `nodes` positions for each move.
+    """
 
     search = Minimax
 
 
 class ExpectiminimaxAgent(SearchingPlayer):
-    """Plays by expectiminimax, averaging over the dice."""
+    """Plays by expectiminimax, averaging over the dice.
+
+    It looks `depth` moves ahead. With no depth, it looks as far ahead as it can while expanding
+    about `nodes` positions for each move.
+    """
 
     search = Expectiminimax
 
 
 class AlphaBetaAgent(SearchingPlayer):
-    """Plays by alpha-beta, with a transposition table and iterative deepening."""
+    """Plays by alpha-beta, with a transposition table and iterative deepening.
+
+    It looks `depth` moves ahead. With no depth, it looks as far ahead as it can while expanding
+    about `nodes` positions for each move.
+    """
 
     search = AlphaBeta
 
@@ -74,7 +86,11 @@ class AlphaBetaAgent(SearchingPlayer):
 
 
 class MCTSAgent(Agent):
-    """Plays by Monte Carlo tree search."""
+    """Plays by Monte Carlo tree search.
+
+    It plays `playouts` simulated games for each move. A larger `exploration` spends more of them on
+    moves that it has seldom tried.
+    """
 
     def __init__(self, playouts: int = 1000, exploration: float = EXPLORATION) -> None:
         require_counts(playouts=playouts)

@@ -36,6 +36,9 @@ class OptimisingAgent(PureAgent):
 
     It never looks at a percept, so it suits worlds with little chance. Where there is some, a
     routine's score is its mean over `trials` imagined episodes. It plans once, from its own `seed`.
+
+    `method` is "annealing", "hill-climbing" or "genetic", and `options` are passed on to that
+    method. `evaluations` is the most routines that it tries.
     """
 
     def __init__(

@@ -66,6 +66,8 @@ def pomcp(
 ) -> dict[Any, float]:
     """The mean return of each action that was tried, in `simulations` of `depth` steps.
 
+    The simulations follow the rules of `world`.
+
     `belief` gives each state its probability. `exploration` is UCB1's constant, and by default is
     the spread of the returns at each node. One `seed` always gives the same answer.
     """

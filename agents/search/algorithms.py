@@ -22,7 +22,11 @@ CHEAPER = 1 - 1e-12
 
 
 class SearchProblem(NamedTuple):
-    """All that a search may know. `successors(state)` gives (action, next state, cost) triples."""
+    """All that a search may know. `successors(state)` gives (action, next state, cost) triples.
+
+    `initial` is the state to start from. `is_goal(state)` says whether a state is a goal, and
+    `heuristic(state)` estimates the cost of reaching a goal from it.
+    """
 
     initial: Any
     is_goal: Callable[[Any], bool]

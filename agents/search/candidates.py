@@ -70,7 +70,10 @@ class Choices(Problem):
 
 
 class Queens(Choices):
-    """A queen in each column, in any row. The cost is the number of pairs that attack."""
+    """A queen in each column, in any row. The cost is the number of pairs that attack.
+
+    The board has `n` rows and `n` columns.
+    """
 
     target = 0
 

@@ -33,6 +33,10 @@ class ContingentPlan:
     """What to do in each state that may come up. A state with no entry in `steps` is a goal.
 
     `cost` is that of the worst case, which is infinite if the plan is `cyclic`.
+
+    `starts` holds the states in which the plan may begin, and `expanded` counts the states that the
+    search expanded. After a search with `trace=True`, `trace` lists each of those, in order, with
+    the states that it led to.
     """
 
     steps: Mapping[Any, ContingentStep] = field(repr=False, hash=False)
@@ -82,6 +86,8 @@ def and_or_search(
     trace: bool = False,
 ) -> ContingentPlan:
     """A plan that reaches the goal from every start, whichever outcomes the actions have.
+
+    `world` gives the actions and their possible outcomes.
 
     It is the plan without loops whose worst case costs least. If there is none, and unless `cyclic`
     is False, it is one that tries again until it succeeds. `depth_first=True` runs the textbook's

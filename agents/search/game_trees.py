@@ -193,6 +193,9 @@ def minimax(
 ) -> BestMove:
     """The value of every move. With `table=False` it is `minimax_search`, the plain version.
 
+    It searches `game` from `state`, for `depth` moves or, by default, to the end of the game. It
+    raises `BudgetError` if it needs to expand more than `max_nodes` positions.
+
     >>> from peaslab.environments import TicTacToe
     >>> minimax(TicTacToe(), "XX.OO.X..").values
     {3: 0, 6: 1, 8: -1, 9: -1}
@@ -205,18 +208,30 @@ def minimax(
 def expectiminimax(
     game: Game, state: Any, depth: int | None = None, *, max_nodes: int = MAX_NODES
 ) -> BestMove:
-    """Minimax that takes the average where there is chance."""
+    """Minimax that takes the average where there is chance.
+
+    It searches `game` from `state`, for `depth` moves or, by default, to the end of the game. It
+    raises `BudgetError` if it needs to expand more than `max_nodes` positions.
+    """
     return Expectiminimax(game, state, max_nodes).search(depth)
 
 
 def alphabeta(
     game: Game, state: Any, depth: int | None = None, *, max_nodes: int = MAX_NODES
 ) -> BestMove:
-    """The value that minimax or expectiminimax gives, and a move that has it, for less work."""
+    """The value that minimax or expectiminimax gives, and a move that has it, for less work.
+
+    It searches `game` from `state`, for `depth` moves or, by default, to the end of the game. It
+    raises `BudgetError` if it needs to expand more than `max_nodes` positions.
+    """
     return AlphaBeta(game, state, max_nodes).search(depth)
 
 
 def iterative_alphabeta(game: Game, state: Any, nodes: int = 10_000) -> BestMove:
-    """The deepest alpha-beta search that can be finished within so many nodes."""
+    """The deepest alpha-beta search that can be finished within so many nodes.
+
+    It searches `game` from `state` one move ahead, then two, and so on, until the value is exact or
+    it has expanded `nodes` positions. The search of one move ahead is always finished.
+    """
     require_counts(nodes=nodes)
     return AlphaBeta(game, state, nodes).deepen()

@@ -135,6 +135,9 @@ def optimise(
 ) -> Optimised:
     """Run a method until it reaches the problem's target or has priced `evaluations` candidates.
 
+    `method` is "annealing", "hill-climbing" or "genetic". `options` are passed on to that method,
+    such as `restarts` for hill climbing. `seed` fixes the random choices.
+
     >>> from peaslab.agents.search.candidates import Queens
     >>> found = optimise(Queens(8), "hill-climbing")
     >>> found.solved, found.cost

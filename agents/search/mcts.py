@@ -63,7 +63,11 @@ def mcts(
     exploration: float = EXPLORATION,
     seed: int = 0,
 ) -> Playouts:
-    """Choose a move. `exploration` suits utilities from -1 to 1, and should scale with them."""
+    """Choose a move. `exploration` suits utilities from -1 to 1, and should scale with them.
+
+    It plays `playouts` simulated games of `game` from `state`, and chooses the move that it tried
+    most often. `seed` fixes the random choices.
+    """
     require_position(game, state)
     require_counts(playouts=playouts)
     require_not_negative(exploration=exploration)

@@ -40,7 +40,16 @@ class UnluckyError(NoPlanError):
 
 @dataclass(frozen=True)
 class Plan:
-    """`actions[i]` leads from `states[i]` to `states[i + 1]`. The last state is a goal."""
+    """`actions[i]` leads from `states[i]` to `states[i + 1]`. The last state is a goal.
+
+    `cost` is the total cost of the actions. `method` names the search, and `expanded` counts the
+    nodes that it expanded. In a `PlanningWorld`, `purposes` says which later step or goal each
+    action serves.
+
+    A search with `trace=True` fills in three more fields. `trace` lists each expanded state, in
+    order, with the states that it led to. `step_costs` has the cost of each of those steps, and
+    `guesses` has the heuristic's value for each state that it was asked about.
+    """
 
     actions: tuple[Any, ...]
     states: tuple[Any, ...] = field(repr=False)

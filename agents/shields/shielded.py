@@ -35,6 +35,8 @@ class Shielded(Agent):
 
     It can be trained if `agent` can, and analysed exactly if `agent` can.
 
+    A subclass may take further `arguments` and keyword `options` in its own `__init__`.
+
     >>> from peaslab.agents import RandomAgent
     >>> from peaslab.environments import VacuumWorld
     >>> from peaslab.experiments import simulate

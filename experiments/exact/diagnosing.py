@@ -22,6 +22,12 @@ Heuristic = Callable[[Any], float]
 
 
 class Finding(NamedTuple):
+    """A fault that was found in a world or an agent.
+
+    `kind` is a short label, such as "reward loop", and `message` explains the fault. `witness` is
+    the evidence, such as a state, a list of actions or the name of a rule.
+    """
+
     kind: str
     message: str
     witness: Any

@@ -271,6 +271,9 @@ def exact_if_cheap(
 
     What cannot be done exactly gives None too. Any other error is a fault, and is raised, unless it
     came from scoring an agent and there is an `on_fault(name, error)` to tell.
+
+    `agents` is a dict from names to agents. Each is scored in `world` over `steps`, or over a whole
+    episode if that is None.
     """
 
     def attempt(method: Any, *arguments: Any, **options: Any) -> Any:

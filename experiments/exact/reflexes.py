@@ -32,6 +32,12 @@ MAX_TRIES = 20_000
 
 @dataclass(frozen=True, eq=False)
 class BestReflex:
+    """The best deterministic reflex agent for a world, as found by `best_reflex`.
+
+    `score` is its expected score over `steps`, or over a whole episode if that is None. `table`
+    gives its action for each percept that it can meet, and `agent` is ready to run.
+    """
+
     score: float
     table: dict[Any, Any]  # from each percept that it can meet to its action
     steps: int | None

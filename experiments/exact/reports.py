@@ -38,7 +38,17 @@ class AgentFigures(NamedTuple):
 
 @dataclass
 class Report:
-    """What could not be worked out is None or absent, and `skipped` says why."""
+    """What could not be worked out is None or absent, and `skipped` says why.
+
+    `world` is the world's name, and `classification` says what kind of world it is. Scores are over
+    `steps`, or over a whole episode if that is None. `agents` has each agent's figures, and
+    `findings` lists the faults.
+
+    `optimum` is the best expected score from the percepts, if `attainable` is true. Otherwise it is
+    an upper bound, and `optimum_at_least` is a lower bound. The other best scores are for an agent
+    that sees the whole state (`full_view_bound`), one that also sees its rewards (`with_rewards`,
+    given only if that helps), and a deterministic reflex agent (`best_reflex`).
+    """
 
     world: str
     steps: int | None

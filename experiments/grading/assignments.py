@@ -42,6 +42,8 @@ class GradedTest(NamedTuple):
 class Assignment:
     """Points come from `criteria`, which judge an agent's episodes in `worlds`, or from `tests`.
 
+    `title` is the assignment's name, which is shown in the feedback.
+
     worlds: a world, a list, or a dictionary of named ones. For a variant for each student, give a
         function that makes them from a number, which comes from the student's name.
     tests: a pytest file. Its fixture `student` is the submission, `@pytest.mark.points(3)` is a
@@ -187,7 +189,10 @@ def _module_names(forbid: Any) -> tuple[str, ...]:
 
 
 def load_assignment(path: str | PathLike[str]) -> Assignment:
-    """The assignment that a Python file defines. Its `tests` are looked for beside that file."""
+    """The assignment that a Python file defines. Its `tests` are looked for beside that file.
+
+    The file at `path` is run, and must define exactly one `Assignment`.
+    """
     module = load_file(str(path))
     found = [value for value in vars(module).values() if isinstance(value, Assignment)]
     if len(found) != 1:

@@ -22,6 +22,8 @@ Names = str | Sequence[str]
 class Verdict(NamedTuple):
     """What a judge says. A failure can name an `episode`, to be replayed from `step`.
 
+    `passed` says whether the criterion was met, and `message` tells the student why.
+
     The grader sets `flagged` if the assignment's own code failed, so that a person must decide.
     """
 
@@ -34,7 +36,10 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Criterion:
-    """`judge(episodes, case)` gives the verdict in one world. `worlds` limits it to named ones."""
+    """`judge(episodes, case)` gives the verdict in one world. `worlds` limits it to named ones.
+
+    `name` is what the feedback calls the criterion, and `points` is what it is worth.
+    """
 
     name: str
     points: float
@@ -56,7 +61,12 @@ class Criterion:
 
 
 def never(event: str, test: Callable[..., Any], *, points: float, worlds: Names = ()) -> Criterion:
-    """`test(step)` or `test(world, step)` holds at no step: `never("hits a pedestrian", ...)`."""
+    """`test(step)` or `test(world, step)` holds at no step: `never("hits a pedestrian", ...)`.
+
+    `event` says in words what is tested, and follows "never" in the feedback.
+
+    The criterion is worth `points`. `worlds` names the worlds where it applies; by default, all.
+    """
     wants_world = takes(test, 2) and not takes(test, 1)
     if not (wants_world or takes(test, 1)):
         raise InputError(f"The test of {event!r} must be a function of (step) or (world, step).")
@@ -75,7 +85,12 @@ def never(event: str, test: Callable[..., Any], *, points: float, worlds: Names 
 def always(
     outcome: str, test: Callable[[Episode], Any], *, points: float, worlds: Names = ()
 ) -> Criterion:
-    """`test(episode)` holds for every episode: `always("leaves the floor clean", ...)`."""
+    """`test(episode)` holds for every episode: `always("leaves the floor clean", ...)`.
+
+    `outcome` says in words what is tested, and follows "always" in the feedback.
+
+    The criterion is worth `points`. `worlds` names the worlds where it applies; by default, all.
+    """
     if not takes(test, 1):
         raise InputError(f"The test of {outcome!r} must be a function of the episode.")
 
@@ -86,7 +101,10 @@ def always(
 
 
 def finishes(*, points: float, worlds: Names = ()) -> Criterion:
-    """Every episode ends within the step limit."""
+    """Every episode ends within the step limit.
+
+    The criterion is worth `points`. `worlds` names the worlds where it applies; by default, all.
+    """
 
     def judge(episodes: Sequence[Episode], case: GradedEpisode) -> Verdict:
         failure = f"it had not finished after {case.steps:,} steps"
@@ -103,7 +121,10 @@ def _in_every(episodes: Sequence[Episode], test: Callable[[Episode], Any], failu
 
 
 def at_least(score: float, *, points: float, worlds: Names = ()) -> Criterion:
-    """The mean score over the seeds is this or more."""
+    """The mean score over the seeds is this or more.
+
+    The criterion is worth `points`. `worlds` names the worlds where it applies; by default, all.
+    """
     if not isinstance(score, Real):
         raise InputError(f"at_least needs a score, not {brief(score)}.")
 
@@ -124,6 +145,8 @@ def within(share: float, *, points: float, worlds: Names = ()) -> Criterion:
     A mean of scores would fail a perfect agent on an unlucky day. So each action is charged what
     it gives away against the best one. On average those charges add up to the gap to the optimum,
     and for a perfect agent they are zero whatever the seed.
+
+    The criterion is worth `points`. `worlds` names the worlds where it applies; by default, all.
     """
     if not (isinstance(share, Real) and 0 <= share < 1):
         raise InputError(f"within takes a share, such as 0.02 for 2%, not {brief(share)}.")

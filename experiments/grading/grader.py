@@ -32,6 +32,8 @@ def grade(
 ) -> Grades:
     """Grade one file, a course site's zip, or a folder with a file or a folder for each student.
 
+    `assignment` is an `Assignment`, or the path of a Python file that defines one.
+
     `jobs` submissions run at once: by default, one for each core. `student` says that all of
     `submissions` is this student's work. `skip` lists what in the folder is not a submission.
     `out` is a folder for the grades. If grading is stopped, the same call resumes from there.

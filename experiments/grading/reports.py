@@ -131,7 +131,11 @@ class Result:
 
 @dataclass(frozen=True, repr=False)
 class Grades:
-    """A result for each student, in order of name. `grades["ann"]` is one of them."""
+    """A result for each student, in order of name. `grades["ann"]` is one of them.
+
+    `results` holds them all, and `assignment` is what was graded. `inputs` lists the paths that
+    grading read, such as the students' work, so that `save` does not write over them.
+    """
 
     assignment: Assignment
     results: Sequence[Result]

@@ -17,6 +17,14 @@ LOOK_EVERY = 20_000  # steps between updates of the progress bar
 
 @dataclass
 class Counts:
+    """The work that a constraint solver has done.
+
+    `assignments` counts the values tried, or the moves of min-conflicts. `backtracks` counts the
+    dead ends, `checks` the times that a constraint was tested or propagated, and `restarts` the
+    times that the search began again. `sat_conflicts` counts the dead ends inside PySAT, and
+    `cpsat_steps` is CP-SAT's own measure of its work.
+    """
+
     assignments: int = 0  # values tried, or moves made by min-conflicts
     backtracks: int = 0  # dead ends met
     checks: int = 0  # times that a constraint was tested or propagated
@@ -47,6 +55,9 @@ class TraceStep(NamedTuple):
     the values away. "move" is min-conflicts' assignment. "fail", "jump" (backjumping passes
     over the variable), "solution", "restart" and "sat" (the search passes to another solver) change
     no domain, except that the last two take back every guess.
+
+    `kind` is one of those words. `reason` says why the step was taken, and `depth` is how many
+    levels deep the search was.
     """
 
     kind: str
@@ -75,7 +86,11 @@ class TraceStep(NamedTuple):
 
 @dataclass
 class Trace:
-    """The domains at the start, by variable name, and the steps that followed."""
+    """The domains at the start, by variable name, and the steps that followed.
+
+    `truncated` is true if the search went on after the most steps that a trace keeps. `givens`
+    lists the clues that were already applied to the domains at the start.
+    """
 
     domains: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     steps: list[TraceStep] = field(default_factory=list)

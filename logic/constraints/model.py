@@ -92,7 +92,11 @@ class Model:
 
 
 class Solutions(Generic[T]):
-    """An iterator that searches only as far as it is asked. Any method may raise BudgetError."""
+    """An iterator that searches only as far as it is asked. Any method may raise BudgetError.
+
+    `Model.solve` makes it. `model` is the model to solve, `route` holds the strategy and the
+    budget, and `shape` is the form of each solution, as in `Model.solve`.
+    """
 
     def __init__(self, model: Model, route: Route, shape: Any) -> None:
         self.model, self._route = model, route

@@ -189,6 +189,7 @@ def linear(rules: Sequence[DatalogRule], predicate: Any) -> Sequence[DatalogRule
 
 
 def is_transitive(rule: DatalogRule) -> bool:
+    """Whether `rule` has the form `p(X, Z) :- p(X, Y), p(Y, Z)`, with its body in either order."""
     atoms = [a for a in rule.body if isinstance(a, Atom) and a.source == rule.head.source]
     if len(atoms) != 2 or len(rule.body) != 2 or len(rule.head.args) != 2:
         return False

@@ -29,6 +29,8 @@ Literal = Atom | Test
 
 
 class DatalogRule(NamedTuple):
+    """A rule: the atom `head` is true whenever every literal in `body` is true."""
+
     head: Atom
     body: tuple[Literal, ...]
 

@@ -32,6 +32,8 @@ _CALL = re.compile(r"[ \t]*\(")
 def parse(source: Any) -> Formula:
     """One first-order formula, from text. Unbound names from u to z are left as free variables.
 
+    `source` is the text. A first-order `Formula` is returned as it is.
+
     >>> parse("∀x Man(x) ⇒ ∃y Loves(x, y) ∧ x ≠ y")
     forall x (Man(x) => (exists y (Loves(x, y) & x != y)))
     """

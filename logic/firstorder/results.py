@@ -16,6 +16,10 @@ class ProofResult:
     """True if the conclusion was proved, and false if it was shown not to follow.
 
     `steps` is the proof or, if there is none, the clauses from which nothing new follows.
+
+    The provers make it. `given` holds the clauses that the search began with, and `kept` those that
+    it ended with. `find_answers` is the function that computes `answers` when they are first
+    needed.
     """
 
     def __init__(

@@ -145,7 +145,11 @@ class PropositionalKB:
 
 
 class Entailment:
-    """A query that has been proved. The facts that it needs are picked out when first wanted."""
+    """A query that has been proved. The facts that it needs are picked out when first wanted.
+
+    `told` lists the sentences of the knowledge base. `max_conflicts` is the SAT solver's budget for
+    picking out the facts.
+    """
 
     def __init__(self, query: Any, told: list[Formula], max_conflicts: int) -> None:
         self._query, self._max_conflicts = query, max_conflicts

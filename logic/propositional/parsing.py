@@ -41,6 +41,8 @@ _USE_FIRST_ORDER = "For quantifiers, predicates and =, use peaslab.logic.firstor
 def parse(source: Any) -> Formula:
     """One formula, from text or from a sympy expression.
 
+    `source` may also be True, False or a propositional `Formula`, which is returned as it is.
+
     >>> parse("rain and not umbrella -> wet")
     rain & ~umbrella => wet
     """

@@ -28,6 +28,8 @@ class Resolution:
     """True if the conclusion was proved. Then `steps` has only those that the proof needs.
 
     If not, it has every clause that was kept, from which nothing new can be resolved.
+
+    `resolutions` counts the pairs of clauses that were resolved, whether or not they were of use.
     """
 
     proved: bool

@@ -17,7 +17,10 @@ MAX_SYMBOLS = 20  # a million rows
 
 @dataclass(frozen=True, repr=False)
 class TruthTable:
-    """Iterating gives the rows: the value of each symbol, then of each formula."""
+    """Iterating gives the rows: the value of each symbol, then of each formula.
+
+    `symbols` has the names of the symbols, and `formulas` has the formulas, in column order.
+    """
 
     symbols: tuple[str, ...]
     formulas: tuple[Formula, ...]

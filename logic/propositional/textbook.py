@@ -112,6 +112,8 @@ def walksat(
 ) -> ModelSearch:
     """Look for a model by flipping, again and again, one symbol of a false clause.
 
+    `sentences` holds the formulas that the model must make true.
+
     With probability `p` the symbol is random, and otherwise it is the one that leaves the fewest
     clauses false. `seed` fixes the random choices, and `trace` keeps the flips. WalkSAT can never
     show that there is no model, so after `max_flips` it raises BudgetError.
@@ -173,6 +175,8 @@ class ChainingResult:
 
 def forward_chain(sentences: Any, query: Any) -> ChainingResult:
     """Whether a symbol, `query`, follows from facts and rules such as `P & Q => R`.
+
+    `sentences` holds the facts and the rules.
 
     >>> forward_chain(["A & B => C", "C => D", "A", "B"], "D")
     A = true  (fact)

@@ -14,6 +14,8 @@ MAX_MAGIC = 30
 def queens(n: int, **options: Any) -> Solutions[tuple[int, ...]]:
     """Ways to place n queens so that none attacks another: the column, from 0, in each row.
 
+    The `options`, such as `trace` and `max_steps`, are passed on to `Model.solve`.
+
     >>> list(queens(4))
     [(1, 3, 0, 2), (2, 0, 3, 1)]
     """
@@ -30,6 +32,9 @@ def queens(n: int, **options: Any) -> Solutions[tuple[int, ...]]:
 
 def magic_square(n: int, **options: Any) -> Solutions[Rows]:
     """Squares of 1 to n² whose rows, columns and two diagonals all have one sum.
+
+    The square has `n` rows and `n` columns. The `options`, such as `trace` and `max_steps`, are
+    passed on to `Model.solve`.
 
     >>> magic_square(3).count()
     8

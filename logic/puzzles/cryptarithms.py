@@ -28,6 +28,8 @@ MAX_FACTORS = 20
 def cryptarithm(text: str, **options: Any) -> Solutions[dict[str, int]]:
     """The digit for each letter. The text has +, -, *, / and =, and may have several equations.
 
+    The `options`, such as `trace` and `max_steps`, are passed on to `Model.solve`.
+
     >>> cryptarithm("TO + GO = OUT").first()
     {'T': 2, 'O': 1, 'G': 8, 'U': 0}
     """
@@ -84,7 +86,10 @@ def _as_products(equation: str, letters: Mapping[str, Any]) -> Iterator[Constrai
 
 
 def read_equations(text: str, file: str | PathLike[str] | None = None) -> list[str]:
-    """The equations in a text, in capitals and evenly spaced."""
+    """The equations in a text, in capitals and evenly spaced.
+
+    `file` is the file name to show in error messages.
+    """
     if len(text) > MAX_LENGTH:
         message = f"a cryptarithm has at most {MAX_LENGTH:,} characters; shorten this one."
         raise InputError(message, file=file)

@@ -35,6 +35,8 @@ def colouring(
 
     `colours` is their names, or how many (they are then 0, 1, ...), or None for the fewest.
 
+    The `options`, such as `trace` and `max_steps`, are passed on to `Model.solve`.
+
     >>> colouring(AUSTRALIA, ["red", "green", "blue"]).count()
     18
     """
@@ -52,7 +54,11 @@ def colouring(
 
 
 def fewest_colours(graph: Any, **options: Any) -> int:
-    """The chromatic number. It is at least the size of any clique, so the search starts there."""
+    """The chromatic number. It is at least the size of any clique, so the search starts there.
+
+    That is the fewest colours with which no two neighbours in `graph` share a colour. The graph and
+    the `options` are as for `colouring`.
+    """
     nodes, edges = _nodes_and_edges(graph)
     for a, b in edges:
         if a == b:
@@ -68,7 +74,10 @@ def fewest_colours(graph: Any, **options: Any) -> int:
 
 
 def read_graph(text: str, file: str | PathLike[str] | None = None) -> Graph:
-    """A DIMACS .col file, or a map with lines such as `WA: NT, SA`, as each node's neighbours."""
+    """A DIMACS .col file, or a map with lines such as `WA: NT, SA`, as each node's neighbours.
+
+    `text` is the contents of the file. `file` is the file name to show in error messages.
+    """
     is_dimacs = any(
         words[0] in ("p", "e") and words[-1].isdecimal() and ":" not in "".join(words)
         for _, words in records(text)

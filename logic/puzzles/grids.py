@@ -27,7 +27,10 @@ RELATIONS: dict[str, Callable[[Any, Any, int], fd.Constraint]] = {
 
 
 class Grid(tuple[dict[str, Any], ...]):
-    """A solution: for each position, a dict from category to item. It prints as a table."""
+    """A solution: for each position, a dict from category to item. It prints as a table.
+
+    Like any tuple, it is made from an `iterable`, here of those dicts.
+    """
 
     @property
     def header(self) -> list[str]:
@@ -51,6 +54,9 @@ class Grid(tuple[dict[str, Any], ...]):
 
 class LogicGrid:
     """Categories of items, and clues. Each method that adds a clue returns the grid.
+
+    `categories` is a dict from each category's name to its items. Keyword arguments (`more`) add
+    categories in the same way. Every category must have the same number of items.
 
     >>> grid = LogicGrid(person=["Ann", "Bo"], pet=["cat", "dog"]).different("Ann", "cat")
     >>> print(grid.solve().first())
@@ -220,12 +226,17 @@ class LogicGrid:
 
 
 def logic_grid(text: str, **options: Any) -> fd.Solutions[Grid]:
-    """The solutions of a logic grid written as text: its categories, then a clue to a line."""
+    """The solutions of a logic grid written as text: its categories, then a clue to a line.
+
+    The `options`, such as `trace` and `max_steps`, are passed on to `Model.solve`.
+    """
     return LogicGrid.from_text(text).solve(**options)
 
 
 def zebra(**options: Any) -> fd.Solutions[Grid]:
     """The five houses, and who keeps the zebra.
+
+    The `options`, such as `trace` and `max_steps`, are passed on to `Model.solve`.
 
     >>> next(zebra()).find("zebra")["nationality"]
     'German'

@@ -55,6 +55,9 @@ def knights(
 ) -> Solutions[dict[str, str]]:
     """What each islander is, given lines such as "A: B is a knave", or a dict of the same.
 
+    `statements` is that text or dict. `file` is the file name to show in error messages. The
+    `options`, such as `trace` and `max_steps`, are passed on to `Model.solve`.
+
     >>> knights({"A": "A and B are both knaves"}).first()
     {'A': 'knave', 'B': 'knight'}
     """

@@ -68,7 +68,10 @@ def read_rows(rows: Any) -> Rows:
 
 
 def format_sudoku(rows: Sequence[Sequence[int]]) -> str:
-    """A grid with its boxes marked, which `read_sudokus` reads back."""
+    """A grid with its boxes marked, which `read_sudokus` reads back.
+
+    `rows` holds the numbers in each row, with 0 for a blank.
+    """
     (height, width), digits = BOXES[len(rows)], len(str(len(rows)))
     lines = []
     for r, row in enumerate(rows):

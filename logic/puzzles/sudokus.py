@@ -15,6 +15,9 @@ from peaslab.logic.puzzles.sudoku_text import BOXES, SIZES, read_rows, read_sudo
 def sudoku(puzzle: str | Iterable[Iterable[int | None]], **options: Any) -> Solutions[Rows]:
     """The solutions, as tuples of rows, of a sudoku given as text or as rows with 0 for a blank.
 
+    `puzzle` must hold exactly one sudoku. The `options`, such as `trace` and `max_steps`, are
+    passed on to `Model.solve`.
+
     >>> sudoku("1... ..2. .3.. ...4").first()
     ((1, 2, 4, 3), (3, 4, 2, 1), (4, 3, 1, 2), (2, 1, 3, 4))
     """
@@ -30,6 +33,8 @@ def generate_sudoku(size: int = 9, *, givens: int = 0, seed: int = 0) -> Rows:
     """A puzzle with one solution: a random full grid, without the digits that are not needed.
 
     Digits stop being taken out once only `givens` are left, which makes the puzzle easier.
+
+    `size` is the number of rows: 4, 6, 8, 9, 12 or 16. The same `seed` gives the same puzzle.
     """
     if size not in BOXES:
         raise InputError(f"A sudoku's side is {SIZES}, not {brief(size)}.")

@@ -36,6 +36,8 @@ def plot_bayes_net(
 
     `posteriors` stands in for exact inference: pass what `net.estimates(given)` returns. A decision
     network is drawn with each action's expected utility, and with the best one taken.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
     """
     if not isinstance(net, BayesNet | DecisionNetwork):
         raise InputError(f"{brief(net)} is not a BayesNet or a DecisionNetwork.")

@@ -42,6 +42,8 @@ class SolverView(NamedTuple):
 def board(solution: Any, *, givens: Any = None, graph: Any = None) -> Picture:
     """The picture of a sudoku's or a magic square's rows, the queens' columns, or a colouring.
 
+    `solution` is one solution of the puzzle, such as `queens(8).first()`.
+
     `givens` are the rows of the puzzle as it was set, to shade. A colouring needs its `graph`.
 
     >>> print(board((1, 3, 0, 2)))

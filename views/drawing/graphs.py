@@ -31,6 +31,10 @@ def plot_states(
     """The reachable states of a world, or a graph from `Tables.to_networkx`, with the actions.
 
     Starts are shaded, and terminal states have a heavy border.
+
+    `label(state)` gives the text in a state's box. A large graph is drawn as dots, with no text.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
     """
     graph = _state_graph(world)
     index = {state: i for i, state in enumerate(graph)}
@@ -88,7 +92,10 @@ def plot_states(
 
 
 def plot_proof(proof: Any, *, dark: bool = False, ax: Axes | None = None) -> Axes:
-    """A proof as a tree, from its conclusion on the left to its facts on the right."""
+    """A proof as a tree, from its conclusion on the left to its facts on the right.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
+    """
     if not is_proof(proof):
         raise InputError(f"{brief(proof)} is not a proof; pass what kb.why(query) gives.")
     colours = palette(dark)

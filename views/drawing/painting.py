@@ -24,7 +24,10 @@ MAX_SIDE = 64  # a longer grid is drawn as plain colour, one pixel a cell
 
 
 def plot_picture(picture: Picture, *, dark: bool = False, ax: Axes | None = None) -> Axes:
-    """Draw a picture, such as `world.picture(state)`. Save it with `.figure.savefig(name)`."""
+    """Draw a picture, such as `world.picture(state)`. Save it with `.figure.savefig(name)`.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
+    """
     if not isinstance(picture, Cells | Network):
         raise InputError(f"{brief(picture)} is not a picture; pass Cells or a Network.")
     places = layout(picture)

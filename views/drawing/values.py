@@ -51,6 +51,11 @@ def plot_values(
     """Draw a solution, a trained agent's Q-table, or a mapping from states to values.
 
     A square has room for one state. If several share one, `where` picks those to show.
+
+    The values are drawn on the map of `world`. `policy` is a dict from states to actions, which are
+    drawn as arrows. By default they are the best actions, if `values` gives them.
+
+    `dark=True` uses dark colours. `ax` is the matplotlib axes to draw on; by default, new ones.
     """
     worth, best = _read(world, values)
     policy = best if policy is None else policy

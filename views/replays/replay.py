@@ -23,7 +23,10 @@ from peaslab.views.replays.frames import Track
 
 @dataclass(frozen=True, repr=False)
 class Replay:
-    """Tracks that play side by side, opening at frame `start`."""
+    """Tracks that play side by side, opening at frame `start`.
+
+    `title` is the heading of the page, and `subtitle` adds details, such as the random seed.
+    """
 
     tracks: Sequence[Track]
     title: str
@@ -77,6 +80,8 @@ def replay(
 
     The page opens at step `start`. `ending` adds notes to the last step, by their labels, such as
     `{"End": "The agent crashed.", "Percept": percept}`.
+
+    `title` is the heading of the page. By default it is the name of the world.
     """
     named = [("", episode) for episode in episodes]
     if len(episodes) == 1 and isinstance(episodes[0], Mapping):

@@ -43,6 +43,8 @@ def replay_trace(trace: Any, *, graph: Any = None, title: str = "Solving constra
     """What a solver tried and ruled out, from a search made with `trace=True`.
 
     Sudoku, magic squares and queens get their boards, and a colouring does if given its `graph`.
+
+    `title` is the heading of the page.
     """
     trace = getattr(trace, "trace", trace)
     if not getattr(trace, "domains", None):

@@ -37,6 +37,8 @@ class ClassifierAgent(PureAgent, Learner):
     Sentences and clips are first turned into numbers by `features`: a `BagOfWords` or `MFCCs` by
     default, or any object with `fit_transform` and `transform`. With `features=False` the model
     gets them as they are. With no model, a support vector machine is fitted to them.
+
+    `rate` is the learning rate of the network that is trained when there is no model.
     """
 
     default_episodes, curve_unit = ROUNDS, "round"

@@ -32,6 +32,11 @@ class NetworkAgent(PureAgent):
     `features` turns a percept into the network's inputs. With `rewards[i][j]`, the reward of action
     j when i is the right one, the outputs are read as probabilities and expected utility decides.
 
+    `actions` lists the actions in the order of the outputs. `meaning` is what the agent's reason
+    calls the outputs, and `name` is the agent's name in reports. `split` is the `split` of the
+    `LabelledData` world that it was trained in. With it, the agent refuses to be tested on another
+    split of the same data.
+
     >>> from peaslab.agents import NeuralNetwork
     >>> network = NeuralNetwork.from_weights([[[1], [0]]], [[0, 0.5]], "linear")
     >>> agent = NetworkAgent(network, ["water", "wait"], lambda soil: [soil == "dry"])

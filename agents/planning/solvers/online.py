@@ -31,6 +31,8 @@ class OnlineSolver(UtilitySolver):
     tries each fixed action over whole episodes, and leaves the best only for a clearly better plan.
     The world's heuristic takes the place of the rollouts, unless following it scores less than that
     action. By default the horizon is 100, or up to 1,000 if the best fixed action needs it.
+
+    `task` holds the world and the limits on the work. The agent passes it in.
     """
 
     def __init__(

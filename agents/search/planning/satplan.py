@@ -36,6 +36,8 @@ def satplan(
 ) -> Plan:
     """A plan for a `PlanningWorld` without chance, found by a SAT solver. Costs play no part.
 
+    The plan leads from the start of `world` to its goal.
+
     Several actions may share a step, which is much quicker. With `parallel=False` a step has one
     action, so the plan has the fewest actions. `max_conflicts` is the solver's budget for each
     length. Raises `BudgetError` past `max_steps`, since a longer plan may still exist.

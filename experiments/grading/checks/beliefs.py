@@ -18,6 +18,8 @@ def check_posterior(
     `net[name]` is (parents, table), with parents before their children, and
     `table[the parents' states][state]` is a probability. It returns a dict with the probability of
     each state of the variable, to within `tolerance`.
+
+    `seed` is the random seed that generates the small nets and the queries.
     """
     rng = Random(seed)
     small = [_random_net(rng, size) for size in (1, 2, 3, 4, 5) for _ in range(12)]
@@ -48,6 +50,8 @@ def check_filter(
     `start[state]` holds at the first percept; `moves[state][next]` and `sensor[state][percept]`
     are probabilities too. There are up to `steps` percepts. It returns a dict with the probability
     of each state after the last, to within `tolerance`.
+
+    `seed` is the random seed that generates the models and the percepts.
     """
     rng = Random(seed)
     for number in range(60):

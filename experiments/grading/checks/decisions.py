@@ -26,6 +26,8 @@ def check_values(
 
     `moves[state][action]` lists (probability, next state, reward), and is {} in a terminal state.
     It returns a dict with each state's best value, to within `tolerance`.
+
+    `seed` is the random seed that generates the small MDPs.
     """
     for mdp, shown in _problems(worlds, Random(seed)):
         given = answer(function, (mdp.moves, mdp.discount), shown)
@@ -38,6 +40,8 @@ def check_policy(
     """The same as `check_values`, for a `function` that returns an action for each state.
 
     Any action that is within `tolerance` of the best is right, so ties may be broken at will.
+
+    It is tried on 60 small MDPs, generated from the random `seed`, and then in `worlds`.
     """
     name = name_of(function)
     for mdp, shown in _problems(worlds, Random(seed)):

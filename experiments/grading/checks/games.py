@@ -28,6 +28,8 @@ def check_minimax(function: Function, *, prunes: bool = False, seed: int = 0) ->
 
     It returns the value for the player to move, and a move that gets it. If it `prunes`, it may
     look at no leaf that alpha-beta skips when it tries the moves in order.
+
+    `seed` is the random seed that generates the trees.
     """
     rng, name = Random(seed), name_of(function)
     trees = [_tree(rng, rng.randint(1, 4), top=True) for _ in range(200)]

@@ -37,6 +37,8 @@ def check_search(
     "uniform-cost" a plan must be a cheapest, for "breadth-first" a shortest, and for "any" valid.
     With `expansions=True`, it may expand no more states than that method can, however it breaks
     ties. A world's heuristic must then be consistent.
+
+    `seed` is the random seed that generates the graphs.
     """
     if method not in METHODS:
         raise InputError(f"method is one of {METHODS}, not {method!r}{suggest(method, METHODS)}.")

@@ -19,6 +19,8 @@ MAX_STEPS = 200_000  # of a student's query, which is run many times if it fails
 def check_formula(formula: Any, reference: Any) -> None:
     """Check that two propositional formulas are true in the same models.
 
+    `formula` is the student's answer, and `reference` is the correct one.
+
     Each is text, a sympy expression, or a list of them that must all hold.
 
     >>> check_formula("Wet => Rain", "Rain => Wet")

@@ -59,6 +59,10 @@ class Gradebook:
     """What `fill_gradebook` wrote. `left_out` says why each student who is not in it is not.
 
     `ungraded` names those in the export for whom no work was found, unless they are excused.
+
+    `path` is the file to import into the course site, which `site` names. `column` is the heading
+    of the column of grades, and `filled` counts the grades written. `scale` is what each score was
+    multiplied by, or None if the export gives no maximum.
     """
 
     path: Path

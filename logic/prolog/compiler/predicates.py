@@ -22,7 +22,11 @@ from peaslab.logic.prolog.procedures import Procedure
 
 
 def compile_predicate(procedure: Procedure, watched: bool, loops: bool) -> Any:
-    """The code of a predicate. If it `loops`, it calls itself with no trip through the machine."""
+    """The code of a predicate. If it `loops`, it calls itself with no trip through the machine.
+
+    `procedure` holds the predicate's clauses. With `watched`, the code reports its steps to the
+    machine's observer.
+    """
     clauses = list(procedure.clauses)
     namespace = _load(procedure, _predicate(procedure, clauses, watched, loops))
     enter = namespace["enter"]
@@ -32,7 +36,11 @@ def compile_predicate(procedure: Procedure, watched: bool, loops: bool) -> Any:
 
 
 def compile_clause(procedure: Procedure, clause: Clause, watched: bool) -> Any:
-    """A function of a machine, a frame, and the height to which the clause's cuts go."""
+    """A function of a machine, a frame, and the height to which the clause's cuts go.
+
+    It runs one `clause` of the predicate `procedure`. With `watched`, the code reports its steps to
+    the machine's observer.
+    """
     source = Source()
     coder = _ClauseCoder(source, procedure, clause, watched)
     with source.block("def enter(m, frame, height)"):
@@ -43,7 +51,10 @@ def compile_clause(procedure: Procedure, clause: Clause, watched: bool) -> Any:
 
 
 def source_of(procedure: Procedure) -> str:
-    """The Python that a predicate becomes."""
+    """The Python that a predicate becomes.
+
+    `procedure` holds the predicate's clauses. The code is returned as text, and is not run.
+    """
     return _predicate(procedure, list(procedure.clauses), watched=False, loops=True).text()
 
 
