@@ -113,10 +113,11 @@ class Machine:
         """Go back to the nearest catch/3 that takes this ball. They lie along the continuation.
 
         As in SWI-Prolog, a catcher must fit the ball with the bindings as they are at the throw.
+        Constraints such as `dif` have no say, since those made inside the catch are about to go.
         """
         again = _throw_again, thrown, frame[-1]
         while frame := frame[-1]:
-            if frame[0] is leave_catch and self.could_unify(frame[1], thrown.ball):
+            if frame[0] is leave_catch and self.unifier(frame[1], thrown.ball) is not None:
                 _, catcher, recovery, height, _, k = frame
                 if due := clean_up(self, height, again, quietly=True):
                     return due
