@@ -1,6 +1,5 @@
 """Products, quotients, remainders, powers and extremes. The last variable of each is the result."""
 
-from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -22,7 +21,6 @@ from peaslab.logic.constraints.incremental.domains import (
 from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar, Pruner, require
 
 # Each pruner's data is the operation itself, as a function that gives None where it has no value.
-Calculate = Callable[..., int | None]
 
 MAX_BOUND_BITS = 100_000  # a larger bound is not worth working out
 
