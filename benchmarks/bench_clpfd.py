@@ -5,12 +5,11 @@ best of three, and leaves out starting up and loading the library.
 """
 
 import io
-import statistics
 import subprocess
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from benchmarks.harness import Row, clock, timed
+from benchmarks.harness import Row, clock, mean_row, timed
 
 PROGRAMS = Path(__file__).with_name("clpfd_programs.pl")
 JOBS = {
@@ -57,12 +56,6 @@ def rows():
         assert ours == theirs, f"{title}: we got {ours:.200}, SWI-Prolog {theirs:.200}"
         done.append(Row(title, "SWI-Prolog's clpfd", min(times), seconds, None, times[0]))
         yield done[-1]
-    yield mean_of(done[: len(JOBS)], "Sudoku, queens and cryptarithms, geometric mean", 5)
-    yield mean_of(done, "All ten CLP(FD) programs, geometric mean", None)
-
-
-def mean_of(done, title, target):
-    ours, theirs = (
-        statistics.geometric_mean(getattr(r, s) for r in done) for s in ("ours", "theirs")
-    )
-    return Row(title, "SWI-Prolog's clpfd", ours, theirs, target)
+    peer = done[0].peer
+    yield mean_row("Sudoku, queens and cryptarithms, geometric mean", peer, done[: len(JOBS)], 5)
+    yield mean_row("All ten CLP(FD) programs, geometric mean", peer, done, None)

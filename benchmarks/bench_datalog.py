@@ -3,10 +3,8 @@
 The two must give the same set of answers. Ours also come in Prolog's order, if Prolog would end.
 """
 
-import statistics
-
 from benchmarks.analyses import analyses
-from benchmarks.harness import Row, race
+from benchmarks.harness import mean_row, race
 
 
 def in_clingo(text, arity):
@@ -35,7 +33,4 @@ def rows():
         ours, theirs = (lambda job=job, f=f: f(*job) for f in (in_peaslab, in_clingo))
         done.append(race(title, "clingo", ours, theirs, 1, same=same, repeat=2))
         yield done[-1]
-    ours, theirs = (
-        statistics.geometric_mean(getattr(r, s) for r in done) for s in ("ours", "theirs")
-    )
-    yield Row("Recursive rules from text, geometric mean", "clingo", ours, theirs, 2)
+    yield mean_row("Recursive rules from text, geometric mean", "clingo", done, 2)

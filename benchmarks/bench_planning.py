@@ -18,12 +18,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks import pddl_problems
-from benchmarks.harness import Row, clock, timed
+from benchmarks.harness import Row, clock, mean_row, timed
 from peaslab.agents.search import search
 from peaslab.environments import PlanningWorld
 
@@ -96,6 +97,5 @@ def rows() -> Iterator[Row]:
 
 def mean(how: str, rows: list[Row], target: float | None) -> Row:
     job = f"Cheapest plans, geometric mean of {len(rows)}, {how}"
-    times = geometric_mean(r.ours for r in rows), geometric_mean(r.theirs for r in rows)
     first = geometric_mean(r.first or 0 for r in rows) if rows[0].first else None
-    return Row(job, "Fast Downward", *times, target, first)
+    return replace(mean_row(job, "Fast Downward", rows, target), first=first)

@@ -8,9 +8,8 @@ import io
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
-from statistics import geometric_mean
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, mean_row
 from benchmarks.swi import run_swipl
 from peaslab.logic import KnowledgeBase
 
@@ -39,5 +38,4 @@ def compare(name: str, times: int) -> Row:
 def rows() -> Iterator[Row]:
     each = [compare(name, times) for name, times in TIMES.items()]
     yield from each
-    means = geometric_mean(row.ours for row in each), geometric_mean(row.theirs for row in each)
-    yield Row("Ordinary Prolog, geometric mean", "SWI-Prolog", *means, 0.1)
+    yield mean_row("Ordinary Prolog, geometric mean", "SWI-Prolog", each, 0.1)

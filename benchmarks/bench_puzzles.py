@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ortools.sat.python import cp_model
 
-from benchmarks.harness import Row, race
+from benchmarks.harness import mean_row, race
 from peaslab.logic import puzzles
 
 PEER = "CP-SAT"
@@ -230,8 +230,4 @@ def rows():
     for name, ours, theirs, same in jobs():
         done.append(race(name, PEER, ours, theirs, FLOOR, repeat=1, same=same))
         yield done[-1]
-    ours, theirs = (
-        math.exp(sum(math.log(getattr(row, side)) for row in done) / len(done))
-        for side in ("ours", "theirs")
-    )
-    yield Row("Puzzles: geometric mean of the above", PEER, ours, theirs, 2)
+    yield mean_row("Puzzles: geometric mean of the above", PEER, done, 2)

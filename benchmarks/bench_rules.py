@@ -7,13 +7,12 @@ order of its answers open; bench_datalog.py has programs without tables.
 """
 
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import Row, clock, timed
+from benchmarks.harness import Row, clock, mean_row, timed
 from benchmarks.programs import random_program, random_query, text_of
 
 LEFT = "p(X,Y) :- e(X,Y). p(X,Z) :- p(X,Y), e(Y,Z)."
@@ -156,7 +155,4 @@ def rows():
             Row(f"{title}, {answer[0]:,} answers", peer, min(times), peers[peer], None, times[0])
         )
         yield done[-1]
-    ours, theirs = (
-        statistics.geometric_mean(getattr(r, s) for r in done) for s in ("ours", "theirs")
-    )
-    yield Row("Recursive rules, geometric mean", "the faster of the two", ours, theirs, 2)
+    yield mean_row("Recursive rules, geometric mean", "the faster of the two", done, 2)

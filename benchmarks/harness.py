@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import geometric_mean
 from typing import Any
 
 # On a busy machine, PEASLAB_BENCH_CLOCK=cpu counts only the time that this process ran.
@@ -27,6 +28,12 @@ class Row:
     @property
     def ratio(self) -> float:
         return self.theirs / self.ours
+
+
+def mean_row(job: str, peer: str, rows: list[Row], target: float | None) -> Row:
+    """The geometric mean of each side's figures."""
+    ours, theirs = geometric_mean(r.ours for r in rows), geometric_mean(r.theirs for r in rows)
+    return Row(job, peer, ours, theirs, target)
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
