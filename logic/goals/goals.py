@@ -132,9 +132,10 @@ class And(CompoundGoal):
             if not state.unify(goal.left, goal.right):
                 return False
             done += 1
-        todo = state.todo
-        for goal in goals[done:][::-1]:
-            todo = goal, todo
+        todo, left = state.todo, len(goals)
+        while left > done:
+            left -= 1
+            todo = goals[left], todo
         state.todo = todo
         return True
 
@@ -158,7 +159,16 @@ class Or(CompoundGoal):
     __slots__ = ()
 
     def step(self, state: State) -> Outcome:
-        return self.goals
+        """Pass over the first clauses if one look rules them out, as it does most base cases."""
+        goals, skipped = self.goals, 0
+        for clause in goals:
+            if type(clause) is not And or not clause.goals:
+                break
+            first = clause.goals[0]
+            if type(first) is not Eq or not state.clash(first.left, first.right):
+                break
+            skipped += 1
+        return goals[-1] if skipped == len(goals) - 1 else goals[skipped:]
 
 
 class LazyOr(Goal):
@@ -213,7 +223,10 @@ def lany(*goals: GoalLike) -> Goal:
 
 def conde(*clauses: Iterable[GoalLike]) -> Goal:
     """One of the `clauses` holds: `conde([a, b], [c, d])` is (a and b) or (c and d)."""
-    return Or([And(as_goals(clause)) for clause in clauses])
+    options = []
+    for clause in clauses:  # relations build one at every call, and a comprehension is slower
+        options.append(And(as_goals(clause)))
+    return Or(options)
 
 
 def lanyseq(goals: Iterable[GoalLike]) -> Goal:
@@ -244,7 +257,7 @@ def conjuncts(goal: Goal) -> list[Any]:
 
 
 def as_goals(goals: Iterable[GoalLike]) -> list[Goal]:
-    if isinstance(goals, Goal):
+    if type(goals) is not list and isinstance(goals, Goal):
         raise InputError("Each clause is a list of goals; write conde([a], [b]).")
     parts: list[Any] = [*goals]
     for part in parts:

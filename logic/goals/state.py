@@ -152,7 +152,7 @@ class State(Substitution):
         """Go back to how things were at a mark."""
         bound, logged, self.conditions = mark
         bindings, log = self.bindings, self.log
-        for _ in range(len(bindings) - bound):
+        while len(bindings) > bound:
             bindings.popitem()
         while len(log) > logged:
             self.woken.clear()

@@ -15,6 +15,7 @@ from peaslab.logic.terms.terms import (
     SEQUENCE,
     TERM,
     VARIABLE,
+    Cons,
     Slice,
     Var,
     Variable,
@@ -96,6 +97,8 @@ class Substitution:
                         if len(a) != len(b):
                             return False
                         later.append(zip(a, b))  # noqa: B905 (the keyword would double its cost)
+                    elif kind == CONS == other:
+                        later.append(((a.head, b.head), (a.tail, b.tail)))
                     elif (parts := self._pair_up(a, kind, b, other)) is None:
                         return False
                     else:
@@ -107,6 +110,13 @@ class Substitution:
             pairs = later.pop()
             rounds += 1
 
+    def clash(self, term: Any, constant: Any) -> bool:
+        """Whether a term plainly differs from an atom or (). False if only unifying can tell."""
+        if type(constant) in PLAIN:
+            term = self.walk(term)
+            return type(term) in PLAIN and bool(term != constant)
+        return type(constant) is tuple and not constant and isinstance(self.walk(term), Cons)
+
     def unifier(self, left: Any, right: Any) -> list[tuple[Any, Any]] | None:
         """The bindings that would make two terms equal, the last first. Nothing is woken."""
         bindings, watchers, self.watchers = self.bindings, self.watchers, {}
@@ -117,18 +127,19 @@ class Substitution:
 
     def _pair_up(self, a: Any, kind: int, b: Any, other: int) -> Iterable[Any] | None:
         """The parts of two compounds that must be equal, or None if their shapes differ."""
-        if kind == CONS == other:
-            return (a.head, b.head), (a.tail, b.tail)
         if kind == TERM == other:
             same = a.name == b.name and len(a.args) == len(b.args)
             return zip(a.args, b.args) if same else None  # noqa: B905
         if kind == SEQUENCE != other:
             a, kind, b, other = b, other, a, kind
-        shape, parts = split(a)
-        if other == SEQUENCE != kind and b:
+        if other == SEQUENCE != kind:
+            if not b:
+                return None
             self.embed(b)
             b = Slice(b, 0)
-        other_shape, other_parts = split(b)
+            if kind == CONS:
+                return (a.head, b.head), (a.tail, b.tail)
+        (shape, parts), (other_shape, other_parts) = split(a), split(b)
         return zip(parts, other_parts) if shape == other_shape else None  # noqa: B905
 
     def bind(self, variable: Any, value: Any, kind: int) -> bool:
@@ -142,7 +153,7 @@ class Substitution:
                 value.embedded = True
             elif type(variable) is Var is type(value) and variable.token == value.token:
                 return True
-        elif kind != ATOM:
+        elif kind != ATOM and not self._embed_cell(value, variable):
             self.embed(value)
             held = type(variable) is not Variable or variable.embedded
             if held and variable in set(self.unknowns(value)):
@@ -150,6 +161,19 @@ class Substitution:
         self.bindings[variable] = value
         if variable in self.watchers:
             self.wake(variable)
+        return True
+
+    def _embed_cell(self, cell: Any, variable: Any) -> bool:
+        """Embed [Head | Tail] if one look at each part shows that the variable is not in it."""
+        if type(cell) is not Cons:
+            return False
+        for part in cell.head, cell.tail:
+            if type(part) is Variable:
+                part.embedded = True
+                if part is variable or type(self.bindings.get(part, 0)) not in PLAIN:
+                    return False
+            elif type(part) not in PLAIN:
+                return False
         return True
 
     def embed(self, term: Any) -> None:

@@ -16,7 +16,7 @@ from peaslab.logic.goals.machine import PAUSE, GoalSearch
 from peaslab.logic.goals.query import Inquiry
 from peaslab.logic.goals.state import SearchTask, State
 from peaslab.logic.terms.keys import freeze, size, thaw
-from peaslab.logic.terms.terms import KINDS, VARIABLE, Cons
+from peaslab.logic.terms.terms import CONS, KINDS, VARIABLE
 
 MAX_NESTING = 100  # tables that wait, through negation, for other tables to be complete
 TABLE_COST = 40  # in steps
@@ -43,9 +43,9 @@ class RelationCall(Goal):
         values, bindings = [], state.bindings
         for value in self.args:
             arg = value
-            while KINDS[type(value)] == VARIABLE and value in bindings:
+            while (kind := KINDS[type(value)]) == VARIABLE and value in bindings:
                 value = bindings[value]
-            values.append(arg if isinstance(value, Cons) else value)
+            values.append(arg if kind == CONS else value)
         outer = DEPTH.set(depth + 1)
         try:
             return as_goal(self.body(*values))
