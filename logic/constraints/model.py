@@ -9,6 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 from unification import Var
 
 from peaslab.common import InputError, brief, suggest
+from peaslab.logic.constraints.conflicts import minimal_conflict
 from peaslab.logic.constraints.effort import Counts, Effort, Trace
 from peaslab.logic.constraints.errors import NoDomainError
 from peaslab.logic.constraints.expressions import AllOf, Constraint, Expression, constraint
@@ -177,24 +178,24 @@ class Solutions(Generic[T]):
         If some constraints are named with `clue`, the rest are the rules of the game, and are not
         listed unless they conflict by themselves. A variable's first domain is taken as given.
         """
-        route = Route(self._effort())
+        route = Route(self._effort(), seed=0)  # values in the middle of a domain can move both ways
         given = {*self._problem.definitions}
         fixed = [c for c in self.model.constraints if c in given]
         rest = [c for c in self.model.constraints if c not in given]
 
-        def possible(constraints: list[Constraint]) -> bool:
+        def solve(constraints: list[Constraint]) -> Assignment | None:
             try:
-                return any(True for _ in route.assignments(CSP(constraints)))
+                return next(route.assignments(CSP(constraints)), None)
             finally:
                 route.effort.hide_progress()
 
-        if possible(fixed + rest):
+        if solve(fixed + rest) is not None:
             return []
         rules = fixed + [c for c in rest if not isinstance(c, Clue)]
-        if possible(rules):
-            return _minimal(rules, [c for c in rest if isinstance(c, Clue)], possible)
-        if possible(fixed):
-            return _minimal(fixed, rules[len(fixed) :], possible)
+        if solve(rules) is not None:
+            return minimal_conflict(rules, [c for c in rest if isinstance(c, Clue)], solve)
+        if solve(fixed) is not None:
+            return minimal_conflict(fixed, rules[len(fixed) :], solve)
         return fixed
 
     def _effort(self) -> Effort:
@@ -257,16 +258,3 @@ def _fill(shape: Any, assignment: Assignment) -> Any:
     if isinstance(shape, list | tuple):
         return tuple([_fill(part, assignment) for part in shape])
     return shape(assignment) if callable(shape) else shape
-
-
-def _minimal(
-    kept: list[Constraint], suspects: list[Constraint], possible: Callable[[list[Constraint]], bool]
-) -> list[Constraint]:
-    """Junker's QuickXplain. `kept` is possible alone, but not together with all the suspects."""
-    if len(suspects) == 1:
-        return suspects
-    left, right = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-    if not possible(kept + left):
-        return _minimal(kept, left, possible)
-    needed = _minimal(kept + left, right, possible)
-    return _minimal(kept + needed, left, possible) + needed if possible(kept + needed) else needed

@@ -8,7 +8,8 @@ import operator
 import os
 import random
 from functools import reduce
-from itertools import product
+from itertools import pairwise, product
+from operator import lt, ne
 
 import pytest
 
@@ -235,3 +236,28 @@ def test_conflicts_are_minimal():
         assert all(possible([r for r in conflict if r is not dropped]) for dropped in conflict)
         sizes.append(len(conflict))
     assert {0, 1, 2} < set(sizes)
+
+
+def test_a_conflict_is_the_one_that_leaving_out_constraints_one_by_one_gives():
+    sizes = set()
+    for seed in range(40):
+        rng, xs = random.Random(seed), fd.unknowns(6)
+        rules = [(rng.choice((lt, ne, ne)), *rng.sample(range(6), 2)) for _ in range(14)]
+        clues = [fd.clue(str(n), test(xs[i], xs[j])) for n, (test, i, j) in enumerate(rules)]
+        values = list(product(range(3), repeat=6))
+        allowed = [{v for v in values if test(v[i], v[j])} for test, i, j in rules]
+        kept = [] if set.intersection(*allowed) else list(range(14))
+        for n in kept[::-1]:
+            if not set.intersection(*(allowed[k] for k in kept if k != n)):
+                kept.remove(n)
+        conflict = fd.Model(fd.domain(xs, range(3)), clues).solve().conflict()
+        assert [int(str(clue)) for clue in conflict] == kept
+        sizes.add(len(kept))
+    assert max(sizes) >= 5
+
+
+def test_a_long_conflict_does_not_take_a_search_for_each_constraint():
+    xs = fd.unknowns(120)
+    chain = [a < b for a, b in pairwise(xs)]
+    solutions = fd.Model(fd.domain(xs, range(119)), chain).solve(max_steps=400_000)
+    assert list(map(str, solutions.conflict())) == list(map(str, chain))
