@@ -37,10 +37,10 @@ def constrained(value: Any, state: State) -> tuple[Any, Any]:
     free = state.unknowns(value)
     known, left = set(free), {}
     for wait in list(state.waiting.values()) if free else ():
-        condition = wait.goal.remainder(state)
-        # If it needs a variable that is not in the answer, a value for that one can satisfy it.
-        if condition and known.issuperset(state.unknowns(condition)):
-            left[freeze((free, condition))] = condition
+        for condition in wait.goal.remainder(state):
+            # If it needs a variable that is not in the answer, a value for that one can satisfy it.
+            if known.issuperset(state.unknowns(condition)):
+                left[freeze((free, condition))] = condition
     if not left:
         return value, freeze(value)
     key = (*freeze((value,)), frozenset(left))

@@ -5,6 +5,7 @@ and run the goal after it: the search comes back to that choice when all else ha
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from peaslab.logic.goals.goals import (
@@ -24,7 +25,7 @@ from peaslab.logic.goals.machine import ElseChoice, Settle
 from peaslab.logic.goals.query import OrderMatters
 from peaslab.logic.goals.state import State
 from peaslab.logic.terms.keys import freeze, size, thaw
-from peaslab.logic.terms.terms import PLAIN, Term, isvar
+from peaslab.logic.terms.terms import ATOM, KINDS, PLAIN, Term, isvar
 
 
 class Neq(Goal):
@@ -38,23 +39,63 @@ class Neq(Goal):
         left, right = state.walk(self.left), state.walk(self.right)
         if type(left) in PLAIN and type(right) in PLAIN:
             return bool(left != right)
+        if type(left) in PLAIN and isvar(right):
+            left, right = right, left
+        if type(right) in PLAIN and isvar(left):
+            return NoneOf.exclude(left, right, state)
         needed = state.unifier(left, right)
         if not needed:
             return needed is None
         # They can become equal only if every binding just tried is made, so watching one will do.
         return state.wait(self, filter(isvar, needed[0]))
 
-    def remainder(self, state: State) -> Term:
+    def remainder(self, state: State) -> list[Term]:
         """Only the part that is not yet settled: (x, 2) and (1, 2) come down to x and 1."""
         needed = state.unifier(self.left, self.right) or []
         pair = needed[0] if len(needed) == 1 else tuple(zip(*reversed(needed), strict=True))
-        return Term("dif", state.resolve(pair))
+        return [Term("dif", state.resolve(pair))]
 
     def terms(self) -> Sequence[Any]:
         return self.left, self.right
 
     def mapped(self, change: Callable[[Any], Any]) -> Goal:
         return Neq(change(self.left), change(self.right))
+
+
+class NoneOf(Goal):
+    """A run of `neq` goals between one variable and atoms, as one goal that is quick to check.
+
+    The atoms are the first `count` keys of `places`, a dict that longer runs go on filling.
+    """
+
+    __slots__ = ("count", "places", "variable")
+    rank = PASSIVE
+
+    def __init__(self, variable: Any, places: dict[Any, int]) -> None:
+        self.variable, self.places, self.count = variable, places, len(places)
+
+    @staticmethod
+    def exclude(variable: Any, atom: Any, state: State) -> bool:
+        places: dict[Any, int] = {}
+        if (last := state.last_wait(variable)) and type(run := last.goal) is NoneOf:
+            state.end(last)
+            places = run.places
+            if len(places) > run.count:  # another branch has added its own
+                state.spend(run.count // 16)
+                places = dict(islice(places.items(), run.count))
+        places.setdefault(atom, len(places))
+        return state.wait(NoneOf(variable, places), (variable,))
+
+    def step(self, state: State) -> Outcome:
+        value = state.walk(self.variable)
+        if type(value) in PLAIN:
+            return self.places.get(value, self.count) >= self.count
+        if isvar(value) or KINDS[type(value)] == ATOM:
+            return And([Neq(value, atom) for atom in islice(self.places, self.count)])
+        return True
+
+    def remainder(self, state: State) -> list[Term]:
+        return [Term("dif", (self.variable, atom)) for atom in islice(self.places, self.count)]
 
 
 class Patient(Goal):

@@ -38,8 +38,8 @@ class OfKind(Applied):
                 return other.name == self.name
         return state.wait(self, (term,))
 
-    def remainder(self, state: State) -> Term:
-        return Term(self.name, (state.walk(self.args[0]),))
+    def remainder(self, state: State) -> list[Term]:
+        return [Term(self.name, (state.walk(self.args[0]),))]
 
 
 class Absent(Applied):
@@ -91,8 +91,8 @@ class Absent(Applied):
                 return
         state.wait(Absent(part, variable), (variable,))
 
-    def remainder(self, state: State) -> Term:
-        return Term("absent", (state.resolve(self.args[0]), self.args[1]))
+    def remainder(self, state: State) -> list[Term]:
+        return [Term("absent", (state.resolve(self.args[0]), self.args[1]))]
 
 
 class _AbsentLater(Absent):

@@ -57,9 +57,9 @@ class SearchTask:
         """The terms that it talks about, if known. A negation waits for their variables."""
         return None
 
-    def remainder(self, state: "State") -> Term | None:
-        """For a goal that is still waiting in an answer's `state`: the condition that it sets."""
-        return None
+    def remainder(self, state: "State") -> list[Term]:
+        """For a goal that is still waiting in an answer's `state`: the conditions that it sets."""
+        return []
 
 
 class Suspension:
@@ -101,16 +101,24 @@ class State(Substitution):
         self.log.append(wait)
         self.waiting[wait.place] = wait
         for variable in wait.variables:
-            self.watchers[variable] = wait, self.watchers.get(variable)
+            older = live = self.watchers.get(variable)
+            if older and older[0].place not in self.waiting:
+                live = older[1]
+            self.watchers[variable] = wait, live, older  # `undo` needs the one that has ended
 
     def _waits(self, variable: Any) -> list[Suspension]:
         """The waits for a variable that have not ended, the oldest first."""
         found, link = [], self.watchers.get(variable)
         while link is not None:
-            wait, link = link
+            wait, link, _ = link
             if wait.place in self.waiting:
                 found.append(wait)
         return found[::-1]
+
+    def last_wait(self, variable: Any) -> Suspension | None:
+        """The newest wait for a variable, unless it has ended."""
+        link = self.watchers.get(variable)
+        return link[0] if link and link[0].place in self.waiting else None
 
     def waiting_for(self, variable: Any) -> list[SearchTask]:
         return [wait.goal for wait in self._waits(variable)] if variable in self.watchers else []
@@ -162,7 +170,7 @@ class State(Substitution):
                 continue
             del self.waiting[wait.place]
             for variable in wait.variables:
-                if older := self.watchers.pop(variable)[1]:
+                if older := self.watchers.pop(variable)[2]:
                     self.watchers[variable] = older
 
     def copy(self, todo: Todo) -> "State":

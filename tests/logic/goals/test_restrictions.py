@@ -93,3 +93,33 @@ def test_random_restrictions_in_any_order_match_brute_force():
             if all(tests[goal](*(make(*pair) for make in args)) for goal, args in chosen)
         ]
         assert set(run(0, (x, y), conde(goals))) == set(right), seed
+
+
+def test_runs_of_neq_in_different_branches_match_brute_force():
+    values = [0, 1, 2, 3, "a", True, (0,)]
+    for seed in range(200):
+        rng = random.Random(seed)
+        common, *sides = (
+            [(rng.randrange(2), rng.choice([0, 1, 2.0, 3, "a"])) for _ in range(3)] for _ in "cab"
+        )
+
+        def differ(pairs):
+            return [neq(*rng.sample([(x, y)[side], atom], 2)) for side, atom in pairs]
+
+        same = [eq(x, y)] * (seed % 3 == 0)
+        goals = *differ(common), conde(*map(differ, sides)), conde(same)
+        found = run(0, (x, y), conde([*goals, membero(x, values), membero(y, values)]))
+        right = [
+            pair
+            for pair in product(values, repeat=2)
+            if not same or pair[0] is pair[1]
+            if any(all(pair[i] is True or pair[i] != a for i, a in common + s) for s in sides)
+        ]
+        assert sorted(map(repr, found)) == sorted(map(repr, right)), seed
+
+
+def test_a_value_is_checked_against_many_neq_at_once():
+    excluded = [neq(x, n) for n in range(3000)]
+    assert run(0, x, *excluded, membero(x, range(3001)), max_steps=20_000) == (3000,)
+    (answer,) = run(0, x, *excluded[:3])
+    assert answer.differs == ((answer, 0), (answer, 1), (answer, 2))
