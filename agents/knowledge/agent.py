@@ -5,18 +5,19 @@ agent. The base itself is scratch space, brought into line with that memory befo
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import lru_cache
 from io import StringIO
-from itertools import compress, count, islice
-from operator import ne
+from itertools import islice
 from os import PathLike
 from textwrap import shorten
-from typing import Any, NamedTuple
+from typing import Any
 
 from peaslab.agents.core.contract import PureAgent
 from peaslab.agents.isolation.snapshots import Cache
+from peaslab.agents.knowledge.memory import NO_FACTS, FactChain, Facts, Knowledge
 from peaslab.common import AgentError, InputError, brief
 from peaslab.environments.core.peas import PEAS, field_names
 from peaslab.logic.rules.base import KnowledgeBase
@@ -25,19 +26,9 @@ from peaslab.logic.terms.keys import freeze, thaw
 from peaslab.logic.terms.reading import read
 from peaslab.logic.terms.terms import Term, unknowns
 
-Facts = tuple[Any, ...]  # frozen terms, which hash and compare quickly
 FILE_NAME = re.compile(r"[^\n%]*\.(pl|pro|prolog)")
 QUESTIONS = "action(_), forget(_), remember(_)"
 RECENT = 256  # how many of its latest conclusions an agent need not draw again
-
-
-class Knowledge(NamedTuple):
-    remembered: Facts = ()
-    perceived: Facts = ()
-    asserted: Any = None  # what the rules themselves have changed in the base, if anything
-
-    def __str__(self) -> str:
-        return ", ".join(str(thaw(fact)) for fact in self.perceived + self.remembered) or "nothing"
 
 
 class KnowledgeBasedAgent(PureAgent):
@@ -133,6 +124,8 @@ class Slate:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb, self.flags = kb.copy(), set[str]()
         self.told: dict[Any, bool] = {}  # false for a fact that was there already, and so must stay
+        self.memory = NO_FACTS  # the remembered facts, which come first among those told
+        self.kinds: dict[Any, dict[Any, None]] = defaultdict(dict)  # those told, by predicate
         for name in ("did", "remember", "forget"):
             self.kb.declare(name, 1)
         self.has_effects = self.kb.has_effects(QUESTIONS)
@@ -153,9 +146,9 @@ class Slate:
         if self.has_effects:  # so the proof has to come from the same run as the action
             self.holding(())
             restore(self.kb.program, mind.asserted or self.untouched)
-            found = next(self.holding(mind.remembered + mind.perceived).explain("action(A)"), None)
+            found = next(self.holding(mind.perceived, mind.remembered).explain("action(A)"), None)
             return found and (found[0]["A"], found[1])
-        kb = self.holding(mind.remembered + mind.perceived)
+        kb = self.holding(mind.perceived, mind.remembered)
         answer = next(kb.ask("action(A)"), None)
         return (answer["A"], kb.why("action(A)")) if answer else None
 
@@ -165,35 +158,52 @@ class Slate:
             with redirect_stdout(StringIO()):  # to change the base again as deciding did
                 self._deduce(mind)
         did = freeze(Term("did", [thaw(action)]))
-        kb, kept = self.holding((*mind.remembered, *mind.perceived, did)), mind.remembered
-        old = [answer["F"] for answer in kb.ask("forget(F)")]
-        if any(unknowns(fact, {}) for fact in old):  # a pattern, such as forget(at(_))
-            old = [fact for fact in map(thaw, kept) if kb.holds(Term("forget", [fact]))]
-        memory = dict.fromkeys(kept)
-        for fact in old:
-            memory.pop(freeze(fact), None)
-        memory |= {freeze(_checked(answer["F"])): None for answer in kb.ask("remember(F)")}
+        kb, memory = self.holding((*mind.perceived, did), mind.remembered), mind.remembered
+        passing = set(self._told_after(memory.size))
+        old = {fact for fact in self._forgotten() if fact in self.told} - passing
+        new = dict.fromkeys(freeze(_checked(answer["F"])) for answer in kb.ask("remember(F)"))
+        gained = [fact for fact in new if fact not in self.told or fact in passing or fact in old]
         asserted = changeable(self.holding(()).program) if self.has_effects else None
-        return Knowledge(tuple(memory), (), None if asserted == self.untouched else asserted)
+        memory = memory.without(old).plus(gained)
+        return Knowledge(memory, (), None if asserted == self.untouched else asserted)
 
-    def holding(self, facts: Facts) -> KnowledgeBase:
-        """The base with just these facts, and in this order, since that orders the answers."""
+    def _forgotten(self) -> Iterator[Any]:
+        for fact in [answer["F"] for answer in self.kb.ask("forget(F)")]:
+            if not unknowns(fact, {}):
+                yield freeze(fact)
+            else:  # a pattern, such as forget(at(_))
+                alike = self.kinds[_kind(freeze(fact))] if isinstance(fact, Term) else self.told
+                yield from (each for each in alike if self.kb.holds(Term("forget", [thaw(each)])))
+
+    def _told_after(self, size: int) -> list[Any]:
+        return list(islice(reversed(self.told), len(self.told) - size))[::-1]
+
+    def holding(self, facts: Facts, memory: FactChain = NO_FACTS) -> KnowledgeBase:
+        """The base with just the memory and then these facts, since order decides the answers."""
         # A long memory changes only near its end, so skip the facts that are in place already.
-        differences = compress(count(), map(ne, self.told, facts))
-        same = next(differences, min(len(self.told), len(facts)))
-        later = dict.fromkeys(islice(self.told, same, None))
-        wanted = [f for f in dict.fromkeys(facts[same:]) if f in later or f not in self.told]
+        same, self.memory = memory.shared(self.memory), NO_FACTS  # in case a fact is refused
+        later = dict.fromkeys(self._told_after(same))
+        wanted = dict.fromkeys((*memory.after(same), *facts))
+        missing = [fact for fact in wanted if fact in later or fact not in self.told]
         kept = 0
         for fact in later:
-            if kept < len(wanted) and fact == wanted[kept]:
+            if kept < len(missing) and fact == missing[kept]:
                 kept += 1
-            elif self.told.pop(fact):
+                continue
+            del self.kinds[_kind(fact)][fact]
+            if self.told.pop(fact):
                 self.kb.retract(_as_term(fact))
-        for fact in wanted[kept:]:
+        for fact in missing[kept:]:
             size = len(self.kb)
             self.kb.tell(_as_term(fact))
             self.told[fact] = len(self.kb) > size
+            self.kinds[_kind(fact)][fact] = None
+        self.memory = memory
         return self.kb
+
+
+def _kind(fact: Any) -> Any:
+    return fact[0] if type(fact) is tuple else fact
 
 
 def _named_parts(value: Any) -> list[tuple[str, Any]]:

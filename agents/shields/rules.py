@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from peaslab.agents.isolation.snapshots import Cache
-from peaslab.agents.knowledge.agent import Facts, Slate, percept_facts, sensed_facts
+from peaslab.agents.knowledge.agent import Slate, percept_facts, sensed_facts
+from peaslab.agents.knowledge.memory import Facts
 from peaslab.agents.shields.guards import IS_CODE, Refusals
 from peaslab.common import InputError, brief
 from peaslab.logic.rules.base import KnowledgeBase

@@ -1,3 +1,4 @@
+import pickle
 import random
 import runpy
 from pathlib import Path
@@ -128,3 +129,29 @@ def test_nested_percepts_become_facts():
 def test_a_mistake_in_the_rules_is_named(rules, sense, error, message):
     with pytest.raises(error, match=message):
         simulate(VacuumWorld(dirt=0), KnowledgeBasedAgent(rules, sense), steps=2)
+
+
+def test_memory_keeps_the_order_that_a_plain_list_would():
+    rules = """:- dynamic a/1, b/1.
+        remember(a(X)) :- percept(add(X)).   remember(b(X)) :- percept(add(X)), X > 3.
+        forget(a(X)) :- percept(drop(X)).    forget(b(_)) :- percept(drop(0)).
+        forget(_) :- percept(drop(7)).       action(L) :- findall(X, (a(X); b(X)), L)."""
+    rng, agent, facts = random.Random(0), KnowledgeBasedAgent(rules), []
+    for _ in range(400):
+        verb, n = rng.choice(["add", "add", "drop"]), rng.randrange(8)
+        assert agent.act(Term(verb, [n])) == tuple(x for p in "ab" for q, x in facts if q == p)
+        memory = agent.memory
+        assert pickle.loads(pickle.dumps(memory)) in {memory}
+        if verb == "add":
+            facts = list(dict.fromkeys([*facts, ("a", n), *[("b", n)] * (n > 3)]))
+        else:
+            facts = [f for f in facts if f != ("a", n) and n != 7 and (f[0], n) != ("b", 0)]
+
+
+def test_a_step_asks_only_about_the_facts_that_a_pattern_could_forget(monkeypatch):
+    rules = """remember(seen(X)) :- percept(X).  remember(at(X)) :- percept(X).
+        forget(at(_)).  action(go)."""
+    agent, asked, holds = KnowledgeBasedAgent(rules), [], KnowledgeBase.holds
+    monkeypatch.setattr(KnowledgeBase, "holds", lambda kb, q: asked.append(q) or holds(kb, q))
+    choices(agent, range(200))
+    assert len(asked) < 200 and str(agent.belief).endswith("seen(197), seen(198), at(198)")

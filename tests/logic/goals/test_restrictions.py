@@ -103,7 +103,7 @@ def test_runs_of_neq_in_different_branches_match_brute_force():
             [(rng.randrange(2), rng.choice([0, 1, 2.0, 3, "a"])) for _ in range(3)] for _ in "cab"
         )
 
-        def differ(pairs):
+        def differ(pairs, rng=rng):
             return [neq(*rng.sample([(x, y)[side], atom], 2)) for side, atom in pairs]
 
         same = [eq(x, y)] * (seed % 3 == 0)
