@@ -10,7 +10,9 @@ import itertools
 import operator
 import random
 import sys
+import zlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from peaslab.common import InputError, brief
@@ -117,10 +119,29 @@ def _is_numpy_worthwhile() -> bool:
     return "numpy" in sys.modules or next(_plain_draws) > _WORTH_AN_IMPORT
 
 
+class _Seeds:
+    """Seeds for generators that users' code makes. Each function that asks has its own series."""
+
+    def __init__(self) -> None:
+        self.restart(0)
+
+    def restart(self, key: int) -> None:
+        self.state: tuple[int, dict[str, int]] = key, {}
+
+    def next(self, function: str) -> int:
+        key, given = self.state
+        self.state = key, given | {function: (count := given.get(function, 0) + 1)}
+        return int(bits(bits(key, zlib.crc32(function.encode())), count))
+
+
+SEEDS = _Seeds()
+
+
 def global_generators() -> list[tuple[Callable[..., Any], ...]]:
-    """How to read, restore and seed `random`, and those of NumPy and PyTorch if in use."""
+    """How to read, restore and seed `SEEDS`, `random`, and those of NumPy and PyTorch if in use."""
     generators: list[tuple[Callable[..., Any], ...]] = [
-        (random.getstate, random.setstate, random.seed)
+        (partial(getattr, SEEDS, "state"), partial(setattr, SEEDS, "state"), SEEDS.restart),
+        (random.getstate, random.setstate, random.seed),
     ]
     if "numpy" in sys.modules:
         from numpy import random as legacy

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from importlib.util import find_spec
 from types import CodeType
 from typing import Any
@@ -61,11 +62,16 @@ def readers(label: str, codes: Iterable[CodeType]) -> set[CodeType]:
 
 
 def imported(space: dict[str, Any], name: str, names: Any, dots: int) -> Any:
-    """A module of the user's that a function imports, loaded now to see its first state."""
+    """A module of the user's that a function imports, loaded now to see its first state.
+
+    NumPy and PyTorch are loaded too, so that their generators can be seeded.
+    """
     from peaslab.agents.isolation.loading import Folder, importer_of
 
     top, importer = name.partition(".")[0], importer_of(space)
     with suppress(Exception):  # the function will report it, if it ever gets there
+        if top in ("numpy", "torch") and not dots:
+            import_module(top)
         top = importer.name_of(top) if isinstance(importer, Folder) and not dots else top
         spec = None if dots or top in sys.modules or "." in top else find_spec(top)
         if dots or (is_users(top) and not (spec and is_library(str(spec.origin)))):

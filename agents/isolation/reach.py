@@ -83,7 +83,12 @@ class Reach:
         self.libraries: dict[str, ModuleType] = {}  # those that the user's code holds
         self.has_effects = False  # whether it holds a shared object, or a file to write to
         self.memos: list[Memo] = []
-        self.has_users_code, self._later = False, list[tuple[Any, str, float]]()
+        self.users_sides: set[str] = set()  # the sides that have code of the user's
+        self._later: list[tuple[Any, str, float]] = []
+
+    @property
+    def has_users_code(self) -> bool:
+        return any(self.users_sides)
 
     def follow(self, things: Iterable[Any], label: str, side: str) -> None:
         """Put all that can be reached from these things, and has no side yet, on this one."""
@@ -209,7 +214,8 @@ class Reach:
             self._later += [(*part, SMALL) for part in objects.glimpse(thing, label)]
         elif is_shared and not self.shared_too:
             self.has_effects |= bool(self.side)
-            self.has_users_code, bases = True, filter(is_users_code, kind.__mro__)
+            self.users_sides.add(self.side or AGENT)
+            bases = filter(is_users_code, kind.__mro__)
             for method in (thing, *(each for base in bases for each in vars(base).values())):
                 self._exempt(getattr(method, "__wrapped__", method), type(method) is MEMOISED)
         elif kind is FunctionType:
@@ -284,7 +290,7 @@ class Reach:
 
     def _open_class(self, kind: type) -> Parts:
         if is_users_code(kind):
-            self.has_users_code |= bool(self.side)
+            self.users_sides.add(self.side)
             yield from zip((*kind.__bases__, type(kind)), repeat(""))
             for name, value in self._save(Namespace, kind, kind.__name__).saved[0].items():
                 if type(value) is FunctionType or not (name[:2] == "__" or name in _BOOKKEEPING):
@@ -341,7 +347,7 @@ class Reach:
         if key not in self.modules and (self.side or not is_installed(space.get("__file__"))):
             self.seen[key], self.modules[key] = space, self._save(Namespace, space, "")
             self.modules[key].side = UNNAMED
-        self.has_users_code |= bool(self.side)
+        self.users_sides.add(self.side)
         if held and self.side:
             self.held[key] = self.side if self.held.get(key, self.side) == self.side else UNNAMED
         return self.modules.get(key)

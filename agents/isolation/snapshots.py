@@ -39,6 +39,7 @@ from peaslab.agents.isolation.ownership import (
 )
 from peaslab.agents.isolation.places import Namespace, Place, Sealed, Stuck, Watch, changes_in, same
 from peaslab.agents.isolation.reach import AGENT, NEAR, UNNAMED, WORLD, Reach
+from peaslab.agents.isolation.seeding import seeds_supplied
 from peaslab.agents.isolation.twins import told_apart, twins_among
 from peaslab.common.text import listing
 from peaslab.environments.core.worlds import World
@@ -112,14 +113,16 @@ class Snapshot:
         `random.choice` is repeatable, and differs from episode to episode.
         """
         with _TURN, self.listener.listening():
-            self._generators, finished, keeps_logs = global_generators(), False, not is_quiet()
-            states = [get() for get, _, _ in self._generators]
+            finished, keeps_logs = False, not is_quiet()
+            states = [(restore, get()) for get, restore, _ in global_generators()]
             try:
                 self._take()
-                if self.reach.shared_too or not (self.twins or self.reach.memos):
+                self._generators = global_generators()  # since that may have imported NumPy
+                states += [(put, get()) for get, put, _ in self._generators[len(states) :]]
+                if self.reach.shared_too or not (self.reach.has_users_code or self.reach.memos):
                     yield self.fresh
                 else:
-                    with told_apart(self.twins), self._hearing_caches():
+                    with seeds_supplied(), told_apart(self.twins), self._hearing_caches():
                         yield self.fresh
                 self.put_back(everywhere=True)
                 finished = True
@@ -132,7 +135,7 @@ class Snapshot:
                     place.write(place.saved)
                 for place in self.reach.generators():
                     place.write(place.saved)
-                for (_, restore, _), state in zip(self._generators, states, strict=True):
+                for restore, state in states:
                     restore(state)
                 self.leftovers.gathered = self.leftovers.gathered if keeps_logs else {}
                 self.leftovers.leave(self.reach, learned=self.training and finished)
@@ -144,8 +147,8 @@ class Snapshot:
     def fresh(self, key: int) -> Any:
         self.next_episode()
         seed = bits(key, GLOBAL)
-        for number, (_, _, seed_with) in enumerate(self._generators):
-            seed_with(seed >> 32 * number if number < 2 else bits(seed, number))
+        for number, (_, _, seed_with) in enumerate(self._generators, -1):
+            seed_with(seed >> 32 * number if number in (0, 1) else bits(seed, number))
         for generator, name in self._seeded:
             reseed(generator, bits(seed, name))
         return self.copier.make(seed)

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from peaslab.experiments.running.episodes import Runner
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.repeats import trace
 from peaslab.experiments.running.watchdog import Hung, watchdog
+from peaslab.experiments.sweeps import openings
 from peaslab.experiments.sweeps.cross_checks import CrossCheck, cross_check, random_score
 from peaslab.experiments.training import is_learner, train_watched
 
@@ -50,10 +52,14 @@ class Cell:
     curve: CurveKind = field(default_factory=CurveKind)
     exploring: bool = field(default=False, kw_only=True)  # whether it still explores once trained
     exact: bool = field(default=False, kw_only=True)  # whether to work out its exact score too
+    travels: bool = field(default=False, kw_only=True)  # whether results go to another process
 
     @property
     def trains(self) -> bool:
         return self.train > 0 and is_learner(self.agent)
+
+    def start(self, episode: int) -> Any:
+        return self.starts[episode % len(self.starts)][0] if self.starts else None
 
 
 class Failure(NamedTuple):
@@ -81,6 +87,7 @@ class Batch(NamedTuple):
     check: CrossCheck | None = None  # comes with the last batch
     logs: bytes | str = b""  # what it left in another process, or why that cannot be sent back
     records: bytes = b""  # what it wrote to `logging` there
+    opening: openings.Opening | None = None
 
     @property
     def end(self) -> int:
@@ -113,7 +120,7 @@ def _run_batch(
         tell(trained)
 
     parts: list[Numbers] = []
-    curve = failure = raised = number = check = None
+    curve = failure = raised = number = check = opening = None
     began = time.perf_counter()
     try:
         with ExitStack() as stack:
@@ -128,18 +135,21 @@ def _run_batch(
                 agent = still_exploring(training.learner) if cell.exploring else agent
             options = {"thrifty": thrifty, "extras": list(cell.metrics.values())}
             run = stack.enter_context(runner(cell.world, agent, cell.steps, **options))
-            number, traces = first, list[Any]()
-            for part in _for_a_slice(_episodes(cell, agent, run, first, end, traces), began):
+            number, opened = first, list[Any]()
+            for part in _for_a_slice(_episodes(cell, agent, run, first, end, opened), began):
                 parts.append(part)
                 number += len(part)
                 beat()
-            if traces and cell.episodes > 1 and (first == 0 or number == end):
-                run.snapshot.require_repeat(traces[0], lambda: _again(cell, run, first, beat))
+            if opened and cell.episodes > 1 and (first == 0 or number == end):
+                again = partial(_again, cell, run, first, beat)
+                run.snapshot.require_repeat(trace(opened[0]), again)
             if number == cell.episodes and (cell.episodes > 1 or cell.trains):
                 # A fault here counts against the last episode, so that any earlier one comes first.
                 number, last, parts[-1] = number - 1, parts[-1][-1:], parts[-1][:-1]
                 check = _checked(cell, agent, run, cell.exact * cell.episodes * (last[0][1] + 1))
                 parts.append(last)
+        if cell.travels:
+            opening = openings.opening_of(cell, first, run.snapshot, opened)
     except (Exception, SystemExit, Hung) as error:
         if isinstance(error, LeakError):  # then no episode can be trusted
             parts, number = [], None
@@ -152,7 +162,7 @@ def _run_batch(
     parts = [part for part in parts if len(part)]
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))
     files = frozenset(outside.files_read - outside.files_written)
-    return Batch(first, table.T, curve, failure, raised, files, check)
+    return Batch(first, table.T, curve, failure, raised, files, check, opening=opening)
 
 
 def _checked(cell: Cell, agent: Any, run: Runner, work: float) -> CrossCheck:
@@ -174,11 +184,11 @@ def _checked(cell: Cell, agent: Any, run: Runner, work: float) -> CrossCheck:
 
 
 def _episodes(
-    cell: Cell, agent: Any, run: Runner, first: int, end: int, traces: list[Any]
+    cell: Cell, agent: Any, run: Runner, first: int, end: int, opened: list[Any]
 ) -> Iterator[Any]:
     """Rows of measures: one at a time from Python, and many at a time from the compiled loop.
 
-    If users' code takes part, what happened in the first episode is added to `traces`.
+    If users' code takes part, the first episode is added to `opened`, or a few if the cell travels.
     """
     starts = [state for state, _ in cell.starts]
 
@@ -193,11 +203,11 @@ def _episodes(
         if loop := handover.ready(number - first, end - number, taken):
             yield from loop(number, end)
             return
-        start = starts[number % len(starts)] if starts else None
-        traced = number == first and run.snapshot.reach.has_users_code
-        episode = run(cell.seed, number, start, traced or bool(cell.metrics))
-        if traced:
-            traces.append(trace(episode))
+        is_early = cell.travels and len(opened) < openings.EPISODES and taken < openings.STEPS
+        is_kept = (number == first or is_early) and run.snapshot.reach.has_users_code
+        episode = run(cell.seed, number, cell.start(number), is_kept or bool(cell.metrics))
+        if is_kept:
+            opened.append(episode)
         taken += episode.length
         extra = [_measure(name, metric, episode) for name, metric in cell.metrics.items()]
         yield [(float(episode.score), episode.length, float(episode.terminated), *extra)]
@@ -205,8 +215,7 @@ def _episodes(
 
 def _again(cell: Cell, run: Runner, number: int, beat: Callable[[], None]) -> Any:
     beat()
-    start = cell.starts[number % len(cell.starts)][0] if cell.starts else None
-    return trace(run(cell.seed, number, start, True))
+    return trace(run(cell.seed, number, cell.start(number), True))
 
 
 def _for_a_slice(parts: Iterator[Any], began: float) -> Iterator[Any]:

@@ -6,12 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from peaslab.agents.isolation.leftovers import EXPERIMENT, LeakError
 from peaslab.common import progress
+from peaslab.common.text import listing
 from peaslab.experiments.sweeps.cells import MEASURES, Batch, Cell, Failure, run_batch
+from peaslab.experiments.sweeps.openings import CAUSE, Replays
 from peaslab.experiments.sweeps.outcomes import Outcome
 
 
@@ -28,6 +31,8 @@ def run_cells(
         Outcome(cell.labels, cell.seed, (*MEASURES, *cell.metrics), cell.episodes, cell.starts)
         for cell in cells
     ]
+    if file is not None or jobs > 1 or cluster is not None:
+        cells = [replace(cell, travels=True) for cell in cells]
     with ExitStack() as stack:
         stack.callback(EXPERIMENT.reset, EXPERIMENT.set(object()))
         if file is None:
@@ -85,7 +90,8 @@ def _elsewhere(
     from peaslab.experiments.sweeps.relay import loggers, replay
     from peaslab.experiments.sweeps.workers import pack, run_apart, workers
 
-    sweep, heard = uuid.uuid4().hex, loggers()
+    sweep, heard, replays = uuid.uuid4().hex, loggers(), Replays()
+    stay: deque[Task] = deque()  # the tasks that a worker would get wrong
     running: dict[Future[Batch | None], tuple[Task, Any]] = {}
     with workers(jobs, cluster) as (executor, capacity), _logs_in_order() as logs:
         shared_out = False
@@ -97,7 +103,9 @@ def _elsewhere(
             free = places - len(running)
             _spread(queue, free, cells)
             for _ in range(min(free, len(queue))):
-                task = queue.popleft()
+                if replays.has_differed(cells[(task := queue.popleft()).cell]):
+                    stay.append(task)
+                    continue
                 parcel = pack(cells[task.cell])
                 future = executor.submit(run_apart, sweep, parcel.data, task.first, task.end, heard)
                 running[future], parcel.data = (task, parcel), b""
@@ -106,12 +114,21 @@ def _elsewhere(
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 task, parcel = running.pop(future)
                 batch = future.result() or _lost(cells[task.cell], task)
+                if replays.differs(cells[task.cell], batch.opening):
+                    stay.append(task)
+                    continue
                 replay(batch.records)
                 if batch.logs:
                     logs[task] = parcel, batch.logs
                 else:
                     batch = _unless_refused(batch, parcel, cells[task.cell])
                 yield task, batch
+    if stay:
+        names = listing(sorted({str(cells[task.cell].labels["agent"]) for task in stay}), str)
+        warning = f"Episodes of {names} differ in another process, so they run in this one"
+        warnings.warn(f"{warning}; {CAUSE}.", stacklevel=2)
+        queue += sorted(stay)
+        yield from _here(cells, queue, show)
 
 
 @contextmanager

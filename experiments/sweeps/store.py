@@ -24,6 +24,7 @@ from peaslab.common import InputError
 from peaslab.common.files import note_input, require_input, require_writable
 from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
 from peaslab.experiments.sweeps.cross_checks import CrossCheck
+from peaslab.experiments.sweeps.openings import CAUSE, Opening, Replays
 from peaslab.experiments.sweeps.outcomes import Outcome
 from peaslab.experiments.sweeps.results import Results
 
@@ -46,6 +47,7 @@ CREATE TABLE IF NOT EXISTS inputs (
     fingerprint TEXT, file BLOB, digest TEXT, PRIMARY KEY (fingerprint, file, digest));
 CREATE TABLE IF NOT EXISTS checks (fingerprint TEXT PRIMARY KEY, exact REAL, chancy INTEGER);
 CREATE TABLE IF NOT EXISTS random_play (fingerprint TEXT PRIMARY KEY, score REAL);
+CREATE TABLE IF NOT EXISTS openings (fingerprint TEXT PRIMARY KEY, opening TEXT);
 CREATE INDEX IF NOT EXISTS batches_by_cell ON batches (fingerprint);
 COMMIT;
 """
@@ -74,10 +76,12 @@ def resume(
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with _opened(path) as database:
         database.executescript(SCHEMA)
-        for fingerprint, outcome in zip(prints, outcomes, strict=True):
+        replays = Replays()
+        for fingerprint, cell, outcome in zip(prints, cells, outcomes, strict=True):
             query = "SELECT file, digest FROM inputs WHERE fingerprint = ?"
             inputs = database.execute(query, (fingerprint,)).fetchall()
-            if any(contents(os.fsdecode(file)) != was for file, was in inputs):
+            is_edited = any(contents(os.fsdecode(file)) != was for file, was in inputs)
+            if is_edited or replays.differs(cell, _read_opening(database, fingerprint)):
                 _retire(database, fingerprint)
             _read_batches(database, fingerprint, outcome)
         query = (
@@ -85,9 +89,12 @@ def resume(
         )
         known = set(database.execute(query))
         if changed := sum(row[2:4] in known and not outcomes[row[0]].done.any() for row in rows):
+            why = f" Episodes came out differently this time; {CAUSE}."
             warnings.warn(
                 f"{path} has results for {changed} of these cells from other code or settings; "
-                "they are left there unused, and the cells are run again.",
+                "they are left there unused, and the cells are run again."
+                + why
+                * any(replays.verdicts.values()),
                 stacklevel=6,
             )
         with database:
@@ -191,10 +198,10 @@ def _fingerprint(cell: Cell, digest: Fingerprinter) -> str:
 
 
 def _retire(database: sqlite3.Connection, fingerprint: str) -> None:
-    """File a cell's batches under another name, since a file that they read has been edited."""
+    """File a cell's batches under another name, since they would not come out the same now."""
     retired = f"{fingerprint} {uuid.uuid4().hex}"
     with database:
-        for table in ("cells", "batches", "inputs", "checks", "random_play"):
+        for table in ("cells", "batches", "inputs", "checks", "random_play", "openings"):
             update = f"UPDATE {table} SET fingerprint = ? WHERE fingerprint = ?"
             database.execute(update, (retired, fingerprint))
 
@@ -217,9 +224,18 @@ def _write_batch(
         exact, chancy, random = batch.check
         database.execute("REPLACE INTO checks VALUES (?, ?, ?)", (fingerprint, exact, chancy))
         database.execute("REPLACE INTO random_play VALUES (?, ?)", (fingerprint, random))
+    if batch.opening:
+        insert = "INSERT OR IGNORE INTO openings VALUES (?, ?)"
+        database.execute(insert, (fingerprint, json.dumps(batch.opening)))
     if batch.failure:
         update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
         database.execute(update, (json.dumps(batch.failure), sweep, cell))
+
+
+def _read_opening(database: sqlite3.Connection, fingerprint: str) -> Opening | None:
+    query = "SELECT opening FROM openings WHERE fingerprint = ?"
+    row = database.execute(query, (fingerprint,)).fetchone()
+    return Opening(*json.loads(row[0])) if row else None
 
 
 def _read_batches(database: sqlite3.Connection, fingerprint: str, outcome: Outcome) -> None:

@@ -30,6 +30,7 @@ _importing = threading.Lock()
 _BORN = time.time()
 # Each helper has one core's worth of work, so its libraries need no threads of their own.
 _QUIET = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_HASHING = given if (given := os.environ.get("PYTHONHASHSEED", "")).isdigit() else "0"
 
 
 @contextmanager
@@ -98,8 +99,10 @@ def _helper(sweep: str) -> Any:
         helper.shutdown(wait=False)
     if multiprocessing.current_process().daemon:  # as a Dask worker is, which bars children
         multiprocessing.current_process().daemon = False
+    # All helpers order their sets alike, so what holds for one of them holds for the others.
+    variables = _QUIET | {"PYTHONHASHSEED": _HASHING}
     return ProcessPoolExecutor(
-        1, timeout=IDLE, initializer=_settle_in, initargs=(os.getpid(),), env=_QUIET
+        1, timeout=IDLE, initializer=_settle_in, initargs=(os.getpid(),), env=variables
     )
 
 

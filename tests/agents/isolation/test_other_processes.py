@@ -6,6 +6,8 @@ import decimal
 import enum
 import json
 import os
+import random
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -15,9 +17,9 @@ import pandas as pd
 import pytest
 
 from peaslab.agents import Agent
-from peaslab.common import AgentError
+from peaslab.common import AgentError, NotExactError
 from peaslab.environments import Environment, uniform
-from peaslab.experiments import compare, simulate, sweep
+from peaslab.experiments import compare, evaluate, simulate, sweep
 
 
 class Dice(Environment):
@@ -174,3 +176,95 @@ def test_a_memory_too_large_to_save_under_a_computed_name_is_refused():
     assert simulate(Dice(), names["agent"], 3).score == 1
     with pytest.raises(AgentError, match="HUGE"):
         simulate(Dice(), names["agent"], 3)
+
+
+UNSEEDED = {
+    "default_rng": lambda: np.random.default_rng().integers(2),
+    "RandomState": lambda: np.random.RandomState().randint(2),
+    "np.random.seed": lambda: np.random.seed() or np.random.randint(2),
+    "Random": lambda: random.Random().randrange(2),
+    "random.seed": lambda: random.seed() or random.randrange(2),
+}
+
+
+@pytest.mark.parametrize("draw", UNSEEDED.values(), ids=UNSEEDED)
+def test_a_generator_made_with_no_seed_follows_the_episodes_seed(draw):
+    def agent(roll):
+        return int(draw())
+
+    found = scores(agent, episodes=40)
+    assert set(found) == {0, 1, 2, 3} and found == scores(agent, episodes=40, jobs=2)
+    assert found[:5] == [simulate(Dice(), agent, 3, episode=n).score for n in range(5)]
+    assert len({draw() for _ in range(60)}) == 2  # and outside a run it is still random
+
+
+def test_a_rare_draw_from_a_new_generator_is_not_exact():
+    class Unlucky(Dice):
+        def reward(self, state, action, next_state):
+            return int(random.Random().random() < 1e-9)
+
+    with pytest.raises(NotExactError, match="own random numbers"):
+        evaluate(Dice(), lambda roll: int(np.random.default_rng().random() < 1e-9), 3)
+    with pytest.raises(NotExactError, match="own random numbers"):
+        evaluate(Unlucky(), lambda roll: 1, 3)
+
+
+class Short(Agent):
+    """Acts on a setting of NumPy's, which is kept inside the library."""
+
+    def act(self, roll):
+        return int(str(np.array([1 / 3])) == "[0.33]")
+
+
+class ShortLearner(Short):
+    def learn(self, *step):
+        pass
+
+
+class ShortDice(Dice):
+    def reward(self, state, action, next_state):
+        return Short().act(state)
+
+
+SETTINGS = [(Dice, Short, 0), (Dice, ShortLearner, 5), (ShortDice, "random", 0)]
+
+
+@pytest.mark.parametrize(("world", "agent", "train"), SETTINGS)
+def test_a_setting_inside_a_library_holds_with_workers_and_stored_rows(
+    world, agent, train, tmp_path
+):
+    def found(**options):
+        results = sweep(world, {"x": agent}, seeds=2, episodes=3, steps=3, train=train, **options)
+        return results.frame.score.tolist()
+
+    assert found(file=tmp_path / "r.db") == found(file=tmp_path / "r.db", jobs=2) == [0] * 6
+    with np.printoptions(precision=2):
+        with pytest.warns(UserWarning, match="Episodes of x differ in another process"):
+            assert found(jobs=2) == [3] * 6
+        with pytest.warns(UserWarning, match="came out differently"):
+            assert found(file=tmp_path / "r.db") == [3] * 6
+
+
+SET_ORDER = """
+import sys
+from peaslab.experiments import sweep
+from peaslab.environments import Bandit
+
+def first(percept):
+    return int(next(iter({str(arm) for arm in range(50)})))
+
+world = Bandit([arm / 50 for arm in range(50)])
+for options in ({}, {"jobs": 2}, {"file": "r.db"}):
+    print(sweep(world, first, episodes=10, steps=100, **options).frame.score.sum())
+"""
+
+
+def test_code_that_depends_on_the_order_of_a_set_scores_alike_in_one_program(tmp_path):
+    def run(hash_seed):
+        code = f"import os; del os.environ['PYTHONHASHSEED']\n{SET_ORDER}"
+        env = os.environ | {"PYTHONHASHSEED": hash_seed}
+        command = [sys.executable, "-c", code]
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout.split()
+
+    one, other = run("1"), run("2")
+    assert one == one[:1] * 3 and other == other[:1] * 3 and one != other
