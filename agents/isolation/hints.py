@@ -50,6 +50,22 @@ def changed_by(code: CodeType, ways: frozenset[str] = _CHANGES) -> set[str]:
     return {str(step.argval) for step, at in steps if at in changing}.union(*inner)
 
 
+@lru_cache(maxsize=4096)
+def entries(code: CodeType) -> tuple[set[Any], set[Any]]:
+    """The entries like `state["heading"]` that some code sets, and those that other lines read."""
+    steps = list(dis.get_instructions(code))
+    found: dict[str, set[Any]] = {"STORE_SUBSCR": set(), "BINARY_SUBSCR": set()}
+    for holder, key, use in zip(steps, steps[1:], steps[2:], strict=False):
+        way = "BINARY_SUBSCR" if use.argrepr == "[]" else use.opname
+        if way in found and key.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            found[way].add((holder.argval, key.argval, use.positions and use.positions.lineno))
+    stored, read = found.values()
+    sets, reads = ({entry[:2] for entry in each} for each in (stored, read - stored))
+    for inner in (entries(each) for each in code.co_consts if type(each) is CodeType):
+        sets, reads = sets | inner[0], reads | inner[1]
+    return sets, reads
+
+
 def readers(label: str, codes: Iterable[CodeType]) -> set[CodeType]:
     """The code that names a variable, or an attribute such as `World.k`, and leaves it as it is."""
     owner, _, name = label.rpartition(".")

@@ -6,15 +6,14 @@ it was before the first, with any changes that the user has made since.
 
 import sys
 from collections import deque
+from collections.abc import Iterator
 from contextvars import ContextVar
-from itertools import islice
 from types import CodeType
 from typing import Any, NamedTuple
 
-from peaslab.agents.isolation.copies import Copier, is_array, owner_of
+from peaslab.agents.isolation.copies import is_array, owner_of
 from peaslab.agents.isolation.hints import changed_by, readers
-from peaslab.agents.isolation.objects import MUTABLE
-from peaslab.agents.isolation.ownership import ATOMS, is_users
+from peaslab.agents.isolation.ownership import ATOMS
 from peaslab.agents.isolation.places import (
     Bytes,
     Contents,
@@ -55,7 +54,6 @@ class LeakError(AgentError):
     """One episode can affect another, through something that cannot be put back."""
 
 
-FROM_ELSEWHERE: set[int] = set()  # in a worker: the objects that the user holds in the parent
 EXPERIMENT: ContextVar[object] = ContextVar("experiment", default=None)
 _LEFT: dict[int, dict[Any, Leftover]] = {}  # by the id of the object, and then the place's key
 
@@ -114,7 +112,9 @@ class Leftovers:
         """Note what an episode did to a place: what it added, or else how it left it."""
         now, added = place.read(), place.added()
         if type(place) is Variable:
-            stays = place.stays or (type(now[0]) in (list, dict, set) and place.side != WORLD)
+            is_log = added is not None or type(now[0]) in (list, dict, set)
+            stays = place.stays or (is_log and place.side != WORLD)
+            added = None if place.stays else added
         elif place.side == WORLD:  # a world stays as it was written, apart from its logs
             stays = added is not None and isinstance(place.thing, list | deque)
         else:
@@ -164,35 +164,19 @@ def _holds_leftover(place: Place) -> Leftover | None:
     return each if each and place.holds(each.made) else None
 
 
-def logs_given_to(agent: Copier) -> dict[str, Any]:
-    """The containers that an agent holds, that start empty, and that the user's globals hold too.
-
-    They are logs, so they are not copied.
-    """
-    held = (part for part in agent.met.values() if type(part) in MUTABLE)
-    if not (logs := {id(part): part for part in held if not part or id(part) in _LEFT}):
-        return {}
-    found = {f"log {n}": log for n, (key, log) in enumerate(logs.items()) if key in FROM_ELSEWHERE}
-    homes = {"__main__", *(kind.__module__ for kind in agent.kept if isinstance(kind, type))}
-    for home in filter(is_users, sorted(homes)):
-        for name, value in getattr(sys.modules.get(home), "__dict__", {}).items():
-            if type(value) in MUTABLE and name[0] != "_":
-                inside = value.values() if type(value) is dict else value
-                parts = enumerate([value, *islice(inside, 100)])
-                found |= {f"{name}[{n - 1}]" if n else name: p for n, p in parts if id(p) in logs}
-    return found
+def has_leftovers(thing: Any) -> bool:
+    return id(thing) in _LEFT
 
 
-def left_in(thing: Any) -> tuple[type[Place], Any, Contents | None, Contents] | None:
-    """What runs have left in a container, if anything: its contents, or else what they added."""
+def left_in(thing: Any) -> Iterator[tuple[Place, Contents | None, Contents]]:
+    """What runs have left in an object's places: their contents, or else what they added."""
     owner = owner_of(thing) if is_array(thing) and thing.flags.writeable else thing
-    each = _LEFT.get(id(owner), {}).get((id(owner), ""))
-    if not each or type(each.place) not in (Place, Bytes, DataFrameRows):
-        return None
-    place = type(each.place)(thing, "", "")
-    now, place.saved = place.saved, each.untrained
-    added = place.added()
-    return type(place), thing, now if added is None else None, added or []
+    for each in _LEFT.get(id(owner), {}).values():
+        if type(each.place) in (Place, Bytes, DataFrameRows, Variable):
+            place = type(each.place)(thing, "", AGENT, each.place.name)
+            now, place.saved = place.saved, each.untrained
+            added = place.added()
+            yield place, now if added is None else None, added or []
 
 
 class Inputs:

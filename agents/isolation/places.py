@@ -8,7 +8,8 @@ import io
 import pickle
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
 from operator import is_
@@ -19,6 +20,11 @@ from peaslab.agents.isolation.ownership import is_users
 
 ABSENT: Any = ...  # the value of a variable that has not been assigned
 Contents = list[Any]
+_JOINS: dict[str | None, Callable[[Contents], Any]] = {
+    "list": lambda parts: list(chain.from_iterable(parts)),
+    "ndarray": lambda parts: sys.modules["numpy"].concatenate(parts),
+    "DataFrame": lambda parts: sys.modules["pandas"].concat(parts, ignore_index=True),
+}
 
 
 class Place:
@@ -54,6 +60,19 @@ class Place:
                 self.thing.update(set(contents))
         else:
             self.thing.extend(contents)
+
+    def put_back(self, keys: list[Any]) -> None:
+        """Give some entries of a list or a dict their saved values."""
+        thing = self.thing if type(self) is Place else None
+        if isinstance(thing, dict):
+            saved = dict(zip(self.saved[::2], self.saved[1::2], strict=True))
+            for key in saved.keys() & keys:
+                thing[key] = saved[key]
+            for key in thing.keys() & set(keys) - saved.keys():
+                del thing[key]
+        elif isinstance(thing, list) and len(thing) == len(self.saved):
+            for key in set(keys).intersection(range(-len(thing), len(thing))):
+                thing[key] = self.saved[key]
 
     def holds(self, contents: Contents) -> bool:
         return same(self.read(), contents)
@@ -146,8 +165,7 @@ class DataFrameRows(Place):
 
     def write(self, contents: Contents) -> None:
         parts = [part for part in contents if len(part)] or contents[:1]
-        whole = sys.modules["pandas"].concat(parts, ignore_index=len(parts) > 1)
-        self.thing.__init__(whole.copy())
+        self.thing.__init__((_JOINS["DataFrame"](parts) if len(parts) > 1 else parts[0]).copy())
 
     def holds(self, contents: Contents) -> bool:
         return bool(self.thing.equals(contents[0]))
@@ -184,6 +202,24 @@ class Variable(Place):
         put(self.thing, self.name, contents[0])
         if contents[0] is ABSENT:
             drop(self.thing, self.name)
+
+    def added(self) -> Contents | None:
+        """The new end of a log that is extended by assignment, as in `df = pd.concat(...)`."""
+        old, now = self.saved[0], self.read()[0]
+        kind = type(now).__name__ if type(now) is type(old) and getattr(now, "ndim", 1) else None
+        if kind not in _JOINS or len(now) <= len(old):
+            return None
+        start = now[: len(old)]
+        is_kept = (
+            same(start, old) if kind == "list" else sys.modules["numpy"].array_equal(start, old)
+        )
+        return [now[len(old) :]] if is_kept or not len(old) else None
+
+    def joined(self, contents: Contents) -> Contents:
+        with suppress(KeyError, ValueError, TypeError):  # parts that do not fit together
+            if len(parts := list(filter(len, contents))) > 1:
+                return [_JOINS[type(parts[0]).__name__](parts)]
+        return contents[-1:]
 
     def was_unset(self) -> bool:
         return self.saved[0] is None or self.saved[0] is ABSENT

@@ -1,7 +1,8 @@
 """Many players from one agent: each has its own copy, unless there is nothing to remember."""
 
 import dis
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from itertools import chain
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -10,6 +11,7 @@ from peaslab.agents.core.contract import Agent, Decision, FunctionAgent, learns
 from peaslab.agents.core.reflex import SimpleReflexAgent
 from peaslab.agents.core.wrappers import own_object
 from peaslab.agents.isolation.copies import Copier
+from peaslab.agents.isolation.objects import MUTABLE
 from peaslab.agents.isolation.ownership import ATOMS, is_users_code
 from peaslab.agents.isolation.places import Contents, Generator, Place, Sealed, Watch
 from peaslab.agents.isolation.reach import AGENT, WORLD, Reach
@@ -21,24 +23,39 @@ class Copies:
     """Copies that are alive at once, each with its own closures and default arguments.
 
     Globals and class attributes stay common to them, unless they must be `apart`.
+    The user's empty containers, whose ids are in `held`, are copied too, and later filled as logs.
     """
 
-    def __init__(self, agent: Agent, world: ManyAgentWorld, apart: bool = False) -> None:
+    def __init__(
+        self, agent: Agent, world: ManyAgentWorld, apart: bool = False, held: Container[int] = ()
+    ) -> None:
         reach = Reach()
         reach.follow([world.actions] if apart else [world, world.actions], "the world", WORLD)
-        reach.follow(Copier(agent, closures=True).kept, name_of(agent), AGENT)
+        reach.follow((first := Copier(agent, closures=True)).kept, name_of(agent), AGENT)
         keep = reach.named - {id(agent), id(own_object(agent))}
-        self.copier = Copier(agent, keep, closures=True)
+        own_parts = (part for n, part in first.met.items() if n in held and n not in keep)
+        self.logs = [part for part in own_parts if isinstance(part, MUTABLE) and not part]
+        self.copier, self.written = Copier((agent, self.logs), keep, closures=True), list[Any]()
         own = [p for p in reach.places if p.side != WORLD and type(p) not in (Generator, Sealed)]
         self.watch = Watch(own) if apart and own else None
 
     def make(self, seed: int) -> Agent:
-        agent: Agent = self.copier.make(seed)
+        agent: Agent
+        agent, logs = self.copier.make(seed)
+        self.written += zip(self.logs, logs, strict=True)
         mine: list[tuple[Place, Contents]] = []
         for name in ("begin", "act", "learn") if self.watch else ():
             if name != "learn" or learns(agent):
                 vars(agent)[name] = self._with_own(getattr(agent, name), mine)
         return agent
+
+    def hand_in_logs(self) -> None:
+        """Once an episode is over, add what each copy has logged to the user's own logs."""
+        for log in self.logs:
+            copies = (Place(copy, "", "").saved for each, copy in self.written if each is log)
+            place = Place(log, "", "")
+            place.write(place.joined([*place.saved, *chain.from_iterable(copies)]))
+        self.written.clear()
 
     def _with_own(self, method: Callable[..., Any], mine: list[Any]) -> Callable[..., Any]:
         def swap(wanted: list[tuple[Place, Contents]]) -> list[tuple[Place, Contents]]:

@@ -31,8 +31,9 @@ from peaslab.agents.isolation.copies import (
     reduce_code,
     reduce_view,
 )
-from peaslab.agents.isolation.leftovers import FROM_ELSEWHERE, LeakError, left_in
+from peaslab.agents.isolation.leftovers import LeakError, left_in
 from peaslab.agents.isolation.loading import Folder, importer_of
+from peaslab.agents.isolation.logs import FROM_ELSEWHERE
 from peaslab.agents.isolation.objects import MUTABLE
 from peaslab.agents.isolation.ownership import ATOMS, is_library, is_output
 from peaslab.agents.isolation.places import Variable
@@ -70,9 +71,9 @@ class Parcel:
     def take_back(self, logs: bytes) -> None:
         """Leave here what the run left in the other process, as if the run had been here."""
         with suppress(LeakError), self.run().copies():  # it is too late to refuse the results
-            for kind, thing, last, added in Loader(logs, self.things.__getitem__).load():
-                place = kind(thing, "", "")
-                place.write((place.saved if last is None else last) + added)
+            for kind, thing, name, last, added in Loader(logs, self.things.__getitem__).load():
+                place = kind(thing, "", "", name)
+                place.write(place.joined((place.saved if last is None else last) + added))
 
 
 def _pack(thing: Any, snapshot: Snapshot, settings: Any) -> "_Packer":
@@ -161,7 +162,8 @@ def unpacked(parcel: bytes) -> Iterator[tuple[Any, Callable[[], bytes]]]:
 
 def _logs_in(things: list[Any]) -> bytes:
     """Whatever came from the other process goes back by its number, and so is not copied."""
-    if not (left := list(filter(None, map(left_in, things)))):
+    left = [(type(p), p.thing, p.name, *rest) for thing in things for p, *rest in left_in(thing)]
+    if not left:
         return b""
     numbers = {id(thing): number for number, thing in enumerate(things)}
 

@@ -16,13 +16,9 @@ from peaslab.agents.core.contract import FunctionAgent, learns
 from peaslab.agents.core.wrappers import own_object
 from peaslab.agents.isolation.caches import Memo
 from peaslab.agents.isolation.copies import Cache as Cache, Copier, reseed
-from peaslab.agents.isolation.hints import CLEARING, changed_by, mentions
-from peaslab.agents.isolation.leftovers import (
-    LeakError as LeakError,
-    Learned,
-    Leftovers,
-    logs_given_to,
-)
+from peaslab.agents.isolation.hints import mentions
+from peaslab.agents.isolation.leftovers import LeakError as LeakError, Learned, Leftovers
+from peaslab.agents.isolation.logs import Habits, logs_given_to
 from peaslab.agents.isolation.objects import METHODS
 from peaslab.agents.isolation.outside import (
     Listener,
@@ -174,8 +170,7 @@ class Snapshot:
                 changes = list(filter(self._must_go_back, self._changes()))
             for place in changes:
                 if logs:
-                    is_scratch = place.stays and place.label.rpartition(".")[2] in self._cleared
-                    self.leftovers.gather(place, always=is_scratch and place.side != WORLD)
+                    self._habits.gather(place, self.leftovers)
                 place.write(place.saved)
             if changes or not watch.steady:
                 watch.settle()
@@ -192,9 +187,8 @@ class Snapshot:
             )
 
     @cached_property
-    def _cleared(self) -> set[str]:
-        """The variables that the code empties itself, and so does not use as logs."""
-        return {name for code in self.reach.codes for name in changed_by(code, CLEARING)}
+    def _habits(self) -> Habits:
+        return Habits(self.reach.codes)
 
     def require_repeat(self, first: Any, play: Callable[[], Any], suspects: Any = ()) -> None:
         """See that the first episode, played again after the others, comes out as it did.

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import cycle
 from typing import Any
 
@@ -45,7 +45,7 @@ class Lineup:
         seats = Counter(self.order)
         copied = [number for number in seats if apart or seats[number] > 1 or not listed]
         self.shared = {n: shared_form(self.agents[n], world, apart) for n in copied}
-        self.copies = cache(lambda number: Copies(self.agents[number], world, apart))
+        self.apart, self.copies = apart, dict[int, Copies]()
         # A planner keeps its work from episode to episode only if it is told of the same world.
         self.model = lru_cache(maxsize=len(world.players))(world.model)
 
@@ -54,11 +54,11 @@ class Lineup:
             return " against ".join(name_of(self.agents[number]) for number in self.order)
         return listing(list(dict.fromkeys(map(name_of, self.agents))), str, most=4)
 
-    def prepare(self) -> None:
+    def prepare(self, held: Container[int] = ()) -> None:
         """Take the agents as they are now, before any of them has acted."""
         for number, shared in self.shared.items():
             if shared is None:
-                self.copies(number)
+                self.copies[number] = Copies(self.agents[number], self.world, self.apart, held)
 
     def cast(
         self, fresh: Sequence[Agent], player: Any, arrival: int, seed: int
@@ -67,7 +67,7 @@ class Lineup:
         number = self.seats.get(player, self.order[arrival % len(self.order)])
         if (shared := self.shared.get(number)) is not None:
             return shared, None
-        agent = self.copies(number).make(seed) if number in self.shared else fresh[number]
+        agent = self.copies[number].make(seed) if number in self.shared else fresh[number]
         return agent, self.model(player)
 
 
@@ -78,7 +78,7 @@ def team_runner(
     """Like `runner`, which hands such worlds over. `watch` is called before each round."""
     name = str(lineup := Lineup(world, agents))
     with (snapshot := Snapshot(lineup.agents, world, **options)).copies() as fresh:
-        lineup.prepare()
+        lineup.prepare(snapshot.reach.named)
         names = list(map(name_of, lineup.agents))
         seats = {player: names[number] for player, number in lineup.seats.items()}
 
@@ -90,7 +90,13 @@ def team_runner(
             watch: Callable[[Match], None] | None = None,
         ) -> TeamEpisode:
             cast = partial(lineup.cast, fresh(episode_key(seed, number)))
-            return play_match(world, name, cast, steps, seed, number, start, record, watch, seats)
+            try:
+                return play_match(
+                    world, name, cast, steps, seed, number, start, record, watch, seats
+                )
+            finally:
+                for copies in lineup.copies.values():
+                    copies.hand_in_logs()
 
         yield Runner(run, snapshot)
 
