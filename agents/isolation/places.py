@@ -206,7 +206,11 @@ class Variable(Place):
     def added(self) -> Contents | None:
         """The new end of a log that is extended by assignment, as in `df = pd.concat(...)`."""
         old, now = self.saved[0], self.read()[0]
-        kind = type(now).__name__ if type(now) is type(old) and getattr(now, "ndim", 1) else None
+        kind = (
+            type(now).__name__
+            if type(now) is type(old) and getattr(now, "ndim", None) != 0
+            else None
+        )
         if kind not in _JOINS or len(now) <= len(old):
             return None
         start = now[: len(old)]

@@ -40,8 +40,8 @@ class Copies:
         self.watch = Watch(own) if apart and own else None
 
     def make(self, seed: int) -> Agent:
-        agent: Agent
-        agent, logs = self.copier.make(seed)
+        made: tuple[Agent, list[Any]] = self.copier.make(seed)
+        agent, logs = made
         self.written += zip(self.logs, logs, strict=True)
         mine: list[tuple[Place, Contents]] = []
         for name in ("begin", "act", "learn") if self.watch else ():
