@@ -12,21 +12,28 @@ cost, so a small job never waits for numba. Work is counted, never timed, in uni
 array entry handled in Python, or a tenth of a microsecond. If numba is missing, or has no folder to
 keep its code in, the kernel stays in Python. Both ways must give the same numbers, so test
 `total.loop` against `total.compiled`.
+
+A kernel with `views=True` is saved as machine code, which later programs load without numba. That
+is so much quicker that they turn to it far sooner; see `machine_code.py`.
 """
 
 import inspect
+import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial, update_wrapper
 from importlib import import_module
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, overload
 
 LOAD_NUMBA = 4_000_000  # the work that Python does in the time that it takes to load numba
 LOAD_KERNEL = 200_000  # and then to load one kernel
+LOAD_LLVM, LOAD_SAVED = 200_000, 20_000  # the same for llvmlite, and a kernel's saved machine code
+DEBUGGING = {"NUMBA_BOUNDSCHECK", "NUMBA_DISABLE_JIT"}  # saved machine code would ignore these
 
 Loop = Callable[..., Any]
 
@@ -53,12 +60,19 @@ class Kernel:
         update_wrapper(self, loop)
         self.loop, self.work, self.views, self.allocates = loop, work, views, allocates
         self.spent, self.loaded = 0.0, False
+        self.can_be_saved = views and DEBUGGING.isdisjoint(os.environ)
 
     def __call__(self, *arguments: Any) -> Any:
         if not self.loaded:
             self.spend(self.work(*arguments))
-        if self.start_up() <= 0 and self.compiled:
-            return self.compiled(*arguments)
+        if self.start_up() <= 0:
+            if (
+                self.machine_code
+                and (result := self.machine_code(*arguments)) is not NotImplemented
+            ):
+                return result
+            if self.compiled:
+                return self.compiled(*arguments)
         if self.views:
             arguments = tuple(a.data if _is_array(a) else a for a in arguments)
         return self.loop(*arguments)
@@ -72,14 +86,45 @@ class Kernel:
         """How much more work it takes before compiling pays."""
         if self.loaded:
             return 0
-        numba = 0 if "numba" in sys.modules else LOAD_NUMBA - Kernel.spent_by_all
-        return max(0, numba, LOAD_KERNEL - self.spent)
+        if (
+            self.can_be_saved
+            and self._wait("llvmlite", LOAD_LLVM, LOAD_SAVED) == 0
+            and self._is_saved
+        ):
+            return 0
+        return self._wait("numba", LOAD_NUMBA, LOAD_KERNEL)
+
+    def _wait(self, library: str, for_library: float, for_kernel: float) -> float:
+        loading = 0 if library in sys.modules else for_library - Kernel.spent_by_all
+        return max(0, loading, for_kernel - self.spent)
 
     @cached_property
     def compiled(self) -> Loop | None:
         """The loop under numba, or None if this machine cannot compile it."""
         self.loaded = True
         return _compile(self.loop, self.allocates)
+
+    @cached_property
+    def machine_code(self) -> Loop | None:
+        """The loop without numba, if it is of that kind and llvmlite is there."""
+        self.loaded = True
+        if self.can_be_saved:
+            with suppress(ImportError):
+                from peaslab.common.machine_code import MachineCode
+
+                return MachineCode(self.loop, self._stem, partial(_prepare, self.loop))
+        return None
+
+    @cached_property
+    def _stem(self) -> Path:
+        """How the names of its files of machine code start."""
+        beside = Path(cache_from_source(inspect.getfile(self.loop))).parent
+        name = f"{self.loop.__name__}_{_checksum(self.loop)}"
+        return Path(os.environ.get("NUMBA_CACHE_DIR") or beside, name)
+
+    @cached_property
+    def _is_saved(self) -> bool:
+        return any(self._stem.parent.glob(f"{self._stem.name}_*.o"))
 
 
 @overload
@@ -102,23 +147,38 @@ def kernel(loop: Loop | None = None, /, **options: Any) -> Any:
 
 def _compile(loop: Loop, allocates: bool) -> Loop | None:
     try:
-        import numba
+        _prepare(loop)
     except ImportError:
         return None
-    _load_without_blas()
-    helpers, constants = _needs(loop)
-    for helper in helpers:
-        _register(helper)
+    import numba
+
     # numba watches only the loop's own file for edits, so the name of its cache covers the rest.
-    files = sorted({inspect.getfile(helper) for helper in helpers})
-    sources = [Path(file).read_bytes() for file in files if Path(file).is_file()]
-    loop.__qualname__ += f"_{zlib.crc32(repr((sources, constants)).encode()):08x}"
+    loop.__qualname__ += f"_{_checksum(loop)}"
     options: Any = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": allocates}
     try:
         compiled: Loop = numba.njit(**options)(loop)
     except RuntimeError:  # No folder can be written. Nothing is compiled until the first call.
         return None
     return compiled
+
+
+def _prepare(loop: Loop) -> None:
+    """Load numba, and let it call the loop and its helpers."""
+    import_module("numba")
+    _load_without_blas()
+    for function in _needs(loop)[0]:
+        _register(function)
+
+
+def _checksum(loop: Loop) -> str:
+    """It changes with any edit to the loop, to what it uses, or to how it is compiled."""
+    functions, constants = _needs(loop)
+    files = {Path(inspect.getfile(function)) for function in functions}
+    files |= {Path(__file__), Path(__file__).with_name("machine_code.py")}
+    checksum = zlib.crc32(repr(constants).encode())
+    for file in filter(Path.is_file, sorted(files)):
+        checksum = zlib.crc32(file.read_bytes(), checksum)
+    return f"{checksum:08x}"
 
 
 def _load_without_blas() -> None:
@@ -140,7 +200,7 @@ def _register(helper: Loop) -> None:
 
 
 def _needs(loop: Loop) -> tuple[list[Loop], list[Any]]:
-    """The functions that a loop calls, directly or not, and the global numbers that they read."""
+    """A loop and the functions that it calls, directly or not, and the global numbers they read."""
     functions, constants = [loop], []
     for function in functions:
         for value in _globals_used(function):
@@ -148,7 +208,7 @@ def _needs(loop: Loop) -> tuple[list[Loop], list[Any]]:
                 constants.append(value)
             elif inspect.isfunction(value) and value not in functions:
                 functions.append(value)
-    return functions[1:], constants
+    return functions, constants
 
 
 def _globals_used(function: Loop) -> Iterator[Any]:

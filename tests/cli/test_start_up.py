@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import pddl_problems
+
 BOOKS = Path(__file__).parents[2] / "examples" / "pddl" / "delivery" / "books.pddl"
 # Each of these takes from 20 ms to half a second to import.
 SLOW = {
@@ -59,3 +61,13 @@ def test_a_command_imports_no_other_command(tmp_path):
     imported = imported_by("new world Maze", tmp_path)
     commands = {name for name in imported if name.startswith("peaslab.cli.commands.")}
     assert commands == {"peaslab.cli.commands.teaching"}
+
+
+@pytest.mark.slow
+def test_once_the_planner_is_compiled_a_long_search_needs_no_numba(tmp_path):
+    for name, text in zip(("domain", "parcels"), pddl_problems.delivery(5, 0), strict=True):
+        (tmp_path / f"{name}.pddl").write_text(text, "utf-8")
+    imported_by("plan parcels.pddl", tmp_path)
+    imported = imported_by("plan parcels.pddl", tmp_path)
+    assert "llvmlite" in imported
+    assert not imported & {"numba", "numpy"}

@@ -34,7 +34,7 @@ def work_of(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turns: 
     return TO_COME * 3 * turns * (len(task.needs.items) + len(task.gives.items) + 50)
 
 
-@kernel(work=work_of, allocates=False)
+@kernel(work=work_of, views=True, allocates=False)
 def best_first(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turns: int) -> int:
     """Go on for at most `turns` nodes, or until room is short. Returns a goal's node, if any."""
     counts, frontier, first_rule = nodes.counts, nodes.frontier, task.first_rule
