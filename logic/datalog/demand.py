@@ -16,13 +16,14 @@ from peaslab.logic.datalog.rules import (
     DatalogRule,
     Literal,
     binds,
+    blanks,
+    isvar,
     mentions,
     ordered,
     variables,
 )
 from peaslab.logic.datalog.tables import Derived
-from peaslab.logic.goals.store import Columns, Facts, others
-from peaslab.logic.terms.terms import isvar, vars
+from peaslab.logic.store import Columns, Facts, others
 
 Group = Mapping[Any, Sequence[DatalogRule]]  # predicates that are defined through each other
 MAX_UNFOLDED = 16  # rules in place of one
@@ -104,7 +105,7 @@ def _magic(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewrit
             todo.append((member, given))
         return tables[member, given]
 
-    seeds, names = _table(len(columns)), tuple(vars(len(columns)))
+    seeds, names = _table(len(columns)), blanks(len(columns))
     first_calls, first_answers = tables_for(predicate, arity, columns)
     rules = [DatalogRule(Atom(first_calls, names), (Atom(seeds, names),))]
     while todo:
@@ -134,7 +135,7 @@ def factored(group: Group, predicate: Any, arity: int, columns: Columns) -> Rewr
     free = others(columns, arity)
     if len(group) > 1 or not any(_calls(rule, group) for rule in group[predicate]):
         return None
-    seeds, seed = _table(len(columns)), tuple(vars(len(columns)))
+    seeds, seed = _table(len(columns)), blanks(len(columns))
     reached, answers = _table(2 * len(columns)), _table(arity, columns)
 
     def call(atom: Atom) -> Atom:
@@ -216,7 +217,7 @@ def linear(rules: Sequence[DatalogRule], predicate: Any) -> Sequence[DatalogRule
         next(r for r in rules if _calls(r, group))
     ):
         return rules
-    (end,) = vars(1)
+    (end,) = blanks(1)
     longer = [
         DatalogRule(
             Atom(predicate, (r.head.args[0], end)),

@@ -6,11 +6,10 @@ from typing import Any
 
 from peaslab.common import BudgetError
 from peaslab.logic.datalog import demand
-from peaslab.logic.datalog.rules import Atom, DatalogRule
+from peaslab.logic.datalog.rules import Atom, DatalogRule, blanks
 from peaslab.logic.datalog.tables import Derived
 from peaslab.logic.datalog.views import View
-from peaslab.logic.goals.store import Columns, Facts, Row, in_order, picker
-from peaslab.logic.terms.terms import vars
+from peaslab.logic.store import Columns, Facts, Row, in_order, picker
 
 MAX_FACTS = 20_000_000
 # Asked about so many keys, it is quicker to derive a whole relation than to track what is needed.
@@ -50,7 +49,7 @@ class Evaluator:
 
     def _rules(self, predicate: Any, part: Facts | list[DatalogRule]) -> list[DatalogRule]:
         if isinstance(part, Facts):
-            names = tuple(vars(part.arity))
+            names = blanks(part.arity)
             return [DatalogRule(Atom(predicate, names), (Atom(part, names),))]
 
         def direct(literal: Any) -> Any:

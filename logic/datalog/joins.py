@@ -13,10 +13,18 @@ from operator import itemgetter, not_
 from typing import Any, Protocol
 
 from peaslab.common import InputError
-from peaslab.logic.datalog.rules import Atom, Literal, Test, binds, mentions, ordered, variables
+from peaslab.logic.datalog.rules import (
+    Atom,
+    Literal,
+    Test,
+    binds,
+    isvar,
+    mentions,
+    ordered,
+    variables,
+)
 from peaslab.logic.datalog.tables import Derived, group
-from peaslab.logic.goals.store import Columns, Row, others, picker
-from peaslab.logic.terms.terms import isvar
+from peaslab.logic.store import Columns, Row, others, picker
 
 Batch = dict[Row, Collection[Any]]
 Groups = Iterable[tuple[Any, Collection[Any]]]

@@ -17,9 +17,17 @@ from typing import Any, NamedTuple
 
 from peaslab.logic.datalog.evaluator import Evaluator
 from peaslab.logic.datalog.joins import ROW_COST
-from peaslab.logic.datalog.rules import Atom, DatalogRule, Literal, Test, binds, variables
-from peaslab.logic.goals.store import Columns, Facts, Row, others, picker
-from peaslab.logic.terms.terms import isvar, var
+from peaslab.logic.datalog.rules import (
+    Atom,
+    Blank,
+    DatalogRule,
+    Literal,
+    Test,
+    binds,
+    isvar,
+    variables,
+)
+from peaslab.logic.store import Columns, Facts, Row, others, picker
 
 Answers = dict[Row, None]  # in order; each has the values of the columns that were not given
 Request = tuple[Any, Columns, Row]  # a predicate, the columns that are given, and their values
@@ -258,7 +266,7 @@ def _distinct(args: Iterable[Any], taken: Iterable[Any]) -> tuple[list[Any], lis
     checks: list[Literal] = []
     for arg in args:
         if arg in names or arg in taken:
-            checks.append(Test(operator.eq, (arg, arg := var())))
+            checks.append(Test(operator.eq, (arg, arg := Blank())))
         names.append(arg)
     return names, checks
 

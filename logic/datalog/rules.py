@@ -4,10 +4,23 @@ An argument is a variable or a constant. Every variable must get its value from 
 from arithmetic outside recursion; that is what makes the set of consequences finite.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from peaslab.logic.terms.terms import isvar
+
+class Blank:
+    """A variable that a program made. One that comes from a goal is kanren's, and works as well."""
+
+
+def blanks(count: int) -> tuple[Blank, ...]:
+    return tuple(Blank() for _ in range(count))
+
+
+def isvar(term: object) -> bool:
+    """Grounding a planning problem uses no goals, so it should not wait for kanren to load."""
+    kanren = sys.modules.get("unification")
+    return type(term) is Blank or (kanren is not None and isinstance(term, kanren.Var))
 
 
 class Atom(NamedTuple):

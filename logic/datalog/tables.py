@@ -7,7 +7,7 @@ from math import inf
 from operator import contains, itemgetter
 from typing import Any
 
-from peaslab.logic.goals.store import Changes, Columns, Index, Row, others, picker
+from peaslab.logic.store import Changes, Columns, Index, Row, others, picker
 
 
 class Derived:

@@ -15,10 +15,9 @@ from typing import Any, Protocol
 
 from peaslab.logic.datalog import demand
 from peaslab.logic.datalog.joins import JoinPlan
-from peaslab.logic.datalog.rules import Atom
+from peaslab.logic.datalog.rules import Atom, Blank, isvar
 from peaslab.logic.datalog.tables import Derived
-from peaslab.logic.goals.store import Changes, Columns, Facts, Index, Row
-from peaslab.logic.terms.terms import isvar, vars
+from peaslab.logic.store import Changes, Columns, Facts, Index, Row
 
 News = dict[Any, Derived]  # by source: the rows to join in this round
 
@@ -197,4 +196,4 @@ def _is_negation(literal: Any) -> bool:
 
 def _renamed(negation: Atom) -> tuple[Any, ...]:
     """Its arguments, with new variables for its own, which must stay unbound in the negation."""
-    return tuple(vars(1)[0] if isvar(a) and a not in negation.needs else a for a in negation.args)
+    return tuple(Blank() if isvar(a) and a not in negation.needs else a for a in negation.args)

@@ -10,7 +10,7 @@ from collections import defaultdict
 from typing import Any
 
 from peaslab.common import BudgetError
-from peaslab.logic.goals.store import FactSnapshot
+from peaslab.logic.store import FactSnapshot
 
 MAX_STEPS = 10_000_000
 SURCHARGE = 4  # more steps for each that leads to a record

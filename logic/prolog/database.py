@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from peaslab.common import suggest
-from peaslab.logic.goals.store import Row
 from peaslab.logic.prolog import builtins  # which fills BUILTINS
 from peaslab.logic.prolog.analysis import Analysis
 from peaslab.logic.prolog.cells import (
@@ -29,6 +28,7 @@ from peaslab.logic.prolog.machine import Code, Frame, Machine
 from peaslab.logic.prolog.observers import observe
 from peaslab.logic.prolog.procedures import BUILTINS, Procedure
 from peaslab.logic.prolog.store import RowStore, Store, are_plain
+from peaslab.logic.store import Row
 from peaslab.logic.terms.reading import read
 from peaslab.logic.terms.syntax import STANDARD
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from peaslab.common import InputError
 from peaslab.common.memory import collector_paused
-from peaslab.logic.goals.store import Row
 from peaslab.logic.prolog.budget import Budget
 from peaslab.logic.prolog.builtins.database import check_clause
 from peaslab.logic.prolog.cells import (
@@ -28,6 +27,7 @@ from peaslab.logic.prolog.convert import show, to_cells
 from peaslab.logic.prolog.database import Database
 from peaslab.logic.prolog.errors import PrologError, Thrown
 from peaslab.logic.prolog.queries import Query
+from peaslab.logic.store import Row
 from peaslab.logic.terms.reading import MoreFacts, Origin, read
 
 LARGE_TEXT = 5000  # characters

@@ -12,9 +12,9 @@ from operator import add
 from typing import Any
 from weakref import WeakSet
 
-from peaslab.logic.goals.store import Columns, Facts, Row, others, picker
 from peaslab.logic.prolog.cells import Ref, deref, symbols
 from peaslab.logic.prolog.clauses import Clause
+from peaslab.logic.store import Columns, Facts, Row, others, picker
 
 FEW = 8  # so few clauses are not worth another index
 SMALL = 32  # symbols in a compound that is indexed whole

@@ -6,7 +6,7 @@ from typing import Any
 
 from peaslab.logic.goals.goals import Applied, Eq, Goal, Outcome
 from peaslab.logic.goals.state import State
-from peaslab.logic.goals.store import Columns, Facts, Row
+from peaslab.logic.store import Columns, Facts, Row
 from peaslab.logic.terms.keys import freeze, thaw
 from peaslab.logic.terms.terms import KINDS, PLAIN, VARIABLE, isvar
 

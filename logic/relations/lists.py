@@ -13,7 +13,7 @@ from kanren.core import EarlyGoalError
 
 from peaslab.logic.goals.goals import ENDLESS, And, Applied, Eq, Goal, LazyOr, Outcome
 from peaslab.logic.goals.state import State, endless
-from peaslab.logic.goals.store import in_order
+from peaslab.logic.store import in_order
 from peaslab.logic.terms.terms import PLAIN, Cons, Variable, cons, isvar, unroll, var, vars
 
 Items = Sequence[Any]

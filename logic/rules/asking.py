@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from peaslab.common import InputError
 from peaslab.logic.goals.constrained import Constrained
-from peaslab.logic.goals.store import Row, in_order
 from peaslab.logic.prolog.cells import Ref, copy, from_key, functor, is_a, row_key, variables
 from peaslab.logic.prolog.clauses import CONNECTIVES, NECK, NEGATIONS, simple_goals
 from peaslab.logic.prolog.convert import from_cells, to_cells
@@ -16,6 +15,7 @@ from peaslab.logic.prolog.store import are_plain
 from peaslab.logic.prolog.waiting import conditions as waiting_goals
 from peaslab.logic.rules import bulk
 from peaslab.logic.rules.program import DIRECT, Program, RestIsInTable
+from peaslab.logic.store import Row, in_order
 from peaslab.logic.terms.reading import read
 from peaslab.logic.terms.syntax import Syntax
 from peaslab.logic.terms.terms import Term, Var, unknowns

@@ -11,11 +11,11 @@ from peaslab.common.memory import collector_paused
 from peaslab.logic.datalog import DatalogRule
 from peaslab.logic.datalog.ordered import OrderedSearch
 from peaslab.logic.datalog.rules import Atom
-from peaslab.logic.goals.store import Facts, Row
 from peaslab.logic.prolog.cells import variables
 from peaslab.logic.prolog.clauses import Clause
 from peaslab.logic.rules.program import Program, as_table
 from peaslab.logic.rules.translating import rules_of
+from peaslab.logic.store import Facts, Row
 
 PATIENCE = 1500  # the steps that the machine has first, so that early answers come at once
 FACTS_PER_STEP = 8  # and more for a large base, since all its facts may have to be indexed

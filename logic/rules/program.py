@@ -16,7 +16,6 @@ from typing import Any
 from peaslab.common import BudgetError, InputError
 from peaslab.logic.datalog import DatalogRule, Evaluator, is_transitive
 from peaslab.logic.datalog.evaluator import MAX_FACTS
-from peaslab.logic.goals.store import Facts, Row, others
 from peaslab.logic.prolog.analysis import Group
 from peaslab.logic.prolog.cells import (
     Ref,
@@ -37,6 +36,7 @@ from peaslab.logic.prolog.store import Store, are_plain
 from peaslab.logic.prolog.tabling import TableSpace, replay
 from peaslab.logic.prolog.waiting import ANSWER
 from peaslab.logic.rules.translating import rules_of
+from peaslab.logic.store import Facts, Row, others
 
 MAX_LAYERS = 40  # of Datalog on Datalog; each takes some of Python's stack
 DIRECT = "direct"  # in a machine's tables: the variables of a query that is a single call

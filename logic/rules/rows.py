@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from peaslab.common import InputError, brief
-from peaslab.logic.goals.store import Row, in_order
 from peaslab.logic.prolog.cells import Ref
 from peaslab.logic.prolog.convert import to_cells
 from peaslab.logic.prolog.store import are_plain
+from peaslab.logic.store import Row, in_order
 
 
 def as_rows(name: str, data: Any) -> tuple[int | None, list[Row]]:

@@ -57,6 +57,10 @@ def test_help_imports_none_of_the_algorithms(tmp_path):
     assert not imported & SLOW
 
 
+def test_planning_does_not_wait_for_kanren(tmp_path):
+    assert "kanren" not in imported_by(f"plan '{BOOKS}'", tmp_path)
+
+
 def test_a_command_imports_no_other_command(tmp_path):
     imported = imported_by("new world Maze", tmp_path)
     commands = {name for name in imported if name.startswith("peaslab.cli.commands.")}

@@ -10,7 +10,7 @@ cannot easily say is left out here, which only lets more through; `grounding` te
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
 from peaslab.common import BudgetError
@@ -27,9 +27,8 @@ from peaslab.environments.adapters.pddl.schemas import (
     pieces,
 )
 from peaslab.logic.datalog import DatalogRule, Evaluator
-from peaslab.logic.datalog.rules import Atom, mentions
-from peaslab.logic.goals.store import Facts
-from peaslab.logic.terms.terms import var, vars
+from peaslab.logic.datalog.rules import Atom, Blank, blanks, mentions
+from peaslab.logic.store import Facts
 
 ROWS_PER_ACTION = 12  # room for the facts, and for the joins on the way
 MAX_WAYS = 8  # the rules into which the disjunctions of one precondition may split
@@ -47,7 +46,7 @@ def reachable(
     width = max((arity for _, arity in program.rules), default=0)
     gathered, sources = ("found", 1 + width), list(program.rules)
     for number, source in enumerate(sources):
-        args = tuple(vars(source[1]))
+        args = blanks(source[1])
         head = Atom(gathered, (number, *args, *[""] * (width - len(args))))
         program.rules[gathered].append(DatalogRule(head, (Atom(source, args),)))
 
@@ -76,6 +75,7 @@ class ReachabilityRules:
 
     def __init__(self, problem: LiftedProblem, fluents: Set[str]) -> None:
         self.problem, self.fluents = problem, fluents
+        self.variables: dict[str, Blank] = defaultdict(Blank)
         self.rules: dict[Any, list[DatalogRule]] = defaultdict(list)
         self.tables: dict[Any, Facts] = {}  # of the static predicates, and of the types
         self.tables["="] = Facts(2, ((name, name) for name in problem.objects["object"]))
@@ -87,7 +87,7 @@ class ReachabilityRules:
                     (source,) = self.told.setdefault(source, [Facts(len(fact.args))])
                 source.add(fact.args)
         for name, parameters, precondition, effect in problem.schemas:
-            head = Atom((("action", name), len(parameters)), _terms(v for v, _ in parameters))
+            head = Atom((("action", name), len(parameters)), self._terms(v for v, _ in parameters))
             self.rules[head.source] = []
             for way in self._ways(precondition):
                 self._rule(head, [*way, *self._typed(parameters)])
@@ -104,13 +104,13 @@ class ReachabilityRules:
             self.rules.setdefault(source, [])
         else:
             source = self.tables.setdefault(fact.predicate, Facts(len(fact.args)))
-        return Atom(source, _terms(fact.args))
+        return Atom(source, self._terms(fact.args))
 
     def _typed(self, variables: Variables) -> Iterator[Atom]:
         for name, types in variables:
             if types not in self.tables:
                 self.tables[types] = Facts(1, zip(self.problem.of_type(types)))
-            yield Atom(self.tables[types], (var(name),))
+            yield Atom(self.tables[types], (self.variables[name],))
 
     def _ways(self, condition: Lifted) -> list[Body]:
         """Bodies, of which one holds whenever the condition does."""
@@ -118,7 +118,7 @@ class ReachabilityRules:
             case FactPattern(positive=True):
                 return [[self._atom(condition)]]
             case FactPattern(args=args) if condition.predicate not in self.fluents:
-                needs = _terms(term for term in args if term.startswith("?"))
+                needs = self._terms(term for term in args if term.startswith("?"))
                 return [[self._atom(condition)._replace(negated=True, needs=needs)]]
             case Connective("or", parts):
                 ways = [way for part in parts for way in self._ways(part)]
@@ -149,6 +149,5 @@ class ReachabilityRules:
                 for _, outcome in outcomes:
                     self._effect(outcome, body)
 
-
-def _terms(names: Any) -> tuple[Any, ...]:
-    return tuple(var(name) if name.startswith("?") else name for name in names)
+    def _terms(self, names: Iterable[str]) -> tuple[Any, ...]:
+        return tuple(self.variables[name] if name.startswith("?") else name for name in names)
