@@ -43,7 +43,7 @@ class Listener:
     def __init__(self) -> None:
         self.exempt: dict[CodeType, bool] = {}
         self.called = False
-        self.acted = False  # whether any code, exempt or not, called a process or wrote a file
+        self.reached_out = self.wrote = False  # these count exempt code too
         self.written: set[str] = set()
         self.consulted: set[str] = set()  # read in some episode that had not yet written it anew
         self.overwritten: set[str] = set()  # in this episode
@@ -115,7 +115,7 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if event in _CALLS:
         for ear in _listeners:
-            ear.acted = True
+            ear.reached_out = True
             ear.called |= not any(ear.exempt.get(frame.f_code) for frame in frames)
     elif isinstance(arguments[0], str | bytes | os.PathLike):
         path = os.path.abspath(os.fsdecode(arguments[0]))
@@ -126,7 +126,7 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
             else:
                 files_read.add(path)
             for ear in _listeners:
-                ear.acted |= bool(flags & (os.O_WRONLY | os.O_RDWR))
+                ear.wrote |= bool(flags & (os.O_WRONLY | os.O_RDWR))
                 if not any(frame.f_code in ear.exempt for frame in frames):
                     ear.opened(path, flags)
 

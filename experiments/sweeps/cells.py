@@ -159,6 +159,12 @@ def _run_batch(
         # Only peaslab's own errors are sure to survive the trip from another process.
         if isinstance(error, PeaslabError if expendable else Exception):
             raised = error
+        if (
+            expendable
+            and isinstance(error, Exception)
+            and not isinstance(error, LeakError | MemoryError)
+        ):
+            opening = openings.opening_at_failure(cell, number)
     parts = [part for part in parts if len(part)]
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))
     files = frozenset(outside.files_read - outside.files_written)

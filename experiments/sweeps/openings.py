@@ -37,6 +37,9 @@ class Opening(NamedTuple):
     player: str
     first: int
     digests: list[int]
+    fleeting: bool = (
+        False  # not to be stored, since it failed or has effects, such as in a log file
+    )
 
 
 def digest(episode: Any) -> int:
@@ -47,15 +50,22 @@ def digest(episode: Any) -> int:
 
 
 def opening_of(cell: "Cell", first: int, snapshot: Snapshot, opened: list[Any]) -> Opening | None:
-    """After a batch: its opening, unless playing that again is needless, or would have effects."""
-    reach, is_users = snapshot.reach, AGENT in snapshot.reach.users_sides
-    if not reach.has_users_code or reach.has_effects or reach.unsaved or snapshot.listener.acted:
+    """After a batch: its opening, unless replaying that is needless or asks another program."""
+    reach, listener = snapshot.reach, snapshot.listener
+    if not reach.has_users_code or reach.unsaved or listener.reached_out:
         return None
+    is_users, has_effects = AGENT in reach.users_sides, reach.has_effects or listener.wrote
     if is_users and not cell.trains:
-        return Opening("itself", first, list(map(digest, opened)))
-    opening = Opening("untrained" if is_users else "random", 0, [])
-    opening.digests.extend(_played(cell, opening, EPISODES))
-    return opening
+        digests = list(map(digest, opened[:1] if has_effects else opened))
+        return Opening("itself", first, digests, has_effects)
+    player = "untrained" if is_users else "random"
+    return None if has_effects else Opening(player, 0, [*_played(cell, player, 0, EPISODES)])
+
+
+def opening_at_failure(cell: "Cell", number: int | None) -> Opening:
+    """A worker's error may come of a setting too, as a tensor of the wrong type does."""
+    player, first = ("untrained", 0) if cell.trains else ("itself", number or 0)
+    return Opening(player, first, [*_played(cell, player, first, 1)], fleeting=True)
 
 
 class Replays:
@@ -77,7 +87,7 @@ class Replays:
         if opening and is_wanted and not self.has_differed(cell):
 
             def agrees() -> bool:
-                here = list(_played(cell, opening, len(opening.digests)))
+                here = list(_played(cell, *opening[:2], len(opening.digests)))
                 return here == opening.digests[: len(here)]
 
             # An agent that looks at the clock never repeats itself, in any process.
@@ -91,13 +101,13 @@ def _pair(cell: "Cell") -> Any:
     return cell.labels.get("world"), cell.labels.get("agent")
 
 
-def _played(cell: "Cell", opening: Opening, count: int) -> Iterator[int]:
-    agent = RandomAgent() if opening.player == "random" else cell.agent
-    steps = cell.steps if opening.player == "itself" else min(cell.steps or STEPS, STEPS)
+def _played(cell: "Cell", player: str, first: int, count: int) -> Iterator[int]:
+    agent = RandomAgent() if player == "random" else cell.agent
+    steps = cell.steps if player == "itself" else min(cell.steps or STEPS, STEPS)
     extras, taken, deadline = list(cell.metrics.values()), 0, None
     try:
         with quietly(), runner(cell.world, agent, steps, extras=extras) as run:
-            for number in range(opening.first, opening.first + count):
+            for number in range(first, first + count):
                 with watchdog(cell.timeout, expendable=False):
                     episode = run(cell.seed, number, cell.start(number), True)
                 yield digest(episode)

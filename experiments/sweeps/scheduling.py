@@ -126,7 +126,7 @@ def _elsewhere(
     if stay:
         names = listing(sorted({str(cells[task.cell].labels["agent"]) for task in stay}), str)
         warning = f"Episodes of {names} differ in another process, so they run in this one"
-        warnings.warn(f"{warning}; {CAUSE}.", stacklevel=2)
+        warnings.warn(f"{warning}; {CAUSE}.", stacklevel=6)
         queue += sorted(stay)
         yield from _here(cells, queue, show)
 

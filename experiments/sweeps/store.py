@@ -224,9 +224,9 @@ def _write_batch(
         exact, chancy, random = batch.check
         database.execute("REPLACE INTO checks VALUES (?, ?, ?)", (fingerprint, exact, chancy))
         database.execute("REPLACE INTO random_play VALUES (?, ?)", (fingerprint, random))
-    if batch.opening:
+    if batch.opening and not batch.opening.fleeting:
         insert = "INSERT OR IGNORE INTO openings VALUES (?, ?)"
-        database.execute(insert, (fingerprint, json.dumps(batch.opening)))
+        database.execute(insert, (fingerprint, json.dumps(batch.opening[:3])))
     if batch.failure:
         update = "UPDATE cells SET failure = ? WHERE sweep = ? AND position = ?"
         database.execute(update, (json.dumps(batch.failure), sweep, cell))

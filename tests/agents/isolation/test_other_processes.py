@@ -17,6 +17,7 @@ import pandas as pd
 import pytest
 
 from peaslab.agents import Agent
+from peaslab.agents.isolation.fingerprints import Fingerprinter
 from peaslab.common import AgentError, NotExactError
 from peaslab.environments import Environment, uniform
 from peaslab.experiments import compare, evaluate, simulate, sweep
@@ -268,3 +269,20 @@ def test_code_that_depends_on_the_order_of_a_set_scores_alike_in_one_program(tmp
 
     one, other = run("1"), run("2")
     assert one == one[:1] * 3 and other == other[:1] * 3 and one != other
+
+
+def test_an_error_that_only_a_worker_meets_is_no_failure():
+    def agent(roll):
+        return {"[0.33]": 1}[str(np.array([1 / 3]))]
+
+    with np.printoptions(precision=2), pytest.warns(UserWarning, match="in another process"):
+        assert scores(agent, jobs=2) == [3] * 4
+    with pytest.raises(AgentError, match="333"):
+        scores(agent, jobs=2)
+
+
+@pytest.mark.slow
+def test_a_tensor_is_fingerprinted_by_its_numbers():
+    torch = pytest.importorskip("torch")
+    one, same, other = (torch.nn.Parameter(torch.full([3], n)) for n in (1.0, 1.0, 2.0))
+    assert Fingerprinter()(one) == Fingerprinter()(same) != Fingerprinter()(other)
