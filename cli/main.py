@@ -7,6 +7,7 @@ import logging
 import os
 import sys
 from importlib import import_module
+from inspect import isfunction
 
 import click
 
@@ -61,15 +62,28 @@ def peaslab() -> None:
     """
 
 
-def _set_up_process(arguments: list[str]) -> None:
+def _set_up_process() -> None:
     """Settings for the whole process, so they are made only when peaslab is the program."""
     sys.excepthook = show_exception
-    gc.set_threshold(20_000)  # imports make many objects, and next to no garbage
-    line = " ".join(arguments)
-    if line.startswith("plan ") and "pddl" in line and ".py" not in line:
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numba loads NumPy, but we use none
-        # Skip the last collection. Only a user's code could need it, to close a file.
-        atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # imports make many objects, and next to no garbage
+    gc.freeze()  # which hides all that there is so far from the collector
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    """Python's last collection takes a fifth of a short command, and most often has no effect.
+
+    It is needed only to close a file that was left open, or to call a user's `__del__`.
+    """
+    things = gc.get_objects()
+    kinds = {kind for kind in set(map(type, things)) if "llvmlite" not in str(kind.__module__)}
+    writers = kinds & {io.BufferedWriter, io.BufferedRandom}
+    files = [each.raw for each in things if type(each) in writers] if writers else []
+    is_open = any(getattr(file, "name", None) != os.devnull for file in files)
+    if is_open or any(isfunction(getattr(kind, "__del__", None)) for kind in kinds):
+        gc.unfreeze()
+    else:
+        gc.freeze()
 
 
 def _status(arguments: list[str] | None) -> int:
@@ -102,7 +116,7 @@ def _status(arguments: list[str] | None) -> int:
 
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
-        _set_up_process(sys.argv[1:])
+        _set_up_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe cannot take ± or × otherwise
     log = logging.getLogger("peaslab")

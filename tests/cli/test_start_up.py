@@ -75,3 +75,26 @@ def test_once_the_planner_is_compiled_a_long_search_needs_no_numba(tmp_path):
     imported = imported_by("plan parcels.pddl", tmp_path)
     assert "llvmlite" in imported
     assert not imported & {"numba", "numpy"}
+
+
+@pytest.mark.parametrize(
+    "keeping",
+    [
+        "log = open('log.txt', 'w'); log.write('kept')",
+        "def __del__(self, open=open):\n        with open('log.txt', 'w') as f: f.write('kept')",
+    ],
+    ids=["an open file", "__del__"],
+)
+def test_a_quick_exit_loses_nothing_that_a_users_world_writes(keeping, tmp_path):
+    (tmp_path / "mine.py").write_text(f"""
+from peaslab.environments import VacuumWorld
+
+class Mine(VacuumWorld):
+    {keeping}
+
+    def __init__(self):
+        super().__init__()
+        self.circle = self
+""")
+    imported_by("describe mine.py:Mine", tmp_path)
+    assert (tmp_path / "log.txt").read_text() == "kept"
