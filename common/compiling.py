@@ -52,7 +52,7 @@ class Kernel:
     """A loop with its count of work. Make one with `kernel`, and call it with plain arguments."""
 
     __shared__ = True
-    spent_by_all = 0.0  # small jobs can add up to a big one
+    spent_by_all = spent_by_views = 0.0  # small jobs can add up to a big one
 
     def __init__(
         self, loop: Loop, work: Loop = entries, views: bool = False, allocates: bool = True
@@ -81,22 +81,17 @@ class Kernel:
         """Count work that the compiled loop could have done, or that is sure to come."""
         self.spent += work
         Kernel.spent_by_all += work
+        Kernel.spent_by_views += work * self.views
 
     def start_up(self) -> float:
         """How much more work it takes before compiling pays."""
         if self.loaded:
             return 0
-        if (
-            self.can_be_saved
-            and self._wait("llvmlite", LOAD_LLVM, LOAD_SAVED) == 0
-            and self._is_saved
-        ):
+        llvm = 0 if "llvmlite" in sys.modules else LOAD_LLVM - Kernel.spent_by_views
+        if self.can_be_saved and max(llvm, LOAD_SAVED - self.spent) <= 0 and self._is_saved:
             return 0
-        return self._wait("numba", LOAD_NUMBA, LOAD_KERNEL)
-
-    def _wait(self, library: str, for_library: float, for_kernel: float) -> float:
-        loading = 0 if library in sys.modules else for_library - Kernel.spent_by_all
-        return max(0, loading, for_kernel - self.spent)
+        numba = 0 if "numba" in sys.modules else LOAD_NUMBA - Kernel.spent_by_all
+        return max(0, numba, LOAD_KERNEL - self.spent)
 
     @cached_property
     def compiled(self) -> Loop | None:
