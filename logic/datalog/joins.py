@@ -56,8 +56,9 @@ class JoinPlan:
         self.carried: Any = None
         self.wanted = head.args[self.head.column] if head.args else None
         order = [first, *ordered(rest, binds(first))]
+        mentioned = list(map(mentions, [*order, head]))
         for number, literal in enumerate(order):
-            later = {*mentions(head), *(v for each in order[number + 1 :] for v in mentions(each))}
+            later = set(chain(*mentioned[number + 1 :]))
             if isinstance(literal, Test):
                 self._test(literal)
             else:

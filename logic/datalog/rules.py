@@ -19,8 +19,9 @@ def blanks(count: int) -> tuple[Blank, ...]:
 
 def isvar(term: object) -> bool:
     """Grounding a planning problem uses no goals, so it should not wait for kanren to load."""
-    kanren = sys.modules.get("unification")
-    return type(term) is Blank or (kanren is not None and isinstance(term, kanren.Var))
+    return type(term) is Blank or (
+        "unification" in sys.modules and isinstance(term, sys.modules["unification"].Var)
+    )
 
 
 class Atom(NamedTuple):
@@ -49,7 +50,7 @@ class DatalogRule(NamedTuple):
 
 
 def variables(terms: Iterable[Any]) -> list[Any]:
-    return [term for term in terms if isvar(term)]
+    return list(filter(isvar, terms))
 
 
 def mentions(literal: Literal) -> list[Any]:
@@ -63,10 +64,10 @@ def binds(literal: Literal) -> list[Any]:
 def ordered(body: Sequence[Literal], known: Iterable[Any]) -> Iterator[Literal]:
     """The literals in a good order for joining: filters as soon as they can run, then the atom
     about which most is known. It stops early if some literal never can run."""
-    left, known = list(body), set(known)
+    left, names, known = list(body), list(map(mentions, body)), set(known)
 
     def promise(position: int) -> tuple[Any, ...]:
-        literal = left[position]
+        literal, mentioned = left[position], names[position]
         # A test stays behind what was written before it, which may be there to guard it.
         guarded = isinstance(literal, Test) and any(
             (isinstance(earlier, Atom) and not earlier.negated) or known.issuperset(earlier.needs)
@@ -74,13 +75,14 @@ def ordered(body: Sequence[Literal], known: Iterable[Any]) -> Iterator[Literal]:
         )
         if guarded or not known.issuperset(literal.needs):
             return (0,)
-        if isinstance(literal, Test) or literal.negated or known.issuperset(mentions(literal)):
+        if isinstance(literal, Test) or literal.negated or known.issuperset(mentioned):
             return 3, -position
-        joined = len(known.intersection(mentions(literal)))
-        constants = len(literal.args) - len(mentions(literal))
+        joined = len(known.intersection(mentioned))
+        constants = len(literal.args) - len(mentioned)
         told = getattr(literal.source, "told", False)
         return 1, joined > 0, joined + constants, told, -position
 
     while left and promise(best := max(range(len(left)), key=promise)) > (0,):
         known.update(binds(left[best]))
+        del names[best]
         yield left.pop(best)
