@@ -17,7 +17,7 @@ from matplotlib.transforms import AffineDeltaTransform
 from peaslab.common import InputError, brief
 from peaslab.common.text import printable
 from peaslab.environments.core.pictures import Cells, Network, Picture
-from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows, numbers_of
+from peaslab.views.drawing.scenes import as_mark, layout, mark_rows, numbers_of
 from peaslab.views.drawing.theme import SHAPES, Look, Mark, looks, palette
 
 MAX_SIDE = 64  # a longer grid is drawn as plain colour, one pixel a cell
@@ -85,12 +85,13 @@ def paint(
         for cell, where in corners.items():
             _mark(ax, look[cell], where, colours, isinstance(picture, Network))
 
-    if picture.path:
-        way = [corner(places, cell) for cell in numbers_of(picture, picture.path, width)]
+    focus, *path = numbers_of(picture, [picture.focus, *picture.path], width)
+    if path:
+        way = [corner(places, cell) for cell in path]
         line = LineCollection([np.add(way, 0.5)], colors=colours["blue"], linewidths=4)
         line.set_zorder(3.5 if isinstance(picture, Cells) else 0.5)
         ax.add_collection(line, autolim=False)
-    if (focus := focus_of(picture, width)) >= 0:
+    if focus >= 0:
         left, top = corner(places, focus)
         r, c = (0, focus) if isinstance(picture, Network) else divmod(focus, width)
         here = rows[r][c : c + 1] if r < len(rows) else ()

@@ -58,10 +58,6 @@ def numbers_of(picture: Picture, places: Iterable[Any], width: int) -> list[int]
     return [-1 if place is None else int(place[0] * width + place[1]) for place in places]
 
 
-def focus_of(picture: Picture, width: int) -> int:
-    return numbers_of(picture, [picture.focus], width)[0]
-
-
 def _point(position: Any) -> tuple[float, float] | None:
     """The (x, y) of a position, if it has them. Graph files give text, such as "27,18!"."""
     if isinstance(position, str):

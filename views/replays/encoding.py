@@ -12,7 +12,7 @@ from typing import Any
 from peaslab.common import progress
 from peaslab.common.text import number, printable
 from peaslab.environments.core.pictures import Cells, Network, Picture
-from peaslab.views.drawing.scenes import as_mark, focus_of, layout, mark_rows, numbers_of, outline
+from peaslab.views.drawing.scenes import as_mark, layout, mark_rows, numbers_of, outline
 from peaslab.views.drawing.theme import SERIES, SHAPES, Mark, looks, palette
 from peaslab.views.notes import note
 from peaslab.views.replays.frames import MAX_PLAYERS, Track
@@ -63,14 +63,11 @@ class Film:
                 changes += r * width + c - last, marks[c]
                 last = r * width + c
         self.rows = rows
-        shot = [self.layout, focus_of(picture, width), printable(picture.caption), changes]
+        few = picture.players if len(picture.players) <= MAX_PLAYERS else {}
+        focus, *cells = numbers_of(picture, [picture.focus, *few.values(), *picture.path], width)
+        shot = [self.layout, focus, printable(picture.caption), changes]
         if picture.players or picture.path:
-            few = picture.players if len(picture.players) <= MAX_PLAYERS else {}
-            cells = numbers_of(picture, few.values(), width)
-            shot += (
-                dict(zip(map(str, few), cells, strict=True)),
-                numbers_of(picture, picture.path, width),
-            )
+            shot += dict(zip(map(str, few), cells, strict=False)), cells[len(few) :]
         return shot
 
 

@@ -16,7 +16,7 @@ from peaslab.common import InputError, brief, progress
 from peaslab.common.text import number
 from peaslab.environments.core.pictures import Cells, Network, Picture
 from peaslab.views.drawing.painting import corner, drawable, marks_of, paint
-from peaslab.views.drawing.scenes import focus_of, layout, outline
+from peaslab.views.drawing.scenes import layout, numbers_of, outline
 from peaslab.views.drawing.theme import Look, Mark, looks, palette
 from peaslab.views.notes import note, text
 from peaslab.views.replays.frames import Frame, Track, spread
@@ -113,7 +113,7 @@ class _Panel:
                 self.outline, self.places = outline(picture), layout(picture)
                 self.trail = []
             paint(self.ax, picture, self.places, self.styles, self.colours)
-            focus = focus_of(picture, self.places["width"])
+            (focus,) = numbers_of(picture, [picture.focus], self.places["width"])
             if trailed and focus >= 0 and not picture.players:
                 left, top = corner(self.places, focus)
                 self.trail = [*self.trail[-TRAIL:], (left + 0.5, top + 0.5)]

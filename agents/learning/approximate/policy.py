@@ -102,8 +102,9 @@ class NetworkAgent(PureAgent):
         if self.rewards is not None:
             outputs = np.einsum("i,ij->j", outputs, self.rewards).tolist()
         legal = legal or self.actions
-        allowed = set(legal)
-        values = {a: v for a, v in zip(self.actions, outputs, strict=True) if a in allowed}
+        values = dict(zip(self.actions, outputs, strict=True))
+        if legal != self.actions:
+            values = {action: values[action] for action in legal if action in values}
         return best_action(outputs, self.actions, legal), Outputs(self.meaning, values)
 
     def to_data(self) -> dict[str, Any]:

@@ -112,9 +112,9 @@ class MonteCarloAgent(TabularLearner):
         for time in range(len(self.history) - 1, -1, -1):
             state, action, reward = self.history[time]
             following = reward + self.discount * following
-            explored = q[state][action] < max(q[state])
+            explored = self.tuned and q[state][action] < max(q[state])
             q[state][action] += self.step_size(state, action) * (following - q[state][action])
-            if self.tuned and explored:
+            if explored:
                 following = max(q[state])
 
 

@@ -81,5 +81,9 @@ def _statements(source: str, name: str) -> list[CodeType]:
 
 
 def _compiled(source: str, name: str) -> list[CodeType]:
-    flags = compile(source, name, "exec").co_flags & __future__.annotations.compiler_flag
-    return [compile(ast.Module([s], []), name, "exec", flags) for s in ast.parse(source, name).body]
+    """Each statement by itself. `from __future__ import annotations` holds for those after it."""
+    codes, flags = list[CodeType](), 0
+    for statement in ast.parse(source, name).body:
+        codes.append(compile(ast.Module([statement], []), name, "exec", flags))
+        flags = codes[-1].co_flags & __future__.annotations.compiler_flag
+    return codes
