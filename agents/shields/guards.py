@@ -14,7 +14,7 @@ IS_CODE = (
 Refusals = dict[Any, Any]  # each refused action, and why
 
 
-class Guard(Protocol):
+class ActionGuard(Protocol):
     def refusals(self, percept: Any, legal: Sequence[Any]) -> Refusals: ...
 
     def to_data(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from peaslab.agents.isolation.snapshots import Cache
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.planning.limits import with_allowed
 from peaslab.agents.planning.planner import MOST_WORLDS
-from peaslab.agents.shields.guards import FunctionGuard, Guard, Refusals, nothing_allowed
+from peaslab.agents.shields.guards import ActionGuard, FunctionGuard, Refusals, nothing_allowed
 from peaslab.agents.shields.vetoes import enforce
 from peaslab.common import AgentError, InputError, NotExactError, brief
 from peaslab.common.plain import hashable
@@ -215,7 +215,7 @@ def _kind_for(agent: Agent) -> type[Shielded]:
     return _PureShielded
 
 
-def _as_guard(allowed: Any, query: str | None, sense: Callable[[Any], Any] | None) -> Guard:
+def _as_guard(allowed: Any, query: str | None, sense: Callable[[Any], Any] | None) -> ActionGuard:
     if callable(allowed) and takes(allowed, 2):
         if query or sense:
             raise InputError(
