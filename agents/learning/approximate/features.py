@@ -71,9 +71,10 @@ class Features:
                 )
         for name, met in values.items():
             most = NAMED if name == "percept" else levels  # a lone number often just names a state
-            if 2 < len(met) <= min(most, MAX_FEATURES / len(values)) and all(
-                x % 1 == 0 for x in met
-            ):
+            most = min(most, MAX_FEATURES // len(values))
+            if 2 < len(met) <= most and all(x % 1 == 0 for x in met):
+                if max(met) - min(met) < min(most, 5 * len(met)):  # the gaps may be met later
+                    met = set(range(int(min(met)), int(max(met)) + 1))
                 ranges |= {f"{name}={value:.0f}": (0, 1) for value in sorted(met)}
         return cls(ranges or {"nothing": (0, 1)}, extract)
 

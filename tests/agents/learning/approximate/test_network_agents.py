@@ -53,6 +53,11 @@ def test_features_read_words_sets_pictures_and_numbers():
         features((1, 2))
 
 
+def test_a_numbered_state_that_random_play_missed_still_gets_its_own_input():
+    assert Features.fit([0, 1, 3])(2) == (2 / 3, 0, 0, 1, 0)
+    assert len(Features.fit([0, 100, 200]).names) == 4  # so far apart, they are amounts
+
+
 @pytest.mark.parametrize(
     ("world", "teacher", "model"),
     [
