@@ -1,5 +1,6 @@
 """Letting an agent learn in a world, and keeping what it learned."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,9 +16,11 @@ from peaslab.agents.core.learner import RECOVERY, Learner, as_learner
 from peaslab.agents.core.seating import AnySeat
 from peaslab.agents.isolation.snapshots import Snapshot, thriftily
 from peaslab.agents.learning.adapters import as_agent
+from peaslab.agents.learning.approximate.policy import Trainee
 from peaslab.common import AgentError, InputError, progress
 from peaslab.common.checks import require_counts
 from peaslab.common.text import number
+from peaslab.environments.core.contract import Environment
 from peaslab.environments.core.worlds import World, name_of, require_world
 from peaslab.experiments.compiled import loops
 from peaslab.experiments.compiled.handover import Handover
@@ -25,7 +28,7 @@ from peaslab.experiments.compiled.learning import CompiledTraining
 from peaslab.experiments.measures import CurveKind, Recorder
 from peaslab.experiments.recovery import INTERVAL, Recovery
 from peaslab.experiments.running.episodes import MAX_STEPS, Episode
-from peaslab.experiments.running.loop import StepLimit, play, step_limit
+from peaslab.experiments.running.loop import StepLimit, play, runner, step_limit
 from peaslab.experiments.running.repeats import remember, require_no_trace
 from peaslab.experiments.selfplay import as_self_play, match_player, train_in_turns
 from peaslab.probability.streams import episode_key
@@ -34,6 +37,7 @@ MAX_EPISODES = 200_000_000
 # Training takes its episodes from here up, so an agent is never scored on seeds that it trained on.
 FIRST_EPISODE = 2**62
 FIRST_STRETCH = 20_000_000  # the most steps of the compiled loop before a checkpoint
+TRIES = 5  # episodes that show whether a trained agent gets anywhere
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,11 +117,32 @@ def train(
     If a long training is stopped, the same call resumes from a checkpoint, with the same result.
     """
     agent = as_self_play(world, agent)
-    kind, episodes = CurveKind(curve, by), _length(world, agent, episodes, steps)
-    with progress("Training", episodes) as advance, Recovery() as recovery:
+    kind, length = CurveKind(curve, by), _length(world, agent, episodes, steps)
+    with progress("Training", length) as advance, Recovery() as recovery:
         # Only the learner knows how far its `fit` has come, so that shows its own progress.
         tell = (lambda done: None) if hooks_of(agent).has_fit() else advance
-        return train_watched(world, agent, episodes, steps, seed, compiled, tell, recovery, kind)
+        done = train_watched(world, agent, length, steps, seed, compiled, tell, recovery, kind)
+    # Unlike a table, a network or a weighted sum may fail even when it is trained in full.
+    if isinstance(agent, Trainee) and (episodes is None or length >= agent.default_episodes):
+        _warn_if_stuck(done, step_limit(world, steps), seed)
+    return done
+
+
+def _warn_if_stuck(training: Training, steps: int | None, seed: int) -> None:
+    """Warn if the world can end, and the agent only pays penalties until the step limit."""
+    world = training.world
+    if not steps or getattr(type(world), "terminal", None) is Environment.terminal:
+        return
+    with runner(world, training.agent, steps) as run:
+        for episode in (run(seed, FIRST_EPISODE + n, record=True) for n in range(TRIES)):
+            if episode.terminated or any(step.reward >= 0 for step in episode.steps):
+                return
+    logging.getLogger("peaslab").warning(
+        f"{name_of(training.learner)} has not learned to finish an episode: in {TRIES} tries, it "
+        f"only paid penalties until the limit of {steps:,} steps. If there is a goal, training "
+        "reached it too seldom, or it is too far ahead for this learner. Train for longer, or try "
+        "a learner with a table, such as Q-learning."
+    )
 
 
 def is_learner(agent: Any) -> bool:

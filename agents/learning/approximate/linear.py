@@ -24,6 +24,7 @@ Extractor = Callable[[Any], Any]  # from a percept to such a dict, or to a list 
 
 DEFAULT_ALPHA, DEFAULT_EPSILON = ExponentialDecay(0.5, 0.05), LinearDecay(0.2, 0)
 HORIZON = 0.99  # the default discount in a world that has none
+FEWER_EPISODES = 1000
 
 
 class Weights(dict[Any, dict[Any, float]]):
@@ -102,6 +103,7 @@ class LinearAgent(PureAgent):
             "random": self.is_random,
             "widths": list(self.features.widths.items()),
             "tilings": self.features.tilings,
+            "singly": self.features.singly,
             "weights": to_plain(rows),
         }
 
@@ -113,7 +115,7 @@ class LinearAgent(PureAgent):
             actions[action]: {tile: float(weight) for tile, weight in own}
             for action, own in from_plain(data["weights"])
         }
-        tiles = TileCoding(dict(data["widths"]), data["tilings"])
+        tiles = TileCoding(dict(data["widths"]), data["tilings"], bool(data["singly"]))
         return cls(weights, tiles, str(data["name"]), bool(data["random"]))
 
 
@@ -124,7 +126,7 @@ class _FixedWeights(Weights):
 class LinearLearner(Trainee):
     """What the linear learners share: features, weights, and settings for each episode."""
 
-    default_episodes = 1000
+    _singly = False  # of the default TileCoding
 
     def __init__(self, features: Extractor | None, discount: float | None, **plan: Any) -> None:
         if features is not None and not callable(features):
@@ -135,10 +137,21 @@ class LinearLearner(Trainee):
         self.episodes, self.planned = 0, 0
         self._follow_plan()
 
+    def episodes_for(self, world: Any, steps: int | None) -> int:
+        """Fewer episodes with tiles or the user's features, which spread what is learned."""
+        if world.single_agent:
+            features = self._features_for(world, steps, 0)
+            if not isinstance(features, TileCoding) or features.widths:
+                return min(self.default_episodes, FEWER_EPISODES)
+        return self.default_episodes
+
+    def _features_for(self, world: Any, steps: int | None, seed: int) -> Extractor:
+        return self.features or TileCoding.fit(survey(world, steps, seed).percepts, self._singly)
+
     def fit(
         self, world: Any, *, episodes: int, steps: int | None, seed: int, play: Play
     ) -> tuple[LinearAgent, list[float]]:
-        self.features = self.features or TileCoding.fit(survey(world, steps, seed).percepts)
+        self.features = self._features_for(world, steps, seed)
         self.planned = self.episodes + episodes
         learned, curve = self.resumed((vars(self), list[float]()))
         vars(self).update(learned)

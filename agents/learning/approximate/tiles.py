@@ -24,6 +24,9 @@ class TileCoding:
     dict by name. Words, and numbers that are left out, are not tiled: each value is learned apart.
     `tilings` is the number of tilings. The grids have no edges, so no range is needed.
 
+    With `singly`, each word or untiled number is also a feature by itself. What is learned about it
+    then carries over to every percept that has it.
+
     >>> tiles = TileCoding([1.0], tilings=4)
     >>> len(tiles(0.1).keys() & tiles(0.6).keys()), len(tiles(0.1).keys() & tiles(1.1).keys())
     (2, 0)
@@ -31,19 +34,24 @@ class TileCoding:
 
     __shared__ = True
 
-    def __init__(self, widths: Iterable[float] | Mapping[str, float], tilings: int = 8) -> None:
+    def __init__(
+        self, widths: Iterable[float] | Mapping[str, float], tilings: int = 8, singly: bool = False
+    ) -> None:
         if not isinstance(widths, Iterable):
             raise InputError(f"widths must be a list or a dict of numbers, not {brief(widths)}.")
         self.widths: Any = dict(widths) if isinstance(widths, Mapping) else dict(enumerate(widths))
         for width in self.widths.values():
             require_positive(width=width)
         require_counts(tilings=tilings)
-        self.tilings = tilings
+        self.tilings, self.singly = tilings, singly
         self._rows: dict[Any, dict[Any, float]] = {}
 
     @classmethod
-    def fit(cls, percepts: Iterable[Any]) -> Self:
-        """Tiles for the numbers in these percepts, except whole ones that have few values."""
+    def fit(cls, percepts: Iterable[Any], singly: bool = False) -> Self:
+        """Tiles for the numbers in these percepts, except whole ones that have few values.
+
+        `singly` is as for the class.
+        """
         met: dict[str, set[float]] = defaultdict(set)
         for percept in percepts:
             for name, value in readings(percept):
@@ -53,7 +61,7 @@ class TileCoding:
             for name, values in met.items()
             if len(values) > NAMED or any(value % 1 for value in values)
         }
-        return cls(widths, 8 if widths else 1)
+        return cls(widths, 8 if widths else 1, singly)
 
     def __call__(self, percept: Any) -> dict[Any, float]:
         if self.widths:  # then the same percept seldom comes twice
@@ -81,10 +89,13 @@ class TileCoding:
             shift = tiling / self.tilings
             tile = [math.floor(x + shift * (2 * i + 1)) for i, x in enumerate(scaled)]
             tiles[tiling, rest, *tile] = 1.0
+        if self.singly and len(exact) + len(scaled) > 1:
+            tiles |= dict.fromkeys(exact, 1.0)
         return tiles
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TileCoding, (self.widths, self.tilings)
+        return TileCoding, (self.widths, self.tilings, self.singly)
 
     def __repr__(self) -> str:
-        return f"TileCoding({list(self.widths.values())}, {self.tilings})"
+        singly = ", singly=True" if self.singly else ""
+        return f"TileCoding({list(self.widths.values())}, {self.tilings}{singly})"

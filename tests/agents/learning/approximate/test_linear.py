@@ -4,7 +4,7 @@ from examples.mountain_car import MountainCar
 from peaslab import agents
 from peaslab.agents import LinearSarsaAgent, ReinforceAgent, TileCoding, load_agent
 from peaslab.common import AgentError
-from peaslab.environments import CliffWalking, Environment, GridWorld
+from peaslab.environments import CliffWalking, Environment, GridWorld, ParkingLot, from_gymnasium
 from peaslab.experiments import evaluate, optimum, simulate, train
 
 
@@ -64,6 +64,43 @@ def test_reinforce_needs_no_options_for_large_rewards():
     world = GridWorld(step=-40, win=1000, lose=-1000)
     agent = train(world, ReinforceAgent(), 2000).agent
     assert evaluate(world, agent, 100).score > 0.93 * optimum(world).score
+
+
+@pytest.mark.slow
+def test_reinforce_by_default_does_not_hide_from_the_cliff(tmp_path, caplog):
+    world = CliffWalking()
+    train(world, ReinforceAgent()).save(tmp_path / "walker.json")
+    assert evaluate(world, load_agent(tmp_path / "walker.json", world), 100).score > -18
+    assert not caplog.text
+
+
+@pytest.mark.slow
+def test_reinforce_by_default_crosses_a_lot_of_600_squares():
+    world = ParkingLot.generate(12, 25, 25, cars=0.1, pedestrians=0)
+    agent = train(world, ReinforceAgent()).agent
+    assert evaluate(world, agent, 900).score > 0.9 * optimum(world).score
+
+
+@pytest.mark.parametrize("learner", [LinearSarsaAgent, agents.LinearQAgent])
+def test_the_default_training_is_long_enough_for_every_start_of_taxi(learner):
+    world = from_gymnasium("Taxi-v4")
+    assert evaluate(world, train(world, learner()).agent, 200).score > optimum(world).score - 1
+
+
+def test_train_warns_of_an_agent_that_never_finishes(caplog):
+    blind = LinearSarsaAgent(features=lambda percept: [1])  # it goes one way, on every square
+    train(CliffWalking(), blind, 10, steps=20)
+    assert not caplog.text  # the user chose to train it so little
+    train(CliffWalking(), blind, steps=20)
+    assert "LinearSarsaAgent has not learned to finish an episode" in caplog.text
+
+
+def test_train_does_not_warn_in_a_world_with_costs_and_no_end(caplog):
+    class Endless(ShortCorridor):
+        terminal = Environment.terminal
+
+    train(Endless(), LinearSarsaAgent(), steps=2)
+    assert not caplog.text
 
 
 def test_widths_that_do_not_fit_the_percept_are_refused():
