@@ -77,9 +77,6 @@ class LinearAgent(PureAgent):
         self.weights = _FixedWeights({action: dict(own) for action, own in weights.items()})
         self.features, self.name, self.is_random = features, name, is_random
 
-    def remember(self, memory: Any, last_action: Any, percept: Any) -> Any:
-        return percept
-
     def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
         active, legal = active_in(self.features, memory), legal or list(self.weights)
         values = [self.weights.value(active, action) for action in legal]

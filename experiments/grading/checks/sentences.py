@@ -9,6 +9,7 @@ from peaslab.common import BudgetError, InputError, suggest
 from peaslab.common.files import read_text
 from peaslab.experiments.grading.checks.answers import fail
 from peaslab.logic.propositional import Formula, PropositionalKB, parse
+from peaslab.logic.propositional.formulas import negation, symbol
 from peaslab.logic.rules.base import KnowledgeBase
 from peaslab.logic.terms.writing import write
 
@@ -33,15 +34,15 @@ def check_formula(formula: Any, reference: Any) -> None:
     except InputError as error:
         fail(f"Your formula cannot be read: {error}")
     symbols = right.symbols()
-    for is_true, clash in ((True, (given, _not(right))), (False, (_not(given), right))):
+    for is_true, clash in ((True, (given, negation(right))), (False, (negation(given), right))):
         base = PropositionalKB(list(clash))
         if base.satisfiable():
             for name in (name for name in given.symbols() if name not in symbols):
                 fail(f"Your formula has the unknown symbol {name}{suggest(name, symbols)}.")
             values = []
             for name in symbols:  # with few true symbols, a model is easier to read
-                value = base.entails(symbol := Formula("symbol", name=name))
-                base.tell(symbol if value else _not(symbol))
+                value = base.entails(atom := symbol(name))
+                base.tell(atom if value else negation(atom))
                 values.append(f"{name} is {str(value).lower()}")
             model = " and ".join(filter(None, [", ".join(values[:-1]), *values[-1:]]))
             said = "true, but should be false" if is_true else "false, but should be true"
@@ -108,7 +109,3 @@ def check_prolog(
 def _conjunction(source: Any) -> Formula:
     parts = source if isinstance(source, list | tuple) else [source]
     return Formula("and", tuple(map(parse, parts)))
-
-
-def _not(formula: Formula) -> Formula:
-    return Formula("not", (formula,))
