@@ -25,7 +25,7 @@ SAMPLED_STEPS = 1000  # of random play, from which a vector's layout is taken
 _HUGE = float(np.finfo(np.float32).max)
 
 
-class Numbering:
+class PerceptNumbers:
     """Each percept as its position in the sorted list of all of them."""
 
     def __init__(self, percepts: Iterable[Any]) -> None:
@@ -80,7 +80,7 @@ class Vectors:
         return vector
 
 
-def encoder_for(world: Any, observation: str = "auto") -> Numbering | Vectors:
+def encoder_for(world: Any, observation: str = "auto") -> PerceptNumbers | Vectors:
     """Number the percepts if they can be listed, and otherwise make vectors of them."""
     if observation not in ("auto", "number", "vector"):
         raise InputError(
@@ -90,7 +90,7 @@ def encoder_for(world: Any, observation: str = "auto") -> Numbering | Vectors:
         with suppress(BudgetError, NotExactError):
             tables = tabulate(world, max_states=MAX_LISTED, max_transitions=20 * MAX_LISTED)
             percepts = starmap(sensor(world), tables.arrivals())
-            return Numbering(seen for percept in percepts for seen, _ in outcomes(percept))
+            return PerceptNumbers(seen for percept in percepts for seen, _ in outcomes(percept))
     if observation == "number":
         raise InputError(
             f'The percepts of {name_of(world)} cannot be listed; use observation="vector".'
