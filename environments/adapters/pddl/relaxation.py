@@ -15,7 +15,7 @@ relaxed one, and a relaxed cost is never too high.
 from collections.abc import Hashable, Iterable, Set
 from typing import NamedTuple
 
-from peaslab.environments.adapters.pddl.task import Condition, Effect, PlanningTask
+from peaslab.environments.adapters.pddl.task import Condition, Effect, PlanningTask, signed
 
 TRUE, GOAL = 0, 1
 
@@ -65,8 +65,10 @@ class Relaxation:
     def _needs(self, conditions: Iterable[Condition]) -> tuple[int, ...]:
         needs = []
         for condition in conditions:
-            for literal in condition._replace(choices=()).literals():
-                needs.append(self.literals.setdefault(literal, self._number(literal)))
+            for literal in signed(condition.true, condition.false):
+                if literal not in self.literals:
+                    self.literals[literal] = self._number(literal)
+                needs.append(self.literals[literal])
             for choice in condition.choices:
                 if choice not in self.numbers:
                     options = [self._needs([option]) for option in choice]
@@ -76,7 +78,7 @@ class Relaxation:
         return tuple(dict.fromkeys(needs))
 
     def _gives(self, effect: Effect) -> tuple[int, ...]:
-        return tuple(self.literals[each] for each in effect.literals() if each in self.literals)
+        return tuple(filter(None, map(self.literals.get, effect.literals())))  # only TRUE is 0
 
     def start(self, state: Set[str]) -> list[int]:
         """The numbers of what is true in a state."""
@@ -97,7 +99,7 @@ class Relaxation:
 
     def may_hold(self, condition: Condition, reached: Set[int]) -> bool:
         """Whether a part of the goal is among what was `reached`."""
-        plain = condition._replace(choices=()).literals()
+        plain = signed(condition.true, condition.false)
         if any(self.literals.get(literal, TRUE) not in reached for literal in plain):
             return False
         choices = condition.choices

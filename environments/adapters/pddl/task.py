@@ -5,6 +5,7 @@ the *static* facts, which no action can change.
 """
 
 from collections.abc import Iterator, Set
+from itertools import repeat
 from typing import NamedTuple
 
 from peaslab.common import WorldError
@@ -12,6 +13,10 @@ from peaslab.common import WorldError
 MAX_OUTCOMES = 100_000  # of one action
 
 Signed = tuple[str, bool]  # a fact, and whether it is true
+
+
+def signed(true: Set[str], false: Set[str]) -> list[Signed]:
+    return [*zip(sorted(true), repeat(True)), *zip(sorted(false), repeat(False))]
 
 
 class FactSet(frozenset[str]):
@@ -41,8 +46,7 @@ class Condition(NamedTuple):
 
     def literals(self, state: Set[str] | None = None) -> Iterator[Signed]:
         """The facts that it mentions or, given a state in which it holds, enough to show that."""
-        yield from ((fact, True) for fact in sorted(self.true))
-        yield from ((fact, False) for fact in sorted(self.false))
+        yield from signed(self.true, self.false)
         for choice in self.choices:
             for option in choice if state is None else [c for c in choice if c.holds(state)][:1]:
                 yield from option.literals(state)
@@ -98,8 +102,7 @@ class Effect(NamedTuple):
 
     def literals(self) -> list[Signed]:
         """What it makes true and false, apart from the effects inside it."""
-        deleted = sorted(self.deletes - self.adds)
-        return [(fact, True) for fact in sorted(self.adds)] + [(fact, False) for fact in deleted]
+        return signed(self.adds, self.deletes - self.adds)
 
     def tested(self) -> set[str]:
         """The facts on which its conditional effects depend."""

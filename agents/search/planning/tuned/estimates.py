@@ -18,15 +18,14 @@ MOST = 1 << 40  # h-add can double at every step, so its sums stop growing here
 def explore(task: PackedTask, work: Scratch, additive: bool) -> int:
     """Find the h-max or h-add cost of each fact, at the prices in `work`. Returns the goal's."""
     cost, unmet, stack, frontier = work.cost, work.unmet, work.stack, work.frontier
-    needed_by, gives = task.needed_by, task.gives
-    for rule in range(len(unmet)):
-        unmet[rule] = task.need_count[rule]
+    (first_user, users), (first_gift, gifts), price = task.needed_by, task.gives, work.price
+    for rule, count in enumerate(task.need_count):
+        unmet[rule] = count
     # Most rules are free by now, so facts of the current cost wait on a stack, not in the heap.
     level = first = last = frontier.size[0] = 0
-    for fact in range(len(cost)):
-        cost[fact] = 0 if work.true[fact] else UNREACHED
-        stack[last] = fact
-        last += work.true[fact]
+    for fact, is_true in enumerate(work.true):
+        cost[fact], stack[last] = 0 if is_true else UNREACHED, fact
+        last += is_true
 
     while first < last or frontier.size[0]:
         if first < last:
@@ -38,19 +37,17 @@ def explore(task: PackedTask, work: Scratch, additive: bool) -> int:
                 continue
         if fact == GOAL and (additive or level == 0):
             break
-        for i in range(needed_by.starts[fact], needed_by.starts[fact + 1]):
-            rule = needed_by.items[i]
-            unmet[rule] -= 1
-            if unmet[rule]:
+        for rule in users[first_user[fact] : first_user[fact + 1]]:
+            unmet[rule] = left = unmet[rule] - 1
+            if left:
                 continue
             total = level
             if additive:
                 total = 0
                 for j in range(task.needs.starts[rule], task.needs.starts[rule + 1]):
                     total = min(total + cost[task.needs.items[j]], MOST)
-            total += work.price[rule]
-            for j in range(gives.starts[rule], gives.starts[rule + 1]):
-                given = gives.items[j]
+            total += price[rule]
+            for given in gifts[first_gift[rule] : first_gift[rule + 1]]:
                 if total < cost[given]:
                     cost[given], work.achiever[given] = total, rule
                     if total == level:
@@ -65,20 +62,20 @@ def inherit(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> int:
     """Take the costs of a node's landmarks off the prices, and return their sum."""
     starts, items = nodes.landmarks
     price, taken, total = work.price, work.marked, 0
-    for rule in range(len(price)):
-        price[rule], taken[rule] = task.price[rule], 0
+    for rule, full in enumerate(task.price):
+        price[rule], taken[rule] = full, 0
     while True:
         place = int(starts[node])
         while place < starts[node + 1]:
             cost, first, end = items[place], place + 2, place + 2 + items[place + 1]
             place = end
-            for i in range(first, end):
-                if taken[items[i]]:
+            for rule in items[first:end]:
+                if taken[rule]:
                     break
             else:
                 total += cost
-                for i in range(first, end):
-                    price[items[i]] -= cost
+                for rule in items[first:end]:
+                    price[rule] -= cost
         if node == 0:
             return total
         taken[nodes.rule[node]], node = 1, nodes.parent[node]

@@ -25,20 +25,17 @@ SHIFT = 20  # a key is f and then h, and an item is a node and then an action, i
 LOW = (1 << SHIFT) - 1
 ITSELF = LOW  # in place of an action: the node was put back, because its estimate rose
 DETOUR = 8  # what greedy search adds to the estimate for an action outside the relaxed plan
-# Searches differ by powers of ten, so one that has lasted a while most often lasts far longer.
-# Counting its work this many times over starts the compiler sooner.
-TO_COME = 3
 
 
 def work_of(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turns: int) -> int:
-    return TO_COME * 3 * turns * (len(task.needs.items) + len(task.gives.items) + 50)
+    return 3 * turns * (len(task.needs.items) + len(task.gives.items) + 50)
 
 
 @kernel(work=work_of, views=True, allocates=False)
 def best_first(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turns: int) -> int:
     """Go on for at most `turns` nodes, or until room is short. Returns a goal's node, if any."""
     counts, frontier, first_rule = nodes.counts, nodes.frontier, task.first_rule
-    actions = len(first_rule) - 1
+    actions, true, (first_need, needs) = len(first_rule) - 1, work.true, task.needs
     while counts[IN_TABLE] < counts[NODES]:  # the table is new, since the old one was too small
         nodes.table[slot_of(nodes, counts[IN_TABLE])] = counts[IN_TABLE] + 1
         counts[IN_TABLE] += 1
@@ -56,7 +53,7 @@ def best_first(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turn
                 continue
         turns -= 1
         unpack(task, work, nodes, node)
-        if work.true[GOAL]:
+        if true[GOAL]:
             return node
 
         guess, cost = estimate(task, work, nodes, node, greedy, action != ITSELF), nodes.cost[node]
@@ -66,9 +63,8 @@ def best_first(task: PackedTask, work: Scratch, nodes: Nodes, greedy: bool, turn
             push(frontier, key_of(cost, guess), node << SHIFT | ITSELF)
             continue
         counts[EXPANDED] += 1
-        for action in range(actions):
-            rule = first_rule[action]
-            if holds(task, work, rule, 0):
+        for action, rule in enumerate(first_rule[:actions]):
+            if true[needs[first_need[rule]]] and holds(task, work, rule, 1):  # most fail at once
                 if greedy:
                     key = guess if work.marked[rule] else guess + DETOUR
                 else:

@@ -13,7 +13,7 @@ from peaslab.agents.search.planning.tuned.loop import EXPANDED, IN_TABLE, NODES,
 from peaslab.common.text import number
 from peaslab.environments.adapters.pddl.task import PlanningTask
 
-SLICE, COMPILED_SLICE = 300_000, 150_000_000  # in `kernel`'s units of work
+SLICE, COMPILED_SLICE = 100_000, 50_000_000  # in `kernel`'s units of work
 MOST_PRICE = 1 << 24  # so that a key holds the cost of any path of under 2**19 actions
 
 

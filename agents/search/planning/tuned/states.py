@@ -8,12 +8,12 @@ PRIME = 4_294_967_291  # the last below 2**32, so no product overflows and Pytho
 
 def unpack(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> None:
     """Set `work.true` to all that holds in a node's state, with disjunctions and the goal."""
-    true, row = work.true, node * nodes.words
+    true, literals, states, row = work.true, task.literals, nodes.states, node * nodes.words
     for fact in range(len(true)):
         true[fact] = 0
     true[TRUE] = 1
-    for bit in range(len(task.literals) // 2):
-        true[task.literals[2 * bit + (nodes.states[row + bit // BITS] >> bit % BITS & 1)]] = 1
+    for bit in range(len(literals) // 2):
+        true[literals[2 * bit + (states[row + bit // BITS] >> bit % BITS & 1)]] = 1
     for rule in range(task.first_rule[0]):
         if holds(task, work, rule, 0):
             true[task.gives.items[task.gives.starts[rule]]] = 1
@@ -21,8 +21,9 @@ def unpack(task: PackedTask, work: Scratch, nodes: Nodes, node: int) -> None:
 
 def holds(task: PackedTask, work: Scratch, rule: int, skip: int) -> bool:
     """Whether all that a rule needs is true, after the first `skip`."""
-    for i in range(task.needs.starts[rule] + skip, task.needs.starts[rule + 1]):
-        if not work.true[task.needs.items[i]]:
+    starts, needs = task.needs
+    for fact in needs[starts[rule] + skip : starts[rule + 1]]:  # noqa: SIM110 (numba needs a loop)
+        if not work.true[fact]:
             return False
     return True
 
