@@ -13,8 +13,8 @@ array entry handled in Python, or a tenth of a microsecond. If numba is missing,
 keep its code in, the kernel stays in Python. Both ways must give the same numbers, so test
 `total.loop` against `total.compiled`.
 
-A kernel with `views=True` is saved as machine code, which later programs load without numba. That
-is so much quicker that they turn to it far sooner; see `machine_code.py`.
+Most kernels are saved as machine code, which later programs load without numba. That is so much
+quicker that they turn to it far sooner; see `machine_code.py`.
 """
 
 import inspect
@@ -133,9 +133,10 @@ def kernel(loop: Loop | None = None, /, **options: Any) -> Any:
 
     `work` takes the loop's arguments and gives the work of that call. By default it is the number
     of entries in the arrays. `views=True` says that the loop only takes `len` of its arrays,
-    iterates over flat ones, and reads and writes single entries. Python is then given memoryviews,
-    which are about three times quicker. `allocates=False` says that the loop makes no array or
-    list, so numba need not count references to each slice.
+    slices and iterates over flat ones, reads and writes single entries, and returns only numbers.
+    Python is then given memoryviews, which are about three times quicker, and the compiled loop is
+    saved as machine code. `allocates=False` says that the loop makes no array or list, so numba
+    need not count references to each slice.
     """
     return partial(Kernel, **options) if loop is None else Kernel(loop, **options)
 

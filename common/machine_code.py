@@ -34,6 +34,7 @@ C_FUNCTION = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
 class MachineCode:
     """A loop's machine code for each kind of arguments, in files whose names start with `stem`.
 
+    The loop's result must be annotated: None, a type of number, or a tuple of those.
     `prepare` makes the loop and its helpers known to numba, or raises `ImportError`.
     """
 
@@ -152,7 +153,10 @@ def _load(code: bytes) -> Loop:
 def _processor() -> tuple[str, str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    features = llvm.get_host_cpu_features().flatten()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system, and then goes by the name
+        features = ""
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
 
 
