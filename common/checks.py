@@ -77,7 +77,8 @@ def takes(function: Any, count: int) -> bool:
     """Whether a function can be called with this many arguments."""
     plain, given = (function.__func__, 1) if inspect.ismethod(function) else (function, 0)
     code = plain.__code__ if inspect.isfunction(plain) else None
-    if code and code.co_argcount == count + given and not code.co_kwonlyargcount:
+    is_wrapper = code and not code.co_argcount and hasattr(plain, "__wrapped__")
+    if code and code.co_argcount == count + given and not code.co_kwonlyargcount and not is_wrapper:
         return True  # the usual case, which is not worth building a signature for
     if code and code.co_argcount < given and not code.co_flags & inspect.CO_VARARGS:
         return False  # a method with no parameter even for self

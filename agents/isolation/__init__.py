@@ -6,6 +6,6 @@ each episode, and put back. What Python cannot see into, such as a library's ins
 behaviour: the first episode is played again, and a different outcome is an error.
 
 Read `snapshots.py` first. It rests on `copies.py`, `places.py` and `reach.py`.
-`leftovers.py` and `caches.py` keep logs and caches. `purity.py` and `steadiness.py` check what
-exact methods assume of agents and worlds. `shipping.py` and `fingerprints.py` serve sweeps.
+`logs.py`, `leftovers.py` and `caches.py` keep logs and caches. `purity.py` and `steadiness.py`
+check what exact methods assume. `shipping.py` and `fingerprints.py` serve sweeps.
 """

@@ -20,6 +20,7 @@ from typing import Any
 
 from peaslab.agents.isolation.caches import code_of
 from peaslab.agents.isolation.copies import is_array, is_generator
+from peaslab.agents.isolation.objects import registry_of
 from peaslab.agents.isolation.outside import EXISTENCE
 from peaslab.agents.isolation.ownership import ATOMS, is_output, is_users, is_users_code
 from peaslab.agents.isolation.reach import WORLD, Reach
@@ -82,6 +83,10 @@ class Fingerprinter:
     def digest(self, thing: Any) -> str:
         if type(thing) in ATOMS:
             return repr(thing)
+        if isinstance(
+            thing, enum.Enum
+        ):  # its class comes first, whichever member a set gives first
+            self.digest(type(thing))
         if id(thing) not in self.known:
             self.known[id(thing)] = "a cycle", thing
             parts = [self.digest(part) for part in self.parts(thing)]
@@ -104,6 +109,8 @@ class Fingerprinter:
             numbers = thing.detach().cpu().to_dense()
             numbers = numbers.cdouble() if thing.is_complex() else numbers.double()
             yield from (str(thing.dtype), thing.requires_grad, numbers.numpy(force=True))
+        elif registry := registry_of(thing):
+            yield registry
         elif isinstance(thing, type | FunctionType | CodeType | ModuleType):
             yield from self.code_parts(thing)
         elif isinstance(thing, enum.Enum):
@@ -140,7 +147,7 @@ class Fingerprinter:
         else:
             yield from (thing.__qualname__, thing.__bases__)
             for name, value in vars(thing).items():
-                if callable(value) or not name.startswith(("__", "_abc_")):
+                if callable(value) or not name.startswith(("__", "_abc_", "_value2member_map_")):
                     yield from (name, value)
 
     def library(self, module: str) -> str:

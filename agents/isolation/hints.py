@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import groupby, pairwise
 from types import CodeType
 from typing import Any
 
@@ -16,6 +17,8 @@ from peaslab.agents.isolation.ownership import is_library, is_users
 # With one of these words, code can get at a variable without naming it.
 ANY_GLOBAL = {"globals", "eval", "exec", "__globals__", "f_globals", "modules", "import_module"}
 ANY_VARIABLE = ANY_GLOBAL | {"vars", "getattr", "__dict__"}
+_LITERALS = ("LOAD_CONST", "LOAD_SMALL_INT")
+STORING = frozenset({"STORE_SUBSCR"})
 CLEARING = frozenset({"clear"})
 _CHANGES = CLEARING.union(
     ["STORE_SUBSCR", "STORE_ATTR", "STORE_GLOBAL", "STORE_DEREF"],
@@ -43,27 +46,39 @@ def mentions(code: CodeType) -> tuple[list[str], set[str], list[tuple[str, Any, 
 @lru_cache(maxsize=4096)
 def changed_by(code: CodeType, ways: frozenset[str] = _CHANGES) -> set[str]:
     """The variables and attributes that some code plainly changes, as in `log.add(x)`."""
-    # An expression such as `table[key].append` starts in the source where its variable does.
-    steps = [(step, step.positions and step.positions[::2]) for step in dis.get_instructions(code)]
-    changing = {at for step, at in steps if step.opname in ways or str(step.argval) in ways}
+    changing = _starts(steps := list(dis.get_instructions(code)), ways)
     inner = (changed_by(each, ways) for each in code.co_consts if type(each) is CodeType)
-    return {str(step.argval) for step, at in steps if at in changing}.union(*inner)
+    return {str(step.argval) for step in steps if _start(step) in changing}.union(*inner)
 
 
 @lru_cache(maxsize=4096)
-def entries(code: CodeType) -> tuple[set[Any], set[Any]]:
-    """The entries like `state["heading"]` that some code sets, and those that other lines read."""
-    steps = list(dis.get_instructions(code))
-    found: dict[str, set[Any]] = {"STORE_SUBSCR": set(), "BINARY_SUBSCR": set()}
-    for holder, key, use in zip(steps, steps[1:], steps[2:], strict=False):
-        way = "BINARY_SUBSCR" if use.argrepr == "[]" else use.opname
-        if way in found and key.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
-            found[way].add((holder.argval, key.argval, use.positions and use.positions.lineno))
-    stored, read = found.values()
-    sets, reads = ({entry[:2] for entry in each} for each in (stored, read - stored))
-    for inner in (entries(each) for each in code.co_consts if type(each) is CodeType):
-        sets, reads = sets | inner[0], reads | inner[1]
-    return sets, reads
+def entries(code: CodeType) -> set[tuple[str, str, Any]]:
+    """How some code uses entries, each with a name and a key, which is `...` unless written out.
+
+    It may "set" an entry, "add" to it as in `counts[key] += 1`, or "read" it on another line.
+    """
+    found = set[Any]().union(*(entries(each) for each in code.co_consts if type(each) is CodeType))
+    for _, line in groupby(dis.get_instructions(code), lambda s: s.positions and s.positions[0]):
+        steps = list(line)
+        words = {str(s.argrepr if s.opname == "BINARY_OP" else s.argval) for s in steps}
+        is_sum = not words.isdisjoint(["+=", "setdefault"]) or {"+", "get"} <= words
+        changing, changed, used = _starts(steps, STORING | {"setdefault"}), set(), set()
+        for holder, key in pairwise(step for step in steps if step.argval != "get"):
+            if type(holder.argval) is str and holder.opname.startswith("LOAD"):
+                entry = holder.argval, key.argval if key.opname in _LITERALS else ...
+                (changed if _start(holder) in changing else used).add(entry)
+        found |= {("add" if is_sum else "set", *entry) for entry in changed}
+        found |= {("read", *entry) for entry in used - changed}
+    return found
+
+
+def _starts(steps: list[dis.Instruction], ways: frozenset[str]) -> set[Any]:
+    """An expression such as `table[key].append` starts in the source where its variable does."""
+    return {_start(step) for step in steps if step.opname in ways or str(step.argval) in ways}
+
+
+def _start(step: dis.Instruction) -> Any:
+    return step.positions and step.positions[::2]
 
 
 def readers(label: str, codes: Iterable[CodeType]) -> set[CodeType]:

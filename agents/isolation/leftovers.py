@@ -6,8 +6,9 @@ it was before the first, with any changes that the user has made since.
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from io import StringIO
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -17,7 +18,6 @@ from peaslab.agents.isolation.ownership import ATOMS
 from peaslab.agents.isolation.places import (
     Bytes,
     Contents,
-    DataFrameRows,
     Generator,
     Place,
     Variable,
@@ -25,6 +25,7 @@ from peaslab.agents.isolation.places import (
     same,
 )
 from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
+from peaslab.agents.isolation.tables_and_files import DataFrameRows, Text
 from peaslab.common import AgentError
 
 
@@ -37,6 +38,9 @@ class Leftover(NamedTuple):
     users: set[CodeType]  # the code of the runs that changed it
     agents: frozenset[int] = frozenset()  # the ids of those that such a run used without a copy
     call: object = None  # the experiment that last changed it
+
+    def is_of_this_call(self) -> bool:
+        return self.call is not None and self.call is EXPERIMENT.get()
 
     def as_edited(self) -> "Leftover":
         """This record, with the user's changes since."""
@@ -66,6 +70,7 @@ class Leftovers:
         self.hidden: list[tuple[Place, Contents]] = []
         self.contents: list[Contents] = []  # all that will be written to a place later on
         self.gathered: dict[Any, tuple[Place, Contents | None, Contents]] = {}
+        self.learned: dict[Any, Contents] = {}  # by a training, without the logs of earlier ones
 
     def hide(self, thing: Any, side: str = AGENT) -> None:
         """What no code names stays in view, for functions outside the run such as a predicate."""
@@ -79,11 +84,16 @@ class Leftovers:
         if not records:
             _LEFT.pop(id(thing), None)
 
-    def hide_inside(self, parts: dict[int, Any]) -> bool:
-        """Hide what is left inside an agent with these parts, and say whether there was any."""
-        left = (each for n in _LEFT.keys() & parts.keys() for each in _LEFT[n].values())
-        ids = {id(each.place.thing) for each in left if not each.agents.isdisjoint(parts)}
-        for number in ids:
+    def hide_inside(self, parts: dict[int, Any], written: Callable[[], set[int]]) -> bool:
+        """Hide what is left inside an agent with these parts, and say whether there was any.
+
+        The agent may read a log that it was handed, unless that is among those `written` by it.
+        """
+        left = [each for n in _LEFT.keys() & parts.keys() for each in _LEFT[n].values()]
+        ids = written() if left else set()
+        own = (e for e in left if e.is_of_this_call() or not e.agents.isdisjoint(parts))
+        ids |= {id(each.place.thing) for each in own}
+        for number in (ids := ids & _LEFT.keys()):
             self.hide(parts[number])
         return bool(ids)
 
@@ -116,7 +126,7 @@ class Leftovers:
             stays = place.stays or (is_log and place.side != WORLD)
             added = None if place.stays else added
         elif place.side == WORLD:  # a world stays as it was written, apart from its logs
-            stays = added is not None and isinstance(place.thing, list | deque)
+            stays = added is not None and isinstance(place.thing, list | deque | StringIO)
         else:
             stays = place.stays
         if always or (stays and added is None):
@@ -135,7 +145,9 @@ class Leftovers:
             old = self.earlier.get(key, Leftover(place, before, before, before, before, set()))
             place.write(place.joined((before if last is None else last) + added))
             left = place.read()
-            trained = left if learned and place.side != WORLD else old.trained
+            trained = old.trained
+            if learned and key in self.learned:
+                trained = self.learned[key] if last is None else left
             who = old.users | reach.codes, agents | old.agents, EXPERIMENT.get()
             self.earlier[key] = Leftover(place, old.untrained, trained, left, left, *who)
         for key, each in self.earlier.items():
@@ -147,15 +159,14 @@ class Leftovers:
     def require_none_wanted(self, reach: Reach) -> None:
         """Refuse a run whose own code only reads what another left, and so found it missing."""
         for key, each in self.earlier.items():
-            is_same_call = each.call is not None and each.call is EXPERIMENT.get()
-            if key in self.gathered or is_same_call or same(each.left, each.trained):
+            if key in self.gathered or each.is_of_this_call() or same(each.left, each.trained):
                 continue
             name, new = each.place.label, reach.codes - each.users
             is_changed = any(name.rpartition(".")[2] in changed_by(code) for code in new)
             if not is_changed and readers(name, new):
                 raise LeakError(
-                    f"This run reads {name}, but what an earlier run left there is hidden from "
-                    f"later ones; empty it or, to use it, write {name} = copy.deepcopy({name})."
+                    f"This run reads {name}, but what an earlier run left there is hidden; "
+                    f"create it anew or, to use it, write {name} = copy.deepcopy({name})."
                 )
 
 
@@ -164,17 +175,18 @@ def _holds_leftover(place: Place) -> Leftover | None:
     return each if each and place.holds(each.made) else None
 
 
-def has_leftovers(thing: Any) -> bool:
-    return id(thing) in _LEFT
+def writers_of(thing: Any) -> set[CodeType]:
+    """The code of the runs that have left something in an object."""
+    return set[CodeType]().union(*(each.users for each in _LEFT.get(id(thing), {}).values()))
 
 
 def left_in(thing: Any) -> Iterator[tuple[Place, Contents | None, Contents]]:
     """What runs have left in an object's places: their contents, or else what they added."""
     owner = owner_of(thing) if is_array(thing) and thing.flags.writeable else thing
     for each in _LEFT.get(id(owner), {}).values():
-        if type(each.place) in (Place, Bytes, DataFrameRows, Variable):
+        if type(each.place) in (Place, Bytes, DataFrameRows, Text, Variable):
             place = type(each.place)(thing, "", AGENT, each.place.name)
-            now, place.saved = place.saved, each.untrained
+            now, place.saved, place.adds_up = place.saved, each.untrained, each.place.adds_up
             added = place.added()
             yield place, now if added is None else None, added or []
 

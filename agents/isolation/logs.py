@@ -4,21 +4,22 @@ A wrong guess here changes what the user can read afterwards, and never an episo
 """
 
 import sys
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from traceback import walk_stack
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from peaslab.agents.isolation.copies import Copier
-from peaslab.agents.isolation.hints import CLEARING, changed_by, entries
-from peaslab.agents.isolation.leftovers import Leftovers, has_leftovers
+from peaslab.agents.isolation.hints import CLEARING, STORING, changed_by, entries
+from peaslab.agents.isolation.leftovers import Leftovers, writers_of
 from peaslab.agents.isolation.objects import MUTABLE
 from peaslab.agents.isolation.ownership import is_users, is_users_code
 from peaslab.agents.isolation.places import Place
 from peaslab.agents.isolation.reach import WORLD
 
-FROM_ELSEWHERE: set[int] = set()  # in a worker: the objects that the user holds in the parent
+FROM_ELSEWHERE: set[int] = set()  # in a worker: the logs that the user holds in the parent
 
 
 class Habits:
@@ -26,9 +27,15 @@ class Habits:
 
     def __init__(self, codes: set[CodeType]) -> None:
         self.cleared = {name for code in codes for name in changed_by(code, CLEARING)}
-        found = list(map(entries, codes))
-        sets, reads = (set[Any]().union(*(each[n] for each in found)) for n in (0, 1))
-        self.variables = sets & reads
+        self.tables = {name for code in codes for name in changed_by(code, STORING)}
+        uses = set[Any]().union(*map(entries, codes))
+        sets, adds, reads = ({e[1:] for e in uses if e[0] == use} for use in ("set", "add", "read"))
+        self.variables = {(name, key) for name, key in (sets | adds) & reads if key is not ...}
+        sums = {name for name, _ in adds} - {name for name, key in sets if key is not ...}
+        # One that the code also looks into may be a table of values, so only counts add up.
+        self.sums = {
+            n: (int,) if (n, ...) in reads else (int, float, list, set, dict) for n in sums
+        }
 
     def gather(self, place: Place, leftovers: Leftovers) -> None:
         """An entry that serves as a variable is not left: the user's next edit might equal it."""
@@ -36,8 +43,17 @@ class Habits:
         if keys := [key for holder, key in self.variables if holder == name]:
             place.put_back(keys)
         if not keys or place.changes():
+            place.adds_up = self.sums.get(name, ())
             is_scratch = place.stays and name in self.cleared and place.side != WORLD
             leftovers.gather(place, always=is_scratch)
+
+    def gather_learned(self, place: Place, leftovers: Leftovers) -> None:
+        """A training's table takes the place of the last one's, but its log is added to that."""
+        name, thing = place.label.rpartition(".")[2], place.thing
+        is_list = isinstance(thing, list | deque) or getattr(thing, "default_factory", 0) is list
+        is_log = is_list and name not in self.tables | self.cleared and place.added() is not None
+        leftovers.gather(place, always=not is_log)
+        leftovers.learned[place.key] = place.read()
 
 
 def logs_given_to(agent: Copier) -> dict[str, Any]:
@@ -46,14 +62,32 @@ def logs_given_to(agent: Copier) -> dict[str, Any]:
     They are logs, so they are not copied.
     """
     held = (part for part in agent.met.values() if isinstance(part, MUTABLE))
-    if not (logs := {id(part): part for part in held if not part or has_leftovers(part)}):
+    if not (logs := {id(part): part for part in held if not part}):
         return {}
     found = {f"log {n}": log for n, (key, log) in enumerate(logs.items()) if key in FROM_ELSEWHERE}
     for name, value in _variables(agent):
-        if name[0] != "_" and (id(value) in logs or id(value) not in agent.met):
+        if name[0] != "_":
             parts = enumerate([value, *islice(_inside(value), 100)])
             found |= {f"{name}[{n - 1}]" if n else name: p for n, p in parts if id(p) in logs}
     return found
+
+
+def written_by(agent: Copier) -> set[int]:
+    """The ids of the parts of an agent that its code has changed before, or plainly changes."""
+    classes = (base for kind in agent.kept if isinstance(kind, type) for base in kind.__mro__)
+    members = [*agent.kept, *(each for kind in classes for each in vars(kind).values())]
+    functions = [f for f in members if type(f) is FunctionType and is_users_code(f)]
+    codes = {f.__code__ for f in functions if f.__name__ not in ("__init__", "__post_init__")}
+    names = set[str]().union(*map(changed_by, codes))
+    named = (pair for part in agent.met.values() for pair in _attributes(part).items())
+    changed = [value for name, value in named if name in names]
+    changed += [each for value in changed for each in _inside(value)]
+    changed += [part for part in agent.met.values() if not codes.isdisjoint(writers_of(part))]
+    return {id(part) for part in changed} & agent.met.keys()
+
+
+def _attributes(thing: Any) -> dict[str, Any]:
+    return getattr(thing, "__dict__", {}) if is_users_code(type(thing)) else {}
 
 
 def _variables(agent: Copier) -> Iterator[tuple[str, Any]]:
@@ -69,6 +103,6 @@ def _variables(agent: Copier) -> Iterator[tuple[str, Any]]:
 
 
 def _inside(value: Any) -> Any:
-    if is_users_code(kind := type(value)) and not hasattr(kind, "act"):
-        value = getattr(value, "__dict__", None)
+    if not hasattr(type(value), "act"):
+        value = _attributes(value) or value
     return value.values() if type(value) is dict else value if type(value) in MUTABLE else ()

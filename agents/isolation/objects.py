@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial, singledispatch
 from queue import Queue
 from threading import Lock, RLock, local
 from types import (
@@ -30,7 +30,7 @@ METHODS = (MethodType, BuiltinMethodType, MethodWrapperType)
 MUTABLE, FIXED = (list, dict, set, deque), (tuple, frozenset, MappingProxyType)
 _WRAPPERS = (*METHODS, property, staticmethod, classmethod)
 LOCKS = (type(Lock()), type(RLock()))
-MEMOISED = type(lru_cache(len))
+MEMOISED, _DISPATCHER = type(lru_cache(len)), singledispatch(len).__code__  # type: ignore[attr-defined]
 
 
 def is_shared(thing: Any) -> bool:
@@ -51,6 +51,12 @@ def wrapped(thing: Any) -> list[Any] | None:
     if callable(thing) and not is_users_code(kind) and "__wrapped__" in dir(thing):
         return [thing.__wrapped__]
     return None
+
+
+def registry_of(thing: Any) -> dict[type, Any] | None:
+    """The functions of a `singledispatch`, by class. The rest of it is only a cache."""
+    is_one = type(thing) is FunctionType and thing.__code__ is _DISPATCHER
+    return dict(thing.registry) if is_one else None
 
 
 def has_open_state(thing: Any) -> bool:

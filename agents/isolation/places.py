@@ -4,33 +4,29 @@ A place reads as a list of the objects in it. It has changed if they are not the
 """
 
 import gc
-import io
 import pickle
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from operator import is_
 from typing import Any
 
 from peaslab.agents.isolation.copies import Copier, is_array, is_generator
+from peaslab.agents.isolation.joining import JOINS, add_up
 from peaslab.agents.isolation.ownership import is_users
 
 ABSENT: Any = ...  # the value of a variable that has not been assigned
 Contents = list[Any]
-_JOINS: dict[str | None, Callable[[Contents], Any]] = {
-    "list": lambda parts: list(chain.from_iterable(parts)),
-    "ndarray": lambda parts: sys.modules["numpy"].concatenate(parts),
-    "DataFrame": lambda parts: sys.modules["pandas"].concat(parts, ignore_index=True),
-}
 
 
 class Place:
     """A list, deque, set or dict. `label` is its name for messages, and `side` says whose it is."""
 
     stays = True  # whether what a run did to it is left there to be read
+    adds_up: tuple[type, ...] = ()  # the values of this dict that the code uses for totals
 
     def __init__(self, thing: Any, label: str, side: str, name: str = "") -> None:
         self.thing, self.label, self.side, self.name = thing, label, side, name
@@ -62,17 +58,17 @@ class Place:
             self.thing.extend(contents)
 
     def put_back(self, keys: list[Any]) -> None:
-        """Give some entries of a list or a dict their saved values."""
-        thing = self.thing if type(self) is Place else None
+        """Give some entries of a list or a dict their saved values, unless they are containers."""
+        thing, saved = self.thing if type(self) is Place else None, dict(enumerate(self.saved))
         if isinstance(thing, dict):
             saved = dict(zip(self.saved[::2], self.saved[1::2], strict=True))
-            for key in saved.keys() & keys:
-                thing[key] = saved[key]
-            for key in thing.keys() & set(keys) - saved.keys():
-                del thing[key]
-        elif isinstance(thing, list) and len(thing) == len(self.saved):
-            for key in set(keys).intersection(range(-len(thing), len(thing))):
-                thing[key] = self.saved[key]
+        elif not (isinstance(thing, list) and len(thing) == len(saved)):
+            return
+        for key in (k for k in keys if k in (thing if isinstance(thing, dict) else saved)):
+            if isinstance(thing[key], Hashable):
+                thing[key] = saved.get(key)
+                if key not in saved:
+                    del thing[key]
 
     def holds(self, contents: Contents) -> bool:
         return same(self.read(), contents)
@@ -85,21 +81,28 @@ class Place:
             is_more = self.thing.issuperset(self.saved)
             return list(self.thing.difference(self.saved)) if is_more else None
         now, count = self.read(), len(self.saved)
-        return now[count:] if same(now[:count], self.saved) else None
+        if same(now[:count], self.saved):
+            return now[count:]
+        if not ((kinds := self._totals()) and same(now[:count:2], self.saved[::2])):
+            return None
+        changed = zip(now[::2], now[1::2], self.saved[1::2], strict=False)
+        gains = [(key, new, old) for key, new, old in changed if new is not old]
+        if all({type(new), type(old)} <= {int, float} & {*kinds} for _, new, old in gains):
+            return [part for key, new, old in gains for part in (key, new - old)] + now[count:]
+        return None
 
     def joined(self, contents: Contents) -> Contents:
-        """The entries of several episodes as one. Where a key repeats, counts and lists add up."""
-        if type(self) is not Place:
+        """The entries of several episodes as one. Where a key repeats, totals add up."""
+        if not (kinds := self._totals()):
             return contents
-        is_counter = isinstance(self.thing, Counter)
-        factory = int if is_counter else getattr(self.thing, "default_factory", None)
-        if factory not in (int, list):
-            return contents
-        totals: dict[Any, Any] = {}
-        for key, value in zip(contents[::2], contents[1::2], strict=True):
-            adds_up = type(value) is type(totals.get(key)) is factory
-            totals[key] = totals[key] + value if adds_up else value
+        totals = add_up(zip(contents[::2], contents[1::2], strict=True), kinds)
         return list(chain.from_iterable(totals.items()))
+
+    def _totals(self) -> tuple[type, ...]:
+        if type(self) is not Place or not isinstance(thing := self.thing, dict):
+            return ()
+        is_usual = getattr(thing, "default_factory", None) in (int, list, set, Counter)
+        return (*self.adds_up, *((int, list, set, dict) * (is_usual or isinstance(thing, Counter))))
 
     def parts(self) -> list["Place"]:
         return [self]
@@ -122,59 +125,6 @@ class Place:
 
     def changes(self) -> list["Place"]:
         return [] if self.holds(self.saved) else [self]
-
-
-class ManyLists(Place):
-    """Many lists of plain values, such as the rows of a large table, which are saved in one go."""
-
-    def views(self) -> list[Any]:
-        return []
-
-    def size(self) -> int:
-        return len(self.thing)
-
-    def read(self) -> Contents:
-        return [list(map(len, self.thing)), list(chain.from_iterable(self.thing))]
-
-    def changes(self) -> list[Place]:
-        lengths, items = self.read()
-        if lengths == self.saved[0] and all(map(is_, items, self.saved[1])):
-            return []
-        return self.parts(only_changed=True)
-
-    def parts(self, only_changed: bool = False) -> list[Place]:
-        items, found = iter(self.saved[1]), list[Place]()
-        for row, length in zip(self.thing, self.saved[0], strict=True):
-            if not (same(row, saved := list(islice(items, length))) and only_changed):
-                found.append(Place(row, self.label, self.side))
-                found[-1].saved = saved
-        return found
-
-
-class DataFrameRows(Place):
-    """A pandas DataFrame. Its contents are frames, whose rows follow one another."""
-
-    def views(self) -> list[Any]:
-        return []
-
-    def size(self) -> int:
-        return 200 + int(self.thing.size) // 20
-
-    def read(self) -> Contents:
-        return [self.thing.copy()]
-
-    def write(self, contents: Contents) -> None:
-        parts = [part for part in contents if len(part)] or contents[:1]
-        self.thing.__init__((_JOINS["DataFrame"](parts) if len(parts) > 1 else parts[0]).copy())
-
-    def holds(self, contents: Contents) -> bool:
-        return bool(self.thing.equals(contents[0]))
-
-    def added(self) -> Contents | None:
-        old, now = self.saved[0], self.read()[0]
-        is_numbered = now.index.tolist() == list(range(len(now))) and len(now) > len(old)
-        is_longer = is_numbered and (not len(old) or now.iloc[: len(old)].equals(old))
-        return [now.iloc[len(old) :]] if is_longer else None
 
 
 class Variable(Place):
@@ -211,7 +161,7 @@ class Variable(Place):
             if type(now) is type(old) and getattr(now, "ndim", None) != 0
             else None
         )
-        if kind not in _JOINS or len(now) <= len(old):
+        if kind not in JOINS or len(now) <= len(old):
             return None
         start = now[: len(old)]
         is_kept = (
@@ -222,7 +172,7 @@ class Variable(Place):
     def joined(self, contents: Contents) -> Contents:
         with suppress(KeyError, ValueError, TypeError):  # parts that do not fit together
             if len(parts := list(filter(len, contents))) > 1:
-                return [_JOINS[type(parts[0]).__name__](parts)]
+                return [JOINS[type(parts[0]).__name__](parts)]
         return contents[-1:]
 
     def was_unset(self) -> bool:
@@ -297,34 +247,6 @@ class Drawn(Generator):
     """A random generator in a cached answer. It is put back as it was made, rather than seeded."""
 
     stays = False
-
-
-class Position(Bytes):
-    """How far a file has been read."""
-
-    stays = False
-
-    @staticmethod
-    def suits(file: Any) -> bool:
-        try:
-            if isinstance(file, io.StringIO | io.BytesIO):  # at its end, it is for writing
-                return file.tell() < len(file.getvalue())
-            return not file.writable() and file.tell() >= 0
-        except (OSError, ValueError):  # a pipe, a closed file, or one that a `for` loop is reading
-            return False
-
-    def size(self) -> int:
-        return 20
-
-    def read(self) -> Contents:
-        try:
-            return [self.thing.tell()]
-        except (OSError, ValueError):
-            return [None]
-
-    def write(self, contents: Contents) -> None:
-        if not self.thing.closed:
-            self.thing.seek(contents[0] or 0)
 
 
 class Sealed(Bytes):

@@ -34,18 +34,16 @@ from peaslab.agents.isolation.ownership import (
 )
 from peaslab.agents.isolation.places import (
     Bytes,
-    DataFrameRows,
     Drawn,
     Generator,
-    ManyLists,
     Namespace,
     Place,
-    Position,
     Sealed,
     Stuck,
     Variable,
     Watch,
 )
+from peaslab.agents.isolation.tables_and_files import DataFrameRows, ManyLists, Position, Text
 from peaslab.environments.core.many_agents import ManyAgentSimulator
 from peaslab.environments.core.worlds import Simulator, World, name_of
 
@@ -223,9 +221,14 @@ class Reach:
         elif is_generator(thing):
             self._save(Drawn if label.startswith(CACHE) else Generator, thing, label)
         elif issubclass(kind, io.IOBase) and not is_users_code(kind):
-            self.has_effects |= bool(self.side) and not thing.closed and thing.writable()
+            is_text = kind is io.StringIO and thing not in (sys.stdout, sys.stderr)
+            self.has_effects |= (
+                bool(self.side) and not (is_text or thing.closed) and thing.writable()
+            )
             if Position.suits(thing):
                 self._save(Position, thing, label)
+            elif is_text:
+                self._save(Text, thing, label)
             elif self.side and not thing.closed and thing.readable():
                 self.unsaved[id(thing)] = label
         elif is_array(thing) and owner_of(thing) is not thing:
@@ -279,7 +282,8 @@ class Reach:
             yield self._save(Variable, thing, f"{label}.{name}", name).saved[0], f"{label}.{name}"
         if hasattr(thing, "__dict__"):
             space = self._save(Namespace, vars(thing), label)
-            space.ignored, space.stays = caches, runs  # a replay may need what `reset` set up
+            # A replay may need what `reset` set up, and a test reads the counts of its mock.
+            space.ignored, space.stays = caches, runs or kind.__module__ == "unittest.mock"
             for name, value in space.saved[0].items():
                 if type(value) in ATOMS or name in caches or name[:2] == "__":
                     continue

@@ -34,8 +34,8 @@ from peaslab.agents.isolation.copies import (
 from peaslab.agents.isolation.leftovers import LeakError, left_in
 from peaslab.agents.isolation.loading import Folder, importer_of
 from peaslab.agents.isolation.logs import FROM_ELSEWHERE
-from peaslab.agents.isolation.objects import MUTABLE
-from peaslab.agents.isolation.ownership import ATOMS, is_library, is_output
+from peaslab.agents.isolation.objects import MUTABLE, registry_of
+from peaslab.agents.isolation.ownership import ATOMS, is_library, is_output, is_users
 from peaslab.agents.isolation.places import Variable
 from peaslab.agents.isolation.snapshots import Snapshot
 
@@ -58,7 +58,8 @@ class Parcel:
             packer = _pack(thing, snapshot, _settings(environment))
             sent = (part for number, part in snapshot.reach.seen.items() if number in packer.met)
             self.things = [part for part in sent if type(part) not in (tuple, frozenset)]
-            packer.dump(self.things)  # a pickler remembers what it has met, so these are references
+            # A pickler remembers what it has met, so these are only references.
+            packer.dump((self.things, list(snapshot.logs.values())))
         self.hides = bool(snapshot.leftovers.earlier)
         self.data = packer.buffer.getvalue()
 
@@ -71,8 +72,9 @@ class Parcel:
     def take_back(self, logs: bytes) -> None:
         """Leave here what the run left in the other process, as if the run had been here."""
         with suppress(LeakError), self.run().copies():  # it is too late to refuse the results
-            for kind, thing, name, last, added in Loader(logs, self.things.__getitem__).load():
-                place = kind(thing, "", "", name)
+            left = Loader(logs, self.things.__getitem__).load()
+            for kind, thing, name, adds_up, last, added in left:
+                (place := kind(thing, "", "", name)).adds_up = adds_up
                 place.write(place.joined((place.saved if last is None else last) + added))
 
 
@@ -143,14 +145,14 @@ def unpacked(parcel: bytes) -> Iterator[tuple[Any, Callable[[], bytes]]]:
     modules += [_module(*about) for about in unpickler.load()]
     modules += [vars(module) for module in modules]
     thing, wanted, borrowed, settings = unpickler.load()
-    things = unpickler.load()
+    things, logs = unpickler.load()
     for owner, variables in wanted:
         for name, value in variables.items():
             Variable(owner, name, "", name).write([value])
     for setting in settings:
         setting()
     with ExitStack() as stack:
-        FROM_ELSEWHERE.update(map(id, things))
+        FROM_ELSEWHERE.update(map(id, logs))
         stack.callback(FROM_ELSEWHERE.clear)
         for module, name, value in borrowed:
             place = Variable(vars(importlib.import_module(module)), name, "", name)
@@ -162,7 +164,8 @@ def unpacked(parcel: bytes) -> Iterator[tuple[Any, Callable[[], bytes]]]:
 
 def _logs_in(things: list[Any]) -> bytes:
     """Whatever came from the other process goes back by its number, and so is not copied."""
-    left = [(type(p), p.thing, p.name, *rest) for thing in things for p, *rest in left_in(thing)]
+    found = (each for thing in things for each in left_in(thing))
+    left = [(type(p), p.thing, p.name, p.adds_up, last, added) for p, last, added in found]
     if not left:
         return b""
     numbers = {id(thing): number for number, thing in enumerate(things)}
@@ -220,6 +223,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return partial(thing.__class__, disable=True), ()
         if type(thing) is functools.cached_property:  # which holds a lock in Python 3.11
             return type(thing), (thing.func,), {"attrname": thing.attrname}
+        if (registry := registry_of(thing)) and is_users(thing.__module__):
+            return _dispatcher, (registry,)
         inner = getattr(thing, "__wrapped__", None) if hasattr(type(thing), "cache_info") else thing
         home = id(inner.__globals__) if type(inner) is FunctionType else None
         is_mine = home in self.numbers and (home not in self.imported or "<" in thing.__qualname__)
@@ -243,6 +248,13 @@ def _global_generator(module: str) -> Any:
 
 def _cached(function: Any, options: dict[str, Any]) -> Any:
     return functools.lru_cache(**options)(function)
+
+
+def _dispatcher(registry: dict[type, Any]) -> Any:
+    function = functools.singledispatch(registry[object])
+    for kind, each in registry.items():
+        function.register(kind, each)
+    return function
 
 
 def _module(about: dict[str, Any], folder: Any, is_loaded: bool, imported: bool) -> ModuleType:

@@ -7,7 +7,7 @@ import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from operator import is_
 from types import FunctionType
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ from peaslab.agents.isolation.caches import Memo
 from peaslab.agents.isolation.copies import Cache as Cache, Copier, reseed
 from peaslab.agents.isolation.hints import mentions
 from peaslab.agents.isolation.leftovers import LeakError as LeakError, Learned, Leftovers
-from peaslab.agents.isolation.logs import Habits, logs_given_to
+from peaslab.agents.isolation.logs import Habits, logs_given_to, written_by
 from peaslab.agents.isolation.objects import METHODS
 from peaslab.agents.isolation.outside import (
     Listener,
@@ -127,7 +127,10 @@ class Snapshot:
                 raise
             finally:
                 for place in self._changes() if self.training or not finished else ():
-                    self.leftovers.gather(place, always=self.training and place.side != WORLD)
+                    if self.training and place.side != WORLD:
+                        self._habits.gather_learned(place, self.leftovers)
+                    else:
+                        self.leftovers.gather(place)
                     place.write(place.saved)
                 for place in self.reach.generators():
                     place.write(place.saved)
@@ -247,9 +250,9 @@ class Snapshot:
         self.leftovers.learns |= bool(learned)  # it needs no other training's tables
         for place, contents in learned:
             self.leftovers.cover(place, contents, self.training)
-        if self.leftovers.hide_inside(copier.met):
+        if self.leftovers.hide_inside(copier.met, partial(written_by, copier)):
             self.copier = copier = Copier(agent, closures=self.training)
-        logs = {} if self.training else logs_given_to(copier)
+        self.logs = logs = {} if self.training else logs_given_to(copier)
         self._roots = [world, self.training, reach.shared_too, *copier.kept, *self.extras]
         self._roots += logs.values()
         if not self._reuse(last):
@@ -318,6 +321,8 @@ class Snapshot:
             return False
         is_pinned = type(place) is Sealed and id(place.thing) in self.reach.pinned
         if is_pinned or type(place) is Stuck:
+            if made_by := getattr(place.thing, "gi_code", None):
+                name = f"{name}'s generator {made_by.co_name}()"
             raise LeakError(
                 f"An episode changed {name}, which cannot be put back; "
                 "create it in begin(self, world, steps, rng)."

@@ -6,7 +6,6 @@ import functools
 import logging
 import types
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -380,66 +379,3 @@ def test_compare_asks_a_paid_service_for_one_more_episode_at_most(wrap):
 
     service = Service()
     assert mean(wrap(lambda place: service.ask())) == 30 and service.calls == 9
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_log_that_a_function_or_an_object_holds_keeps_its_entries(jobs):
-    class Study:
-        def __init__(self):
-            self.entries = collections.deque()
-
-    log, study, private = [], Study(), Logs([])
-    for agent in Logs(log), Logs(study.entries), private:
-        assert mean(agent, jobs=jobs) == mean(agent, jobs=jobs) == 30
-    assert log == list(study.entries) == [0, 2, 4] * 4 and private.log == []
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_log_that_grows_by_assignment_keeps_the_entries_of_every_episode(jobs):
-    frame, array, items = pd.DataFrame(), np.array([9]), []
-
-    def agent(place):
-        nonlocal frame, array, items
-        frame = pd.concat([frame, pd.DataFrame({"place": [place]})])
-        array, items = np.append(array, place), [*items, place]
-        return 2 if len(frame) == len(array) - 1 == len(items) <= 3 else 1
-
-    assert mean(agent, jobs=jobs) == mean(agent, jobs=jobs) == 30
-    assert frame.place.tolist() == array.tolist()[1:] == items == [0, 2, 4] * 4
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_agent_that_plays_every_seat_has_a_memory_for_each_and_one_log(jobs):
-    class Pair(ManyAgentEnvironment):
-        players, actions = ("a", "b"), (1, 2)
-
-        def start(self):
-            return 0
-
-        def transition(self, state, actions):
-            return state + 1
-
-        def rewards(self, state, actions, next_state):
-            return actions
-
-    given, enclosed = [], []
-    for agent in Logs(given), lambda time: enclosed.append(time) or 1 + (len(enclosed) <= 3):
-        for _ in range(2):
-            assert compare(Pair(), {"x": agent}, 2, 3, jobs=jobs).summary[0]["mean"] == 12
-    assert given == enclosed == [0, 1, 2] * 8
-
-
-def test_an_entry_that_serves_as_a_variable_is_put_back_so_that_any_edit_shows():
-    state, box = {"step": 1, "calls": 0}, [1]
-
-    def agent(place):
-        action = state["step"] if box[0] == 1 else 1
-        state["step"], box[0] = 2, 2 - (place < 2)
-        state["calls"] = state["calls"] + 1
-        return action
-
-    assert simulate(Line(), agent).score == 22 and (state, box) == ({"step": 1, "calls": 4}, [1])
-    state["step"] = 2
-    assert simulate(Line(), agent).score == 22 and simulate(Line(), agent).steps[0].action == 2
-    box[0] = 2
-    assert simulate(Line(), agent).steps[0].action == 1

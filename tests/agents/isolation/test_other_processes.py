@@ -4,12 +4,14 @@ import collections
 import dataclasses
 import decimal
 import enum
+import functools
 import json
 import os
 import random
 import subprocess
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -286,3 +288,33 @@ def test_a_tensor_is_fingerprinted_by_its_numbers():
     torch = pytest.importorskip("torch")
     one, same, other = (torch.nn.Parameter(torch.full([3], n)) for n in (1.0, 1.0, 2.0))
     assert Fingerprinter()(one) == Fingerprinter()(same) != Fingerprinter()(other)
+
+
+def test_dispatchers_flags_and_decorators_are_sent_and_stored(tmp_path):
+    class Sign(enum.Flag):
+        ODD, HIGH = 1, 2
+
+    @functools.singledispatch
+    def value(thing):
+        return 0
+
+    value.register(Sign, lambda sign: int(Sign.ODD in sign))
+
+    def traced(function):
+        return functools.wraps(function)(lambda *arguments: function(*arguments))
+
+    agent = traced(lambda roll: value(Sign.ODD | Sign.HIGH))
+    with warnings.catch_warnings(action="error"):
+        for options in {"file": tmp_path / "r.db"}, {"file": tmp_path / "r.db"}, {"jobs": 2}:
+            assert sweep(Dice(), agent, episodes=2, steps=3, **options).summary[0]["mean"] == 3
+
+
+def test_the_order_of_enum_members_is_not_in_a_fingerprint():
+    class Members(set):
+        def __iter__(self):
+            return iter(order)
+
+    order = list(enum.Enum("Way", "LEFT RIGHT"))
+    first = Fingerprinter().digest(Members(order))
+    order.reverse()
+    assert Fingerprinter().digest(Members(order)) == first
