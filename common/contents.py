@@ -1,18 +1,23 @@
 """What is really in a value, whatever its `==` says, and whether that changes."""
 
+import copy
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import fields
 from enum import Enum
-from itertools import repeat
+from functools import lru_cache
+from inspect import isfunction
+from itertools import chain, repeat
 from operator import is_
 from types import MemberDescriptorType
 from typing import Any
 
-MOST_PARTS = 500  # that are looked at in one value
+MOST_PARTS = 500  # that go into the key of one value
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _KNOWN = ("builtins", "fractions", "decimal", "datetime", "pathlib", "sympy", "peaslab")
+_CONTAINERS = (tuple, frozenset, list, set, dict, bytearray, deque)
+_NOWHERE: tuple[type, ...] = ()
+Field = tuple[type, str]  # a class, and the name of an attribute of its objects
 
 
 def is_simple(value: Any) -> bool:
@@ -24,83 +29,200 @@ def is_simple(value: Any) -> bool:
     kind: Any = type(value)
     if kind in ATOMS:
         return True
-    if isinstance(value, Enum):
-        return kind.__eq__ is object.__eq__  # members of two IntEnums can be equal
+    if (names := compared_fields(kind)) is not None:
+        return all(map(is_simple, map(getattr, repeat(value), names)))
     if kind.__eq__ in (tuple.__eq__, frozenset.__eq__):
         if getattr(value, "__dict__", None):
             return False
         return ATOMS.issuperset(map(type, value)) or all(map(is_simple, value))
-    if getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
-        code = getattr(kind.__eq__, "__code__", None)
-        is_generated = code is not None and code.co_qualname.startswith("__create_fn__")
-        return is_generated and all(
-            field.compare and is_simple(getattr(value, field.name)) for field in fields(value)
-        )
-    return _is_closed(value)
+    if isinstance(value, Enum):
+        return kind.__eq__ is object.__eq__  # members of two IntEnums can be equal
+    return _is_closed(kind) and not hasattr(kind, "__dataclass_params__")
 
 
-def contents(value: Any) -> tuple[Any, ...]:
+@lru_cache(maxsize=1024)
+def compared_fields(kind: Any) -> list[str] | None:
+    """The fields of a frozen dataclass whose `==` compares them all. For another class, None."""
+    if not getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+        return None
+    code = getattr(kind.__eq__, "__code__", None)
+    is_generated = code is not None and code.co_qualname.startswith("__create_fn__")
+    is_whole = is_generated and all(field.compare for field in fields(kind))
+    return [field.name for field in fields(kind)] if is_whole else None
+
+
+def contents(value: Any, without: Container[Field] = ()) -> tuple[Any, ...]:
     """A key that tells apart values which are equal, but are not the same inside.
 
     >>> contents((1, 2)) == contents((1, 2)), contents((1, 2)) == contents((True, 2))
     (True, False)
     """
-    return tuple(
-        (type(part), len(items), *attributes) if items or attributes else (type(part), _leaf(part))
-        for part, items, attributes in _parts(value, private=True)
-    )
-
-
-def change_test(value: Any) -> Callable[[], bool]:
-    """A function that says whether this value has been changed since now.
-
-    It may still fill a cache: an attribute that was missing or None or, if it has `==`, private.
-    """
-    if is_simple(value):
-        return lambda: False
-    saved = list(_parts(value, private=False))
-    # A tuple keeps its first hash from Python 3.14 on, so the objects in it are asked.
-    objects = [part for part, items, _ in saved if items == [] and type(part).__hash__ is not None]
-    codes = list(map(_hash, objects))
-
-    def has_changed() -> bool:
-        for part, items, attributes in saved:
-            if items is None or type(part) is tuple:
-                continue
-            now = _items(part)
-            if len(now) != len(items) or not (all(map(is_, now, items)) or _same(now, items)):
-                return True
-            for name, old in attributes.items():
-                if old is not None and not _same([getattr(part, name, None)], [old]):
-                    return True
-        return list(map(_hash, objects)) != codes
-
-    return has_changed
-
-
-def _parts(value: Any, private: bool) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
-    """The value and what is in it, nearest first, with items (None if closed) and attributes."""
+    key: list[Any] = []
     waiting: list[tuple[Any, tuple[type, ...]]] = [(value, ())]
     for _, (part, around) in zip(range(MOST_PARTS), waiting, strict=False):
         # An object inside another of its class is a link, such as to a parent or a neighbour.
         kind: Any = type(part)
-        if kind in ATOMS or kind in around or _is_closed(part):
-            yield part, None, {}
+        if kind in ATOMS or kind in around or _is_closed(kind):
+            key.append((kind, None if _hash(part) is None else part))
             continue
-        items, attributes = _items(part), _attributes(part)
-        around += (kind,) if attributes else ()
-        if attributes and not private and kind.__eq__ is not object.__eq__:
-            attributes = {name: each for name, each in attributes.items() if name[0] != "_"}
-        waiting += zip([*items, *attributes.values()], repeat(around))
-        yield part, items, attributes
+        items, attributes = _opened(part)
+        names = [name for name in attributes if (kind, name) not in without]
+        inside = [*items, *map(attributes.get, names)]
+        if not (items or attributes):
+            key.append((kind, None if _hash(part) is None else part))
+        elif ATOMS.issuperset(kinds := tuple(map(type, inside))):
+            key.append((kind, kinds, *names, *inside))
+        else:
+            key.append((kind, len(items), *names))
+            waiting += zip(inside, repeat((*around, kind) if attributes else around))
+    return tuple(key)
 
 
-def _is_closed(value: Any) -> bool:
-    """Whether it is code, a world, a number or the like, which stands for itself."""
-    if isinstance(value, tuple | frozenset | list | set | dict | bytearray):
+def differences(
+    one: Any, other: Any, around: tuple[type, ...] = ()
+) -> list[tuple[Field | None, Any, Any]]:
+    """Where two values are not the same inside: the innermost attribute, if any, and its values.
+
+    >>> differences((1, [2]), (1, [2])), differences((1, [2]), (True, [2]))
+    ([], [(None, 1, True)])
+    """
+    whole: list[tuple[Field | None, Any, Any]] = [(None, one, other)]
+    kind: Any = type(one)
+    if kind is not type(other) or kind in around:
+        return [] if one is other else whole
+    if kind in ATOMS or _is_closed(kind):
+        return [] if one is other or one == other else whole
+    (items, attributes), (its_items, its_attributes) = _opened(one), _opened(other)
+    around, found = (*around, kind) if attributes else around, whole[:0]
+    if len(items) != len(its_items):
+        found += whole
+    elif not all(map(is_, items, its_items)):
+        for a, b in zip(items, its_items, strict=True):
+            found += () if a is b else differences(a, b, around)
+    for name in attributes | its_attributes:
+        if (a := attributes.get(name)) is not (b := its_attributes.get(name)):
+            for each in differences(a, b, around):
+                found.append(each if each[0] else ((kind, name), a, b))
+    return found
+
+
+def replaced(value: Any, new: Mapping[Field, Any], around: tuple[type, ...] = ()) -> Any:
+    """A value with other things in some attributes. What holds them is copied, and no more."""
+    kind: Any = type(value)
+    if kind in ATOMS or kind in around or _is_closed(kind):
+        return value
+    items, attributes = _opened(value)
+    around = (*around, kind) if attributes else around
+    if not ATOMS.issuperset(map(type, items)):
+        inside = [replaced(item, new, around) for item in items]
+        if not all(map(is_, inside, items)):
+            pairs = zip(inside, inside[len(inside) // 2 :], strict=False)
+            return getattr(kind, "_make", kind)(pairs if isinstance(value, dict) else inside)
+    changed = {
+        name: after
+        for name, old in attributes.items()
+        if (after := new[kind, name] if (kind, name) in new else replaced(old, new, around))
+        is not old
+    }
+    if changed and hasattr(value, "_replace"):
+        return value._replace(**changed)
+    twin = copy.copy(value) if changed else value
+    for name, after in changed.items():
+        object.__setattr__(twin, name, after)
+    return twin
+
+
+class Saved:
+    """What some values held when they were added. A part that they share is saved once.
+
+    They may still fill a cache: an attribute that was missing or None or, beside a hash, private.
+    """
+
+    def __init__(self, value: Any = None) -> None:
+        self.parts: dict[int, tuple[Any, list[Any], dict[str, Any], int | None]] = {}
+        self.add(value)
+
+    def add(self, value: Any) -> None:
+        parts, waiting = self.parts, [(value, _NOWHERE)]
+        for part, around in waiting:
+            kind: Any = type(part)
+            if id(part) in parts or kind in around or _is_closed(kind):
+                continue
+            (items, attributes), code = _opened(part), None
+            if attributes and kind.__hash__ not in (None, object.__hash__):
+                attributes = {name: each for name, each in attributes.items() if name[0] != "_"}
+                code = _hash(part)
+            parts[id(part)] = part, items, attributes, code
+            if not ATOMS.issuperset(map(type, chain(items, attributes.values()))):
+                inside = [p for p in chain(items, attributes.values()) if id(p) not in parts]
+                waiting += zip(inside, repeat((*around, kind) if attributes else around))
+
+    def changes(self, within: Any = None) -> Iterator[tuple[Any, str, Any]]:
+        """Each part that has changed. If only attributes did, each one's name and old value."""
+        ids = self.parts if within is None else Saved(within).parts.keys() & self.parts.keys()
+        for part, items, attributes, code in map(self.parts.__getitem__, ids):
+            if type(part) is tuple:
+                continue
+            held, named = _opened(part)
+            is_same = len(held) == len(items) and (
+                all(map(is_, held, items)) or all(map(_same, held, items))
+            )
+            if not is_same or (code is not None and _hash(part) != code):
+                yield part, "", None
+            for name, old in attributes.items():
+                if (new := named.get(name)) is not old and old is not None and not _same(new, old):
+                    yield part, name, old
+
+    def restore(self) -> None:
+        """Put back the items of the lists, sets and dicts."""
+        for part, *_ in list(self.changes()):
+            if isinstance(part, list | deque | set | dict):
+                items = self.parts[id(part)][1]
+                part.clear()
+                if isinstance(part, dict):
+                    part.update(dict(zip(items, items[len(items) // 2 :], strict=False)))
+                else:
+                    (part.update if isinstance(part, set) else part.extend)(items)
+
+
+def change_test(value: Any) -> Callable[[], bool]:
+    """A function that says whether this value has been changed since now."""
+    if is_simple(value):
+        return lambda: False
+    saved = Saved(value)
+    return lambda: any(saved.changes())
+
+
+@lru_cache(maxsize=1024)
+def _is_closed(kind: type) -> bool:
+    """Whether its objects are code, worlds, numbers or the like, which stand for themselves."""
+    if issubclass(kind, _CONTAINERS):
         return False
-    is_known = type(value).__module__.partition(".")[0] in _KNOWN
-    return is_known or isinstance(value, type | Enum) or hasattr(value, "__shared__")
+    is_known = kind.__module__.partition(".")[0] in _KNOWN
+    return is_known or issubclass(kind, type | Enum) or hasattr(kind, "__shared__")
+
+
+def _opened(value: Any) -> tuple[list[Any], dict[str, Any]]:
+    """A value's items and its attributes."""
+    kind: Any = type(value)
+    if kind is tuple or kind is list:
+        return list(value), {}
+    has_items, names = _layout(kind)
+    attributes = dict(getattr(value, "__dict__", ()))
+    for name in names:
+        attributes[name] = getattr(value, name, None)
+    return _items(value) if has_items else [], attributes
+
+
+@lru_cache(maxsize=1024)
+def _layout(kind: Any) -> tuple[bool, list[str]]:
+    """Whether a class's objects have items, and their attributes that are not in `vars`."""
+    if issubclass(kind, tuple) and hasattr(kind, "_fields") and isfunction(kind.__hash__):
+        return False, list(kind._fields)  # since it may leave some out
+    members = (pair for base in kind.__mro__ for pair in vars(base).items())
+    slots = [name for name, member in members if type(member) is MemberDescriptorType]
+    has_items = issubclass(kind, _CONTAINERS) or hasattr(kind, "tobytes")
+    return has_items, slots if hasattr(kind, "__slots__") else []
 
 
 def _items(value: Any) -> list[Any]:
@@ -113,29 +235,15 @@ def _items(value: Any) -> list[Any]:
         value = {key: item for key, item in value.items() if contents(item) != blank}
     if isinstance(value, dict):
         return [*value, *value.values()]
-    if hasattr(type(value), "tobytes"):
-        return [value.tobytes()]
-    return [bytes(value)] if isinstance(value, bytearray) else []
+    return [bytes(value) if isinstance(value, bytearray) else value.tobytes()]
 
 
-def _attributes(value: Any) -> dict[str, Any]:
-    found = dict(getattr(value, "__dict__", ()))
-    if hasattr(value, "__slots__") and not isinstance(value, tuple):
-        members = (pair for base in type(value).__mro__ for pair in vars(base).items())
-        slots = (name for name, member in members if type(member) is MemberDescriptorType)
-        found |= {name: getattr(value, name, None) for name in slots}
-    return found
-
-
-def _same(now: list[Any], old: list[Any]) -> bool:
-    return all(a is b or contents(a) == contents(b) for a, b in zip(now, old, strict=True))
-
-
-def _leaf(value: Any) -> Any:
-    return None if _hash(value) is None else value
+def _same(one: Any, other: Any) -> bool:
+    return one is other or contents(one) == contents(other)
 
 
 def _hash(value: Any) -> int | None:
-    with suppress(TypeError):
+    try:
         return hash(value)
-    return None
+    except TypeError:
+        return None

@@ -7,10 +7,11 @@ from peaslab.agents.core.contract import Agent, PureAgent, as_decided, because
 from peaslab.agents.isolation.snapshots import Cache
 from peaslab.agents.isolation.steadiness import Guard
 from peaslab.agents.planning.limits import with_moves
-from peaslab.agents.search.best_moves import require_game
+from peaslab.agents.search.best_moves import BestMove, require_game
 from peaslab.agents.search.game_trees import AlphaBeta, Expectiminimax, Minimax, TreeSearch
 from peaslab.agents.search.mcts import EXPLORATION, mcts
 from peaslab.common.checks import require_counts
+from peaslab.common.contents import contents, is_simple
 from peaslab.environments.core.games import Game
 from peaslab.environments.core.worlds import name_of
 from peaslab.probability.streams import Stream
@@ -35,18 +36,18 @@ class SearchingPlayer(PureAgent):
     def decide(self, memory: Any, legal: Sequence[Any]) -> tuple[Any, Any]:
         if self.game.terminal(memory):
             return legal[0], OVER
-        key = self.game, memory, tuple(legal)
+        key = self.game, memory, is_simple(memory) or contents(memory), tuple(legal)
         if key not in self._verdicts:
             if len(self._verdicts) >= MOST_SAVED:
                 self._verdicts.clear()
-            game = with_moves(self.game, memory, legal)  # a shield may leave fewer
-            guard = Guard(self.game, [memory])
-            if self.depth is None:
-                self._verdicts[key] = self.search(game, memory, self.nodes).deepen()
-            else:
-                self._verdicts[key] = self.search(game, memory).search(self.depth)
-            guard.check([memory])
+            self._verdicts[key] = Guard(self.game).run(lambda: self._look(memory, legal), [memory])
         return self._verdicts[key].move, self._verdicts[key]
+
+    def _look(self, position: Any, legal: Sequence[Any]) -> BestMove:
+        game = with_moves(self.game, position, legal)  # a shield may leave fewer
+        if self.depth is None:
+            return self.search(game, position, self.nodes).deepen()
+        return self.search(game, position).search(self.depth)
 
     @as_decided
     def act(self, percept: Any) -> Any:

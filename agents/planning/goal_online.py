@@ -1,9 +1,12 @@
 """The goal-based agent for unknown ground. Its algorithm is in `agents/search/online.py`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from peaslab.agents.core.contract import Agent
+from peaslab.agents.isolation.snapshots import Cache
+from peaslab.agents.isolation.steadiness import Guard
 from peaslab.agents.search.online import Explorer, certain_result
 from peaslab.agents.search.plans import require_goal
 from peaslab.common import AgentError
@@ -34,12 +37,14 @@ class LRTAStarAgent(Agent):
                 "method; use GoalBasedAgent, which keeps a belief."
             )
         self.world, self.explorer = world, Explorer(self.heuristic or world.heuristic)
+        self._guard = Cache(guard=Guard(world))
         self.last: tuple[Any, Any] | None = None
 
     def act(self, percept: Any) -> Any:
         explorer, legal = self.explorer, self.legal_actions()
         if self.last:
-            certain_result(self.world, *self.last)
+            if self.last not in explorer.results:
+                self._guard["guard"].run(partial(certain_result, self.world, *self.last))
             explorer.observe(*self.last, percept, self.world.cost(*self.last, percept))
         if self.world.goal(percept):  # in a world that goes on, look for a way to stay
             stays = (

@@ -71,11 +71,11 @@ class OptimisingAgent(PureAgent):
             ahead = min(self.horizon, steps or self.horizon)
             length = self.length or min(LENGTH, ahead, world.enough_steps)
             keys = [episode_key(self.seed, -1 - i) for i in range(self.trials)]  # unseen seeds
-            routines, guard = Routines(world, length, ahead, keys), Guard(world)
-            self._found[world, steps] = optimise(
-                routines, self.name, seed=self.seed, **self.options
+            self._found[world, steps] = Guard(world).run(
+                lambda: optimise(
+                    Routines(world, length, ahead, keys), self.name, seed=self.seed, **self.options
+                )
             )
-            guard.check()
         found = self._found[world, steps]
         self.routine, self.actions = found.best, tuple(world.actions)
         self._how = f"that scored {0 - found.cost:.6g}, the best of {found.evaluations:,} tried"

@@ -1,6 +1,7 @@
 """What the goal-based and utility-based agents share: the rules, a belief, and saved work."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from peaslab.agents.core.contract import PureAgent, as_decided
@@ -32,8 +33,8 @@ class PlanningAgent(PureAgent):
         if (id(world), steps) not in self._by_world:
             if len(self._by_world) >= MOST_WORLDS:
                 self._by_world.clear()
-            Guard(world)  # which tries some moves
-            self._by_world[id(world), steps] = {"tracker": Tracker(world), "recent": {}, "size": 0}
+            saved = {"tracker": Tracker(world), "guard": Guard(world), "recent": {}, "size": 0}
+            self._by_world[id(world), steps] = saved
         return None
 
     @property
@@ -74,7 +75,7 @@ class PlanningAgent(PureAgent):
             return recent[key]
         except KeyError:
             pass
-        answer = function(*arguments)
+        answer: T = saved["guard"].run(partial(function, *arguments))
         saved["size"] += 1 + (len(answer) if hasattr(answer, "__len__") else 0)
         if saved["size"] > MOST_SAVED:
             recent.clear()

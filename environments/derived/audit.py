@@ -6,24 +6,16 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from peaslab.common import brief
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import sensor
 from peaslab.environments.core.worlds import name_of
-from peaslab.environments.derived.probing import (
-    SAMPLES,
-    UnrepeatableError,
-    probe,
-    users_worlds,
-    values,
-)
+from peaslab.environments.derived.probing import SAMPLES, UnrepeatableError
 from peaslab.probability.distributions import outcomes, some_outcomes
 from peaslab.probability.streams import global_generators
 
 EVERY, MOST = 32, 64  # the first states are all checked, and then one of each batch
-_simple: WeakKeyDictionary[type, int] = WeakKeyDictionary()  # calls, for worlds of simple states
 
 
 class Audit:
@@ -36,17 +28,6 @@ class Audit:
         self.world, self.generators = world, GeneratorWatch(*vars(world).values())
         self.answers: list[tuple[str, tuple[Any, ...], Any]] = []
         self.noted: set[Any] = set()
-
-    def probe(self, start: Any = None, **options: Any) -> None:
-        """Refuse unsound states. If they have proved simple, look only in calls 2, 4, 8..."""
-        for world in users_worlds(self.world):
-            if (calls := _simple.get(type(world), 0) + 1).bit_count() == 1:
-                if world is self.world:
-                    is_simple = probe(world, values(start), moved=self.record, **options)
-                else:
-                    is_simple = probe(world)
-                calls = calls if is_simple else 0
-            _simple[type(world)] = calls
 
     def record(self, method: str, arguments: tuple[Any, ...], answer: Any) -> None:
         self.answers.append((method, arguments, answer))

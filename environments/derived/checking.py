@@ -22,7 +22,8 @@ from peaslab.environments.core.players import acting_in, in_order
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Audit, complaint
 from peaslab.environments.derived.backwards import listed_goals, require_listed, require_way_back
-from peaslab.environments.derived.probing import probe, values
+from peaslab.environments.derived.noting import Notes
+from peaslab.environments.derived.probing import values
 from peaslab.environments.derived.walks import reachable
 from peaslab.probability.distributions import Distribution, is_listed
 from peaslab.probability.streams import Stream
@@ -62,7 +63,7 @@ def check(world: Any, max_states: int = 500) -> Checked:
         _check_backwards(world, visited)
     checker.audit.ask_again(2000)
     checker.audit.require_no_draws()
-    probe(world, most=10 * max_states)
+    Notes(world, always=True).probe(10 * max_states)
     return Checked(name_of(world), len(visited), len(states) <= max_states and checker.listed)
 
 

@@ -18,6 +18,7 @@ from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.core.players import acting_in, numbered
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Audit, complaint
+from peaslab.environments.derived.noting import Notes
 from peaslab.probability.distributions import Distribution, needs_numbers, outcomes
 from peaslab.probability.streams import Stream
 
@@ -79,10 +80,10 @@ class ExtensiveForm:
         self.numbers, self.nodes = numbered(world), 0
         self.information_sets: list[dict[History, InformationSet]] = [{} for _ in self.numbers]
         self._audit, self._path = Audit(world), list[Any]()
-        self._audit.probe()
         pasts, scores = ((),) * len(self.numbers), (0.0,) * len(self.numbers)
         try:
-            self.root = self._chance(self._ask("start"), self._begin, pasts, scores)
+            with Notes(world).taken():
+                self.root = self._chance(self._ask("start"), self._begin, pasts, scores)
         except RecursionError:
             raise self._endless(f"goes on for over {len(self._path)} rounds") from None
         self._audit.ask_again()

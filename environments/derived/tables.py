@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from peaslab.common import BudgetError, InputError, NotExactError, WorldError, brief, progress
 from peaslab.common.arrays import repeated
 from peaslab.common.checks import require_counts
-from peaslab.common.contents import change_test
+from peaslab.common.contents import Saved
 from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import (
     Environment,
@@ -25,7 +25,8 @@ from peaslab.environments.core.contract import (
 )
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import Audit
-from peaslab.environments.derived.probing import UnrepeatableError, data_of
+from peaslab.environments.derived.noting import Notes
+from peaslab.environments.derived.probing import UnrepeatableError, are_alike, data_of, ways
 from peaslab.probability.distributions import Distribution, outcomes
 
 MAX_STATES = 3_000_000
@@ -154,15 +155,15 @@ def tabulate(
     starts = outcomes(world.start() if start is None else start)
     for state, _ in starts:
         require_state(state, f"{name}.start" if start is None else "start=")
-    audit.probe(start)
-    has_changed = change_test(data_of(world))
     states = list(dict.fromkeys(state for state, _ in starts))
     index = {state: number for number, state in enumerate(states)}
     # These grow into the fields of Tables from first_choice to reward.
-    columns = _no_rows()
-    expand = _expander(world, states, index, columns)
+    columns: list[Any] = [array(code, [0] if code == "q" else []) for code in "qiqidd"]
     done, level, level_end = 0, 0, len(states)
-    with progress("Listing states") as advance:
+    notes = Notes(world)
+    with notes.taken([state for state, _ in starts]), progress("Listing states") as advance:
+        data = None if notes.care else Saved(data_of(world))  # a `Guard` sees more than this
+        expand = _expander(world, states, index, columns)
         while done < len(states) and level != depth:
             batch = states[done : min(done + BATCH, level_end)]
             expand(batch)
@@ -172,13 +173,19 @@ def tabulate(
                 level, level_end = level + 1, len(states)
             require_room(len(states), max_states, len(columns[3]), max_transitions)
             advance(len(batch))
-    if has_changed():  # it may only have kept a log
-        _expander(world, states, index, again := _no_rows())(states[:done])
-        if again != columns:
-            raise UnrepeatableError(
-                f"The data of {name} changes while its rules are read, and so do its "
-                "answers; keep all that changes in the state."
-            )
+    if notes.has_missed(states):
+        limits = {"max_states": max_states, "max_transitions": max_transitions}
+        return tabulate(world, start=start, depth=depth, **limits)
+    if data and any(data.changes()):  # it may only have kept a log
+        with notes.aside():
+            later = [ways(world, state) for state in states[:done]]
+            data.restore()
+            for state in reversed(states[:done]):
+                if not are_alike(ways(world, state), later.pop()):
+                    raise UnrepeatableError(
+                        f"The data of {name} changes while its rules are read, and so do its "
+                        "answers; keep all that changes in the state."
+                    )
     columns[0].extend([columns[0][-1]] * (len(states) - done))
     first = np.array([index[state] for state, _ in starts], np.int32)
     chances = np.asarray(as_floats([p for _, p in starts], f"{name}.start"))
@@ -186,10 +193,6 @@ def tabulate(
     cut = not all(map(world.terminal, states[done:]))
     arrays: list[Any] = [first, chances, *map(np.asarray, columns), depth if cut else None]
     return Tables(world, states, index, *arrays)
-
-
-def _no_rows() -> list[Any]:
-    return [array("q", [0]), array("i"), array("q", [0]), array("i"), array("d"), array("d")]
 
 
 def _expander(

@@ -26,6 +26,8 @@ from peaslab.common.plain import hashable
 from peaslab.environments.core.contract import Environment, require_rules, require_state, sensor
 from peaslab.environments.core.worlds import name_of, require_read_well
 from peaslab.environments.derived.audit import Audit
+from peaslab.environments.derived.noting import Notes
+from peaslab.environments.derived.probing import values
 from peaslab.environments.derived.tables import (
     BATCH,
     MAX_STATES,
@@ -169,8 +171,8 @@ def _list(
         return mind.agent.decide(memory, world.actions)[0]
 
     agent = reaction if isinstance(mind.agent, SimpleReflexAgent) else None
-    (audit := Audit(world)).probe(start, tests=[until] if until else [], agent=agent)
-    with progress("Listing states") as advance:
+    audit, notes = Audit(world), Notes(world, [until] if until else [], agent)
+    with notes.taken(values(start)), progress("Listing states") as advance:
         lister = _Lister(world, mind, until)
         lister.last_step = steps == 0
         lister.add(world.start() if start is None else start, None, mind.first, None)

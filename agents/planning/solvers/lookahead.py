@@ -53,8 +53,6 @@ class LookAhead(UtilitySolver):
     def look(self, belief: Belief, steps_left: int | None) -> Utilities:
         """`steps_left` is None unless the episode ends within the depth."""
         depth, guided = steps_left or self.depth, self.task.guided and steps_left is None
-        values, expanded = expectimax(
-            self.tracker, belief, depth, lambda s: -self.world.heuristic(s) if guided else 0.0
-        )
-        self.guard.check(belief)
+        estimate = lambda state: -self.world.heuristic(state) if guided else 0.0  # noqa: E731
+        values, expanded = self.guard.run(lambda: expectimax(self.tracker, belief, depth, estimate))
         return Utilities(f"looking {depth} ahead", values.copy, expanded, belief=belief)

@@ -46,7 +46,7 @@ class OnlineSolver(UtilitySolver):
         far = int(min(horizon or FAR, felt, task.steps or inf))
         self.simulations, self.sampler = simulations, Sampler(self.world)
         self.horizon, self.guard = horizon or HORIZON, Guard(self.world)
-        self.basis = self._survey(far)
+        self.basis = self.guard.run(lambda: self._survey(far))
         self.plan = lru_cache(maxsize=5000)(self._plan)
 
     def utilities(self, belief: Belief, steps_left: int | None) -> Utilities:
@@ -73,8 +73,8 @@ class OnlineSolver(UtilitySolver):
         return Baseline(best, stakes)
 
     def _plan(self, belief: Belief, depth: int) -> Utilities:
-        values, count = advise(self.sampler, belief, depth, self.simulations, self.basis)
-        self.guard.check(belief)
+        job = partial(advise, self.sampler, belief, depth, self.simulations, self.basis)
+        values, count = self.guard.run(job)
         method = f"POMCP, {count:,} simulations of up to {depth} steps ahead"
         method += "" if isinstance(self.basis, Baseline) else ", ending in the heuristic"
         best = max(values, key=values.__getitem__)

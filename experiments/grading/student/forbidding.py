@@ -117,7 +117,9 @@ class Bans:
         is_acting = frame.f_code.co_name == "act"  # so it is a banned agent, whoever runs it
         while caller and not is_own(caller.f_code.co_filename):
             home = str(caller.f_globals.get("__name__"))
-            is_wrapper = is_acting or caller.f_code.co_qualname.startswith("reads_rules.")
+            is_wrapper = is_acting or caller.f_code.co_qualname.startswith(
+                ("reads_rules.", "Guard.")
+            )
             if called and is_wrapper and _is_in(home, [ISOLATION]):
                 caller = caller.f_back  # it only stands between the student and what they called
                 continue
