@@ -34,7 +34,7 @@ def _quote(text: str, quote: str) -> str:
 
 def numeral(number: int | float) -> str:
     if isinstance(number, int):
-        return str(Decimal(number))  # str() stops at 4,300 digits
+        return str(int(number) if abs(number) < 1e100 else Decimal(number))  # str() has a limit
     if not math.isfinite(number):
         return {"inf": "1.0Inf", "-inf": "-1.0Inf", "nan": "1.5NaN"}[str(number)]
     text = repr(float(number))
@@ -88,6 +88,8 @@ class Writer:
             piece = next(stack[-1], None)
             if piece is None:
                 stack.pop()
+            elif type(piece) is list:
+                out += piece
             elif type(piece) is tuple and self._has_parts(piece[0]):
                 stack.append(self._pieces(*piece))
             elif text := self._simple(*piece) if type(piece) is tuple else piece:
@@ -126,6 +128,11 @@ class Writer:
             yield self._name(term.name)
 
     def _separated(self, items: Any) -> Iterator[Any]:
+        if items and all(type(item) is int for item in items):  # these never run together
+            texts = [self.comma] * (2 * len(items) - 1)
+            texts[::2] = map(numeral, items)
+            yield texts
+            return
         for number, item in enumerate(items):
             if number:
                 yield self.comma
@@ -173,6 +180,8 @@ class Writer:
         return [text + " " * apart, _side(operand, loosest)]
 
     def _simple(self, value: Any, loosest: int) -> str:
+        if type(value) is int:
+            return numeral(value)
         if isvar(value):
             return self._variable(value)
         if isinstance(value, String):

@@ -96,9 +96,11 @@ def equal(store: ConstraintStore, pruner: Pruner) -> bool:
         if count == 2 and a * b in (1, -1):
             if a != b and not total:
                 return store.merge(x, y)
-            _mirror(store, x, y, -a * b, total * a)
+            for_x, for_y = _mirrored(x.domain, y.domain, -a * b, total * a)
+            store.update(x, for_x)
+            store.update(y, for_y)
             store.rest(pruner)
-            return x.value is not None
+            return bool(for_x[0] == for_x[-1])
     if count and _squeeze(store, spans, total, least, most):
         store.rest(pruner)
     return not count
@@ -113,20 +115,20 @@ def _combine_repeats(store: ConstraintStore, spans: list[Span], total: int) -> b
     return True
 
 
-def _mirror(store: ConstraintStore, x: IntVar, y: IntVar, sign: int, offset: int) -> None:
-    """x = sign * y + offset, which carries the holes in one domain over to the other."""
-    for_x, for_y = _mirrored(x.domain, y.domain, sign, offset)
-    store.update(x, for_x)
-    store.update(y, for_y)
-
-
 @lru_cache(maxsize=1 << 12)  # a search meets the same few domains again and again
 def _mirrored(x: Ends, y: Ends, sign: int, offset: int) -> tuple[Ends, Ends]:
+    """x = sign * y + offset, which carries the holes in one domain over to the other."""
     x = intersection(x, negated(y, offset) if sign < 0 else shifted(y, offset))
     return x, negated(x, offset) if sign < 0 else shifted(x, -offset)
 
 
 def at_most(store: ConstraintStore, pruner: Pruner) -> bool:
+    weights, total = pruner.data
+    if weights == (1, -1) and (x := pruner.scope[0]) is not (y := pruner.scope[1]):
+        store.clip(x, INF, y.domain[-1] + total)  # x <= y + total, the usual case
+        store.clip(y, x.domain[0] - total, SUP)
+        store.rest(pruner)
+        return bool(x.domain[-1] <= y.domain[0] + total)
     spans, total, least, most = open_terms(pruner)
     if len(spans) == 2 and spans[0][1] is spans[1][1] and spans[0][0] == -spans[1][0]:
         least = most = 0
@@ -154,7 +156,9 @@ def _squeeze(store: ConstraintStore, spans: list[Span], total: int, least: Any, 
             low, high = (INF if most is None else high - fall), low + rise
             if weight < 0:
                 low, high = high, low
-            old, low, high = x.domain, -(-low // weight), high // weight
+            old = x.domain
+            if weight != 1:
+                low, high = -(-low // weight), high // weight
             store.update(x, new := between(old, low, high))
             first, last = new[0], new[-1]
             in_hole = (first > low and first > old[0]) or (last < high and last < old[-1])

@@ -4,6 +4,8 @@ from peaslab.logic.constraints.incremental.domains import Ends, complement, cont
 from peaslab.logic.constraints.incremental.linear import post_order
 from peaslab.logic.constraints.incremental.store import ConstraintStore, Pruner
 
+UNKNOWN = (0, 1)  # the domain of a flag that has no value yet
+
 
 def can_be_equal(a: Ends, b: Ends) -> bool:
     """A quick test, which looks at holes only if one of the two has its value."""
@@ -52,11 +54,11 @@ def whether_within(store: ConstraintStore, pruner: Pruner) -> bool:
 def connective(store: ConstraintStore, pruner: Pruner) -> bool:
     """`data` is the value with which one side decides the whole: 1 for "or", and 0 for "and"."""
     (x, y, flag), decisive = pruner.scope, pruner.data
-    if x.value is None:
+    if x.domain == UNKNOWN:
         x, y = y, x
-    if decisive in (x.value, y.value):
+    if (decisive, decisive) in (x.domain, y.domain):
         return store.fix(flag, decisive) and store.drop(y)
-    if x.value is not None:
+    if x.domain != UNKNOWN:
         return store.merge(y, flag)
     return flag.value == 1 - decisive and store.merge(x, flag) and store.merge(y, flag)
 

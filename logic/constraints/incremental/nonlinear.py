@@ -44,6 +44,8 @@ def times(store: ConstraintStore, pruner: Pruner) -> bool:
         return function(store, pruner) or _scale(store, factor, y, z)
     if x is y:
         return _fixed_power(store, x, 2, z)
+    if x.domain[0] > 0 < y.domain[0] and z is not x and z is not y and z.domain[-1] is not SUP:
+        return _positive_product(store, x, y, z)
     if not contains(z.domain, 0):
         store.remove(x, 0)
         store.remove(y, 0)
@@ -58,6 +60,15 @@ def times(store: ConstraintStore, pruner: Pruner) -> bool:
     return False
 
 
+def _positive_product(store: ConstraintStore, x: IntVar, y: IntVar, z: IntVar) -> bool:
+    """The usual case, which has no signs to think about."""
+    low, high = z.domain[0], z.domain[-1]
+    for a, b in (x, y), (y, x):
+        store.clip(a, -(-low // b.domain[-1]) if low > 0 else 1, high // b.domain[0])
+    store.clip(z, x.domain[0] * y.domain[0], x.domain[-1] * y.domain[-1])
+    return False
+
+
 def _tamed(bound: Any, otherwise: Any) -> Any:
     return otherwise if type(bound) is int and bound.bit_length() > MAX_BOUND_BITS else bound
 
@@ -67,10 +78,17 @@ def _scale(store: ConstraintStore, factor: int, y: IntVar, z: IntVar) -> bool:
         return store.merge(y, z)
     if factor == 0 or y is z:
         return store.fix(z, 0)
-    step, turn = abs(factor), negated if factor < 0 else tuple
-    store.keep(z, turn(tuple([end * step for end in y.domain])))
-    store.keep(y, from_runs([(ceiling(a, step), b // step) for a, b in runs(turn(z.domain))]))
+    for_y, for_z = _scaled(y.domain, z.domain, factor)
+    store.update(z, for_z)
+    store.update(y, for_y)
     return False
+
+
+@lru_cache(maxsize=1 << 12)
+def _scaled(y: Ends, z: Ends, factor: int) -> tuple[Ends, Ends]:
+    step, turn = abs(factor), negated if factor < 0 else tuple
+    z = intersection(z, turn(tuple([end * step for end in y])))
+    return intersection(y, from_runs([(ceiling(a, step), b // step) for a, b in runs(turn(z))])), z
 
 
 def _divide_out(store: ConstraintStore, x: IntVar, y: IntVar, z: IntVar) -> None:

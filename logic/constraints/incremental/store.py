@@ -57,7 +57,8 @@ class IntVar:
 
     @property
     def degree(self) -> int:
-        return len(self.apart) + sum(map(len, self.watchers))
+        on_value, on_bounds, on_change = self.watchers
+        return len(self.apart) + len(on_value) + len(on_bounds) + len(on_change)
 
 
 @lru_cache(maxsize=1024)
@@ -141,7 +142,7 @@ class ConstraintStore:
             if count > MAX_WAKINGS:
                 return
         for pruner in reversed(woken):
-            if not pruner.queued and pruner.alive:
+            if pruner.alive and not pruner.queued:
                 pruner.queued = True
                 self.queues[pruner.is_global].append(pruner)
 
@@ -154,7 +155,8 @@ class ConstraintStore:
             self.update(x, between(d, low, high))
 
     def fix(self, x: IntVar, value: int) -> bool:
-        self.update(x, (value, value) if contains(x.domain, value) else ())
+        d = x.domain
+        self.update(x, (value, value) if d[0] <= value <= d[1] or contains(d, value) else ())
         return True
 
     def remove(self, x: IntVar, value: int) -> bool:
@@ -172,10 +174,11 @@ class ConstraintStore:
         when: int = ON_CHANGE,
         is_global: bool = False,
     ) -> Pruner:
-        pruner = Pruner(prune, map(current, scope), data, is_global)
+        pruner = Pruner(prune, [current(x) if x.merged else x for x in scope], data, is_global)
         for x in pruner.scope:
             if x.domain[0] != x.domain[-1]:
-                self._append(x.watchers[when], pruner)
+                (watchers := x.watchers[when]).append(pruner)
+                self.trail.append((watchers, None, None))
         pruner.queued = True
         self.queues[is_global].append(pruner)
         return pruner
@@ -203,8 +206,9 @@ class ConstraintStore:
         old, new = current(x), current(y)
         if old is new:
             return True
-        self.keep(new, old.domain)
-        self.update(old, new.domain)
+        if old.domain != new.domain:
+            self.keep(new, old.domain)
+            self.update(old, new.domain)
         if new.value is not None:
             return True
         if new.owner is None or (old.owner is not None and old.degree > new.degree):
@@ -280,7 +284,8 @@ class ConstraintStore:
                     return
         finally:
             self.wakings.clear()
-            self.spend(work)
+            if work:
+                self.spend(work)
 
     def _keep_apart(self, x: IntVar) -> None:
         value = x.domain[0]

@@ -1,7 +1,7 @@
 """The names in library(clpfd). Its code, in clpfd/, is loaded when a program first calls one."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from peaslab.logic.prolog.machine import Frame, Machine
@@ -34,18 +34,18 @@ def _function(name: str, arity: int) -> Callable[..., Any]:
     return PREDICATES[name, arity]
 
 
-def _test(name: str, m: Machine, *args: Any) -> Any:
-    return _function(name, len(args))(m, *args)
+def _add(name: str, arity: int) -> None:
+    def test(m: Machine, *args: Any) -> Any:
+        return _function(name, arity)(m, *args)
 
+    def code(m: Machine, frame: Frame) -> Any:
+        return frame[-1] if _function(name, arity)(m, *frame[1:-1]) else None
 
-def _code(name: str, m: Machine, frame: Frame) -> Any:
-    return frame[-1] if _test(name, m, *frame[1:-1]) else None
+    add_builtin(name, arity, code, effects=False).test = test
 
 
 for _arity, _names in _BY_ARITY.items():
     for _name in _names.split():
-        add_builtin(_name, _arity, partial(_code, _name), effects=False).test = partial(
-            _test, _name
-        )
+        _add(_name, _arity)
 
 control("labeling", effects=True)(lambda m, how, xs, k: _function("labeling", 2)(m, how, xs, k))

@@ -5,7 +5,17 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from peaslab.logic.prolog.cells import NIL, Renaming, deref, is_a, join, make_list, order, rebuild
+from peaslab.logic.prolog.cells import (
+    NIL,
+    Ref,
+    Renaming,
+    deref,
+    is_a,
+    join,
+    make_list,
+    order,
+    rebuild,
+)
 from peaslab.logic.prolog.errors import (
     need_atom,
     need_list,
@@ -52,6 +62,10 @@ def _deliver(m: Machine, frame: Frame) -> Any:
     found = make_list(bag, tail)
     if waiting:
         return call, join([*waiting, ("=", result, found)]), k
+    if tail is NIL and type(result := deref(result)) is Ref and not result.hooks:
+        result.ref = found  # the answers are copies, so they need no occurs check
+        m.trail.append(result)
+        return k
     return k if m.unify(result, found) else None
 
 

@@ -179,10 +179,12 @@ def _distance(store: ConstraintStore, m: Machine, term: Any) -> tuple[IntVar, In
 def _linear(m: Machine, left: Any, right: Any) -> tuple[linear.Terms, int] | None:
     """If left - right is linear: the weights of its variables, and what those add up to at 0."""
     terms: linear.Terms = {}
-    total, stack = 0, [(right, -1), (left, 1)]
+    total, work, stack = 0, 0, [(right, -1), (left, 1)]
     while stack:
         term, weight = stack.pop()
-        if type(term := deref(term)) is int:
+        while type(term) is Ref and term.ref is not None:
+            term = term.ref
+        if type(term) is int:
             total -= weight * term
         elif type(term) is Ref:
             x = variable(m, term)
@@ -190,7 +192,9 @@ def _linear(m: Machine, left: Any, right: Any) -> tuple[linear.Terms, int] | Non
         elif type(term) is not tuple:
             return None
         elif (kind := (term[0], len(term) - 1)) in _SUMS:
-            m.spend(1)
+            work += 1
+            if not work % 64:
+                m.spend(64)
             stack += (term[2], weight * _SUMS[kind][1]), (term[1], weight)
         elif kind == ("*", 2) and type(factor := deref(term[1])) is int:
             stack.append((term[2], weight * factor))
@@ -214,6 +218,8 @@ def flatten(
 
     With `guards`, a division by zero does not fail. The list gains a flag for each divisor instead.
     """
+    if result is None and type(whole := deref(whole)) in (int, Ref):
+        return variable(m, whole)
     todo: list[tuple[Any, IntVar]] = []
 
     def name(term: Any, given: IntVar | None = None) -> IntVar:

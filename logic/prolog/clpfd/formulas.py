@@ -9,7 +9,7 @@ from peaslab.logic.constraints.incremental.store import ConstraintStore, IntVar,
 from peaslab.logic.prolog.cells import Ref, deref, functor, is_a
 from peaslab.logic.prolog.clpfd.expressions import COMPARISONS, ORDERS, flatten
 from peaslab.logic.prolog.clpfd.ranges import read_domain
-from peaslab.logic.prolog.clpfd.solver import variable
+from peaslab.logic.prolog.clpfd.solver import domain_of, variable
 from peaslab.logic.prolog.errors import need_list, out_of_domain
 from peaslab.logic.prolog.machine import Machine
 
@@ -21,6 +21,13 @@ def post_formula(store: ConstraintStore, m: Machine, formula: Any) -> None:
 
     def flag_of(term: Any) -> IntVar:
         if functor(term := deref(term)) in (("#", 1), ("?", 1)):
+            term = deref(term[1])
+        if (
+            is_a(term, "#=")
+            and type(one := deref(term[2])) is int
+            and one == 1
+            and _is_flag(term[1])
+        ):  # B #= 1 is just B
             term = deref(term[1])
         if type(term) is Ref or (type(term) is int and term in (0, 1)):
             store.clip(flag := variable(m, term), 0, 1)
@@ -36,6 +43,10 @@ def post_formula(store: ConstraintStore, m: Machine, formula: Any) -> None:
         m.spend(10)
         flag.definition = _post_part(store, m, term, flag, flag_of)
     store.merge(*shared)
+
+
+def _is_flag(term: Any) -> bool:
+    return type(term := deref(term)) is Ref and domain_of(term) == (0, 1)
 
 
 def _post_part(store: ConstraintStore, m: Machine, term: Any, flag: IntVar, flag_of: Any) -> Pruner:

@@ -19,8 +19,8 @@ from peaslab.logic.prolog.errors import error, need_list, out_of_domain
 from peaslab.logic.prolog.machine import Frame, Machine
 
 DECISION_COST = 10  # in steps
-DRY_SPELL = 400  # steps without an answer, after which the solver is asked where the answers lie
-HEAD_START = 40_000  # the solver gets this many steps more than labeling has just spent
+DRY_SPELL = 600  # steps without an answer, after which the solver is asked where the answers lie
+HEAD_START = 8000  # steps for the solver, besides about as much time as labeling has just spent
 FEW_VARIABLES = 4
 STRETCH = 100  # variables
 
@@ -69,7 +69,7 @@ class Guide:
             elif self.since is None:  # what followed the answer was not labeling's work
                 self.since = m.budget.steps
             elif m.budget.steps - self.since > self.patience:
-                foresight.look(HEAD_START + self.patience)
+                foresight.look(HEAD_START + self.patience // 4)
                 self.patience *= 8
         return foresight.is_open()
 

@@ -68,7 +68,10 @@ def _circuit(store: ConstraintStore, m: Machine, items: Any) -> None:
 def _element(store: ConstraintStore, m: Machine, index: Any, items: Any, result: Any) -> None:
     xs = _variables(m, items)
     store.clip(i := variable(m, index), 1, len(xs))
-    store.post(groups.element, (i, *xs, variable(m, result)))
+    if i.value is not None:  # programs often use it just to index a list
+        store.merge(xs[i.value - 1], variable(m, result))
+    else:
+        store.post(groups.element, (i, *xs, variable(m, result)))
 
 
 def _tuples_in(store: ConstraintStore, m: Machine, tuples: Any, relation: Any) -> None:
@@ -109,7 +112,7 @@ def _scalar_product(m: Machine, weights: Any, items: Any, relation: Any, total: 
     whole: Any = 0
     for number, cell in zip(numbers, cells, strict=False):
         domain_of(cell)  # which checks its type
-        whole = "+", whole, ("*", number, cell)
+        whole = "+", whole, cell if number == 1 else ("*", number, cell)
     return len(numbers) == len(cells) and PREDICATES[relation, 2](m, whole, total)
 
 

@@ -69,7 +69,7 @@ def variable(m: Machine, term: Any) -> IntVar:
         return constant(term)
     if type(term) is not Ref:
         raise wrong_type("integer", term)
-    if (x := attached(term)) is None:
+    if not term.hooks or (x := attached(term)) is None:
         m.watch(term, Attribute(x := IntVar(owner=term)))
     return x
 

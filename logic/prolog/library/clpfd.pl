@@ -4,8 +4,9 @@ label(Xs) :- labeling([], Xs).
 indomain(X) :- labeling([], [X]).
 
 sum(Xs, Relation, Total) :-
-    must_be(list, Xs), same_length(Xs, Ones), maplist(=(1), Ones),
-    scalar_product(Ones, Xs, Relation, Total).
+    must_be(list, Xs), fd_ones_(Xs, Ones), scalar_product(Ones, Xs, Relation, Total).
+fd_ones_([], []).
+fd_ones_([_ | Xs], [1 | Ones]) :- fd_ones_(Xs, Ones).
 
 chain(Xs, Relation) :-
     must_be(list, Xs), must_be(nonvar, Relation),
