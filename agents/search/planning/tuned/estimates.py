@@ -124,16 +124,17 @@ def needs_zone(task: PackedTask, work: Scratch, rule: int) -> bool:
 
 
 def dearest(task: PackedTask, work: Scratch, rule: int) -> int:
-    """The fact of highest cost that a rule needs. A tie goes to the one with the fewest givers.
+    """The fact of highest cost that a rule needs. Ties are broken to give small cuts, and so more.
 
-    That keeps cuts small, so that there are more of them.
+    Among goals, one that no cut has made free comes first. Then comes the one with fewest givers.
     """
-    givers, best = task.given_by.starts, task.needs.items[task.needs.starts[rule]]
-    for i in range(task.needs.starts[rule], task.needs.starts[rule + 1]):
-        fact = task.needs.items[i]
-        fewer = givers[fact + 1] - givers[fact] < givers[best + 1] - givers[best]
-        if work.cost[fact] > work.cost[best] or (work.cost[fact] == work.cost[best] and fewer):
-            best = fact
+    (starts, needs), givers, is_goal = task.needs, task.given_by.starts, rule < task.first_rule[0]
+    best, top = needs[starts[rule]], (-1, False, 0)
+    for fact in needs[starts[rule] : starts[rule + 1]]:
+        is_uncut = is_goal and work.price[work.achiever[fact]] > 0
+        merit = work.cost[fact], is_uncut, MOST - (givers[fact + 1] - givers[fact])
+        if merit > top:
+            best, top = fact, merit
     return best  # type: ignore[no-any-return]
 
 

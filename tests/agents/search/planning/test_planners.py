@@ -194,3 +194,18 @@ def test_the_agent_says_what_each_action_is_for_and_the_replay_what_it_changes()
     parts = episode_track(episode).frame(0).parts
     assert parts["Adds"] == {"Holding(C)", "Clear(A)"}
     assert parts["Deletes"] == {"On(C, A)", "Clear(C)", "HandEmpty"}
+
+
+def test_astar_tours_a_grid_without_trying_other_tours(either_way):
+    """Each square is a landmark of its own, unless ties between goals are broken badly."""
+    squares = {(x, y): f"S{x}{y}" for x in range(5) for y in range(5)}
+    doors = [
+        f"Door({name}, {squares[x + dx, y + dy]})"
+        for (x, y), name in squares.items()
+        for dx, dy in ((0, 1), (1, 0), (0, -1), (-1, 0))
+        if (x + dx, y + dy) in squares
+    ]
+    move = ActionSchema("Move(a, b)", "At(a) & Door(a, b)", "~At(a) & At(b) & Seen(b)")
+    seen = " & ".join(f"Seen({name})" for name in squares.values())
+    world = PlanningWorld([move], " & ".join(["At(S22) & Seen(S22)", *doors]), goal=seen)
+    assert search(world, max_nodes=500).cost == 24
