@@ -8,8 +8,10 @@ interpreter does work for each group of rows, where the plain method does it for
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import chain, compress, filterfalse, repeat
-from operator import itemgetter, not_
+from operator import eq, itemgetter, not_
 from typing import Any, Protocol
 
 from peaslab.common import InputError
@@ -94,34 +96,61 @@ class JoinPlan:
 
         def flatten(batch: Batch, news: Any, context: Context) -> Batch:
             context.allow(ROW_COST * sum(map(len, batch.values())))
-            return {(*key, value): NOTHING for key, values in batch.items() for value in values}
+            return {key + one: NOTHING for key, values in batch.items() for one in zip(values)}
 
         if self.carried is not None:
             self.steps.append(flatten)
             self.names, self.carried = [*self.names, self.carried], None
 
+    def _turn_round(self) -> None:
+        """Carry the wanted variable instead, under the one that was carried, and drop the rest."""
+        member = self._getter([self.wanted], bare=True)
+        self.names, self.carried = [self.carried], self.wanted
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            context.allow(sum(map(len, batch.values())))
+            groups = defaultdict(set)
+            for other, values in zip(map(member, batch), batch.values(), strict=True):
+                for value in values:
+                    groups[value].add(other)
+            return dict(zip(zip(groups), groups.values(), strict=True))
+
+        self.steps.append(step)
+
     def _test(self, test: Test) -> None:
+        if self.carried in test.needs and not test.result and _distinct([*test.needs]):
+            return self._test_carried(test)
         if self.carried in mentions(test):
             self._flatten()
-        inputs, function = self._getter(test.needs), test.function
+        inputs = self._getter(test.needs)
         assigns = any(name not in self.names for name in variables(test.result))
         expected = self._getter(test.result, bare=True) if test.result and not assigns else None
         if assigns:
             self.names = [*self.names, *test.result]
 
         def step(batch: Batch, news: Any, context: Context) -> Batch:
-            passed = {}
+            results = _function(test, context)(map(inputs, batch))
+            if assigns:
+                pairs = zip(batch.items(), results, strict=True)
+                return {(*key, r): values for (key, values), r in pairs if r is not None}
+            passes = map(eq, results, map(expected, batch)) if expected else results
+            return dict(compress(batch.items(), passes))
+
+        return self.steps.append(step)
+
+    def _test_carried(self, test: Test) -> None:
+        place = test.needs.index(self.carried)
+        inputs = self._getter(test.needs[:place] + test.needs[place + 1 :])
+
+        def step(batch: Batch, news: Any, context: Context) -> Batch:
+            context.allow(sum(map(len, batch.values())))
+            function = _function(test, context)
+            passed: Batch = {}
             for key, values in batch.items():
-                try:
-                    result = function(*inputs(key))
-                except InputError:
-                    if context.forgiving:
-                        continue
-                    raise
-                if assigns:
-                    passed[*key, result] = values
-                elif result == expected(key) if expected else result:
-                    passed[key] = values
+                columns: list[Any] = [*map(repeat, inputs(key))]
+                columns.insert(place, values)
+                if kept := set(compress(values, function(zip(*columns)))):  # noqa: B905
+                    passed[key] = kept
             return passed
 
         self.steps.append(step)
@@ -188,7 +217,11 @@ class JoinPlan:
                 there = indexes[0].get(probe(key), ())
                 for index in indexes[1:]:
                     there = {*there, *index.get(probe(key), ())}
-                if kept := set(sift(there.__contains__, values)):
+                if type(values) is set is type(there):
+                    kept = values - there if atom.negated else values & there
+                else:
+                    kept = set(sift(there.__contains__, values))
+                if kept:
                     passed[key] = kept
             return passed
 
@@ -226,13 +259,11 @@ class JoinPlan:
         keep, self.carried = self._keep(later), new
 
         def step(batch: Batch, news: Any, context: Context) -> Batch:
-            parts = defaultdict(list)
+            pairs: list[Groups] = []
             for table in _tables(atom, columns, map(probe, batch), news, context):
-                get = table.index(columns).get
-                for key in batch:
-                    if values := get(probe(key)):
-                        parts[keep(key)].append(values)
-            return _unite(parts, context)
+                matches = list(map(table.index(columns).get, map(probe, batch)))
+                pairs.append(compress(zip(map(keep, batch), matches, strict=True), matches))
+            return _gather(chain(*pairs), context)
 
         self.steps.append(step)
 
@@ -245,7 +276,7 @@ class JoinPlan:
         repeats = None if _distinct(new) else picker(tuple(map(new.index, new)))
 
         def step(batch: Batch, news: Any, context: Context) -> Batch:
-            parts = defaultdict(list)
+            groups: list[Any] = []
             plain: list[Iterable[Row]] = []
             for table in _tables(atom, columns, map(probe, batch), news, context):
                 matches = list(map(table.index(columns).get, map(probe, batch), repeat(())))
@@ -256,11 +287,13 @@ class JoinPlan:
                     pairs = zip(batch, matches, strict=True)
                     plain.append(map(keep, [key + rest for key, rests in pairs for rest in rests]))
                 else:
-                    for (key, values), rests in zip(batch.items(), matches, strict=True):
-                        for rest in zip(rests) if single else rests:
-                            if repeats is None or repeats(rest) == rest:
-                                parts[keep(key + rest)].append(values)
-            return dict.fromkeys(chain(*plain), NOTHING) if plain else _unite(parts, context)
+                    groups += [
+                        (keep(key + rest), values)
+                        for (key, values), rests in zip(batch.items(), matches, strict=True)
+                        for rest in (zip(rests) if single else rests)
+                        if repeats is None or repeats(rest) == rest
+                    ]
+            return dict.fromkeys(chain(*plain), NOTHING) if plain else _gather(groups, context)
 
         self.steps.append(step)
 
@@ -270,12 +303,22 @@ class JoinPlan:
         if self.carried is not None and self.carried not in mentions(head):
             self.steps.append(lambda batch, news, context: dict.fromkeys(batch, NOTHING))
             self.carried = None
+        if self.carried is not None and keys == [self.carried] and self.wanted in self.names:
+            self._turn_round()
         if self.carried is not None and self.carried == self.wanted and self.carried not in keys:
             key = self._getter(keys, bare=True)
             return lambda batch: zip(map(key, batch), batch.values(), strict=True)
         self._flatten()
         row = self._getter(head.args)
         return lambda batch: group(map(row, batch), self.head.keys, len(head.args)).items()
+
+
+def _function(test: Test, context: Context) -> Callable[[Iterable[Row]], Iterable[Any]]:
+    def forgiving(row: Row) -> Any:
+        with suppress(InputError):
+            return next(iter(test.function([row])))
+
+    return partial(map, forgiving) if context.forgiving else test.function
 
 
 def _distinct(names: list[Any]) -> bool:
@@ -301,6 +344,17 @@ def _tester(tables: list[Any], columns: Columns) -> Callable[[Any], bool]:
     if len(columns) != 1:
         return table.__contains__  # type: ignore[no-any-return]
     return table.index(()).get((), ()).__contains__  # type: ignore[no-any-return]
+
+
+def _gather(groups: Groups, context: Context) -> Batch:
+    """A batch of these groups, in which a key seldom comes twice."""
+    batch: Batch = {}
+    parts: dict[Row, list[Collection[Any]]] = {}
+    for key, values in groups:
+        if (first := batch.setdefault(key, values)) is not values:
+            parts.setdefault(key, [first]).append(values)
+    batch |= _unite(parts, context)
+    return batch
 
 
 def _unite(parts: dict[Row, list[Collection[Any]]], context: Context) -> Batch:

@@ -11,7 +11,7 @@ that are left come from the bottom-up evaluator, as do those of any call that is
 
 import operator
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import compress, repeat, starmap
 from typing import Any, NamedTuple
 
@@ -46,7 +46,7 @@ class JoinStage(NamedTuple):
     columns: Columns
     given: Pick
     key: Callable[[Row], Any]  # the same as a table has it: one value is bare
-    kept: Pick
+    kept: Pick | None  # None if all is needed
     is_filter: bool
     may_repeat: bool  # whether it drops a variable, so that two solutions may become the same
 
@@ -77,6 +77,7 @@ class OrderedSearch:
         if looped:
             self.bottom_up, self.known = True, {}
             found |= self._drive(self._answer([pipeline], (), ()))[0]
+        self.known.clear()  # or the garbage collector would have to find all those lists
         return found
 
     def _drive(self, first: Running) -> tuple[Answers, bool]:
@@ -135,7 +136,7 @@ class OrderedSearch:
                     rows = self._extend(stage, rows, matches)
                 if not rows:
                     break
-            rows = map(part.answer, rows) if part.answer else rows
+            rows = _taken(part.answer, rows)
             found |= rows if type(rows) is dict else dict.fromkeys(rows)
             if looped:
                 break
@@ -176,7 +177,7 @@ class OrderedSearch:
         """What the literal finds for each key, unless that takes calls."""
         literal, columns = stage.literal, stage.columns
         if isinstance(literal, Test):
-            return [((literal.function(*key),),) for key in keys]
+            return [((value,),) for value in literal.function(keys)]
         if (table := self._table(literal)) is not None:
             return list(map(table.index(columns).get, _bare(columns, keys), repeat(())))
         if not self.bottom_up and self.definition(literal.source) is not None:
@@ -188,7 +189,7 @@ class OrderedSearch:
     def _extend(self, stage: JoinStage, rows: Iterable[Row], matches: list[Any]) -> Any:
         count = sum(map(len, matches))
         self.evaluator.allow(ROW_COST * (self.rows + count))
-        pairs = zip(map(stage.kept, rows), matches, strict=False)
+        pairs = zip(_taken(stage.kept, rows), matches, strict=False)
         table = self._table(stage.literal)
         if table is not None and len(stage.columns) == table.arity - 1:  # so a rest is a bare value
             longer: Any = [start + (rest,) for start, rests in pairs for rest in rests]  # noqa: RUF005
@@ -202,9 +203,9 @@ class OrderedSearch:
 
     def _filter(self, stage: JoinStage, rows: Iterable[Row]) -> Any:
         literal, columns = stage.literal, stage.columns
-        passes: Iterator[Any]
+        passes: Iterable[Any]
         if isinstance(literal, Test):
-            passes = starmap(literal.function, map(stage.given, rows))
+            passes = literal.function(map(stage.given, rows))
         elif (table := self._table(literal)) is None:
             keys = list(map(stage.key, rows))
             passes = self.evaluator.table_for(literal.source, columns, keys).has(columns, keys)
@@ -214,13 +215,17 @@ class OrderedSearch:
             passes = map(table.index(columns).__contains__, map(stage.key, rows))
         if isinstance(literal, Atom) and literal.negated:
             passes = map(operator.not_, passes)
-        left = map(stage.kept, compress(rows, passes))
+        left = _taken(stage.kept, compress(rows, passes))
         return dict.fromkeys(left) if stage.may_repeat else list(left)
 
 
 def _bare(columns: Columns, keys: list[Row]) -> list[Any]:
     """As the evaluator has them."""
     return [key for (key,) in keys] if len(columns) == 1 else keys
+
+
+def _taken(pick: Pick | None, rows: Iterable[Row]) -> Iterable[Row]:
+    return rows if pick is None else map(pick, rows)
 
 
 def _taker(places: Sequence[int]) -> Pick:
@@ -248,7 +253,7 @@ def _pipeline(rule: DatalogRule, columns: Columns) -> Pipeline:
         dropped = set(names) - set(kept) - set(constants) - set(given)
         places = tuple(names.index(_args(literal)[i]) for i in known)
         inputs = _taker(places), picker(places)
-        keep = _taker([names.index(name) for name in kept])
+        keep = None if kept == names else _taker([names.index(name) for name in kept])
         stages.append(JoinStage(literal, known, *inputs, keep, is_filter, bool(dropped)))
         names = kept if is_filter else kept + new
     answer = None if names == wanted else _taker([names.index(name) for name in wanted])
@@ -266,7 +271,7 @@ def _distinct(args: Iterable[Any], taken: Iterable[Any]) -> tuple[list[Any], lis
     checks: list[Literal] = []
     for arg in args:
         if arg in names or arg in taken:
-            checks.append(Test(operator.eq, (arg, arg := Blank())))
+            checks.append(Test(partial(starmap, operator.eq), (arg, arg := Blank())))
         names.append(arg)
     return names, checks
 

@@ -34,7 +34,7 @@ class Atom(NamedTuple):
 class Test(NamedTuple):
     """A function of some variables. It must be true or, if there is a `result`, equal to that."""
 
-    function: Callable[..., Any]
+    function: Callable[[Iterable[Any]], Iterable[Any]]  # it takes many rows of their values at once
     needs: tuple[Any, ...]
     result: tuple[Any, ...] = ()
 

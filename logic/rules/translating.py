@@ -8,7 +8,7 @@ import operator
 import sys
 from collections.abc import Iterable
 from functools import partial
-from itertools import product
+from itertools import islice, product, starmap
 from math import prod
 from typing import Any
 
@@ -26,18 +26,21 @@ from peaslab.logic.prolog.cells import (
     is_a,
     key,
     rebuild,
+    symbols,
     variables,
 )
 from peaslab.logic.prolog.clauses import ARITHMETIC, NEGATIONS, ORDERINGS, Clause
+from peaslab.logic.prolog.compiler.inline import COMPARE
 from peaslab.logic.prolog.database import Database
 from peaslab.logic.prolog.errors import Thrown
-from peaslab.logic.prolog.functions import COMPARISONS
 from peaslab.logic.prolog.machine import Machine
 from peaslab.logic.prolog.procedures import BUILTINS
 from peaslab.logic.terms.terms import var
 
 MAX_BRANCHES = 64  # a clause with ";" becomes one rule for each way through it
 MAX_LITERALS = 50
+LONG_FORMULA = 40  # symbols
+_SUMS = (("+", 2), ("-", 2))
 _DIFFERENT = {("\\=", 2), ("\\==", 2), ("dif", 2)}
 
 
@@ -126,23 +129,21 @@ class _RuleWriter:
             if len(local) == len(set(local)):
                 return Atom(functor(inner), self._flat(arguments(inner)), True, needs)
         elif kind in _DIFFERENT and len(variables(goal)) == 2:
-            return Test(operator.ne, self._flat(args))
+            return Test(partial(starmap, operator.ne), self._flat(args))
         elif kind == ("is", 2) and not self.recursive:
             return self._test(_value, args[1])._replace(result=self._flat(args[:1]))
         elif kind in (ARITHMETIC | ORDERINGS | _DIFFERENT) - {("is", 2)}:
             if kind not in ARITHMETIC:
                 self._flat(args)  # which checks that it builds no terms
-            test = self._test(_holds, goal)
-            if kind[0] in COMPARISONS and variables(goal) == list(map(deref, args)):
-                return test._replace(function=_compare(COMPARISONS[kind[0]], test.function))
-            return test
+            return self._test(_holds, goal)
         raise _NotDatalog
 
     def _test(self, work_out: Any, term: Any) -> Test:
         renaming = Renaming()
         pattern = rebuild(term, renaming.__getitem__)
         function = partial(_with_values, self.machine, work_out, pattern, list(renaming.values()))
-        return Test(function, self._flat(renaming))
+        quick = _quick_on_integers(term, list(renaming), work_out is _holds, function)
+        return Test(quick or partial(starmap, function), self._flat(renaming))
 
 
 def _with_values(m: Machine, work_out: Any, pattern: Any, cells: list[Ref], *values: Any) -> Any:
@@ -154,8 +155,25 @@ def _with_values(m: Machine, work_out: Any, pattern: Any, cells: list[Ref], *val
         raise m.uncaught(thrown) from None
 
 
-def _compare(on_integers: Any, in_general: Any) -> Any:
-    return lambda a, b: on_integers(a, b) if type(a) is int is type(b) else in_general(a, b)
+def _quick_on_integers(term: Any, cells: list[Ref], is_test: bool, in_general: Any) -> Any:
+    """A sum, or a comparison of sums, written in Python, which is far quicker than evaluating.
+
+    The text holds only numbers, operators and names made here. None if the term has anything else.
+    """
+    names, stack = {cell: f"x{i}" for i, cell in enumerate(cells)}, []
+    parts = list(islice(symbols(term), LONG_FORMULA))
+    if not cells or len(parts) == LONG_FORMULA:
+        return None
+    for part in reversed(parts):
+        if type(part) is Ref or (type(part) is int and abs(part) < 2**63):
+            stack.append(names.get(part) or str(part))
+        elif functor(part) in _SUMS or (is_test and part is term and part[0] in COMPARE):
+            stack.append(f"({stack.pop()} {COMPARE.get(part[0], part[0])} {stack.pop()})")
+        else:
+            return None
+    args, are_whole = ", ".join(names.values()), " is ".join(f"type({x})" for x in names.values())
+    value = f"{stack[0]} if {are_whole} is int else in_general({args})"
+    return eval(f"lambda rows: [{value} for {args}, in rows]", {"in_general": in_general})
 
 
 def _value(m: Machine, expression: Any) -> Any:
@@ -166,6 +184,4 @@ def _value(m: Machine, expression: Any) -> Any:
 
 def _holds(m: Machine, goal: Any) -> Any:
     name, left, right = map(deref, goal)
-    if type(left) is int is type(right) and name in COMPARISONS:
-        return COMPARISONS[name](left, right)
     return BUILTINS[name, 2].test(m, left, right)  # type: ignore[misc]

@@ -119,3 +119,25 @@ def test_the_same_with_renamed_tables_and_every_shortcut_taken_early(seeds, monk
     for seed in seeds:
         monkeypatch.setattr("peaslab.logic.datalog.evaluator.MANY_KEYS", [1, 100][seed // 2 % 2])
         check(seed, tabled=seed % 2)
+
+
+@pytest.mark.parametrize("table", ["", ":- table p/2."])
+@pytest.mark.parametrize(
+    ("goals", "test"),
+    [
+        ("X < Z", lambda x, y, z: x < z),
+        ("Z - 2 >= X + Y - 9", lambda x, y, z: z - 2 >= x + y - 9),
+        ("Z =\\= 3, 2 * Y > Z", lambda x, y, z: z != 3 and 2 * y > z),
+        ("W is Z - X, W =< -1", lambda x, y, z: z - x <= -1),
+        ("Z + Z =:= X - -1", lambda x, y, z: 2 * z == x + 1),
+    ],
+)
+def test_arithmetic_in_long_queries_takes_whole_numbers_and_decimals(goals, test, table):
+    rng, values = random.Random(0), [*range(25), 2.5, 7.25]
+    edges = {(rng.choice(values), rng.choice(values)) for _ in range(300)}
+    kb = KnowledgeBase.from_text(f"{table} p(X, Z) :- e(X, Y), e(Y, Z), {goals}.")
+    kb.tell_rows("e", sorted(edges))
+    for _ in range(2):
+        right = {(x, z) for x, y in edges for w, z in edges if y == w and test(x, y, z)}
+        assert {tuple(answer.values()) for answer in kb.ask("p(X, Z)")} == right
+        kb.retract("e({}, {})".format(*edges.pop()))
