@@ -178,10 +178,10 @@ def tabulate(
         return tabulate(world, start=start, depth=depth, **limits)
     if data and any(data.changes()):  # it may only have kept a log
         with notes.aside():
-            later = [ways(world, state) for state in states[:done]]
-            data.restore()
-            for state in reversed(states[:done]):
-                if not are_alike(ways(world, state), later.pop()):
+            later = [(state, ways(world, state)) for state in reversed(states[:done])]
+            for order in (later, later[::-1]):  # so that a door is tried before its key is taken
+                data.restore()
+                if not all(are_alike(ways(world, state), found) for state, found in order):
                     raise UnrepeatableError(
                         f"The data of {name} changes while its rules are read, and so do its "
                         "answers; keep all that changes in the state."

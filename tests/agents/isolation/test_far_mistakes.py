@@ -290,3 +290,12 @@ def test_a_table_that_a_world_fills_when_first_asked_is_not_made_again_in_later_
     assert search(world, goal=(9).__eq__).cost == 9
     assert [search(world, goal=goal.__eq__).cost for goal in range(5)] == [0, 1, 2, 3, 4]
     assert made == [1]
+
+
+def test_a_lever_that_the_listing_pulls_once_is_noticed():
+    def pull(self, state, action):
+        self.is_open ^= state == 200
+        return min(state + 1, 300 + self.is_open)
+
+    with pytest.raises(WorldError, match="keep all that changes in the state"):
+        tabulate(world_of(0, None, (301).__eq__, (1,), transition=pull, is_open=False))
