@@ -37,6 +37,7 @@ from peaslab.logic.firstorder.terms import (
     TermVariable,
     match,
     substitute,
+    variables_in,
     write,
 )
 from peaslab.logic.firstorder.work import MAX_STEPS, ProofBudget
@@ -190,6 +191,8 @@ def _fire(
 class Subgoal(NamedTuple):
     atom: Term
     above: tuple[Term, ...]  # the goals that this one is meant to prove
+    since: "ChainAttempt | None" = None  # if given, this marks the end of that one's first goal
+    height: int = 0  # and the stack had so many other attempts then
 
 
 class ChainAttempt(NamedTuple):
@@ -207,6 +210,7 @@ def _backward(
     """Depth-first search, begun again with a greater limit while any branch reaches the limit.
 
     Without the limit, a rule such as Path(x, y) & Link(y, z) => Path(x, z) would recurse for ever.
+    A goal without variables is proved only once. From then on it is a lemma, and used like a fact.
     """
     rules, order = Index[CnfClause](), {clause: place for place, clause in enumerate(given)}
     for rule in given:
@@ -214,6 +218,7 @@ def _backward(
             if positive and rule.rule == PREMISE:
                 rules.file(atom, rule)
     queries = [_apart(clause) for clause in reversed(given) if clause.rule == GOAL]
+    lemmas: dict[Term, CnfClause] = {}
     limit, reached_limit = 4, True
     while reached_limit:
         limit, reached_limit = limit * 3 // 2, False
@@ -225,31 +230,48 @@ def _backward(
             if not attempt.goals:
                 yield from _assemble(attempt, work)
                 continue
-            atom, above = attempt.goals[0]
+            atom, above, since, height = attempt.goals[0]
+            if since is not None:
+                for lemma in _assemble(attempt, work, since):
+                    lemmas[atom] = lemma
+                    stack[height:] = [ChainAttempt(since.goals[1:], lemma, {}, since)]
+                continue
             work.spend(len(above) // 8 + 5)
             if trace:
                 trace(f"{'  ' * len(above)}{write(atom)}?")
-            if len(above) >= limit:
+            if atom in lemmas:
+                stack.append(ChainAttempt(attempt.goals[1:], lemmas[atom], {}, attempt))
+            elif len(above) >= limit:
                 reached_limit = True
             elif atom not in above:  # a goal is no help in proving itself
+                end = [] if variables_in([atom]) else [Subgoal(atom, above, attempt, len(stack))]
                 for rule in sorted(rules.unifiable(atom), key=lambda rule: -order[rule]):
-                    stack += _use(_apart(rule), attempt, work)
+                    stack += _use(_apart(rule), attempt, end, work)
     work.require_complete()
 
 
-def _use(rule: CnfClause, attempt: ChainAttempt, work: ProofBudget) -> Iterator[ChainAttempt]:
-    """Replace the first goal by the conditions of a rule, if its conclusion fits."""
-    (atom, above), *rest = attempt.goals
+def _use(
+    rule: CnfClause, attempt: ChainAttempt, end: list[Subgoal], work: ProofBudget
+) -> Iterator[ChainAttempt]:
+    """Replace the first goal by the conditions of a rule and an `end`, if its conclusion fits."""
+    (atom, above, _, _), *rest = attempt.goals
     head = next(literal.atom for literal in rule.literals if literal.positive)
     if (unifier := work.unify(head, atom)) is not None:
-        goals = [Subgoal(condition, (*above, atom)) for condition in _conditions(rule)] + rest
-        goals = [Subgoal(substitute(goal.atom, unifier), goal.above) for goal in goals]
+        goals = [Subgoal(condition, (*above, atom)) for condition in _conditions(rule)]
+        if not end:  # a goal without variables binds none in the rest
+            goals, rest = goals + rest, []
+        goals = [Subgoal(substitute(goal.atom, unifier), *goal[1:]) for goal in goals]
         if work.fits(goal.atom for goal in goals):
-            yield ChainAttempt(goals, rule, unifier, attempt)
+            yield ChainAttempt(goals + end + rest if goals else rest, rule, unifier, attempt)
 
 
-def _assemble(last: ChainAttempt, work: ProofBudget) -> Iterator[CnfClause]:
-    """Turn a finished search into steps of modus ponens, from the facts up to the query."""
+def _assemble(
+    last: ChainAttempt, work: ProofBudget, since: ChainAttempt | None = None
+) -> Iterator[CnfClause]:
+    """Turn a finished search into steps of modus ponens, from the facts up to the query.
+
+    With `since`, they go up only to the first goal of that attempt.
+    """
     proved: list[CnfClause] = []
     made: dict[TermVariable, Term] = {}
     attempt = last
@@ -260,7 +282,7 @@ def _assemble(last: ChainAttempt, work: ProofBudget) -> Iterator[CnfClause]:
         if not work.fits(made[x] for x in attempt.unifier):
             return
         facts = [proved.pop() for _ in _conditions(rule)]
-        if attempt.before is None:  # the query
+        if attempt.before is None or attempt.before is since:
             yield _modus_ponens(rule, facts, made)
             return
         conclusion = instances((literal for literal in rule.literals if literal.positive), made)

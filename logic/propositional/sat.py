@@ -1,7 +1,9 @@
 """PySAT under a budget: one model, every model, or the few clauses that leave none."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
+from typing import Any
 
 from peaslab.common import BudgetError, InputError, brief
 from peaslab.common.libraries import require
@@ -60,23 +62,67 @@ class Sat:
             yield model
             self.add([[-literal for literal in model]])
 
-    def conflict(self, groups: Sequence[Iterable[Clause]], top: int) -> list[int] | None:
+    def conflict(self, groups: Sequence[Sequence[Clause]], top: int) -> list[int] | None:
         """The places of some groups of clauses that cannot all hold, though any fewer can.
 
         None if they can all hold. No variable is above `top`. This uses the solver up.
         """
-        switches = range(top + 1, top + 1 + len(groups))
+        switches, given = range(top + 1, top + 1 + len(groups)), self._added[:]
         for clauses, switch in zip(groups, switches, strict=True):
             self.add(guarded(clauses, switch))
         if self.solve(list(switches)):
             return None
-        suspects, needed = sorted(self.solver.get_core() or ()), []
+        suspects, needed = dict.fromkeys(sorted(self.solver.get_core() or ())), {0}
+        rotation = _Rotation({0: given} | {each: groups[each - top - 1] for each in suspects})
         while suspects:
-            switch = suspects.pop()
-            if self.solve(suspects):
-                needed.append(switch - top - 1)
-                self.add([[switch]])
+            switch, _ = suspects.popitem()
+            if self.solve(list(suspects)):
+                model = set(self.solver.get_model())
+                self.add([each] for each in rotation.needed(switch, model, suspects, needed))
             else:  # the solver says which of the rest it used, which often drops many at once
-                suspects = sorted(self.solver.get_core() or ())
+                suspects = dict.fromkeys(sorted(self.solver.get_core() or ()))
                 self.add([[-switch]])
-        return sorted(needed)
+        return sorted(switch - top - 1 for switch in needed - {0})
+
+
+class _Rotation:
+    """Model rotation: one model can show that many groups of clauses are needed in a conflict."""
+
+    def __init__(self, groups: dict[int, Any]) -> None:
+        self.groups = groups  # by their switches, and at 0 the clauses that always hold
+        self.uses = defaultdict(list)
+        for switch, clauses in groups.items():
+            for clause in clauses:
+                for literal in clause:
+                    self.uses[literal].append((switch, clause))
+
+    def needed(
+        self, first: int, model: set[int], suspects: dict[int, None], needed: set[int]
+    ) -> Iterator[int]:
+        """The group that a model breaks, and each suspect that flipping variables breaks instead.
+
+        Each goes from `suspects` to `needed`.
+        """
+        needed.add(first)
+        yield first
+        flips: list[tuple[int, int | None]] = [
+            (each, first) for each in self._repairs(first, model)
+        ]
+        while flips:
+            literal, repaired = flips.pop()
+            model ^= {literal, -literal}
+            if repaired is None:  # that was a flip back
+                continue
+            flips.append((-literal, None))
+            failed = {switch for switch, clause in self.uses[-literal] if model.isdisjoint(clause)}
+            failed = {switch for switch in failed if switch in suspects or switch in needed}
+            if len(failed) == 1 and (broken := failed.pop()) in suspects:  # noqa: SIM102
+                if not self._repairs(repaired, model):
+                    del suspects[broken]
+                    needed.add(broken)
+                    yield broken
+                    flips += [(each, broken) for each in self._repairs(broken, model)]
+
+    def _repairs(self, switch: int, model: set[int]) -> Clause:
+        """The literals of a group's first clause that is false."""
+        return next(filter(model.isdisjoint, self.groups[switch]), ())

@@ -88,3 +88,28 @@ def test_recursion_neither_hangs_nor_gives_a_false_no(method):
 def test_what_chaining_cannot_decide_is_refused(method, premises, query, message):
     with pytest.raises(InputError, match=message):
         method(premises, query)
+
+
+@chaining
+def test_a_goal_that_many_rules_need_is_proved_once(method):
+    rules = [f"P{n}(x) & P{n // 2}(x) => P{n + 1}(x)" for n in range(100)]
+    result = method([*rules, "P0(A)"], "P100(A)", max_steps=100_000)
+    assert result.holds and sum(step.rule == "modus ponens" for step in result.steps) <= 101
+
+
+def test_both_directions_give_the_same_answers_on_generated_rules():
+    rng, found = random.Random(3), 0
+
+    def atom(names, terms):
+        return f"{rng.choice(names)}({rng.choice(terms)}, {rng.choice(terms)})"
+
+    for _ in range(60):
+        sentences = [atom("PQ", "ABC") for _ in range(8)]
+        for head, below in ("R", "PQ"), ("R", "PQ"), ("S", "PR"), ("S", "QR"), ("T", "RS"):
+            body = [f"{rng.choice(below)}(x, y)", atom(below, "xyAB"), atom(below, "xyz")]
+            sentences.append(f"{' & '.join(body)} => {atom(head, 'xxy')}")
+        query = f"{rng.choice('ST')}(x, y)"
+        forward, backward = (m(sentences, query).answers for m in (forward_chain, backward_chain))
+        assert sorted(map(str, forward)) == sorted(map(str, backward)), sentences
+        found += bool(forward)
+    assert found > 15

@@ -6,6 +6,7 @@ from hypothesis import given, strategies as st
 
 from peaslab.common import InputError
 from peaslab.logic.propositional import Cnf, PropositionalKB, resolution
+from peaslab.logic.propositional.sat import Sat
 
 CLEAN = "p cnf 3 3\n1 -2 0\n2 3 0\n-1 0\n"
 
@@ -86,3 +87,20 @@ def test_any_text_is_read_or_refused(pieces):
     except InputError:
         return
     assert sorted(cnf.models()) == brute_force(2, cnf.clauses)
+
+
+def test_larger_conflicts_are_minimal():
+    rng = random.Random(1)
+    for _ in range(20):
+        picks = (rng.sample(range(1, 21), rng.choice((2, 3, 3))) for _ in range(130))
+        clauses = tuple(tuple(rng.choice((-v, v)) for v in pick) for pick in picks)
+        core = tuple(clauses[place] for place in Cnf(20, clauses).conflict())
+        assert core and Cnf(20, core).solve() is None
+        assert all(Cnf(20, core[:at] + core[at + 1 :]).solve() for at in range(len(core)))
+
+
+def test_a_long_conflict_does_not_take_a_search_for_each_clause(monkeypatch):
+    searches, solve = [], Sat.solve
+    monkeypatch.setattr(Sat, "solve", lambda *args: searches.append(1) or solve(*args))
+    clauses = ((1,), *((-n, n + 1) for n in range(1, 2000)), (-2000,))
+    assert Cnf(2000, clauses).conflict() == list(range(2001)) and len(searches) < 5
