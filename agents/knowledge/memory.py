@@ -29,7 +29,8 @@ class FactChain:
 
     def without(self, facts: set[Any]) -> "FactChain":
         """The chain without some facts, all of which are in it."""
-        chain, kept, size = self, [], self.size - len(facts)
+        chain, size = self, self.size - len(facts)
+        kept: list[Any] = []
         while chain.size + len(kept) > size:
             if chain.newest not in facts:
                 kept.append(chain.newest)

@@ -166,7 +166,7 @@ def _quick_on_integers(term: Any, cells: list[Ref], is_test: bool, in_general: A
         return None
     for part in reversed(parts):
         if type(part) is Ref or (type(part) is int and abs(part) < 2**63):
-            stack.append(names.get(part) or str(part))
+            stack.append(names[part] if type(part) is Ref else str(part))
         elif functor(part) in _SUMS or (is_test and part is term and part[0] in COMPARE):
             stack.append(f"({stack.pop()} {COMPARE.get(part[0], part[0])} {stack.pop()})")
         else:

@@ -100,8 +100,8 @@ def _answers(m: Machine, calls: Calls, free: list[Ref], patient: bool) -> Iterat
             paid = query.steps
             if state is not None:
                 patient = False
-                left = (wait.goal.remainder(state) for wait in state.waiting.values())
-                differences = [each for each in left if each is not None and each.name == "dif"]
+                left = chain(*(wait.goal.remainder(state) for wait in state.waiting.values()))
+                differences = [each for each in left if each.name == "dif"]
                 yield to_cells(Term("-", (state.resolve(wanted), Term("left", differences))))
 
 

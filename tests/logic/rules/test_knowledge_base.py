@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from peaslab.common import BudgetError, InputError
-from peaslab.logic import KnowledgeBase, Term, lto, membero, noto, primeo, run, var
+from peaslab.logic import KnowledgeBase, Term, lall, lto, membero, neq, noto, primeo, run, var
 
 FAMILY = """
     parent(ann, bob).  parent(bob, cy).
@@ -219,3 +219,9 @@ def test_answers_are_not_mistaken_for_yes(method):
 def test_a_rule_that_loads_a_file_is_told_how_to_name_it():
     with pytest.raises(InputError, match="--also"):
         KnowledgeBase.from_text("go :- consult(paths).").holds("go")
+
+
+def test_a_python_relation_hands_its_open_neq_goals_to_the_rules():
+    kb = KnowledgeBase.from_text("pick(X) :- other(X), member(X, [a, b, c]).")
+    kb.define("other", lambda x: lall(neq(x, "a"), neq(x, "c")), relation=True)
+    assert list(kb.ask("pick(X)")) == [{"X": "b"}]
