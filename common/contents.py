@@ -88,7 +88,7 @@ def differences(
     """
     whole: list[tuple[Field | None, Any, Any]] = [(None, one, other)]
     kind: Any = type(one)
-    if kind is not type(other) or kind in around:
+    if type(one) is not type(other) or kind in around:
         return [] if one is other else whole
     if kind in ATOMS or _is_closed(kind):
         return [] if one is other or one == other else whole

@@ -267,6 +267,8 @@ def test_a_result_is_right_or_refused(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(50, 62))
-def test_and_so_it_is_far_from_the_start(seed):
-    trial(seed, [4000])
+@pytest.mark.parametrize("number", range(len(styles()[1])))
+def test_a_mistake_is_found_far_from_the_start(number):
+    plan = Map(6000, 6003, 6005)
+    with pytest.raises(WorldError):
+        jobs(plan, rules(plan, *styles()[1][number]))["astar"]()
