@@ -104,7 +104,7 @@ class Fingerprinter:
             yield from sorted(map(self.digest, thing))
         elif is_array(thing):
             yield from (str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).digest())
-        elif isinstance(thing, getattr(sys.modules.get("torch"), "Tensor", ())):
+        elif issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
             # Its pickle has the address of its memory, which differs in every process.
             numbers = thing.detach().cpu().to_dense()
             numbers = numbers.cdouble() if thing.is_complex() else numbers.double()

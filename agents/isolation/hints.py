@@ -62,7 +62,7 @@ def entries(code: CodeType) -> set[tuple[str, str, Any]]:
         steps = list(line)
         words = {str(s.argrepr if s.opname == "BINARY_OP" else s.argval) for s in steps}
         is_sum = not words.isdisjoint(["+=", "setdefault"]) or {"+", "get"} <= words
-        changing, changed, used = _starts(steps, STORING | {"setdefault"}), set(), set()
+        changing, changed, used = _starts(steps, STORING | {"setdefault"}), set[Any](), set[Any]()
         for holder, key in pairwise(step for step in steps if step.argval != "get"):
             if type(holder.argval) is str and holder.opname.startswith("LOAD"):
                 entry = holder.argval, key.argval if key.opname in _LITERALS else ...

@@ -208,7 +208,9 @@ class Snapshot:
             return outcome
 
         self.thrifty = False
-        if not self.listener.called and again() != first and not source_of_chance(again):
+        # What cannot be saved may have come full circle, as a cycle does, but hardly twice.
+        replays = range(0 if self.listener.called else 2 if self.suspects() else 1)
+        if any(again() != first for _ in replays) and not source_of_chance(again):
             suspects = [*suspects, *self.suspects(), *(memo.label for memo in self.reach.memos)]
             suspects = [*dict.fromkeys([*suspects, *sorted(self.listener.written)])]
             raise LeakError(

@@ -18,7 +18,8 @@ from peaslab.environments.core.worlds import named, require_world
 from peaslab.experiments.running.loop import StepLimit, step_limit
 from peaslab.experiments.running.watchdog import Hung, watchdog
 from peaslab.experiments.sweeps import sweeping
-from peaslab.experiments.sweeps.cells import Cell, Failure
+from peaslab.experiments.sweeps.batches import Failure
+from peaslab.experiments.sweeps.cells import Cell
 from peaslab.experiments.sweeps.designs import first_states
 from peaslab.experiments.sweeps.results import Results
 

@@ -9,7 +9,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from peaslab.agents.core.baselines import RandomAgent
 from peaslab.agents.isolation.outside import quietly, source_of_chance
@@ -18,9 +18,7 @@ from peaslab.agents.isolation.reach import AGENT
 from peaslab.agents.isolation.snapshots import Snapshot
 from peaslab.experiments.running.loop import runner
 from peaslab.experiments.running.watchdog import Hung, watchdog
-
-if TYPE_CHECKING:
-    from peaslab.experiments.sweeps.cells import Cell
+from peaslab.experiments.sweeps.cells import Cell
 
 EPISODES, STEPS = 20, 2000  # the most in an opening, though its first episode is always whole
 PATIENCE = 0.2  # seconds for the episodes after the first
@@ -49,7 +47,7 @@ def digest(episode: Any) -> int:
     return zlib.crc32(ascii((episode.score, episode.length, plain)).encode())
 
 
-def opening_of(cell: "Cell", first: int, snapshot: Snapshot, opened: list[Any]) -> Opening | None:
+def opening_of(cell: Cell, first: int, snapshot: Snapshot, opened: list[Any]) -> Opening | None:
     """After a batch: its opening, unless replaying that is needless or asks another program."""
     reach, listener = snapshot.reach, snapshot.listener
     if not reach.has_users_code or reach.unsaved or listener.reached_out:
@@ -62,7 +60,7 @@ def opening_of(cell: "Cell", first: int, snapshot: Snapshot, opened: list[Any]) 
     return None if has_effects else Opening(player, 0, [*_played(cell, player, 0, EPISODES)])
 
 
-def opening_at_failure(cell: "Cell", number: int | None) -> Opening:
+def opening_at_failure(cell: Cell, number: int | None) -> Opening:
     """A worker's error may come of a setting too, as a tensor of the wrong type does."""
     player, first = ("untrained", 0) if cell.trains else ("itself", number or 0)
     return Opening(player, first, [*_played(cell, player, first, 1)], fleeting=True)
@@ -76,10 +74,10 @@ class Replays:
         self.verdicts: dict[Any, bool] = {}
         self.tried: set[Any] = set()
 
-    def has_differed(self, cell: "Cell") -> bool:
+    def has_differed(self, cell: Cell) -> bool:
         return self.verdicts.get(_pair(cell), False)
 
-    def differs(self, cell: "Cell", opening: Opening | None) -> bool:
+    def differs(self, cell: Cell, opening: Opening | None) -> bool:
         """Whether this agent in this world is found to behave otherwise here."""
         pair, setting, now = _pair(cell), repr(cell.labels), time.monotonic()
         has_time = self.spent < PATIENCE + SHARE * (now - self.began)
@@ -97,11 +95,11 @@ class Replays:
         return self.has_differed(cell)
 
 
-def _pair(cell: "Cell") -> Any:
+def _pair(cell: Cell) -> Any:
     return cell.labels.get("world"), cell.labels.get("agent")
 
 
-def _played(cell: "Cell", player: str, first: int, count: int) -> Iterator[int]:
+def _played(cell: Cell, player: str, first: int, count: int) -> Iterator[int]:
     agent = RandomAgent() if player == "random" else cell.agent
     steps = cell.steps if player == "itself" else min(cell.steps or STEPS, STEPS)
     extras, taken, deadline = list(cell.metrics.values()), 0, None

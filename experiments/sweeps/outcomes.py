@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from peaslab.experiments.intervals import Estimate, allowing_for_unseen, interval, unseen_margin
-from peaslab.experiments.sweeps.cells import Batch, Failure, Numbers
+from peaslab.experiments.sweeps.batches import Batch, Failure, Numbers
 from peaslab.experiments.sweeps.cross_checks import CrossCheck
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from peaslab.common.files import replacing
 from peaslab.common.text import listing, number, printable, share, spreadsheet_cell, table
 from peaslab.experiments.intervals import Estimate
-from peaslab.experiments.sweeps.cells import MEASURES, Failure
+from peaslab.experiments.sweeps.batches import MEASURES, Failure
 from peaslab.experiments.sweeps.outcomes import (
     Outcome,
     estimate,

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from peaslab.agents.isolation.leftovers import EXPERIMENT, LeakError
 from peaslab.common import progress
 from peaslab.common.text import listing
-from peaslab.experiments.sweeps.cells import MEASURES, Batch, Cell, Failure, run_batch
+from peaslab.experiments.sweeps.batches import MEASURES, Batch, Failure, run_batch
+from peaslab.experiments.sweeps.cells import Cell
 from peaslab.experiments.sweeps.openings import CAUSE, Replays
 from peaslab.experiments.sweeps.outcomes import Outcome
 

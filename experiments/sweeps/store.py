@@ -22,7 +22,8 @@ import numpy as np
 from peaslab.agents.isolation.fingerprints import Fingerprinter, file_digest, source_digest
 from peaslab.common import InputError
 from peaslab.common.files import note_input, require_input, require_writable
-from peaslab.experiments.sweeps.cells import Batch, Cell, Failure
+from peaslab.experiments.sweeps.batches import Batch, Failure
+from peaslab.experiments.sweeps.cells import Cell
 from peaslab.experiments.sweeps.cross_checks import CrossCheck
 from peaslab.experiments.sweeps.openings import CAUSE, Opening, Replays
 from peaslab.experiments.sweeps.outcomes import Outcome

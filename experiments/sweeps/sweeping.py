@@ -18,7 +18,8 @@ from peaslab.environments.core.worlds import named
 from peaslab.experiments.measures import CurveKind
 from peaslab.experiments.running.limits import may_end
 from peaslab.experiments.running.loop import StepLimit, step_limit
-from peaslab.experiments.sweeps.cells import MEASURES, Cell
+from peaslab.experiments.sweeps.batches import MEASURES
+from peaslab.experiments.sweeps.cells import Cell
 from peaslab.experiments.sweeps.designs import combinations, first_states
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells

@@ -20,7 +20,8 @@ from peaslab.agents.isolation import shipping
 from peaslab.agents.isolation.ownership import local_modules
 from peaslab.common import InputError
 from peaslab.common.libraries import require
-from peaslab.experiments.sweeps.cells import Batch, Cell, run_batch
+from peaslab.experiments.sweeps.batches import Batch, run_batch
+from peaslab.experiments.sweeps.cells import Cell
 from peaslab.experiments.sweeps.relay import Loggers, Relay
 
 IDLE = 60  # seconds that a helper waits for more work, which spares the next sweep its start-up

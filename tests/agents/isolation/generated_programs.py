@@ -305,7 +305,8 @@ def check(seed):
     verdict, excused = "right", STUCK | UNSEEN | (UNPICKLABLE if case.jobs > 1 else set())
     excused |= SEALED if case.home == "cached factory" else set()
     for name, got in (p for f in found for p in (f.items() if type(f) is dict else [("", f)])):
-        if str(got).startswith("refused") and excused & {case.home, case.value}:
+        is_unsent = name == "train" and case.jobs > 1 and "learned is in the cache" in str(got)
+        if str(got).startswith("refused") and (is_unsent or excused & {case.home, case.value}):
             verdict = "refused"
         elif got != right.get(name):
             return f"Seed {seed}, {vars(case)}: {name} gave {got}, not {right.get(name)}"

@@ -12,7 +12,7 @@ from peaslab.common import BudgetError, InputError, NotExactError
 from peaslab.environments import Environment, GridWorld, chance, uniform, weighted
 from peaslab.experiments import compare, train
 from peaslab.experiments.compiled.handover import Handover
-from peaslab.experiments.sweeps import cells
+from peaslab.experiments.sweeps import batches
 
 NEWER = [
     pytest.param(kind, marks=pytest.mark.slow)
@@ -128,8 +128,10 @@ print(experiments.compare(world, [agent], 2, 5), {"numba", "pandas"} & set(sys.m
 
 
 def test_a_slow_start_of_the_compiled_path_is_not_taken_for_a_hang(monkeypatch):
-    build = cells.compiled_rollouts
-    monkeypatch.setattr(cells, "compiled_rollouts", lambda *given: time.sleep(0.5) or build(*given))
+    build = batches.compiled_rollouts
+    monkeypatch.setattr(
+        batches, "compiled_rollouts", lambda *given: time.sleep(0.5) or build(*given)
+    )
     results = compare(Foggy(), [agents.RandomAgent()], 1, timeout=0.2, compiled=True, exact=False)
     assert not results.failures
 
