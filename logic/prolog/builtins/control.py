@@ -6,6 +6,7 @@ from typing import Any
 
 from peaslab.logic.prolog.cells import (
     CONS,
+    Hooks,
     Ref,
     Renaming,
     arguments,
@@ -26,7 +27,7 @@ from peaslab.logic.prolog.errors import (
     need_natural,
     unbound,
 )
-from peaslab.logic.prolog.machine import FAIL, Frame, Machine, call, leave_catch
+from peaslab.logic.prolog.machine import FAIL, Frame, Machine, Undo, call, leave_catch
 from peaslab.logic.prolog.negation import BOUND, DUE, OWE
 from peaslab.logic.prolog.procedures import add_builtin, builtin, control
 from peaslab.logic.prolog.waiting import Wait
@@ -176,8 +177,31 @@ def _unless_seen(m: Machine, frame: Frame) -> Any:
     return k
 
 
+class _Excluded:
+    """The hook for a run of `dif` goals between one variable and names or whole numbers."""
+
+    def __init__(self, variable: Ref) -> None:
+        self.variable, self.values = variable, Hooks()  # whose size can be taken back
+
+    def wake(self, m: Machine, variable: Ref) -> bool:
+        if type(value := deref(variable)) is Ref:
+            return all(_dif(m, value, each) for each in list(self.values))
+        return not (isinstance(value, int | str) and value in self.values)
+
+    def goals(self) -> list[Any]:
+        return [("dif", self.variable, each) for each in self.values]
+
+
 @builtin("dif")
 def _dif(m: Machine, left: Any, right: Any) -> bool:
+    if type(x := deref(left)) is Ref and type(value := deref(right)) in (int, str):
+        if type(hook := next(reversed(x.hooks or [None]))) is not _Excluded:
+            m.watch(x, hook := _Excluded(x))
+        m.trail.append(Undo(hook.values, "size"))
+        m.spend(5)
+        hook.values[value] = None
+        return True
+
     def attempt() -> bool | list[Ref]:
         bindings = m.unifier(left, right)
         if not bindings:

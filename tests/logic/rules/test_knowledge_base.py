@@ -225,3 +225,11 @@ def test_a_python_relation_hands_its_open_neq_goals_to_the_rules():
     kb = KnowledgeBase.from_text("pick(X) :- other(X), member(X, [a, b, c]).")
     kb.define("other", lambda x: lall(neq(x, "a"), neq(x, "c")), relation=True)
     assert list(kb.ask("pick(X)")) == [{"X": "b"}]
+
+
+def test_a_value_is_checked_against_many_dif_goals_at_once():
+    kb = KnowledgeBase(max_steps=200_000)
+    query = "numlist(1, 3000, _L), maplist(dif(X), _L), between(1, 3001, X)"
+    assert list(kb.ask(query)) == [{"X": 3001}]
+    query = "dif(X, 1), (dif(X, a) ; dif(Y, b), X = Y), member(X, [1, 1.0, a, b])"
+    assert [answer["X"] for answer in kb.ask(query)] == [1.0, "b", 1.0, "a"]
