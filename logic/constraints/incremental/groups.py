@@ -183,6 +183,8 @@ def element(store: ConstraintStore, pruner: Pruner) -> bool:
     """The scope is an index from 1, the entries, and the entry at that index."""
     scope = pruner.scope
     index, result = scope[0], scope[-1]
+    if index.value is not None:  # programs often use it just to index a list
+        return store.merge(scope[index.value], result)
     places = [i for i in values(index.domain) if can_be_equal(scope[i].domain, result.domain)]
     store.keep(index, from_values(places))
     if len(places) == 1:

@@ -68,10 +68,7 @@ def _circuit(store: ConstraintStore, m: Machine, items: Any) -> None:
 def _element(store: ConstraintStore, m: Machine, index: Any, items: Any, result: Any) -> None:
     xs = _variables(m, items)
     store.clip(i := variable(m, index), 1, len(xs))
-    if i.value is not None:  # programs often use it just to index a list
-        store.merge(xs[i.value - 1], variable(m, result))
-    else:
-        store.post(groups.element, (i, *xs, variable(m, result)))
+    store.post(groups.element, (i, *xs, variable(m, result)))
 
 
 def _tuples_in(store: ConstraintStore, m: Machine, tuples: Any, relation: Any) -> None:
