@@ -195,7 +195,8 @@ class _Excluded:
 @builtin("dif")
 def _dif(m: Machine, left: Any, right: Any) -> bool:
     if type(x := deref(left)) is Ref and type(value := deref(right)) in (int, str):
-        if type(hook := next(reversed(x.hooks or [None]))) is not _Excluded:
+        hook = next(reversed(x.hooks)) if x.hooks else None
+        if type(hook) is not _Excluded:
             m.watch(x, hook := _Excluded(x))
         m.trail.append(Undo(hook.values, "size"))
         m.spend(5)
