@@ -50,10 +50,13 @@ def near_enough(change: float, target: float, values: Floats) -> bool:
     return bool(change <= max(target, 4 * ROUNDING * np.abs(values).max()))
 
 
-def sweep_and_solve(process: Process, target: float) -> Floats:
-    """Modified policy iteration: improve by sweeps in place, then solve the policy roughly."""
+def sweep_and_solve(process: Process, target: float, largest: float = np.inf) -> Floats:
+    """Modified policy iteration: improve by sweeps in place, then solve the policy roughly.
+
+    It gives up if a value passes the `largest` that is of any use.
+    """
     if process.is_chain:
-        return chain_values(process, target)
+        return chain_values(process, target, _looks_mixing(process))
     values, policy = np.zeros(process.size), np.zeros(process.size, np.uint32)
     sweep = partial(kernels.sweep, *process.arrays, values, policy)
     scale, mixing = np.abs(process.reward).max(), _looks_mixing(process)
@@ -64,6 +67,9 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
         if mixing:  # where all states are near each other, a sweep only favours those swept first
             advantages = process.advantages(values) if count > 1 else process.reward
             gains, policy[:] = process.best(advantages)
+            for _ in range(2 if count > 1 and np.abs(gains).max() > scale / 30 else 0):
+                values += gains  # a step of value iteration costs a quarter as much as a round
+                gains, policy[:] = process.best(advantages := process.advantages(values))
             change = np.abs(gains).max()
         else:  # but it carries good news across a whole map at once
             order = _sweep_order(process)
@@ -84,10 +90,13 @@ def sweep_and_solve(process: Process, target: float) -> Floats:
             accuracy = target / 4
         missing = advantages[policy[process.live]] if mixing else chain.advantages(values)
         values += chain_values(chain.paying(missing), accuracy, mixing)
+        if np.abs(values).max() > largest:
+            break
         mixing = mixes(chain) and count % 12 > 0  # if it takes that long, try a sweep again
     raise PrecisionError
 
 
+@structural
 def _looks_mixing(process: Process) -> bool:
     """Whether a few states lead to many, and later ones lead far back. It only affects speed.
 
@@ -145,7 +154,7 @@ def proved(
                 return Answer(values, rest.reward, ROUNDING * scale)
             allowed = min(tolerance * scale, max(finer(values), residual * 1e-9))
             length = _rough_length(process, values, allowed + residual)
-            if process.discount == 1 and length > max(allowed / residual, SHORT):
+            if process.discount == 1 and length > SHORT and residual * length > allowed:
                 near = process.select(rest.reward >= -allowed - residual)
                 length = min(length, _longest_episode(near))
                 if length > LONGEST and process.size > FEW:
@@ -194,7 +203,7 @@ def _longest_episode(process: Process) -> float:
         return np.inf
     process = process.paying(1.0)
     try:
-        lengths = sweep_and_solve(process, 0.25)
+        lengths = sweep_and_solve(process, 0.25, 1 / ROUNDING)
     except PrecisionError:
         return np.inf
     short = process.advantages(lengths).max()  # each step is counted as at least 1 - short
@@ -210,8 +219,7 @@ def _in_long_decimals(process: Process) -> Answer:
     bounds = process.first_outcome.tolist()
     moves = [pairs[bounds[choice] : bounds[choice + 1]] for choice in range(len(owner))]
     rewards, discount = list(map(Decimal, process.reward)), Decimal(process.discount)
-    policy = process.best(process.reward)[1]
-    policy = (policy if discount < 1 else ending_policy(process, policy)).tolist()
+    policy = _first_policy(process).tolist()
     with decimal.localcontext(prec=340):
         for _ in range(MAX_WORK // (len(pairs) + 1)):
             chain = {state: moves[policy[state]] for state in live}
@@ -231,3 +239,14 @@ def _in_long_decimals(process: Process) -> Answer:
                 gaps = [gap if gap < -noise else 0 for gap in advantages]
                 return Answer(np.array(values, float), np.array(gaps, float), 0.0)
     raise PrecisionError
+
+
+def _first_policy(process: Process) -> Numbers:
+    """A good guess saves rounds. Floats can often make one, if a small cost rules out dawdling."""
+    cost, worth = TOLERANCE * np.abs(process.reward).max(), process.reward
+    if process.size > FEW and not process.is_chain:
+        with suppress(PrecisionError):
+            hurried = process.paying(process.reward - cost)
+            worth = hurried.advantages(sweep_and_solve(hurried, cost / 100))
+    policy = process.best(worth)[1]
+    return policy if process.discount < 1 else ending_policy(process, policy)

@@ -7,6 +7,8 @@ import numpy as np
 
 from peaslab.agents.mdp.tuned.process import Floats
 
+FINEST = 1e-13  # the least residual that is worth seeking, as a share of the constant
+
 
 def bicgstab(
     times: Callable[[Floats], Floats], constant: Floats, target: float, rounds: int
@@ -21,7 +23,7 @@ def bicgstab(
         return np.einsum("i,i", one, other)
 
     unit = np.abs(constant).max() or 1.0  # so that no product of tiny numbers is rounded to 0
-    enough = max(target / unit, 1e-13)
+    enough = max(target / unit, FINEST)
     found, residual = np.zeros(len(constant)), constant / unit
     shadow, direction = residual.copy(), residual.copy()
     agreement = dot(shadow, residual)

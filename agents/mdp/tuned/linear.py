@@ -1,19 +1,21 @@
 """The values of a Markov chain, which solve the linear equations V = R + γ P V.
 
 No one method suits all chains. Where an agent mostly flows one way, sweeping each component in
-turn is quickest. Where it is soon anywhere, BiCGSTAB is. Where it wanders slowly, on a line or a
-map, it takes a sparse factorisation, but in three or more dimensions that fills in, and BiCGSTAB is
-quicker again. The caller checks the answer, whichever gave it.
+turn is quickest. Where it is soon anywhere, sweeps with a correction of their common level are, and
+failing that BiCGSTAB. Where it wanders slowly, on a line or a map, it takes a sparse factorisation,
+but in three or more dimensions that fills in, and BiCGSTAB is quicker again. The caller checks the
+answer, whichever gave it.
 """
 
-from collections.abc import Callable
+import math
 from typing import Any
 
 import numpy as np
 
+from peaslab.agents.mdp.tuned.factorising import Solver, as_matrix, factorised
 from peaslab.agents.mdp.tuned.graphs import components
 from peaslab.agents.mdp.tuned.kernels import ROUNDING, one_pass, table_kernel
-from peaslab.agents.mdp.tuned.krylov import bicgstab
+from peaslab.agents.mdp.tuned.krylov import FINEST, bicgstab
 from peaslab.agents.mdp.tuned.process import Floats, Process
 from peaslab.common import NotExactError
 from peaslab.common.arrays import repeated
@@ -38,12 +40,15 @@ class PrecisionError(NotExactError):
 def chain_values(chain: Process, target: float = 0.0, mixing: bool = False) -> Floats:
     """Solve a chain that ends or is discounted, to a residual of about `target` at most.
 
-    `mixing` says that a chain much like it `mixes`, which saves looking for its components.
+    `mixing` guesses that it `mixes`, which if true saves looking for its components.
     """
     if _Equations not in chain.memo:
         chain.memo[_Equations] = _Equations(chain, mixing)
     with np.errstate(all="ignore"):
-        values: Floats = chain.memo[_Equations].solve(chain.reward, target)
+        values: Floats | None = chain.memo[_Equations].solve(chain.reward, target)
+    if values is None:
+        del chain.memo[_Equations]
+        return chain_values(chain, target)
     if not np.isfinite(values).all():
         raise PrecisionError
     return values
@@ -70,14 +75,14 @@ class _Equations:
         self.column, self.weight = np.empty_like(chain.next_state), np.empty_like(chain.probability)
         self.rows = self.first, self.column, self.weight
         shape = chain.first_choice, chain.first_outcome, chain.next_state, chain.probability
-        against, self.band = _arrange(
-            *shape, chain.discount, self.order, self.place, self.scale, *self.rows
-        )
+        work = self.order, self.place, np.zeros(chain.size, np.uint32), self.scale
+        against, self.band = _arrange(*shape, chain.discount, *work, *self.rows)
         self.flows = against <= FLOWING * chain.size or np.diff(self.bounds).max() < chain.size / 2
-        self.wanders = False
-        self.direct: Callable[[Floats], Floats] | None = None
+        self.leaps, self.wanders = True, False
+        self.direct: Solver | None = None
 
-    def solve(self, reward: Floats, target: float) -> Floats:
+    def solve(self, reward: Floats, target: float) -> Floats | None:
+        """The values, or None if the guess that the chain mixes has proved wrong."""
         constant, values = np.zeros(self.size), np.zeros(self.size)
         constant[self.place[self.live]] = reward
         constant *= self.scale
@@ -88,10 +93,15 @@ class _Equations:
             return values[self.place]
         # States are numbered breadth first, so short leaps mean a long way across.
         across, is_fine = self.size / max(self.band, 1), target < 1e-6 * np.abs(constant).max()
-        if not (self.wanders or (across > 40 and is_fine)):
+        self.leaps = self.leaps and across < 4 and self._level(constant, target, values)
+        if self.leaps:
+            return values[self.place]
+        if not (self.wanders or across > (40 if is_fine else 1000)):
             values, done = self._krylov(constant, target, 30)
             if done:
                 return values[self.place]
+        if self.bounds is self.whole:
+            return None
         self.wanders = True
         # A factorisation takes about band³ steps, and a round of BiCGSTAB a few for each entry.
         rounds = min(self.band**3 / (4 * int(self.first[-1]) + 1), MAX_ROUNDS)
@@ -111,47 +121,40 @@ class _Equations:
         except np.linalg.LinAlgError:
             raise PrecisionError from None
 
+    def _level(self, constant: Floats, target: float, values: Floats) -> bool:
+        """Where states mix, sweeps are slow only to find the common level of the values.
+
+        So after each sweep, move to the level at which it would have changed nothing on average.
+        """
+        ones = self.live[self.order].astype(float)
+        left = self._swept(np.zeros(self.size), ones)  # what a sweep leaves of a rise by 1
+        target, values[:] = max(target, FINEST * np.abs(constant).max()), 0
+        return bool(_relax_level(*self.rows, constant, left / (ones - left).sum(), target, values))
+
+    def _swept(self, constant: Floats, values: Floats) -> Floats:
+        _relax(*self.rows, constant, self.whole, 0.0, 1, values := values.copy())
+        return values
+
     def _krylov(self, constant: Floats, target: float, rounds: int) -> tuple[Floats, bool]:
         """BiCGSTAB, on the equation that says that a sweep changes nothing."""
         zero = np.zeros(self.size)
+        first = self._swept(constant, zero)
+        return bicgstab(lambda values: values - self._swept(zero, values), first, target, rounds)
 
-        def swept(constant: Floats, values: Floats) -> Floats:
-            _relax(*self.rows, constant, self.whole, 0.0, 1, values := values.copy())
-            return values
-
-        def change(values: Floats) -> Floats:
-            return values - swept(zero, values)
-
-        first = swept(constant, zero)
-        if self.wanders or not self.live.all():
-            return bicgstab(change, first, target, rounds)
-        # With no ending, sweeps are slow only to find the common level of the values. So start from
-        # the level at which a sweep changes nothing on average.
-        fall = change(np.ones(self.size))
-        level = first.sum() / fall.sum()
-        values, done = bicgstab(change, first - level * fall, target, rounds)
-        return values + level, done
-
-    def _factorised(self) -> Callable[[Floats], Floats]:
-        from scipy.sparse import csr_array, eye_array
+    def _factorised(self) -> Solver:
         from scipy.sparse.csgraph import reverse_cuthill_mckee
-        from scipy.sparse.linalg import splu
 
-        count = self.first[-1]
-        moves = csr_array((self.weight[:count], self.column[:count], self.first), (self.size,) * 2)
+        rows = self.first, self.column[: self.first[-1]], self.weight[: self.first[-1]]
         if self.band > NARROW:  # another numbering may be narrower
+            moves = as_matrix(rows)
             place, entries = np.argsort(reverse_cuthill_mckee(moves)), moves.tocoo()
             if np.abs(place[entries.row] - place[entries.col]).max() > NARROW:
                 return lambda constant: self._krylov(constant, 0.0, MAX_ROUNDS)[0]
-        matrix = eye_array(self.size, format="csr") - moves
-        # The diagonal dominates, so there is no need to pivot. SuperLU reads rows as the columns of
-        # the transpose, so it is asked to solve with that transposed again.
-        options = {"SymmetricMode": True, "Equil": False}
         try:
-            factors = splu(matrix.T, "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=1, options=options)
+            solve = factorised(rows)
         except RuntimeError:
             raise PrecisionError from None
-        return lambda constant: np.where(self.live[self.order], factors.solve(constant, "T"), 0.0)
+        return lambda constant: np.where(self.live[self.order], solve(constant), 0.0)
 
 
 @table_kernel
@@ -163,6 +166,7 @@ def _arrange(
     discount: float,
     order: Any,
     place: Any,
+    latest: Any,
     scale: Any,
     first: Any,
     column: Any,
@@ -174,13 +178,18 @@ def _arrange(
         leaving = 1.0 - discount  # summed, since 1 - P(staying) would lose a rare way out
         begin, end = first_outcome[first_choice[state]], first_outcome[first_choice[state + 1]]
         for outcome in range(begin, end):
-            if next_state[outcome] != state:
-                column[count] = place[next_state[outcome]]
-                weight[count] = discount * probability[outcome]
-                leaving += weight[count]
-                against += probability[outcome] * (column[count] > row)
-                band = max(band, abs(float(next_state[outcome]) - state))
-                count += 1
+            after = next_state[outcome]
+            if after != state:
+                share = discount * probability[outcome]
+                leaving += share
+                against += probability[outcome] * (place[after] > row)
+                if latest[after] > first[row]:  # a random agent's actions often lead to one state
+                    weight[latest[after] - 1] += share
+                else:
+                    column[count], weight[count] = place[after], share
+                    count += 1
+                    latest[after] = count
+                    band = max(band, abs(float(after) - state))
         first[row + 1], scale[row] = count, 1.0 / leaving if leaving else 0.0
         for entry in range(first[row], first[row + 1]):
             weight[entry] *= scale[row]
@@ -220,3 +229,29 @@ def _relax(
         else:
             return False
     return True
+
+
+@kernel(work=lambda *arguments: 8 * one_pass(*arguments), views=True)
+def _relax_level(
+    first: Any, column: Any, weight: Any, constant: Any, rise: Any, target: float, values: Any
+) -> bool:
+    """Sweep, and add `rise` times the total change, while every eight sweeps halve the largest."""
+    before = np.inf
+    for count in range(200):
+        total, largest = 0.0, 0.0
+        for row in range(len(values)):
+            value = constant[row]
+            for entry in range(first[row], first[row + 1]):
+                value += weight[entry] * values[column[entry]]
+            total += value - values[row]
+            largest = max(largest, abs(value - values[row]) - ROUNDING * abs(value))
+            values[row] = value
+        if largest <= target or not math.isfinite(total):
+            break
+        if count % 8 == 0:
+            if largest > before / 2:
+                break
+            before = largest
+        for row in range(len(values)):
+            values[row] += rise[row] * total
+    return bool(largest <= target and math.isfinite(total))

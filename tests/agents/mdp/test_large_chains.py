@@ -5,10 +5,12 @@ import random
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from peaslab.agents import RandomAgent
 from peaslab.agents.mdp import solve
-from peaslab.agents.mdp.tuned import linear
+from peaslab.agents.mdp.tuned import bellman, factorising, linear
+from peaslab.agents.mdp.tuned.elimination import eliminate
 from peaslab.agents.mdp.tuned.graphs import can_end
 from peaslab.agents.mdp.tuned.horizon import Horizon
 from peaslab.agents.mdp.tuned.krylov import bicgstab
@@ -19,12 +21,12 @@ from peaslab.experiments.exact.chains import closed_loop
 from tests.agents.mdp.test_solving import Listed, random_world
 
 
-def tangle(size, discount, exits):
-    """Each action leads to three random states. With `exits`, one state in fifty is terminal."""
+def tangle(size, discount, exits, outcomes=3):
+    """Each action leads to a few random states. With `exits`, one state in fifty is terminal."""
     rng = random.Random(size)
 
     def choice():
-        return -rng.random(), dict.fromkeys(rng.sample(range(size), 3), 1 / 3)
+        return -rng.random(), dict.fromkeys(rng.sample(range(size), outcomes), 1 / outcomes)
 
     rules = {s: {a: choice() for a in "ab"} for s in range(size) if s % 50 != 49 or not exits}
     return Listed(rules, discount)
@@ -121,3 +123,63 @@ def test_the_states_that_can_avoid_another_for_ever_are_those_that_can_for_long(
         sure, policy = sure_policy(process, bad, False, None)
         assert sure.tolist() == sure_policy(process, bad, False, 10)[0].tolist()
         assert not process.chances_into(~sure)[policy[sure & process.live]].any()
+
+
+def rows_of(matrix):
+    sparse = csr_array(matrix)
+    return sparse.indptr.astype(np.uint32), sparse.indices.astype(np.uint32), sparse.data
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_bypassing_states_changes_no_value(seed, monkeypatch):
+    """Steps go one way or both, and some states have none in or none out."""
+    monkeypatch.setattr(factorising, "MANY", 2)
+    rng = np.random.default_rng(seed)
+    moves = rng.random((60, 60)) * (rng.random((60, 60)) < rng.uniform(0.01, 0.1))
+    moves += moves.T * (seed % 2)
+    np.fill_diagonal(moves, 0)
+    moves /= moves.sum(axis=1, keepdims=True) + 1e-3
+    constant = rng.normal(size=60)
+    found = factorising.factorised(rows_of(moves))(constant)
+    assert found == pytest.approx(np.linalg.solve(np.eye(60) - moves, constant), rel=1e-9)
+
+
+def test_a_long_fair_walk_takes_the_square_of_its_length():
+    assert solve(lattice(15_000, 1)).score == pytest.approx(-(14_999**2), rel=1e-13)
+
+
+@pytest.mark.parametrize(("discount", "exits"), [(0.9999, False), (1.0, True)])
+def test_a_random_process_is_solved_by_sweeps_that_correct_their_level(
+    discount, exits, monkeypatch
+):
+    monkeypatch.delattr(linear._Equations, "_krylov")
+    require_best(tangle(900, discount, exits, outcomes=6))
+
+
+@pytest.mark.parametrize("moves", [(-1, 1), (1, -1)])
+def test_a_long_walk_whose_choices_tie_in_floats_takes_few_eliminations(moves, monkeypatch):
+    """Far from 0 the risk is too small for a float, and turning back there dawdles for ever."""
+    top, calls = 3000, []
+
+    def counted(*arguments):
+        calls.append(1)
+        return eliminate(*arguments)
+
+    def choice(state, move):
+        afters = {state + move: 0.9, state - move: 0.1}
+        return afters.get(top, 0), afters
+
+    monkeypatch.setattr(bellman, "eliminate", counted)
+    solution = solve(Listed({s: {m: choice(s, m) for m in moves} for s in range(top)[::-1][:-1]}))
+    assert solution.value(1) == pytest.approx(8 / 9, abs=1e-9)
+    assert {solution.action(state) for state in range(1, top)} == {1} and len(calls) <= 2
+
+
+def test_a_chain_that_only_seems_to_mix_is_solved_in_the_order_that_it_flows(monkeypatch):
+    monkeypatch.delattr(linear._Equations, "_factorised")
+    order = np.random.default_rng(0).permutation(1000)
+    after = np.empty(1000, np.uint32)
+    after[order] = np.r_[order[1:], 1000]
+    first = np.arange(1002, dtype=np.uint32).clip(max=1000)
+    chain = Process(first, first[:-1], after, np.ones(1000), np.ones(1000), 1.0)
+    assert linear.chain_values(chain, mixing=True)[order].tolist() == list(range(1000, 0, -1))
