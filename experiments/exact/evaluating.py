@@ -26,6 +26,7 @@ from peaslab.experiments.exact.chains import Chain, closed_loop
 from peaslab.experiments.exact.responses import fixed_lineup
 
 MANY_STEPS = 200  # which repay sorting the outcomes once
+RAREST = 1e-300  # floats lose the digits of a probability that is much smaller
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +202,8 @@ def reach(chain: Process, targets: Mask, start: Any, odds: Floats, steps: int | 
         return min(max(float((values[start] + targets[start]) @ odds), 0.0), 1.0)
 
     # A rare event needs more than the usual tolerance, to be right to six digits.
-    return chance(proved(chain, sweep_and_solve, TOLERANCE, lambda v: chance(v) * 1e-6).values)
+    answer = proved(chain, sweep_and_solve, TOLERANCE, lambda v: max(chance(v), RAREST) * 1e-6)
+    return chance(answer.values)
 
 
 def _from_start(chain: Chain, values: Floats) -> float:

@@ -16,7 +16,7 @@ from peaslab.common.text import printable
 from peaslab.environments.core.contract import Environment, require_rules
 from peaslab.environments.derived.tables import MAX_STATES
 from peaslab.experiments.exact.chains import Chain, closed_loop
-from peaslab.experiments.exact.evaluating import chance_of, shown, within
+from peaslab.experiments.exact.evaluating import RAREST, chance_of, shown, within
 from peaslab.experiments.exact.optima import Optimum, optimum
 from peaslab.experiments.exact.predicates import as_predicate
 from peaslab.experiments.exact.reaching import Quest, QuestAgent, quest, unfailing
@@ -117,7 +117,8 @@ def _avoids(chain: Chain, bad: Mask, steps: int | None) -> Verdict:
     if (path := _shortest(chain, bad)) is None:
         return Verdict(True, 0.0, None, f"It never happens to {name}{limit}.")
     chance, episode = chance_of(chain, bad, steps), chain.episode(path)
-    said = f"It happens to {name} with probability {shown(chance)}{limit}, at the soonest"
+    odds = f"below {RAREST}" if isinstance(chance, float) and chance < RAREST else shown(chance)
+    said = f"It happens to {name} with probability {odds}{limit}, at the soonest"
     return Verdict(False, chance, episode, f"{said} {_after(episode)}.")
 
 

@@ -225,6 +225,7 @@ def test_a_rare_event_keeps_its_digits(top):
     assert verdict.probability == pytest.approx(float(Fraction(2, 3**top - 1)), rel=1e-6, abs=0)
     limited = verify(Ruin(top), RandomAgent(), never=lambda state: state == top, steps=top)
     assert limited.probability == pytest.approx(0.25 ** (top - 1), rel=1e-6, abs=0)
+    assert "below 1e-300" in str(verify(Ruin(800), RandomAgent(), never=lambda state: state == 800))
 
 
 def test_a_function_may_give_reasons_and_read_percepts_that_are_dicts():
