@@ -208,7 +208,7 @@ def optimum_of(
         max_work = min(max_work, int(seconds * MAX_WORK / 50))
     with suppress(BudgetError, NotExactError):  # the percepts are too many, or cannot be listed
         with suppress(BudgetError):
-            beliefs = BeliefWorld(tables.world, worth_listing(tables, max_work))
+            beliefs = BeliefWorld(tables.world, worth_listing(tables, max_work, 0))
             return exactly(steady_tables(beliefs, depth=steps), False)
         if not average:
             return _between_bounds(tables, steps, work, deadline)

@@ -43,18 +43,15 @@ def choose_solver(task: UtilityTask) -> UtilitySolver:
         return OnlineSolver(task)
 
 
-def worth_listing(states: Tables, most: int) -> int:
+def worth_listing(states: Tables, most: int, least: int = NOISY_WORK) -> int:
     """How much work to spend on listing beliefs, before turning to the point-based solver.
 
     If the only chance is in the start, there are only so many. Otherwise they seldom run out.
     """
     sense = sensor(states.world)
     noisy = any(isinstance(sense(*arrival), Distribution) for arrival in states.arrivals())
-    return (
-        min(most // 3, max(most // 20, NOISY_WORK))
-        if noisy or len(states.next_state) > len(states.action)
-        else most
-    )
+    is_chancy = noisy or len(states.next_state) > len(states.action)
+    return max(most // 20, least) if is_chancy else most
 
 
 def _listed(world: Environment, start: Any, depth: int | None, max_states: int) -> Tables | None:
