@@ -205,9 +205,9 @@ def best_responses(
     agents = agents if isinstance(agents, Mapping | list | tuple) else [agents] * len(game.players)
     scores = cast(TeamEvaluation, evaluate(game, agents, steps, max_states=max_states)).scores
     rules, found = game if steps is None else RoundLimit(game, steps), {}
-    for player, score in scores.items():
-        with fixed_lineup(game, agents, steps) as (_, policies):
-            best = optimum(Seat(rules, player, policies), max_states=max_states)
+    with fixed_lineup(game, agents, steps) as (_, policies):
+        bests = [optimum(Seat(rules, player, policies), max_states=max_states) for player in scores]
+    for (player, score), best in zip(scores.items(), bests, strict=True):
         if not best.attainable:
             raise NotExactError(
                 f"The best response of {player} is only known to score {best.summary}; "

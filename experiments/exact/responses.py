@@ -88,7 +88,14 @@ def _seat(
     return FixedSeat(copy.copy(world), player, policies)
 
 
-class _Keeping(World):
+class _Forgetful:
+    """What it has worked out has private names, and is left out of its copies."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+
+class _Keeping(_Forgetful, World):
     """A seat keeps what it works out from the rules and the others, until they are edited."""
 
     inner: ManyAgentWorld
@@ -106,9 +113,6 @@ class _Keeping(World):
                 for name in ("_inputs", "_kept", "_lineup", "_mind"):
                     vars(part).pop(name, None)
             self._inputs.are_edited()  # which starts to watch
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
 class FixedSeat(_Keeping, Seat):
@@ -144,7 +148,7 @@ def _try_out(seat: Seat) -> None:
         list(random_episode(run, trial, TRIAL_STEPS, rng.choice))
 
 
-class Fixed:
+class Fixed(_Forgetful):
     """A pure agent as a policy. Each answer is checked when it is first given, and then kept."""
 
     def __init__(self, agent: Any, world: ManyAgentWorld, player: Any, steps: int | None) -> None:
@@ -193,9 +197,6 @@ class Fixed:
         return weighted(
             ((action, None if mind.reflex else (memory, action)), p) for action, p in choices
         )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
 class _Legal(tuple[Any, ...]):
