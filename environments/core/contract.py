@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from peaslab.common import InputError, PeaslabError, WorldError, brief
 from peaslab.common.checks import takes as takes
+from peaslab.environments.core.repeating import Repeater, repeater
 from peaslab.environments.core.worlds import Simulator, World, name_of, require_world, summary
 from peaslab.probability.distributions import CHANCE, Distribution, sample
 from peaslab.probability.streams import SENSOR, START, WORLD, Stream
@@ -147,6 +148,7 @@ class Run(Simulator):
     def reset(self, key: int, start: Any = None) -> tuple[Any, bool]:
         world = self.world
         self.time, self.world_rng, self.noise = 0, Stream(key, WORLD), Stream(key, SENSOR)
+        self.repeater: Repeater | None = repeater(world)
         state = world.start() if start is None else start
         if isinstance(state, Distribution):
             state = state.pick(Stream(key, START), 0)
@@ -161,7 +163,10 @@ class Run(Simulator):
 
     def step(self, action: Any) -> tuple[Any, float, bool]:
         world, before, time = self.world, self.state, self.time
-        state = world.transition(before, action)
+        if (kept := self.repeater) is not None and kept.is_useful:
+            state = kept.transition(before, action)
+        else:
+            state = world.transition(before, action)
         if type(state) in CHANCE:
             state = state.pick(self.world_rng, time)
         try:
