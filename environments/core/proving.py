@@ -49,7 +49,7 @@ class RuleProof:
     """That a method of a world is a function of its arguments, for as long as `holds()`."""
 
     def __init__(self, world: Any, method: str) -> None:
-        if type(world).__getattribute__ is not object.__getattribute__:
+        if inspect.getattr_static(type(world), "__getattribute__") is not object.__getattribute__:
             raise UnprovedError
         self.world, self.tests = world, dict[str, None]()
         self.objects: dict[str, Any] = {}

@@ -6,7 +6,7 @@ one is replaced by the steps out of it. On a map, that leaves less than half of 
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -53,13 +53,14 @@ def as_matrix(rows: Rows) -> Any:
     return csr_array((weight, column.view(np.int32), first.view(np.int32)), (len(first) - 1,) * 2)
 
 
-def _super_lu(moves: Any) -> Any:
+def _super_lu(moves: Any) -> Solver:
     from scipy.sparse import eye_array
     from scipy.sparse.linalg import splu
 
     matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
     options = {"SymmetricMode": True, "Equil": False}  # the diagonal dominates, so never pivot
-    return splu(matrix, "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=1, options=options).solve
+    factors = splu(matrix, "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=1, options=options)
+    return cast(Solver, factors.solve)
 
 
 @table_kernel
