@@ -76,7 +76,9 @@ class _Equations:
         self.rows = self.first, self.column, self.weight
         shape = chain.first_choice, chain.first_outcome, chain.next_state, chain.probability
         work = self.order, self.place, np.zeros(chain.size, np.uint32), self.scale
-        against, self.band = _arrange(*shape, chain.discount, *work, *self.rows)
+        against, self.band, squares = _arrange(*shape, chain.discount, *work, *self.rows)
+        # A few long leaps, such as those into a loop that has been merged, add little to a factor.
+        self.width = min(self.band, 2 * math.sqrt(squares / max(int(self.first[-1]), 1)))
         self.flows = against <= FLOWING * chain.size or np.diff(self.bounds).max() < chain.size / 2
         self.leaps, self.wanders = True, False
         self.direct: Solver | None = None
@@ -103,8 +105,8 @@ class _Equations:
         if self.bounds is self.whole:
             return None
         self.wanders = True
-        # A factorisation takes about band³ steps, and a round of BiCGSTAB a few for each entry.
-        rounds = min(self.band**3 / (4 * int(self.first[-1]) + 1), MAX_ROUNDS)
+        # A factorisation takes about width³ steps, and a round of BiCGSTAB a few for each entry.
+        rounds = min(self.width**3 / (4 * int(self.first[-1]) + 1), MAX_ROUNDS)
         if self.direct is None and rounds > 10 * across:
             values, done = self._krylov(constant, target, int(rounds))
             if done:
@@ -171,9 +173,12 @@ def _arrange(
     first: Any,
     column: Any,
     weight: Any,
-) -> tuple[float, float]:
-    """Fill in the rows. Give the probability that is against their order, and the longest leap."""
-    count, against, band = 0, 0.0, 0.0
+) -> tuple[float, float, float]:
+    """Fill in the rows.
+
+    Give the probability that is against their order, the longest leap, and the sum of leap².
+    """
+    count, against, band, squares = 0, 0.0, 0.0, 0.0
     for row, state in enumerate(order):
         leaving = 1.0 - discount  # summed, since 1 - P(staying) would lose a rare way out
         begin, end = first_outcome[first_choice[state]], first_outcome[first_choice[state + 1]]
@@ -189,11 +194,12 @@ def _arrange(
                     column[count], weight[count] = place[after], share
                     count += 1
                     latest[after] = count
-                    band = max(band, abs(float(after) - state))
+                    leap = abs(float(after) - state)
+                    band, squares = max(band, leap), squares + leap * leap
         first[row + 1], scale[row] = count, 1.0 / leaving if leaving else 0.0
         for entry in range(first[row], first[row + 1]):
             weight[entry] *= scale[row]
-    return against, band
+    return against, band, squares
 
 
 def _relaxing(*arguments: Any) -> int:

@@ -183,3 +183,11 @@ def test_a_chain_that_only_seems_to_mix_is_solved_in_the_order_that_it_flows(mon
     first = np.arange(1002, dtype=np.uint32).clip(max=1000)
     chain = Process(first, first[:-1], after, np.ones(1000), np.ones(1000), 1.0)
     assert linear.chain_values(chain, mixing=True)[order].tolist() == list(range(1000, 0, -1))
+
+
+def test_one_long_leap_does_not_keep_a_map_from_being_factorised():
+    world = lattice(40, 2)
+    world.rules[39, 38] = {"walk": (-1, {(0, 0): 0.5, (39, 39): 0.5})}
+    linear.chain_values(chain := Process.of(tabulate(world)))
+    assert chain.memo[linear._Equations].direct
+    require_best(world)
