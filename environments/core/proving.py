@@ -23,7 +23,7 @@ _CHANCE = {id(chance), id(uniform), id(weighted)}
 _HARMLESS = {id(getattr(builtins, name)) for name in _BUILT_IN} | _CHANCE
 _METHODS = {name for kind in (dict, list, set, str) for name in dir(kind) if name[0] != "_"}
 _METHODS = (_METHODS - {"format", "format_map", "encode"}) | {"map"}  # those can reach other code
-_INSTRUCTIONS = re.compile(
+_INSTRUCTIONS = (
     r"(BINARY|UNARY|BUILD|JUMP|POP_JUMP|LIST|SET|DICT|MAP|UNPACK|RETURN|FORMAT|CALL)(_.*)?"
     r"|(LOAD|STORE)_FAST.*|STORE_(DEREF|SUBSCR)|(COMPARE|CONTAINS|IS)_OP|MAKE_(CELL|FUNCTION)"
     r"|LOAD_(CONST|SMALL_INT|GLOBAL|DEREF|CLOSURE|ATTR|METHOD)|COPY(_FREE_VARS)?|POP_(TOP|ITER)"
@@ -117,7 +117,7 @@ def _reads(code: CodeType, me: str) -> frozenset[tuple[bool, str]]:
 
 def _scan(code: CodeType, me: str) -> Iterator[tuple[bool, str]]:
     for before, step in pairwise(dis.get_instructions(code)):
-        if not _INSTRUCTIONS.fullmatch(step.opname):
+        if not re.fullmatch(_INSTRUCTIONS, step.opname):
             raise UnprovedError
         is_attribute = step.opname in ("LOAD_ATTR", "LOAD_METHOD")
         is_variable = before.opcode in (*dis.haslocal, *dis.hasfree)
