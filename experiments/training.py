@@ -11,9 +11,11 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from peaslab.agents.core.contract import admit
+from peaslab.agents.core.contract import ObjectAgent, admit
 from peaslab.agents.core.learner import RECOVERY, Learner, as_learner
 from peaslab.agents.core.seating import AnySeat
+from peaslab.agents.core.wrappers import own_object
+from peaslab.agents.isolation.logs import entries_in_copy
 from peaslab.agents.isolation.snapshots import Snapshot, thriftily
 from peaslab.agents.learning.adapters import as_agent
 from peaslab.agents.learning.approximate.policy import Trainee
@@ -199,6 +201,11 @@ def train_watched(
             )
             seats = training.agent.agents.values() if isinstance(training.agent, AnySeat) else ()
             snapshot.carry(training.agent, training.learner, *seats)
+            logs = entries_in_copy(snapshot.copier, own_object(agent), training.learner)
+        if logs:  # as a run of the agent itself would leave them
+            with Snapshot(agent, practice).copies():
+                for log, entries in logs:
+                    log.extend(entries)
         if (
             opening
             and practice.single_agent
@@ -228,7 +235,7 @@ def _train(
 ) -> Training:
     agent, practice = snapshot.agent, cast(World, snapshot.world)
     # A learner that is trained further goes on to new episodes, or it would repeat the old ones.
-    earlier = vars(agent).get("_trained_for", 0)
+    earlier = vars(_unwrapped(agent)).get("_trained_for", 0)
     first, key = FIRST_EPISODE + earlier, episode_key(seed, FIRST_EPISODE - 1 - earlier)
     if not earlier:
         require_no_trace(snapshot)
@@ -273,6 +280,7 @@ def _train(
                 advance(1)
             recovery.checkpoint((learner, done))
         trained = hooks.frozen()
+    learner = _unwrapped(learner)
     vars(learner)["_trained_for"] = earlier + tally["used"]  # it may be a frozen dataclass
     is_own = hooks.has_fit() and kind == CurveKind()
     curve = np.asarray(curve, dtype=float) if is_own else recorder.curve()
@@ -280,6 +288,12 @@ def _train(
     return Training(
         trained, curve, world, learner, unit, tally["steps"], recovery.has_resumed, meaning
     )
+
+
+def _unwrapped(agent: Any) -> Any:
+    """The user's own object, if it can hold a note of its training."""
+    is_wrapped = type(agent) is ObjectAgent and hasattr(agent.inner, "__dict__")
+    return agent.inner if is_wrapped else agent
 
 
 def _length(world: Any, agent: Any, episodes: int | None, steps: StepLimit) -> int:

@@ -8,7 +8,7 @@ import pickle
 import random
 import sys
 from collections.abc import Callable, Container, Iterable
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from peaslab.agents.isolation.ownership import ATOMS, is_output, is_users_code
@@ -87,6 +87,8 @@ class Copier(pickle.Pickler):
         return self.numbers.get(id(thing))
 
     def reducer_override(self, thing: Any) -> Any:
+        if type(thing) is MethodType and not hasattr(thing.__self__, thing.__name__):
+            return MethodType, (thing.__func__, thing.__self__)  # pickle would go by its name
         if type(thing) is FunctionType:  # a bare twin is kept, to lead the way to its globals
             cells = tuple(CellType() for _ in thing.__closure__ or ())
             self._keep(FunctionType(thing.__code__, thing.__globals__, closure=cells))

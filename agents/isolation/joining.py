@@ -4,7 +4,15 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Sums(NamedTuple):
+    """Which values of a dict add up: those of these `kinds`, unless their key is in `others`."""
+
+    kinds: tuple[type, ...] = ()
+    others: frozenset[Any] = frozenset()
+
 
 JOINS: dict[str | None, Callable[[list[Any]], Any]] = {  # by the name of the parts' class
     "list": lambda parts: list(chain.from_iterable(parts)),

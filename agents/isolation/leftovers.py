@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from peaslab.agents.isolation.copies import is_array, owner_of
-from peaslab.agents.isolation.hints import changed_by, readers
+from peaslab.agents.isolation.hints import changed_by, entries, readers
 from peaslab.agents.isolation.ownership import ATOMS
 from peaslab.agents.isolation.places import (
     Bytes,
@@ -25,7 +25,7 @@ from peaslab.agents.isolation.places import (
     same,
 )
 from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
-from peaslab.agents.isolation.tables_and_files import DataFrameRows, Text
+from peaslab.agents.isolation.tables_and_files import DataFrameRows, Tensor, Text
 from peaslab.common import AgentError
 
 
@@ -41,6 +41,10 @@ class Leftover(NamedTuple):
 
     def is_of_this_call(self) -> bool:
         return self.call is not None and self.call is EXPERIMENT.get()
+
+    def is_trained_table(self) -> bool:
+        is_log = isinstance(self.place.thing, list | deque | StringIO)
+        return not (is_log or same(self.trained, self.untrained))
 
     def as_edited(self) -> "Leftover":
         """This record, with the user's changes since."""
@@ -58,6 +62,9 @@ class LeakError(AgentError):
     """One episode can affect another, through something that cannot be put back."""
 
 
+Writing = tuple[
+    set[CodeType], set[int]
+]  # an agent's code, and the ids of the parts that it changes
 EXPERIMENT: ContextVar[object] = ContextVar("experiment", default=None)
 _LEFT: dict[int, dict[Any, Leftover]] = {}  # by the id of the object, and then the place's key
 
@@ -70,6 +77,7 @@ class Leftovers:
         self.hidden: list[tuple[Place, Contents]] = []
         self.contents: list[Contents] = []  # all that will be written to a place later on
         self.gathered: dict[Any, tuple[Place, Contents | None, Contents]] = {}
+        self.covered: set[Any] = set()  # the keys of the places that hold this agent's training
         self.learned: dict[Any, Contents] = {}  # by a training, without the logs of earlier ones
 
     def hide(self, thing: Any, side: str = AGENT) -> None:
@@ -84,23 +92,27 @@ class Leftovers:
         if not records:
             _LEFT.pop(id(thing), None)
 
-    def hide_inside(self, parts: dict[int, Any], written: Callable[[], set[int]]) -> bool:
+    def hide_inside(self, parts: dict[int, Any], writing: Callable[[], Writing]) -> bool:
         """Hide what is left inside an agent with these parts, and say whether there was any.
 
-        The agent may read a log that it was handed, unless that is among those `written` by it.
+        It sees what other code left in a thing that it was handed, unless it logs to that too.
         """
         left = [each for n in _LEFT.keys() & parts.keys() for each in _LEFT[n].values()]
-        ids = written() if left else set()
-        own = (e for e in left if e.is_of_this_call() or not e.agents.isdisjoint(parts))
-        ids |= {id(each.place.thing) for each in own}
-        for number in (ids := ids & _LEFT.keys()):
+        codes, changed = writing() if left else (set(), set())
+        ids = set[int]()
+        for each in left:
+            is_own = each.is_of_this_call() or each.agents & parts.keys() or each.users & codes
+            if is_own or (id(each.place.thing) in changed and not each.is_trained_table()):
+                ids.add(id(each.place.thing))
+        for number in ids:
             self.hide(parts[number])
         return bool(ids)
 
     def cover(self, place: Place, contents: Contents, goes_on: bool) -> None:
         """Give a place what a training left there.
 
-        A number that the user has assigned since stays. So does any edit, if training `goes_on`.
+        A number that the user has assigned since stays, also in an entry such as `cfg["eps"]`.
+        So does any edit, if training `goes_on`.
         """
         wanted: Contents | None = contents
         each = _LEFT.get(id(place.thing), {}).get(place.key)
@@ -108,7 +120,10 @@ class Leftovers:
             wanted = contents if type(contents[0]) not in ATOMS or _holds_leftover(place) else None
         elif goes_on and each and not place.holds(each.made):
             wanted = place.with_edits(contents, each.made)
+        elif each and type(place.thing) is dict:
+            wanted = _with_settings(each, contents, place.saved)
         if wanted is not None:
+            self.covered.add(place.key)
             self.hide(place.thing)
             self._show(place, wanted)
 
@@ -143,6 +158,9 @@ class Leftovers:
         for key, (place, last, added) in self.gathered.items():
             before = place.read()
             old = self.earlier.get(key, Leftover(place, before, before, before, before, set()))
+            is_untrained = self.learns and key not in self.learned and key not in self.covered
+            if is_untrained and old.is_trained_table():  # which a few episodes must not replace
+                continue
             place.write(place.joined((before if last is None else last) + added))
             left = place.read()
             trained = old.trained
@@ -159,15 +177,33 @@ class Leftovers:
     def require_none_wanted(self, reach: Reach) -> None:
         """Refuse a run whose own code only reads what another left, and so found it missing."""
         for key, each in self.earlier.items():
-            if key in self.gathered or each.is_of_this_call() or same(each.left, each.trained):
+            if key in self.gathered or key in self.covered or each.is_of_this_call():
                 continue
             name, new = each.place.label, reach.codes - each.users
+            if same(each.left, each.trained):  # a learner is not shown another's table or buffer
+                is_table = type(each.place) in (Bytes, Tensor) or len(each.left) > len(
+                    each.untrained
+                )
+                name = name.partition(".")[0] if self.learns and is_table else ""
             is_changed = any(name.rpartition(".")[2] in changed_by(code) for code in new)
-            if not is_changed and readers(name, new):
+            if name and not is_changed and readers(name, new):
                 raise LeakError(
                     f"This run reads {name}, but what an earlier run left there is hidden; "
                     f"create it anew or, to use it, write {name} = copy.deepcopy({name})."
                 )
+
+
+def _with_settings(each: Leftover, trained: Contents, untrained: Contents) -> Contents:
+    """A dict as it was trained, but with the user's values in the entries that code names."""
+    ours, before, made = (
+        dict(zip(c[::2], c[1::2], strict=True)) for c in (trained, untrained, each.made)
+    )
+    name, now = each.place.label.rpartition(".")[2], each.place.thing
+    for _, holder, key in {entry for code in each.users for entry in entries(code)}:
+        is_setting = holder == name and key in now and type(now[key]) in ATOMS
+        if is_setting and (now[key] is not made.get(key) or ours.get(key) is before.get(key)):
+            ours[key] = now[key]
+    return [part for pair in ours.items() for part in pair]
 
 
 def _holds_leftover(place: Place) -> Leftover | None:
@@ -175,18 +211,13 @@ def _holds_leftover(place: Place) -> Leftover | None:
     return each if each and place.holds(each.made) else None
 
 
-def writers_of(thing: Any) -> set[CodeType]:
-    """The code of the runs that have left something in an object."""
-    return set[CodeType]().union(*(each.users for each in _LEFT.get(id(thing), {}).values()))
-
-
 def left_in(thing: Any) -> Iterator[tuple[Place, Contents | None, Contents]]:
     """What runs have left in an object's places: their contents, or else what they added."""
     owner = owner_of(thing) if is_array(thing) and thing.flags.writeable else thing
     for each in _LEFT.get(id(owner), {}).values():
-        if type(each.place) in (Place, Bytes, DataFrameRows, Text, Variable):
+        if type(each.place) in (Place, Bytes, DataFrameRows, Tensor, Text, Variable):
             place = type(each.place)(thing, "", AGENT, each.place.name)
-            now, place.saved, place.adds_up = place.saved, each.untrained, each.place.adds_up
+            now, place.saved, place.sums = place.saved, each.untrained, each.place.sums
             added = place.added()
             yield place, now if added is None else None, added or []
 

@@ -1,7 +1,4 @@
-"""Telling a log, whose entries stay after a run, from a memory, which is only put back.
-
-A wrong guess here changes what the user can read afterwards, and never an episode's score.
-"""
+"""Telling a log, whose entries stay after a run, from a memory, which is only put back."""
 
 import sys
 from collections import deque
@@ -13,7 +10,8 @@ from typing import Any
 
 from peaslab.agents.isolation.copies import Copier
 from peaslab.agents.isolation.hints import CLEARING, STORING, changed_by, entries
-from peaslab.agents.isolation.leftovers import Leftovers, writers_of
+from peaslab.agents.isolation.joining import Sums
+from peaslab.agents.isolation.leftovers import Leftovers, Writing
 from peaslab.agents.isolation.objects import MUTABLE
 from peaslab.agents.isolation.ownership import is_users, is_users_code
 from peaslab.agents.isolation.places import Place
@@ -31,11 +29,11 @@ class Habits:
         uses = set[Any]().union(*map(entries, codes))
         sets, adds, reads = ({e[1:] for e in uses if e[0] == use} for use in ("set", "add", "read"))
         self.variables = {(name, key) for name, key in (sets | adds) & reads if key is not ...}
-        sums = {name for name, _ in adds} - {name for name, key in sets if key is not ...}
-        # One that the code also looks into may be a table of values, so only counts add up.
-        self.sums = {
-            n: (int,) if (n, ...) in reads else (int, float, list, set, dict) for n in sums
-        }
+        self.sums: dict[str, Sums] = {}
+        for name, _ in adds:
+            # One that the code also looks into may be a table of values, so only counts add up.
+            kinds = (int,) if (name, ...) in reads else (int, float, list, set, dict)
+            self.sums[name] = Sums(kinds, frozenset(key for n, key in sets if n == name))
 
     def gather(self, place: Place, leftovers: Leftovers) -> None:
         """An entry that serves as a variable is not left: the user's next edit might equal it."""
@@ -43,7 +41,7 @@ class Habits:
         if keys := [key for holder, key in self.variables if holder == name]:
             place.put_back(keys)
         if not keys or place.changes():
-            place.adds_up = self.sums.get(name, ())
+            place.sums = self.sums.get(name, Sums())
             is_scratch = place.stays and name in self.cleared and place.side != WORLD
             leftovers.gather(place, always=is_scratch)
 
@@ -72,8 +70,17 @@ def logs_given_to(agent: Copier) -> dict[str, Any]:
     return found
 
 
-def written_by(agent: Copier) -> set[int]:
-    """The ids of the parts of an agent that its code has changed before, or plainly changes."""
+def entries_in_copy(copier: Copier, agent: Any, copy: Any) -> list[tuple[Any, Any]]:
+    """Each empty list that an agent was handed, with what a copy has put in its own."""
+    pairs = [(log, getattr(copy, name, log)) for name, log in _attributes(agent).items()]
+    lists = [
+        (a, b) for a, b in pairs if type(a) is type(b) and type(a) in (list, deque) and a is not b
+    ]
+    given = set(map(id, logs_given_to(copier).values())) if lists else set()
+    return [(log, entries) for log, entries in lists if id(log) in given]
+
+
+def writing_of(agent: Copier) -> Writing:
     classes = (base for kind in agent.kept if isinstance(kind, type) for base in kind.__mro__)
     members = [*agent.kept, *(each for kind in classes for each in vars(kind).values())]
     functions = [f for f in members if type(f) is FunctionType and is_users_code(f)]
@@ -82,8 +89,7 @@ def written_by(agent: Copier) -> set[int]:
     named = (pair for part in agent.met.values() for pair in _attributes(part).items())
     changed = [value for name, value in named if name in names]
     changed += [each for value in changed for each in _inside(value)]
-    changed += [part for part in agent.met.values() if not codes.isdisjoint(writers_of(part))]
-    return {id(part) for part in changed} & agent.met.keys()
+    return codes, set(map(id, changed))
 
 
 def _attributes(thing: Any) -> dict[str, Any]:

@@ -64,6 +64,9 @@ def has_open_state(thing: Any) -> bool:
     kind: Any = type(thing)
     if is_users_code(kind) or issubclass(kind, World | Queue | local | Enum | SimpleNamespace):
         return True
+    torch: Any = sys.modules.get("torch")
+    if torch and issubclass(kind, torch.nn.Module | torch.optim.Optimizer):
+        return not issubclass(kind, torch.jit.ScriptModule)
     usual = (object.__reduce_ex__, object.__reduce__, object.__getstate__)
     held = getattr(thing, "__dict__", {}).values()  # one with a lock or a file is a service
     is_plain = (kind.__reduce_ex__, kind.__reduce__, kind.__getstate__) == usual and bool(held)

@@ -15,7 +15,7 @@ from operator import is_
 from typing import Any
 
 from peaslab.agents.isolation.copies import Copier, is_array, is_generator
-from peaslab.agents.isolation.joining import JOINS, add_up
+from peaslab.agents.isolation.joining import JOINS, Sums, add_up
 from peaslab.agents.isolation.ownership import is_users
 
 ABSENT: Any = ...  # the value of a variable that has not been assigned
@@ -26,7 +26,7 @@ class Place:
     """A list, deque, set or dict. `label` is its name for messages, and `side` says whose it is."""
 
     stays = True  # whether what a run did to it is left there to be read
-    adds_up: tuple[type, ...] = ()  # the values of this dict that the code uses for totals
+    sums = Sums()  # as the code uses this dict
 
     def __init__(self, thing: Any, label: str, side: str, name: str = "") -> None:
         self.thing, self.label, self.side, self.name = thing, label, side, name
@@ -86,23 +86,30 @@ class Place:
         if not ((kinds := self._totals()) and same(now[:count:2], self.saved[::2])):
             return None
         changed = zip(now[::2], now[1::2], self.saved[1::2], strict=False)
-        gains = [(key, new, old) for key, new, old in changed if new is not old]
-        if all({type(new), type(old)} <= {int, float} & {*kinds} for _, new, old in gains):
-            return [part for key, new, old in gains for part in (key, new - old)] + now[count:]
-        return None
+        gains: Contents = []
+        for key, new, old in (each for each in changed if each[1] is not each[2]):
+            is_count = {type(new), type(old)} <= {int, float} & {*kinds}
+            if not (is_count or key in self.sums.others):
+                return None
+            gains += key, new if key in self.sums.others else new - old
+        return gains + now[count:]
 
     def joined(self, contents: Contents) -> Contents:
         """The entries of several episodes as one. Where a key repeats, totals add up."""
         if not (kinds := self._totals()):
             return contents
-        totals = add_up(zip(contents[::2], contents[1::2], strict=True), kinds)
+        pairs = list(zip(contents[::2], contents[1::2], strict=True))
+        totals = add_up(pairs, kinds) | {k: value for k, value in pairs if k in self.sums.others}
         return list(chain.from_iterable(totals.items()))
 
     def _totals(self) -> tuple[type, ...]:
         if type(self) is not Place or not isinstance(thing := self.thing, dict):
             return ()
         is_usual = getattr(thing, "default_factory", None) in (int, list, set, Counter)
-        return (*self.adds_up, *((int, list, set, dict) * (is_usual or isinstance(thing, Counter))))
+        return (
+            *self.sums.kinds,
+            *((int, list, set, dict) * (is_usual or isinstance(thing, Counter))),
+        )
 
     def parts(self) -> list["Place"]:
         return [self]

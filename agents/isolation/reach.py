@@ -43,7 +43,13 @@ from peaslab.agents.isolation.places import (
     Variable,
     Watch,
 )
-from peaslab.agents.isolation.tables_and_files import DataFrameRows, ManyLists, Position, Text
+from peaslab.agents.isolation.tables_and_files import (
+    DataFrameRows,
+    ManyLists,
+    Position,
+    Tensor,
+    Text,
+)
 from peaslab.environments.core.many_agents import ManyAgentSimulator
 from peaslab.environments.core.worlds import Simulator, World, name_of
 
@@ -240,6 +246,10 @@ class Reach:
             for _, column in self._save(DataFrameRows, thing, label).saved[0].items():
                 cells = column.tolist() if column.dtype == object else []
                 yield from zip(objects.worth_following(cells), repeat(label))
+        elif Tensor.suits(thing):
+            self._save(Tensor, thing, label)
+            if thing.is_leaf and thing.requires_grad:
+                yield self._save(Variable, thing, f"{label}.grad", "grad").saved[0], label
         elif (inner := objects.wrapped(thing)) is not None:
             if kind is MEMOISED and self._exempt(thing.__wrapped__, True) and self.side:
                 self.memos.append(memo := Memo(thing, label, self.side))

@@ -73,8 +73,8 @@ class Parcel:
         """Leave here what the run left in the other process, as if the run had been here."""
         with suppress(LeakError), self.run().copies():  # it is too late to refuse the results
             left = Loader(logs, self.things.__getitem__).load()
-            for kind, thing, name, adds_up, last, added in left:
-                (place := kind(thing, "", "", name)).adds_up = adds_up
+            for kind, thing, name, sums, last, added in left:
+                (place := kind(thing, "", "", name)).sums = sums
                 place.write(place.joined((place.saved if last is None else last) + added))
 
 
@@ -165,7 +165,7 @@ def unpacked(parcel: bytes) -> Iterator[tuple[Any, Callable[[], bytes]]]:
 def _logs_in(things: list[Any]) -> bytes:
     """Whatever came from the other process goes back by its number, and so is not copied."""
     found = (each for thing in things for each in left_in(thing))
-    left = [(type(p), p.thing, p.name, p.adds_up, last, added) for p, last, added in found]
+    left = [(type(p), p.thing, p.name, p.sums, last, added) for p, last, added in found]
     if not left:
         return b""
     numbers = {id(thing): number for number, thing in enumerate(things)}

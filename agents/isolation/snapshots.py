@@ -18,7 +18,7 @@ from peaslab.agents.isolation.caches import Memo
 from peaslab.agents.isolation.copies import Cache as Cache, Copier, reseed
 from peaslab.agents.isolation.hints import mentions
 from peaslab.agents.isolation.leftovers import LeakError as LeakError, Learned, Leftovers
-from peaslab.agents.isolation.logs import Habits, logs_given_to, written_by
+from peaslab.agents.isolation.logs import Habits, logs_given_to, writing_of
 from peaslab.agents.isolation.objects import METHODS
 from peaslab.agents.isolation.outside import (
     Listener,
@@ -252,7 +252,7 @@ class Snapshot:
         self.leftovers.learns |= bool(learned)  # it needs no other training's tables
         for place, contents in learned:
             self.leftovers.cover(place, contents, self.training)
-        if self.leftovers.hide_inside(copier.met, partial(written_by, copier)):
+        if self.leftovers.hide_inside(copier.met, partial(writing_of, copier)):
             self.copier = copier = Copier(agent, closures=self.training)
         self.logs = logs = {} if self.training else logs_given_to(copier)
         self._roots = [world, self.training, reach.shared_too, *copier.kept, *self.extras]

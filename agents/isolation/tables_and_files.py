@@ -1,6 +1,7 @@
-"""More kinds of place: large tables, data frames, and files that are open."""
+"""More kinds of place: large tables, data frames, tensors, and files that are open."""
 
 import io
+import sys
 from itertools import chain, islice
 from operator import is_
 from typing import Any
@@ -60,6 +61,27 @@ class DataFrameRows(Place):
         is_numbered = now.index.tolist() == list(range(len(now))) and len(now) > len(old)
         is_longer = is_numbered and (not len(old) or now.iloc[: len(old)].equals(old))
         return [now.iloc[len(old) :]] if is_longer else None
+
+
+class Tensor(Bytes):
+    """A PyTorch tensor. It is put back in place, since a network and its optimiser share it."""
+
+    @staticmethod
+    def suits(thing: Any) -> bool:
+        torch: Any = sys.modules.get("torch")
+        is_tensor = torch and type(thing) in (torch.Tensor, torch.nn.Parameter)
+        return bool(is_tensor) and thing.layout is torch.strided and not thing.is_quantized
+
+    def read(self) -> Contents:
+        flat = self.thing.detach().cpu().flatten().contiguous()
+        return [flat.view(sys.modules["torch"].uint8).numpy().tobytes() if len(flat) else b""]
+
+    def write(self, contents: Contents) -> None:
+        if not self.holds(contents):
+            numbers = sys.modules["torch"].frombuffer(
+                bytearray(contents[0]), dtype=self.thing.dtype
+            )
+            self.thing.data.copy_(numbers.view(self.thing.shape))
 
 
 class Position(Bytes):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from peaslab.agents import Agent
+from peaslab.common import AgentError
 from peaslab.environments import Environment, ManyAgentEnvironment
 from peaslab.experiments import compare, simulate, train
 
@@ -118,7 +119,7 @@ def test_a_setting_that_episodes_wear_down_is_put_back():
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_totals_and_collections_in_dicts_are_those_of_a_plain_loop(jobs):
     def logs(play):
-        lists, counts, stats, text = {}, {}, {"steps": 1, "half": 0.0}, io.StringIO()
+        lists, counts, stats, text = {}, {}, {"steps": 1, "half": 0.0, "last": 9}, io.StringIO()
         nested = collections.defaultdict(collections.Counter)
 
         def agent(place):
@@ -126,6 +127,7 @@ def test_totals_and_collections_in_dicts_are_those_of_a_plain_loop(jobs):
             counts[place % 4] = counts.get(place % 4, 0) + 1
             stats["steps"] += 1
             stats["half"] += 0.5
+            stats["last"] = place
             nested[place % 4][place] += 1
             print(place, file=text)
             return 2
@@ -213,3 +215,72 @@ def test_a_mock_counts_its_calls():
     spy = Mock(return_value=2)
     simulate(Line(), lambda place: spy(place))
     assert spy.call_count == len(spy.call_args_list) == 3
+
+
+class Counts:
+    """A learner of no class of peaslab's, which goes faster once it has seen a place."""
+
+    def __init__(self, table, log=None):
+        self.table, self.log, self.rate = table, [] if log is None else log, 1
+
+    def act(self, percept):
+        return 1 + bool(self.table[percept])
+
+    def learn(self, percept, action, reward, after, ended):
+        self.table[percept] += self.rate
+        self.log.append(reward)
+
+
+def test_a_training_fills_a_list_that_it_was_handed_and_gives_back_the_users_class():
+    log = []
+    for _ in range(2):
+        learner = train(Line(), Counts(np.zeros(8), log), 2).learner
+    assert log == ([1] * 6 + [10] * 3) * 2 and learner.log == log[:9]
+    learner.rate = 0
+    assert train(Line(), learner, 2).learner.table.tolist() == [2, 1, 2, 1, 2, 1, 0, 0]
+
+
+def test_a_trained_table_can_be_handed_on_and_outlasts_an_untrained_learner():
+    table = np.zeros(8)
+
+    class Fills(Agent):
+        def act(self, percept):
+            return 1 + bool(table[percept])
+
+        def learn(self, percept, action, reward, after, ended):
+            table[percept] += 1
+
+    class Reads(Fills):
+        def learn(self, percept, action, reward, after, ended):
+            self.total = table.sum()
+
+    train(Line(), Fills(), 2)
+    assert mean(Fills()) == 6 and table.sum() == 9
+    assert mean(Counts(table)) == mean(lambda place: 1 + bool(table[place])) == 30
+    with pytest.raises(AgentError, match="reads table"):
+        train(Line(), Reads(), 1)
+
+
+def test_an_entry_that_is_edited_after_a_training_reaches_the_trained_agent():
+    options = {"boost": 8.0, "slow": False}
+
+    class Decays(Agent):
+        def act(self, percept):
+            return 1 + (options["boost"] > 2 and not options["slow"])
+
+        def learn(self, *step):
+            options["boost"] *= 0.5
+
+    agent = train(Line(), Decays(), 1).agent
+    assert mean(agent) == 6
+    options["boost"] = 3.0
+    assert mean(agent) == 30
+    options["slow"] = True
+    assert mean(agent) == 6
+
+
+def test_a_method_may_have_another_name_than_its_function():
+    class Assigned:
+        act = lambda self, percept: 2  # noqa: E731
+
+    assert mean(Assigned()) == 30

@@ -51,7 +51,7 @@ def stored(path):
 def test_a_full_disk_stops_the_sweep_and_loses_nothing(tmp_path, monkeypatch):
     def cramped(*arguments, connect=sqlite3.connect, **options):
         database = connect(*arguments, **options)
-        database.execute("PRAGMA max_page_count = 20")
+        database.execute("PRAGMA max_page_count = 22")
         return database
 
     def run(**options):
