@@ -194,7 +194,7 @@ def test_a_log_that_is_handed_on_is_hidden_from_writers_and_shown_to_readers():
     log = []
     simulate(Line(), Logs(log))
     assert train(Line(), Learns(log), 1).curve.tolist() == [30]
-    assert mean(AlsoLogs(log)) == mean(Imitates(log)) == 30 and log == [0, 2, 4] * 3
+    assert mean(AlsoLogs(log)) == mean(Imitates(log)) == 30 and log == [0, 2, 4] * 4
 
 
 def test_each_training_adds_to_a_log_and_starts_without_it():
