@@ -156,7 +156,8 @@ class _Equations:
             solve = factorised(rows)
         except RuntimeError:
             raise PrecisionError from None
-        return lambda constant: np.where(self.live[self.order], solve(constant), 0.0)
+        live = self.live[self.order]  # using `self` below would keep old factors alive in a cycle
+        return lambda constant: np.where(live, solve(constant), 0.0)
 
 
 @table_kernel
