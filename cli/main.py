@@ -4,10 +4,8 @@ import atexit
 import gc
 import io
 import logging
-import os
 import sys
 from importlib import import_module
-from inspect import isfunction
 
 import click
 
@@ -73,14 +71,11 @@ def _set_up_process() -> None:
 def _skip_last_collection() -> None:
     """Python's last collection takes a fifth of a short command, and most often has no effect.
 
-    It is needed only to close a file that was left open, or to call a user's `__del__`.
+    Only a user's code could need it, as to close a file that was left open.
     """
-    things = gc.get_objects()
-    kinds = {kind for kind in set(map(type, things)) if "llvmlite" not in str(kind.__module__)}
-    writers = kinds & {io.BufferedWriter, io.BufferedRandom}
-    files = [each.raw for each in things if type(each) in writers] if writers else []
-    is_open = any(getattr(file, "name", None) != os.devnull for file in files)
-    if is_open or any(isfunction(getattr(kind, "__del__", None)) for kind in kinds):
+    from peaslab.agents.isolation.ownership import has_users_modules
+
+    if has_users_modules():
         gc.unfreeze()
     else:
         gc.freeze()

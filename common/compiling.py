@@ -60,7 +60,8 @@ class Kernel:
         update_wrapper(self, loop)
         self.loop, self.work, self.views, self.allocates = loop, work, views, allocates
         self.spent, self.loaded = 0.0, False
-        self.can_be_saved = views and DEBUGGING.isdisjoint(os.environ)
+        # Other systems link machine code in their own ways, so they leave that to numba.
+        self.can_be_saved = views and sys.platform == "linux" and DEBUGGING.isdisjoint(os.environ)
 
     def __call__(self, *arguments: Any) -> Any:
         if not self.loaded:

@@ -63,10 +63,10 @@ class MachineCode:
         details = repr((list(_expressions(iter(kinds), count())), _processor()))
         file = Path(f"{self.stem}_{zlib.crc32(details.encode()):08x}.o")
         try:
-            if not file.exists():
+            code = (data := file.read_bytes() if file.exists() else b"")[4:]
+            if data[:4] != _checksum(code):  # LLVM would crash on a damaged file
                 with replacing(file, binary=True) as saved:
-                    saved.write(self._compile(kinds))
-            code = file.read_bytes()
+                    saved.write(_checksum(code := self._compile(kinds)) + code)
         except (ImportError, InputError, OSError):  # no numba, or no folder to write in
             return None
         return _load(code) if code else None
@@ -85,6 +85,10 @@ class MachineCode:
         signature = "void(CPointer(voidptr), CPointer(i8), CPointer(f8), CPointer(f8))"
         function = numba.cfunc(signature)(space["run"])
         return _alone(llvm.parse_assembly(function.inspect_llvm()), function.native_name)
+
+
+def _checksum(code: bytes) -> bytes:
+    return zlib.crc32(code).to_bytes(4)
 
 
 def _flatten(values: tuple[Any, ...], kinds: list[Any], numbers: list[int]) -> None:

@@ -67,6 +67,11 @@ def local_modules() -> dict[str, ModuleType]:
     }
 
 
+def has_users_modules() -> bool:
+    """Whether an agent, a world or any other file of the user's has been loaded."""
+    return bool(_authors - _OURS) or any(name != "__main__" for name in local_modules())
+
+
 def is_installed(file: Any) -> bool:
     if "-packages" in str(file) or str(file).startswith(_PYTHON):
         return True

@@ -68,6 +68,7 @@ def test_a_command_imports_no_other_command(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux saves machine code.")
 def test_once_the_planner_is_compiled_a_long_search_needs_no_numba(tmp_path):
     for name, text in zip(("domain", "parcels"), pddl_problems.delivery(5, 0), strict=True):
         (tmp_path / f"{name}.pddl").write_text(text, "utf-8")

@@ -10,6 +10,8 @@ import pytest
 
 from peaslab.common.compiling import Kernel, kernel
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux saves machine code.")
+
 
 class Row(NamedTuple):
     items: Any
@@ -106,5 +108,8 @@ def test_later_programs_use_it_sooner_and_without_numba_until_the_loop_is_edited
     assert run(10**8) == "6 llvmlite numba"
     assert run(10**6) == "6 llvmlite"
     assert run(10**3) == "6"
+    [saved] = tmp_path.glob("changed_*.o")
+    saved.write_bytes(saved.read_bytes()[:100])
+    assert [run(10**6), run(10**6)] == ["6 llvmlite numba", "6 llvmlite"]
     (tmp_path / "helping.py").write_text("def change(n): return n * 2")
     assert run(10**6) == "10"
