@@ -1,13 +1,14 @@
 """What is really in a value, whatever its `==` says, and whether that changes."""
 
 import copy
+import marshal
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import fields
 from enum import Enum
 from functools import lru_cache
 from inspect import isfunction
-from itertools import chain, repeat
+from itertools import repeat
 from operator import is_
 from types import MemberDescriptorType
 from typing import Any
@@ -84,24 +85,29 @@ def differences(
     """Where two values are not the same inside: the innermost attribute, if any, and its values.
 
     >>> differences((1, [2]), (1, [2])), differences((1, [2]), (True, [2]))
-    ([], [(None, 1, True)])
+    ([], [(None, (1, [2]), (True, [2]))])
     """
-    whole: list[tuple[Field | None, Any, Any]] = [(None, one, other)]
     kind: Any = type(one)
+    found: list[tuple[Field | None, Any, Any]] = []
     if type(one) is not type(other) or kind in around:
-        return [] if one is other else whole
-    if kind in ATOMS or _is_closed(kind):
-        return [] if one is other or one == other else whole
-    (items, attributes), (its_items, its_attributes) = _opened(one), _opened(other)
-    around, found = (*around, kind) if attributes else around, whole[:0]
-    if len(items) != len(its_items):
-        found += whole
-    elif not all(map(is_, items, its_items)):
-        for a, b in zip(items, its_items, strict=True):
-            found += () if a is b else differences(a, b, around)
+        return found if one is other else [(None, one, other)]
+    if _is_plain(kind):
+        attributes, its_attributes = one.__dict__, other.__dict__
+    elif _is_closed(kind):
+        return found if one is other or one == other else [(None, one, other)]
+    elif kind in (tuple, list, dict) and (packed := _packed(one)) and (its := _packed(other)):
+        return found if packed == its else [(None, one, other)]
+    else:
+        (items, attributes), (its_items, its_attributes) = _opened(one), _opened(other)
+        if len(items) != len(its_items):
+            found.append((None, one, other))
+        else:
+            inside = (*around, kind) if attributes else around
+            for a, b in zip(items, its_items, strict=True):
+                found += () if a is b else differences(a, b, inside)
     for name in attributes | its_attributes:
         if (a := attributes.get(name)) is not (b := its_attributes.get(name)):
-            for each in differences(a, b, around):
+            for each in differences(a, b, (*around, kind)):
                 found.append(each if each[0] else ((kind, name), a, b))
     return found
 
@@ -118,15 +124,19 @@ def replaced(value: Any, new: Mapping[Field, Any], around: tuple[type, ...] = ()
         if not all(map(is_, inside, items)):
             pairs = zip(inside, inside[len(inside) // 2 :], strict=False)
             return getattr(kind, "_make", kind)(pairs if isinstance(value, dict) else inside)
-    changed = {
-        name: after
-        for name, old in attributes.items()
-        if (after := new[kind, name] if (kind, name) in new else replaced(old, new, around))
-        is not old
-    }
-    if changed and hasattr(value, "_replace"):
+    changed = {}
+    for name, old in attributes.items():
+        after = new[kind, name] if (kind, name) in new else replaced(old, new, around)
+        if after is not old:
+            changed[name] = after
+    if not changed:
+        return value
+    if _is_plain(kind):  # which is quicker than `copy`
+        vars(twin := object.__new__(kind)).update(attributes, **changed)
+        return twin
+    if hasattr(value, "_replace"):
         return value._replace(**changed)
-    twin = copy.copy(value) if changed else value
+    twin = copy.copy(value)
     for name, after in changed.items():
         object.__setattr__(twin, name, after)
     return twin
@@ -143,26 +153,43 @@ class Saved:
         self.add(value)
 
     def add(self, value: Any) -> None:
-        parts, waiting = self.parts, [(value, _NOWHERE)]
+        kind: Any = type(value)
+        parts = self.parts
+        # A short cut for the commonest state, whose attributes are public, and atoms or saved.
+        if _is_plain(kind) and (named := value.__dict__.copy()):
+            for name, each in named.items():
+                if name[0] == "_" or not (type(each) in ATOMS or id(each) in parts):
+                    break
+            else:
+                parts.setdefault(id(value), (value, [], named, None))
+                return
+        waiting = [(value, _NOWHERE)]
         for part, around in waiting:
-            kind: Any = type(part)
-            if id(part) in parts or kind in around or _is_closed(kind):
+            if id(part) in parts or (kind := type(part)) in around or _is_closed(kind):
                 continue
             (items, attributes), code = _opened(part), None
-            if attributes and kind.__hash__ not in (None, object.__hash__):
-                attributes = {name: each for name, each in attributes.items() if name[0] != "_"}
-                code = _hash(part)
+            inside = items
+            if attributes:
+                if kind.__hash__ not in (None, object.__hash__):
+                    attributes = {name: each for name, each in attributes.items() if name[0] != "_"}
+                    code = _hash(part)
+                inside, around = [*items, *attributes.values()], (*around, kind)
             parts[id(part)] = part, items, attributes, code
-            if not ATOMS.issuperset(map(type, chain(items, attributes.values()))):
-                inside = [p for p in chain(items, attributes.values()) if id(p) not in parts]
-                waiting += zip(inside, repeat((*around, kind) if attributes else around))
+            if not ATOMS.issuperset(map(type, inside)):
+                waiting += [(each, around) for each in inside if type(each) not in ATOMS]
 
     def changes(self, within: Any = None) -> Iterator[tuple[Any, str, Any]]:
         """Each part that has changed. If only attributes did, each one's name and old value."""
         ids = self.parts if within is None else Saved(within).parts.keys() & self.parts.keys()
         for part, items, attributes, code in map(self.parts.__getitem__, ids):
-            if type(part) is tuple:
+            kind: Any = type(part)
+            if kind is tuple or kind is frozenset:
                 continue
+            if code is None and (kind is list or _is_plain(kind)):
+                now = part if kind is list else part.__dict__.values()
+                then = items or attributes.values()
+                if len(now) == len(then) and all(map(is_, now, then)):
+                    continue
             held, named = _opened(part)
             is_same = len(held) == len(items) and (
                 all(map(is_, held, items)) or all(map(_same, held, items))
@@ -200,6 +227,21 @@ def _is_closed(kind: type) -> bool:
         return False
     is_known = kind.__module__.partition(".")[0] in _KNOWN
     return is_known or issubclass(kind, type | Enum) or hasattr(kind, "__shared__")
+
+
+@lru_cache(maxsize=1024)
+def _is_plain(kind: Any) -> bool:
+    """Whether all that a class's objects hold is in their `vars`."""
+    is_bare = kind.__new__ is object.__new__ and _layout(kind) == (False, [])
+    return is_bare and kind.__dictoffset__ != 0 and not _is_closed(kind)
+
+
+def _packed(value: Any) -> bytes:
+    """Built-in data as bytes, which tell True from 1. They are empty if it holds anything else."""
+    try:
+        return marshal.dumps(value, 2)
+    except ValueError:
+        return b""
 
 
 def _opened(value: Any) -> tuple[list[Any], dict[str, Any]]:

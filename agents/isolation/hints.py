@@ -46,9 +46,9 @@ def mentions(code: CodeType) -> tuple[list[str], set[str], list[tuple[str, Any, 
 @lru_cache(maxsize=4096)
 def changed_by(code: CodeType, ways: frozenset[str] = _CHANGES) -> set[str]:
     """The variables and attributes that some code plainly changes, as in `log.add(x)`."""
-    changing = _starts(steps := list(dis.get_instructions(code)), ways)
+    changing = starts(steps := list(dis.get_instructions(code)), ways)
     inner = (changed_by(each, ways) for each in code.co_consts if type(each) is CodeType)
-    return {str(step.argval) for step in steps if _start(step) in changing}.union(*inner)
+    return {str(step.argval) for step in steps if start(step) in changing}.union(*inner)
 
 
 @lru_cache(maxsize=4096)
@@ -62,22 +62,22 @@ def entries(code: CodeType) -> set[tuple[str, str, Any]]:
         steps = list(line)
         words = {str(s.argrepr if s.opname == "BINARY_OP" else s.argval) for s in steps}
         is_sum = not words.isdisjoint(["+=", "setdefault"]) or {"+", "get"} <= words
-        changing, changed, used = _starts(steps, STORING | {"setdefault"}), set[Any](), set[Any]()
+        changing, changed, used = starts(steps, STORING | {"setdefault"}), set[Any](), set[Any]()
         for holder, key in pairwise(step for step in steps if step.argval != "get"):
             if type(holder.argval) is str and holder.opname.startswith("LOAD"):
                 entry = holder.argval, key.argval if key.opname in _LITERALS else ...
-                (changed if _start(holder) in changing else used).add(entry)
+                (changed if start(holder) in changing else used).add(entry)
         found |= {("add" if is_sum else "set", *entry) for entry in changed}
         found |= {("read", *entry) for entry in used - changed}
     return found
 
 
-def _starts(steps: list[dis.Instruction], ways: frozenset[str]) -> set[Any]:
+def starts(steps: list[dis.Instruction], ways: frozenset[str]) -> set[Any]:
     """An expression such as `table[key].append` starts in the source where its variable does."""
-    return {_start(step) for step in steps if step.opname in ways or str(step.argval) in ways}
+    return {start(step) for step in steps if step.opname in ways or str(step.argval) in ways}
 
 
-def _start(step: dis.Instruction) -> Any:
+def start(step: dis.Instruction) -> Any:
     return step.positions and step.positions[::2]
 
 

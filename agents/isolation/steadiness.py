@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
+from peaslab.agents.isolation.outside import quietly
 from peaslab.agents.isolation.places import Place, Variable, changes_in
 from peaslab.agents.isolation.reach import AGENT
 from peaslab.agents.isolation.snapshots import Snapshot
@@ -124,20 +125,24 @@ def steadily(world: World, job: Callable[[], Result], numbers: Callable[[Result]
 def steadily_in(
     snapshot: Snapshot, job: Callable[[], Result], numbers: Callable[[Result], Any]
 ) -> Result:
-    """If the world logs or fills a cache, the job is done again, and must give equal `numbers`."""
+    """If the world logs, counts or caches, the job is done again, and must give equal `numbers`."""
     world, reach = snapshot.world, snapshot.reach
+    look = Look(reach, world) if reach.has_users_code else None
     try:
-        result = Guard(world).run(job, (), Look(reach, world)) if reach.has_users_code else job()
+        result = Guard(world).run(job, (), look) if look else job()
     except (LookupError, StopIteration) as error:  # such as a deck that listing has used up
         for place in _changes(snapshot):
             if place.added() is None:
                 raise unsteady(world, place.label) from error
         raise
     changes = _changes(snapshot)
-    culprit = next((p.label for p in changes if not _has_grown(p)), None)
+    culprit = next(
+        (p.label for p in changes if look and not (_has_grown(p) or look.is_log(p))), None
+    )
     if changes and not culprit:
         left = [place.read() for place in changes]
-        culprit = changes[0].label if numbers(job()) != numbers(result) else None
+        with quietly():
+            culprit = changes[0].label if numbers(job()) != numbers(result) else None
         for place, contents in zip(changes, left, strict=True):  # so that no log is doubled
             place.write(contents)
     if snapshot.listener.called and snapshot.reach.has_users_code:

@@ -7,16 +7,14 @@ only if the code may change it, and otherwise in calls 1, 2, 4, 8...
 import dis
 import gc
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from types import CodeType, FunctionType
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from peaslab.agents.isolation import hints
 from peaslab.agents.isolation.objects import FIXED
@@ -35,38 +33,23 @@ from peaslab.agents.isolation.reach import AGENT, NEAR, WORLD, Reach
 from peaslab.agents.isolation.twins import twins_among
 from peaslab.common.contents import compared_fields, is_simple
 from peaslab.environments.core.worlds import World
+from peaslab.environments.derived.noting import Record, record_of, records
 from peaslab.probability.streams import global_generators
 
 MOST_LARGE = 20  # variables that are remembered, so as to pass them by
 ALIAS = ""  # stands for whatever is changed through a local variable
 _MAKERS = ("__init__", "__post_init__", "__new__")
-_ADDS = ("append", "extend")
-_WRITES = re.compile(r"(STORE|DELETE)_(SUBSCR|SLICE|ATTR|GLOBAL|DEREF)")
+_ASSIGNS = frozenset({"STORE_ATTR", "STORE_GLOBAL", "STORE_DEREF", "DELETE_ATTR", "DELETE_GLOBAL"})
+_WRITES = _ASSIGNS | {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR", "append", "extend", "add"}
 _METHODS = re.compile(
-    r"(add|append|clear|discard|extend|fill|insert|pop|put|remove|reverse|rotate|set|sort|update)"
-    r"(left|item|default|_\w+)?|\w+_update"
+    r"(add|append|clear|discard|extend|fill|insert|pop|put|remove|reverse|rotate|sort|update)"
+    r"(left|item|_\w+)?|set(default|_\w+)|\w+_update"
 )
 _MAKES = re.compile(r"BUILD_|CALL|LIST_|SET_|DICT_|BINARY_OP|END_FOR|SWAP")
 Change = tuple[Place, Contents]
 
 
-@dataclass
-class _Record:
-    """What is known about a class of world."""
-
-    calls: int = 0
-    is_suspect: bool = False  # so that its states are noted
-    harmless: set[str] = field(default_factory=set)  # what has changed with no effect, such as logs
-    earlier: dict[Any, Change] = field(default_factory=dict)  # small changes that jobs have left
-    large: list[Any] = field(default_factory=list)  # these three are dropped at a full collection
-    last: "Look | None" = None
-    plain: Any = None  # the last world that had no user's code in it
-
-
-_records: WeakKeyDictionary[type, _Record] = WeakKeyDictionary()
-
-
-def _let_go(phase: str, about: dict[str, int], records: Any = _records) -> None:
+def _let_go(phase: str, about: dict[str, int], records: Any = records) -> None:
     for record in [*records.values()] if about["generation"] == 2 else ():
         record.large, record.last, record.plain = [], None, None
 
@@ -77,15 +60,16 @@ gc.callbacks.append(_let_go)
 class Look:
     """A world's places as they are now, and what its code suggests about them."""
 
-    def __init__(self, reach: Reach, world: Any, record: _Record | None = None) -> None:
-        self.world, self.record = world, record or _Record()
+    def __init__(self, reach: Reach, world: Any, record: Record | None = None) -> None:
+        self.world, self.record = world, record or Record()
         self.places = [p for p in reach.places if p.side != AGENT and type(p) is not Generator]
         self.watch, self.seen = Watch(self.places), dict[Any, Change]()
         self.twins = twins_among(place.thing for place in self.places)
         rules = [code for code in reach.codes if code.co_name not in _MAKERS]
-        self.read = {ALIAS}.union(*(_uses(code)[0] for code in reach.codes))
-        self.is_open = not self.read.isdisjoint(hints.ANY_VARIABLE)
-        self.written = set(filter(self._is_read, {n for code in rules for n in _uses(code)[1]}))
+        read = {ALIAS}.union(*map(_read_by, reach.codes))
+        self.changed = set[str]().union(*map(_changed_by, rules))
+        self.written = self.changed if read & hints.ANY_VARIABLE else self.changed & read
+        self.assigned = self.written & {n for c in rules for n in hints.changed_by(c, _ASSIGNS)}
         named = {word for code in rules for word in hints.mentions(code)[1]}
         kinds = (
             place.thing for place in self.places if place.side and isinstance(place.thing, type)
@@ -97,16 +81,17 @@ class Look:
     def may_change(self, place: Place) -> bool:
         return not self.written.isdisjoint([ALIAS, *place.label.split(".")])
 
-    def _is_read(self, name: str) -> bool:
-        return self.is_open or name in self.read
-
-    def _is_log(self, place: Place) -> bool:
-        """Whether this is a counter, or a list with one name, that no code reads."""
-        if self._is_read(place.label.rpartition(".")[2]):
+    def is_log(self, place: Place) -> bool:
+        """Whether this is a counter, or a container with one name, that the code only writes to."""
+        if (name := place.label.rpartition(".")[2]) in self.written or name not in self.changed:
             return False
-        held = (p.saved[0].values() if type(p) is Namespace else p.saved for p in self.places)
-        names = (each is place.thing for each in chain.from_iterable(held))
-        return type(place) is Variable or (type(place.thing) is list and sum(names) == 1)
+        holders = (
+            type(other)
+            for other in self.places
+            for each in (other.saved[0].values() if type(other) is Namespace else other.saved)
+            if each is place.thing
+        )
+        return type(place) is Variable or [*holders] == [Namespace]
 
     def glancer(self) -> Callable[[], None] | None:
         """A function to call after each move, since a flag may be flipped and flipped back."""
@@ -114,10 +99,12 @@ class Look:
         for place in self.places if self.written else ():
             if type(place) is Namespace:
                 is_own = place.thing is vars(self.world)  # where a rule may make a new one
-                for name in self.written - {ALIAS} if is_own else self.written & {*place.saved[0]}:
+                for name in self.assigned if is_own else self.assigned & {*place.saved[0]}:
                     label = f"{place.label}.{name}".lstrip(".")
                     places.append(Variable(place.thing, label, place.side, name))
-            elif self.may_change(place) and place.size() < room:
+            elif type(place) is Variable:
+                places += [place] * (not self.assigned.isdisjoint(place.label.split(".")))
+            elif type(place) is not Sealed and self.may_change(place) and place.size() < room:
                 room -= place.size()
                 places.append(place)
             if len(places) > NEAR // 10:
@@ -145,7 +132,7 @@ class Look:
         found = {
             key: (place, left)
             for key, (place, left) in found.items()
-            if type(place) is not Sealed and place.side != AGENT and not self._is_log(place)
+            if type(place) is not Sealed and place.side != AGENT and not self.is_log(place)
         }
         self.record.earlier = {
             key: (place, left)
@@ -173,11 +160,10 @@ class Look:
 
 def look_at(world: Any, users: list[Any]) -> Look | None:
     """The world as a job begins, or None if there is no user's code in it."""
-    kind = type(users[0] if users else world)
-    record = _records.get(kind) or _records.setdefault(kind, _Record())
-    record.calls += 1
-    is_due, last = record.calls.bit_count() == 1, record.last
-    if last and last.world is world and not is_due:
+    record = record_of(users[0] if users else world)
+    record.looks += 1
+    is_due, last = record.looks.bit_count() == 1, record.last
+    if isinstance(last, Look) and last.world is world and not is_due:
         if not last.watch.changes() and last.watch.steady:
             return last
     elif not (users or is_due) and (world is record.plain or not _holds_code(world)):
@@ -211,32 +197,26 @@ def _is_large_table(thing: Any) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _uses(code: CodeType) -> tuple[set[str], set[str]]:
-    """The names that some code reads, other than to add to them, and those that it changes."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    stored = {step.positions for step in steps if _WRITES.fullmatch(step.opname)}
-    read, changing, aliases = set[str](), set[Any](), {*code.co_varnames[: code.co_argcount]}
-    for step, after in pairwise(steps):
+def _read_by(code: CodeType) -> set[str]:
+    """The names that some code reads, other than to write to them."""
+    writing = hints.starts(steps := list(dis.get_instructions(code)), _WRITES)
+    read = {str(s.argval) for s in steps if "LOAD" in s.opname and hints.start(s) not in writing}
+    return read.union(*(_read_by(each) for each in code.co_consts if type(each) is CodeType))
+
+
+@lru_cache(maxsize=4096)
+def _changed_by(code: CodeType) -> set[str]:
+    """The names that some code may change, apart from what it has just made."""
+    words = hints.mentions(code)[1]
+    ways = _WRITES.union(filter(_METHODS.fullmatch, words))
+    changed = (hints.changed_by(code, ways) & words) - ways
+    names = changed - ({*code.co_varnames, *code.co_cellvars} - {*code.co_names})
+    aliases = {*code.co_varnames[: code.co_argcount]} - ({"self", "cls"} if names else set())
+    for step, after in pairwise(dis.get_instructions(code)):
         if after.opname == "STORE_FAST" and not _MAKES.match(step.opname):
             aliases.add(after.argval)
-        is_method = step.opname in ("LOAD_METHOD", "LOAD_ATTR") and _METHODS.fullmatch(step.argval)
-        if step.positions and (is_method or _WRITES.fullmatch(step.opname)):
-            changing.add(step.positions[::2])
-        if "LOAD" in step.opname and step.positions not in stored and after.argval not in _ADDS:
-            read.add(str(step.argval))
-    written, targets = set[str](), defaultdict[Any, list[Any]](list)
-    for step in steps:  # `table[key].append` starts in the source where its variable does
-        if step.positions and step.positions[::2] in changing and type(step.argval) is str:
-            targets[step.positions[::2]].append(step)
-    for root, *rest in targets.values():
-        names = {step.argval for step in rest if not _METHODS.fullmatch(step.argval)}
-        if "FAST" not in root.opname:
-            written |= names | {root.argval}
-        elif root.argval in aliases:
-            written |= names if root.argval in ("self", "cls") and names else names | {ALIAS}
-    for inner in (_uses(each) for each in code.co_consts if type(each) is CodeType):
-        read, written = read | inner[0], written | inner[1]
-    return read, written - {*code.co_cellvars}
+    inner = (_changed_by(each) for each in code.co_consts if type(each) is CodeType)
+    return names.union([ALIAS] if changed & aliases else [], *inner)
 
 
 def _may_be_unsound(kind: Any, named: set[str]) -> bool:

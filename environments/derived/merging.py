@@ -86,28 +86,42 @@ class Merges:
         self.hidden: dict[Field | None, tuple[Any, Any]] = {}  # where twins differ, with a pair
         self.counters: set[Field | None] = set()  # those of them that hold more or less of a thing
         self.examples = defaultdict[Any, dict[Any, Any]](dict)  # for `is` and `isinstance` to test
+        self.known: set[Any] = set()  # attributes and types that can show nothing new
         self.checked = 0  # how many were hidden at the last check
 
-    def add(self, state: Any) -> None:
+    def add(self, states: list[Any]) -> None:
         try:
-            first = self.firsts.setdefault(state, state)
+            firsts = list(map(self.firsts.setdefault, states, states))
         except TypeError:  # then the job cannot use it as a key either
-            first = state
-        self.met[id(first)] = first
-        found = () if first is state else differences(first, state)
-        if found and len(self.twins) < MOST_KEPT:
-            self.twins.append(state)
-        for field, one, other in found:
-            if field not in self.hidden:
-                self.hidden[field] = first, state
-            for value in (one, other):
-                if value is None or isinstance(value, bool | Enum):
-                    self.examples[field][type(value), value] = value
-                elif field and type(one) is not type(other) and type(value) is not field[0]:
-                    self.examples[field].setdefault(type(value), value)
-            if field not in self.counters and _differ_in_amount(one, other):
-                self.counters.add(field)
-                self.hidden[field] = first, state
+            firsts = [self.firsts.setdefault(s, s) if hashable(s) is s else s for s in states]
+        self.met.update(zip(map(id, firsts), firsts, strict=True))
+        for first, state in zip(firsts, states, strict=True):
+            if first is not state and (found := differences(first, state)):
+                if len(self.twins) < MOST_KEPT:
+                    self.twins.append(state)
+                for field, one, other in found:
+                    if (field, type(one), type(other)) not in self.known:
+                        self._learn(field, one, other, (first, state))
+
+    def _learn(self, field: Field | None, one: Any, other: Any, pair: tuple[Any, Any]) -> None:
+        """Take in a pair of twins, and the values in which they differ."""
+        self.hidden.setdefault(field, pair)
+        if field and type(other) is field[0] and pair[0] is next(iter(self.firsts)):
+            return  # that the start has no parent says nothing about the other states
+        for value in (one, other):
+            if value is None or isinstance(value, bool | Enum):
+                self.examples[field][type(value), value] = value
+            elif field and type(one) is not type(other) and type(value) is not field[0]:
+                self.examples[field].setdefault(type(value), value)
+        are_sized = isinstance(one, Sized) and isinstance(other, Sized)
+        are_real = isinstance(one, Real) and isinstance(other, Real)
+        is_amount = tried(len, one) != tried(len, other) if are_sized else are_real
+        if is_amount and field not in self.counters:
+            self.counters.add(field)
+            self.hidden[field] = pair
+        has_cases = isinstance(one, bool | Enum) or isinstance(other, bool | Enum)
+        if not has_cases and (field in self.counters or not are_sized):
+            self.known.add((field, type(one), type(other)))
 
     def require_alike(self) -> None:
         """Raise `UnrepeatableError` if some equal states must not be taken for one."""
@@ -150,15 +164,17 @@ class Merges:
                 return NONE
             other = ways(self.world, twin, self.tests)
             matches = stand_in.matches
-            if _failures(other) > _failures(real):
+            is_alike = are_alike(real, other)
+            if (stand_in.matches or not is_alike) and _failures(other) > _failures(real):
                 return UNCLEAR
-            if not are_alike(real, other):
+            if not is_alike:
                 tried(set, (outcome[0] for outcome in other[1]))  # to see whether == reads it
                 is_steady = are_alike(real, ways(self.world, state, self.tests))
                 return CLEAR if is_steady and stand_in.matches == matches else UNCLEAR
             for one, its in zip(real[1], other[1], strict=False):
-                found = differences(one[0], its[0]) if one[2] == its[2] else ()
-                fields.update(field for field, _, _ in found if field)
+                for field, _, _ in differences(one[0], its[0]) if one[2] == its[2] else ():
+                    if field:
+                        fields.add(field)
             return NONE
 
         for turn, replies in enumerate([(True,), (False,), (True, False), (False, True)]):
@@ -205,12 +221,6 @@ class Merges:
             found = {field for field, _, _ in differences(first, twin)} - {*aside}
             raise merged(self.world, "states", first, twin, _names(found))
         return its
-
-
-def _differ_in_amount(one: Any, other: Any) -> bool:
-    if isinstance(one, Sized) and isinstance(other, Sized):
-        return bool(tried(len, one) != tried(len, other))
-    return isinstance(one, Real) and isinstance(other, Real)
 
 
 def _failures(found: Ways) -> int:

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import wraps
-from inspect import getattr_static
+from inspect import getattr_static, isfunction
 from itertools import islice
 from types import MethodType
 from typing import Any
@@ -39,18 +39,25 @@ Care = Callable[[], AbstractContextManager[Any]]
 class Record:
     """What is known about a class of world."""
 
-    calls: int = 0
-    is_suspect: bool = False
-    followed: set[Any] = field(default_factory=set)
+    calls: int = 0  # of jobs
+    is_suspect: bool = False  # so that its states are noted
+    followed: set[Any] = field(default_factory=set)  # the attributes whose twins were followed far
+    # The rest are for a `Guard`, which watches the world itself.
+    looks: int = 0
+    harmless: set[str] = field(default_factory=set)  # what has changed with no effect, such as logs
+    earlier: dict[Any, Any] = field(default_factory=dict)  # small changes that jobs have left
+    large: list[Any] = field(default_factory=list)  # these three are dropped at a full collection
+    last: Any = None  # the last `Look`
+    plain: Any = None  # the last world that had no user's code in it
 
 
-_records: WeakKeyDictionary[type, Record] = WeakKeyDictionary()
+records: WeakKeyDictionary[type, Record] = WeakKeyDictionary()
 _current: ContextVar["Notes | None"] = ContextVar("notes", default=None)
 _wrapped: dict[int, list[Any]] = {}  # for a class or a world: its jobs, and its own rule
 
 
 def record_of(world: Any) -> Record:
-    return _records.get(type(world)) or _records.setdefault(type(world), Record())
+    return records.get(type(world)) or records.setdefault(type(world), Record())
 
 
 class Notes:
@@ -71,7 +78,9 @@ class Notes:
         self.users = probing.users_worlds(world) or [world] * (always and probing.is_rules(world))
         self.tests = [*tests, agent] if agent and not defines(world, "percept") else tests
         self.merges: dict[int, Merges] = {}  # by the id of each world
-        self.saved, self.waiting, self.room = Saved(), list[tuple[Any, Any]](), FEW
+        self.saved, self.waiting, self.room = Saved(), list[Any](), FEW
+        self.asked: Any = None  # the world whose states are waiting
+        self.origin: Any = None  # the state that the last move was from
         self.care: Care | None = None  # a `Guard`'s, within which questions leave no trace
         self.outer: Notes | None = None
         self.glance: Callable[[], Any] | None = None  # called after each move
@@ -138,25 +147,13 @@ class Notes:
         return all(map(is_simple, states.values())) and not merges.hidden
 
     def note(self, world: Any, state: Any) -> None:
+        if world is not self.asked:
+            self._sort()
+            self.asked = world
         if id(state) not in self.saved.parts:
             if type(state) is not tuple or not ATOMS.issuperset(map(type, state)):
                 self.saved.add(state)
-            self.waiting.append((world, state))
-
-    def note_move(self, world: Any, state: Any, result: Any) -> None:
-        if self.glance:
-            self.glance()
-        if result is state:  # now, since a later move may change it back
-            self._require_unchanged(world, state)
-        elif not isinstance(result, Distribution):
-            self.note(world, result)
-        elif is_listed(result):
-            for after, _ in result.outcomes:
-                self.note(world, after)
-        if len(self.waiting) > self.room:
-            self.room = min(4 * self.room, BATCH)
-            self._sort()
-            self.note(world, state)
+            self.waiting.append(state)
 
     @contextmanager
     def _noting(self, starts: Sequence[Any]) -> Iterator[None]:
@@ -210,23 +207,19 @@ class Notes:
 
     def _sort(self) -> None:
         """See that the states noted so far are as they were given, and group the equal ones."""
+        self._require_unchanged()
         if self.waiting:
-            self._require_unchanged(self.waiting[0][0])
-        for world, state in self.waiting:
-            (self.merges.get(id(world)) or self._merges_of(world)).add(state)
-        self.saved, self.waiting = Saved(), []
+            self._merges_of(self.asked).add(self.waiting)
+        self.saved, self.waiting, self.origin = Saved(), [], None
 
-    def _require_unchanged(self, world: Any, within: Any = None) -> None:
+    def _require_unchanged(self, within: Any = None) -> None:
         """A heuristic or a user's search may write on a state, if the rules take no notice."""
-        if not (changes := list(self.saved.changes(within))):
-            return
-        worlds = {id(state): each for each, state in self.waiting}
-        with self.aside():
-            for part, name, old in changes:
-                if not (
-                    name and id(part) in worlds and _is_ignored(worlds[id(part)], part, name, old)
-                ):
-                    raise probing.changed_in_place(world, part)
+        if changes := list(self.saved.changes(within)):
+            world, states = self.asked, set(map(id, self.waiting))
+            with self.aside():
+                for part, name, old in changes:
+                    if not (name and id(part) in states and _is_ignored(world, part, name, old)):
+                        raise probing.changed_in_place(world, part)
 
     def _require_alike_percepts(self, merges: Merges) -> None:
         world, firsts = merges.world, dict[Any, Any]()
@@ -282,19 +275,38 @@ def _put(owner: Any, name: str, rule: Any) -> None:
 
 
 def _noted(rule: Any, binds: bool = True) -> Callable[..., Any]:
-    binds = binds and hasattr(rule, "__get__")
+    def call(world: Any, /, *arguments: Any, **named: Any) -> Any:
+        is_method = binds and hasattr(rule, "__get__")
+        return (rule.__get__(world) if is_method else rule)(*arguments, **named)
+
+    ask = rule if binds and isfunction(rule) else call
 
     @wraps(rule)
     def noted(world: Any, /, *arguments: Any, **named: Any) -> Any:
-        ask, notes = rule.__get__(world) if binds else rule, _current.get()
+        notes = _current.get()
         # The user's own code may go on to change what it has asked for.
         if (
             not (notes and notes.is_on)
             or sys._getframe(1).f_globals.get("__name__", "")[:8] != "peaslab."
         ):
-            return ask(*arguments, **named)
-        notes.note(world, state := arguments[0])
-        notes.note_move(world, state, result := ask(*arguments))
+            return ask(world, *arguments, **named)
+        state, move = arguments
+        if state is not notes.origin or world is not notes.asked:
+            if len(notes.waiting) > notes.room:
+                notes.room = min(4 * notes.room, BATCH)
+                notes._sort()
+            notes.note(world, state)
+            notes.origin = state
+        result = ask(world, state, move)
+        if notes.glance:
+            notes.glance()
+        if result is state:  # now, since a later move may change it back
+            notes._require_unchanged(state)
+        elif not isinstance(result, Distribution):
+            notes.note(world, result)
+        elif is_listed(result):
+            for after, _ in result.outcomes:
+                notes.note(world, after)
         return result
 
     return noted

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from inspect import isfunction
 from itertools import product
+from math import isclose
 from operator import eq
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from peaslab.environments.core.contract import Environment, defines, sensor
 from peaslab.environments.core.games import Game
 from peaslab.environments.core.many_agents import ManyAgentEnvironment
 from peaslab.environments.core.worlds import name_of, worlds_in
-from peaslab.probability.distributions import some_outcomes
+from peaslab.probability.distributions import Distribution, some_outcomes
 
 SAMPLES = 3  # taken from chance that cannot be listed
 MOST_MOVES = 100  # from one state, if several players move at once
@@ -70,7 +71,9 @@ def answers(world: Any, state: Any) -> list[tuple[Any, ...]]:
             return found
         sense = sensor(world) if defines(world, "percept") else None
         for move in world.legal(state):
-            for after, p in some_outcomes(world.transition(state, move), SAMPLES):
+            result = world.transition(state, move)
+            is_chance = isinstance(result, Distribution)
+            for after, p in some_outcomes(result, SAMPLES) if is_chance else ((result, 1.0),):
                 paid = world.reward(state, move, after), world.cost(state, move, after)
                 sensed = sense and some_outcomes(sense(after, move), SAMPLES)
                 found.append((after, p, move, paid, sensed))
@@ -83,10 +86,12 @@ def answers(world: Any, state: Any) -> list[tuple[Any, ...]]:
 
 def ways(world: Any, state: Any, tests: Sequence[Test] = ()) -> Ways:
     """How a state behaves: what is said of it, and its `answers`."""
-    said = [tried(test, state) for test in tests]
-    said = [each for each in said if not isfunction(each)]  # a logic goal equals no other
+    said = []
+    for test in tests:
+        if not isfunction(answer := tried(test, state)):  # a logic goal equals no other
+            said.append(answer)
     found = answers(world, state)
-    if isinstance(world, Game) and not found:
+    if not found and isinstance(world, Game):
         said += [tried(world.utility, state, player) for player in world.players]
     elif world.single_agent:
         said.append(tried(world.goal, state))
@@ -95,11 +100,20 @@ def ways(world: Any, state: Any, tests: Sequence[Test] = ()) -> Ways:
 
 def are_alike(one: Ways, other: Ways) -> bool:
     """Whether two states behave alike, whatever the order of their moves."""
+    return tried(eq, one, other) is True or _are_nearly_alike(one, other)
 
+
+def _are_nearly_alike(one: Ways, other: Ways) -> bool:
     def form(said: Any, found: Any) -> Any:
         return hashable(said), Counter(map(hashable, found))
 
-    return tried(eq, one, other) is True or tried(form, *one) == tried(form, *other)
+    def is_close(a: Any, b: Any) -> bool:  # a cost such as `after.km - state.km` is rounded
+        return bool(a[:3] == b[:3] and a[4] == b[4] and all(map(isclose, a[3], b[3])))
+
+    if tried(form, *one) == tried(form, *other):
+        return True
+    are_close = (tried(is_close, *pair) is True for pair in zip(one[1], other[1], strict=True))
+    return tried(eq, one[0], other[0]) is True and tried(all, are_close) is True
 
 
 def values(answer: Any) -> list[Any]:
