@@ -3,7 +3,7 @@
 import copy
 import marshal
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import fields
 from enum import Enum
 from functools import lru_cache
@@ -80,9 +80,11 @@ def contents(value: Any, without: Container[Field] = ()) -> tuple[Any, ...]:
 
 
 def differences(
-    one: Any, other: Any, around: tuple[type, ...] = ()
+    one: Any, other: Any, known: Container[Any] = (), around: tuple[type, ...] = ()
 ) -> list[tuple[Field | None, Any, Any]]:
     """Where two values are not the same inside: the innermost attribute, if any, and its values.
+
+    Attributes that are `known` to differ are not looked into.
 
     >>> differences((1, [2]), (1, [2])), differences((1, [2]), (True, [2]))
     ([], [(None, (1, [2]), (True, [2]))])
@@ -104,10 +106,14 @@ def differences(
         else:
             inside = (*around, kind) if attributes else around
             for a, b in zip(items, its_items, strict=True):
-                found += () if a is b else differences(a, b, inside)
+                found += () if a is b else differences(a, b, known, inside)
     for name in attributes | its_attributes:
-        if (a := attributes.get(name)) is not (b := its_attributes.get(name)):
-            for each in differences(a, b, (*around, kind)):
+        if (a := attributes.get(name)) is (b := its_attributes.get(name)):
+            continue
+        if (kind, name) in known:
+            found.append(((kind, name), a, b))
+        else:
+            for each in differences(a, b, known, (*around, kind)):
                 found.append(each if each[0] else ((kind, name), a, b))
     return found
 
@@ -149,7 +155,7 @@ class Saved:
     """
 
     def __init__(self, value: Any = None) -> None:
-        self.parts: dict[int, tuple[Any, list[Any], dict[str, Any], int | None]] = {}
+        self.parts: dict[int, tuple[Any, Sequence[Any], dict[str, Any], int | None]] = {}
         self.add(value)
 
     def add(self, value: Any) -> None:
@@ -161,7 +167,7 @@ class Saved:
                 if name[0] == "_" or not (type(each) in ATOMS or id(each) in parts):
                     break
             else:
-                parts.setdefault(id(value), (value, [], named, None))
+                parts.setdefault(id(value), (value, (), named, None))
                 return
         waiting = [(value, _NOWHERE)]
         for part, around in waiting:

@@ -96,7 +96,7 @@ class Merges:
             firsts = [self.firsts.setdefault(s, s) if hashable(s) is s else s for s in states]
         self.met.update(zip(map(id, firsts), firsts, strict=True))
         for first, state in zip(firsts, states, strict=True):
-            if first is not state and (found := differences(first, state)):
+            if first is not state and (found := differences(first, state, self.counters)):
                 if len(self.twins) < MOST_KEPT:
                     self.twins.append(state)
                 for field, one, other in found:
@@ -172,7 +172,7 @@ class Merges:
                 is_steady = are_alike(real, ways(self.world, state, self.tests))
                 return CLEAR if is_steady and stand_in.matches == matches else UNCLEAR
             for one, its in zip(real[1], other[1], strict=False):
-                for field, _, _ in differences(one[0], its[0]) if one[2] == its[2] else ():
+                for field, _, _ in differences(one[0], its[0], fields) if one[2] == its[2] else ():
                     if field:
                         fields.add(field)
             return NONE
