@@ -7,7 +7,9 @@ A cache has no hook for a new answer, so while a run lasts its function is given
 """
 
 import gc
+import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from itertools import islice
@@ -16,8 +18,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from peaslab.agents.isolation.hints import mentions
+from peaslab.agents.isolation.outside import Listener, files_written
+from peaslab.agents.isolation.ownership import is_users_code
 from peaslab.agents.isolation.places import Variable, Watch
-from peaslab.agents.isolation.settings import settings_of
+from peaslab.agents.isolation.settings import MOST, settings_of
 from peaslab.environments.core.worlds import World
 from peaslab.environments.derived.audit import GeneratorWatch
 
@@ -27,6 +31,7 @@ Save = Callable[["Memo", list[Any], tuple[Any, ...]], None]
 _heard: dict[FunctionType, tuple[CodeType, list["Memo"]]] = {}
 # The settings of each cached function, as the last run found them.
 _then: WeakKeyDictionary[FunctionType, dict[Any, Any]] = WeakKeyDictionary()
+_files: WeakKeyDictionary[FunctionType, dict[str, Any]] = WeakKeyDictionary()  # that it has read
 
 
 def code_of(function: FunctionType) -> CodeType:
@@ -49,20 +54,22 @@ class Memo:
         self.own: set[Any] = set()  # the places that the function changes itself, such as a count
 
     def drop_if_stale(self, things: Iterable[Any]) -> None:
-        """Empty the cache if a setting that the function reads was edited since the last run.
+        """Empty the cache if a setting or a file that it reads was edited since the last run.
 
-        If it is a method, its objects are among the `things`.
+        The objects that it is called with, or is a method of, are among the `things`.
         """
         if self.owners is None:
-            name = self.function.__name__
-            self.owners = [x for x in things if getattr(type(x), name, None) is self.cached]
+            self.owners = [thing for thing in things if is_users_code(type(thing))][: MOST // 2]
         now, then = settings_of(self.function, self.owners, code_of), _then.get(self.function)
         if then is None:  # `check` may have filled a world's rule under other settings
-            is_stale = any(isinstance(owner, World) for owner in self.owners)
+            kinds = (type(owner) for owner in self.owners if isinstance(owner, World))
+            is_stale = any(getattr(k, self.function.__name__, None) is self.cached for k in kinds)
         else:
             is_stale = any(then[key] != now[key] for key in then.keys() & now.keys())
-        if is_stale:
+        files = _files.get(self.function, {})
+        if is_stale or any(_version(file) != files[file] for file in files.keys() - files_written):
             self.cached.cache_clear()
+            files.clear()
         _then[self.function] = (then or {}) | now
 
     def answers(self) -> list[Any]:
@@ -110,9 +117,12 @@ class Memo:
             (GeneratorWatch(*self.generators), self._changed()) if is_checked else (None, {})
         )
         try:
-            answer = function(*arguments, **options)
+            with (ear := Listener()).listening():
+                answer = function(*arguments, **options)
         finally:
             function.__code__ = relay if self in memos else function.__code__
+        for file in ear.consulted:
+            _files.setdefault(function, {}).setdefault(file, _version(file))
         inner = 0 if self.is_bounded else max(0, len(self.table) - count)
         after = self._changed() if generators else {}
         self.own |= {key for key in after if key not in before or after[key] != before[key]}
@@ -129,6 +139,12 @@ class Memo:
         # A variable that had no value has only been set up, as a client of a service may be.
         used = (p for p in named if not (type(p) is Variable and p.was_unset()))
         return {place.key: list(map(id, place.read())) for place in used}
+
+
+def _version(file: str) -> Any:
+    with suppress(OSError):
+        return (about := os.stat(file)).st_mtime_ns, about.st_size
+    return None
 
 
 @cache

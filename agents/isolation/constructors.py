@@ -6,8 +6,11 @@ from typing import Any, TypeVar
 from peaslab.agents.isolation.hints import readers
 from peaslab.agents.isolation.places import Place, Variable, Watch
 from peaslab.agents.isolation.reach import AGENT, Reach
+from peaslab.agents.isolation.seeding import seeds_supplied
 from peaslab.common import InputError
 from peaslab.environments.core.worlds import name_of
+from peaslab.environments.derived.audit import GeneratorWatch
+from peaslab.probability.streams import bits, episode_key, global_generators
 
 Made = TypeVar("Made")
 
@@ -33,6 +36,26 @@ class Constructor:
                 "would get the last value; store it in self."
             )
         return made
+
+
+def for_each_seed(make: Callable[[], Made]) -> Callable[[int], Made]:
+    """What `make` gives under a seed. It is called again only if it draws, as for first weights."""
+
+    def seeded(seed: int) -> tuple[Made, bool]:
+        generators = global_generators()
+        states = [(restore, read()) for read, restore, _ in generators]
+        try:
+            for number, (_, _, seed_with) in enumerate(generators):
+                seed_with(bits(episode_key(seed), number) % 2**32)
+            watch = GeneratorWatch()
+            with seeds_supplied():
+                return make(), watch.drawn()
+        finally:
+            for restore, state in states:
+                restore(state)
+
+    first, has_drawn = seeded(0)
+    return lambda seed: seeded(seed)[0] if has_drawn and seed else first
 
 
 def _digest(contents: Any) -> str:

@@ -3,12 +3,12 @@
 import dis
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import groupby, pairwise
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -55,21 +55,30 @@ def changed_by(code: CodeType, ways: frozenset[str] = _CHANGES) -> set[str]:
 def entries(code: CodeType) -> set[tuple[str, str, Any]]:
     """How some code uses entries, each with a name and a key, which is `...` unless written out.
 
-    It may "set" an entry, "add" to it as in `counts[key] += 1`, or "read" it on another line.
+    It may "set" one, "add" to it as in `counts[key] += 1`, "collect" in it with `setdefault`, or
+    "read" it in another statement.
     """
     found = set[Any]().union(*(entries(each) for each in code.co_consts if type(each) is CodeType))
-    for _, line in groupby(dis.get_instructions(code), lambda s: s.positions and s.positions[0]):
-        steps = list(line)
+    for steps in _statements(code):
         words = {str(s.argrepr if s.opname == "BINARY_OP" else s.argval) for s in steps}
-        is_sum = not words.isdisjoint(["+=", "setdefault"]) or {"+", "get"} <= words
         changing, changed, used = starts(steps, STORING | {"setdefault"}), set[Any](), set[Any]()
         for holder, key in pairwise(step for step in steps if step.argval != "get"):
             if type(holder.argval) is str and holder.opname.startswith("LOAD"):
                 entry = holder.argval, key.argval if key.opname in _LITERALS else ...
                 (changed if start(holder) in changing else used).add(entry)
-        found |= {("add" if is_sum else "set", *entry) for entry in changed}
-        found |= {("read", *entry) for entry in used - changed}
+        use = "collect" if "setdefault" in words and words & {"append", "add", "extend"} else "set"
+        use = "add" if "+=" in words or ("+" in words and changed & used) else use
+        found |= {(use, *entry) for entry in changed} | {("read", *e) for e in used - changed}
     return found
+
+
+def _statements(code: CodeType) -> Iterator[list[dis.Instruction]]:
+    steps: list[dis.Instruction] = []
+    for step in dis.get_instructions(code):
+        steps.append(step)
+        if step.opname.startswith(("STORE", "POP", "RETURN")):
+            yield steps
+            steps = []
 
 
 def starts(steps: list[dis.Instruction], ways: frozenset[str]) -> set[Any]:

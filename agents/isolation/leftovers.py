@@ -108,7 +108,21 @@ class Leftovers:
             self.hide(parts[number])
         return bool(ids)
 
-    def cover(self, place: Place, contents: Contents, goes_on: bool) -> None:
+    def cover_all(self, trainings: list["Learned"], goes_on: bool) -> list[Place]:
+        """Put in place what these trainings left outside their agents, and give those places."""
+        found: dict[Any, tuple[Place, Contents]] = {}
+        for place, contents in (pair for each in trainings for pair in each.contents):
+            if not (goes_on or same(found.get(place.key, (place, contents))[1], contents)):
+                raise LeakError(
+                    f"This run uses two agents that were trained apart, but both keep what they "
+                    f"learned in {place.label}; keep it in self."
+                )
+            found[place.key] = place, contents
+        for place, contents in found.values():
+            self._cover(place, contents, goes_on)
+        return [place for place, _ in found.values()]
+
+    def _cover(self, place: Place, contents: Contents, goes_on: bool) -> None:
         """Give a place what a training left there.
 
         A number that the user has assigned since stays, also in an entry such as `cfg["eps"]`.

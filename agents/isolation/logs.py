@@ -23,13 +23,18 @@ FROM_ELSEWHERE: set[int] = set()  # in a worker: the logs that the user holds in
 class Habits:
     """What some code does with its containers."""
 
-    def __init__(self, codes: set[CodeType]) -> None:
+    def __init__(self, codes: set[CodeType], agents: set[CodeType]) -> None:
+        worlds = (changed_by(code) for code in codes - agents if code.co_name != "__init__")
+        self.edits = set[str]().union(*map(changed_by, agents)).difference(*worlds)  # the agent's
         self.cleared = {name for code in codes for name in changed_by(code, CLEARING)}
         self.tables = {name for code in codes for name in changed_by(code, STORING)}
         uses = set[Any]().union(*map(entries, codes))
-        sets, adds, reads = ({e[1:] for e in uses if e[0] == use} for use in ("set", "add", "read"))
+        sets, adds, collects, reads = (
+            {each[1:] for each in uses if each[0] == use}
+            for use in ("set", "add", "collect", "read")
+        )
         self.variables = {(name, key) for name, key in (sets | adds) & reads if key is not ...}
-        self.sums: dict[str, Sums] = {}
+        self.sums = {name: Sums((list, set, dict)) for name, _ in collects}
         for name, _ in adds:
             # One that the code also looks into may be a table of values, so only counts add up.
             kinds = (int,) if (name, ...) in reads else (int, float, list, set, dict)

@@ -81,6 +81,7 @@ class Reach:
         self.small: set[tuple[int, str]] = set()  # their unnamed variables that were saved whole
         self.words: set[str] = set()  # the names and strings in the user's code
         self.codes: set[CodeType] = set()
+        self.agents_codes: set[CodeType] = set()  # those of them that the world does not reach
         self.exempt: dict[CodeType, bool] = {}  # shared code, and whether it has a cache
         self.contested: set[str] = set()  # the globals that both sides name
         self.unsaved: dict[int, str] = {}  # the ids and names of what is used but cannot be saved
@@ -195,6 +196,8 @@ class Reach:
             elif room < inf and objects.is_opaque(thing):
                 whole, room = False, room - 1
                 self.unsaved |= {id(thing): label} if label.startswith(CACHE) else {}
+                if self.side and type(thing).__module__.startswith("gymnasium.wrappers.stateful"):
+                    self.unsaved[id(thing)] = type(thing).__name__
                 waiting += objects.glimpse(thing, label) if self.side else ()
             else:
                 self.seen[id(thing)] = thing
@@ -327,6 +330,7 @@ class Reach:
         names, words, imports = hints.mentions(code)
         module = self._module(function.__globals__, held=not hints.ANY_GLOBAL.isdisjoint(words))
         if self.side and module:
+            self.agents_codes |= {code} - self.codes if self.side == AGENT else set()
             self.codes.add(code)
             self.words |= words
             self._name(module, names)

@@ -3,6 +3,7 @@
 A notebook's cell may be run again to make equal objects, and that must not cost a paid cache.
 """
 
+import os
 from collections import ChainMap
 from collections.abc import Callable
 from itertools import chain
@@ -41,6 +42,7 @@ def settings_of(
         seen.add(id(value))
         for path, attributes in () if waiting else holders:  # now that more words are known
             waiting += [((*path, n), attributes.pop(n)) for n in sorted(words & attributes.keys())]
+    found |= {(word,): os.environ[word] for word in words & os.environ.keys()}
     is_set = {path: text for path, text in found.items() if text != "None"}  # unlike a lazy client
     return {path: text for path, text in is_set.items() if changed.isdisjoint(path[-1:])}
 

@@ -5,7 +5,7 @@ import sys
 import threading
 import zlib
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from operator import is_
@@ -33,7 +33,16 @@ from peaslab.agents.isolation.ownership import (
     local_modules,
     note_author,
 )
-from peaslab.agents.isolation.places import Namespace, Place, Sealed, Stuck, Watch, changes_in, same
+from peaslab.agents.isolation.places import (
+    Namespace,
+    Place,
+    Sealed,
+    Stuck,
+    Variable,
+    Watch,
+    changes_in,
+    same,
+)
 from peaslab.agents.isolation.reach import AGENT, NEAR, UNNAMED, WORLD, Reach
 from peaslab.agents.isolation.seeding import seeds_supplied
 from peaslab.agents.isolation.twins import told_apart, twins_among
@@ -113,6 +122,7 @@ class Snapshot:
             states = [(restore, get()) for get, restore, _ in global_generators()]
             try:
                 self._take()
+                self._take_again_if_it_calls_a_trained_agent()
                 self._generators = global_generators()  # since that may have imported NumPy
                 states += [(put, get()) for get, put, _ in self._generators[len(states) :]]
                 if self.reach.shared_too or not (self.reach.has_users_code or self.reach.memos):
@@ -191,7 +201,7 @@ class Snapshot:
 
     @cached_property
     def _habits(self) -> Habits:
-        return Habits(self.reach.codes)
+        return Habits(self.reach.codes, self.reach.agents_codes)
 
     def require_repeat(self, first: Any, play: Callable[[], Any], suspects: Any = ()) -> None:
         """See that the first episode, played again after the others, comes out as it did.
@@ -236,7 +246,7 @@ class Snapshot:
         for agent in agents if changed else ():
             vars(agent)["_learned"] = learned
 
-    def _take(self) -> None:
+    def _take(self, called: Sequence[Learned] = ()) -> None:
         agent, world, reach = self.agent, self.world, self.reach
         for thing in (world, *(agent if type(agent) is list else [agent])):
             note_author(own_object(thing))
@@ -247,11 +257,9 @@ class Snapshot:
         self.copier = copier = (
             last.copier if last and is_same else Copier(agent, closures=self.training)
         )
-        learned = [pair for part in copier.kept if type(part) is Learned for pair in part.contents]
-        self.carried = [place for place, _ in learned]
-        self.leftovers.learns |= bool(learned)  # it needs no other training's tables
-        for place, contents in learned:
-            self.leftovers.cover(place, contents, self.training)
+        trainings = [part for part in copier.kept if type(part) is Learned]
+        self.leftovers.learns |= bool(trainings)  # it needs no other training's tables
+        self.carried = self.leftovers.cover_all([*trainings, *called], self.training)
         if self.leftovers.hide_inside(copier.met, partial(writing_of, copier)):
             self.copier = copier = Copier(agent, closures=self.training)
         self.logs = logs = {} if self.training else logs_given_to(copier)
@@ -281,6 +289,16 @@ class Snapshot:
             counts[place.label] += 1
             name = f"{place.label}{counts[place.label]}"
             self._seeded.append((place.thing, zlib.crc32(name.encode())))
+
+    def _take_again_if_it_calls_a_trained_agent(self) -> None:
+        """One that a variable holds is found too late to put its tables in place."""
+        reach, may_call = self.reach, self.leftovers.earlier and not self.leftovers.learns
+        named = map(reach.seen.get, reach.named if may_call else ())
+        if called := [part for part in named if type(part) is Learned]:
+            self.leftovers.leave(reach, learned=False)
+            self.leftovers = Leftovers(learns=False)
+            self.reach = Reach(self.leftovers.hide, reach.shared_too)
+            self._take(called)
 
     def _reuse(self, last: "Snapshot | None") -> bool:
         """Take over the last run's places if nothing has changed, to spare finding them again."""
@@ -328,6 +346,12 @@ class Snapshot:
             raise LeakError(
                 f"An episode changed {name}, which cannot be put back; "
                 "create it in begin(self, world, steps, rng)."
+            )
+        is_worlds = self.training and place.side == WORLD and type(place) is Variable
+        if is_worlds and "." in name and place.name in self._habits.edits:
+            raise LeakError(
+                f"The learner changes {name}, but every episode begins with the world as it was; "
+                "train in one world, and then train that training's learner in the next."
             )
         is_either = place.side == UNNAMED or name.partition(".")[0] in self.reach.contested
         if self.training and is_either:

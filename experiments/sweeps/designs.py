@@ -3,9 +3,10 @@
 import inspect
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from peaslab.agents.isolation.constructors import Constructor
+from peaslab.agents.isolation.constructors import Constructor, for_each_seed
 from peaslab.common import InputError, brief, suggest
 from peaslab.common.text import listing
 from peaslab.environments.core.contract import require_rules, takes
@@ -19,7 +20,10 @@ Options = Mapping[str, Any]
 def combinations(
     worlds: dict[str, Any], agents: dict[str, Any], parameters: Options, settings: Options
 ) -> Iterator[tuple[dict[str, Any], Any, Any]]:
-    """(labels, world, agent) for each world, each choice of the parameters, and each agent."""
+    """(labels, world, agent) for each world, each choice of the parameters, and each agent.
+
+    The agent comes as a function of the seed, since its constructor may draw random numbers.
+    """
     grid = {name: _values(name, values) for name, values in parameters.items()}
     if both := grid.keys() & settings.keys():
         raise InputError(f"{min(both)} is both a parameter and a fixed setting; keep one.")
@@ -63,7 +67,7 @@ def combinations(
         labels = {"world": world_name} | {name: label(value) for name, value in chosen.items()}
         for name, agent in agents.items():
             own = share(given, ("agent", name), _options(agent, given, world))
-            yield labels | {"agent": name}, world, make(agent, own, world)
+            yield labels | {"agent": name}, world, for_each_seed(partial(make, agent, own, world))
     for key in unused:
         raise InputError(
             f"No world or agent here has the option {key!r}{suggest(key, offered)}; "

@@ -24,7 +24,7 @@ from peaslab.experiments.sweeps.designs import combinations, first_states
 from peaslab.experiments.sweeps.results import Results
 from peaslab.experiments.sweeps.scheduling import run_cells
 from peaslab.experiments.sweeps.terms import on_the_same_terms
-from peaslab.experiments.training import MAX_EPISODES, hooks_of
+from peaslab.experiments.training import MAX_EPISODES, hooks_of, is_learner
 from peaslab.probability.streams import episode_key
 
 TIMEOUT = 300.0  # seconds for one episode, with the planning that an agent does before its first
@@ -97,17 +97,16 @@ def sweep(
     worlds, agents = named(worlds, "world"), named(agents, "agent")
     cells: list[Cell] = []
     shared = metrics, timeout, compiled, kind
-    for labels, world, agent in combinations(worlds, agents, parameters, settings):
+    for labels, world, agent_for in combinations(worlds, agents, parameters, settings):
         firsts, limit = first_states(world, starts), step_limit(world, steps)
         trainings = labels.get("train", train)
         require_counts(0, train=trainings)
         count = episodes * (len(firsts) or 1)
         if len(cells) + len(seeds) > MAX_CELLS:
             raise InputError(f"A sweep can have at most {MAX_CELLS:,} cells; split this one.")
-        cells += [
-            Cell(labels, world, agent, seed, count, limit, trainings, firsts, *shared)
-            for seed in seeds
-        ]
+        for seed in seeds:  # each training starts from a learner of its own
+            agent = agent_for(seed if trainings and is_learner(agent_for(0)) else 0)
+            cells.append(Cell(labels, world, agent, seed, count, limit, trainings, firsts, *shared))
     if not chosen and not any(cell.trains for cell in cells):
         cells = [cell for cell in cells if cell.seed == 0]
     # An agent that is not trained has one exact score, whatever the seed.

@@ -284,3 +284,14 @@ def test_a_method_may_have_another_name_than_its_function():
         act = lambda self, percept: 2  # noqa: E731
 
     assert mean(Assigned()) == 30
+
+
+def test_a_value_that_is_assigned_is_not_taken_for_a_count():
+    stats, first = {"steps": 0, "far": 0}, {}
+
+    def agent(place):
+        stats["steps"] += 1; stats["far"] = place; first.setdefault(place, 7)  # noqa: E702  # fmt: skip
+        return 2
+
+    mean(agent)
+    assert stats == {"steps": 6, "far": 4} and first == {0: 7, 2: 7, 4: 7}
