@@ -3,7 +3,7 @@
 Loading numba takes about 0.35 s, even if it then finds the loop in its cache. But once a loop is
 compiled, it needs nothing from numba, unless it makes an array or raises an error. So numba
 compiles it just once, as a C function, and that is kept in a file. llvmlite, the library under
-numba, loads such a file in about 0.02 s.
+numba, loads such a file in about 0.03 s.
 
 A C function takes only numbers. So each array is passed as its address and its shape, and the
 function starts by making arrays of them again.

@@ -99,7 +99,7 @@ def _run_batch(
         with ExitStack() as stack:
             beat, agent = stack.enter_context(watchdog(cell.timeout, expendable)), cell.agent
             if cell.trains:  # what a learner keeps in globals must not reach the next seed
-                stack.enter_context(Snapshot(agent, cell.world).copies())
+                stack.enter_context((whole := Snapshot(agent, cell.world)).copies())
                 training = train_watched(
                     cell.world, agent, cell.train, cell.steps, cell.seed, cell.compiled,
                     advance, stack.enter_context(Recovery()), cell.curve,
@@ -122,7 +122,9 @@ def _run_batch(
                 check = _checked(cell, agent, run, cell.exact * cell.episodes * (last[0][1] + 1))
                 parts.append(last)
         if cell.travels:
-            opening = openings.opening_of(cell, first, run.snapshot, opened)
+            opening = openings.opening_of(
+                cell, first, whole if cell.trains else run.snapshot, opened
+            )
     except (Exception, SystemExit, Hung) as error:
         if isinstance(error, LeakError):  # then no episode can be trusted
             parts, number = [], None
@@ -132,11 +134,8 @@ def _run_batch(
         # Only peaslab's own errors are sure to survive the trip from another process.
         if isinstance(error, PeaslabError if expendable else Exception):
             raised = error
-        if (
-            expendable
-            and isinstance(error, Exception)
-            and not isinstance(error, LeakError | MemoryError)
-        ):
+        is_ordinary = isinstance(error, Exception) and not isinstance(error, MemoryError)
+        if expendable and is_ordinary and not isinstance(error, LeakError):
             opening = openings.opening_at_failure(cell, number)
     parts = [part for part in parts if len(part)]
     table = np.concatenate(parts) if parts else np.empty((0, len(MEASURES) + len(cell.metrics)))

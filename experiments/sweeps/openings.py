@@ -35,9 +35,7 @@ class Opening(NamedTuple):
     player: str
     first: int
     digests: list[int]
-    fleeting: bool = (
-        False  # not to be stored, since it failed or has effects, such as in a log file
-    )
+    fleeting: bool = False  # not to be stored, as it failed or has effects such as a log file
 
 
 def digest(episode: Any) -> int:

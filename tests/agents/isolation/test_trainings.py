@@ -115,3 +115,16 @@ def test_a_cached_loader_reads_its_file_again_only_after_an_edit(tmp_path, capsy
         (tmp_path / "action").write_text(str(action))
         assert [simulate(Pays(), lambda p: load(name), 1).score for _ in range(3)] == [action] * 3
     assert capsys.readouterr().out.count("loading") == 2
+
+
+def test_a_stored_training_writes_to_its_log_file_only_as_it_trains(tmp_path):
+    name = str(tmp_path / "log")
+
+    class Writes(Fixed):
+        def learn(self, *step):
+            with open(name, "a") as file:
+                file.write("x")
+
+    for _ in range(2):
+        sweep(Pays(), Writes, train=3, seeds=2, episodes=2, steps=1, file=tmp_path / "r.db")
+    assert (tmp_path / "log").read_text() == "x" * 6
