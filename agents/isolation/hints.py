@@ -26,10 +26,26 @@ _CHANGES = CLEARING.union(
 )
 
 
+def instructions(code: CodeType) -> list[dis.Instruction]:
+    """Python 3.13 joins two uses of local variables into one instruction. Here they are apart."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    known = {start(step) for step in steps if re.match("LOAD_(?!ATTR|METHOD)", step.opname)}
+    found = []
+    for number, step in enumerate(steps):
+        if len(halves := re.findall("(?:LOAD|STORE)_FAST", step.opname)) < 2:
+            found.append(step)
+            continue
+        # The second has no place in the source, but the expression that starts with it has.
+        place = next((s for s in steps[number + 1 : number + 20] if start(s) not in known), step)
+        for name, variable, like in zip(halves, step.argval, (step, place), strict=True):
+            found.append(like._replace(opname=name, argval=variable))
+    return found
+
+
 @lru_cache(maxsize=4096)
 def mentions(code: CodeType) -> tuple[list[str], set[str], list[tuple[str, Any, int]]]:
     """The globals, all the words, and the imports in some code and the functions inside it."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    steps = instructions(code)
     names = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))]
     words = {step.argval for step in steps if type(step.argval) is str}
     names += [name for word in sorted(words) for name in re.findall(r"@(\w+)", word)]  # in pandas
@@ -46,7 +62,7 @@ def mentions(code: CodeType) -> tuple[list[str], set[str], list[tuple[str, Any, 
 @lru_cache(maxsize=4096)
 def changed_by(code: CodeType, ways: frozenset[str] = _CHANGES) -> set[str]:
     """The variables and attributes that some code plainly changes, as in `log.add(x)`."""
-    changing = starts(steps := list(dis.get_instructions(code)), ways)
+    changing = starts(steps := instructions(code), ways)
     inner = (changed_by(each, ways) for each in code.co_consts if type(each) is CodeType)
     return {str(step.argval) for step in steps if start(step) in changing}.union(*inner)
 
@@ -74,7 +90,7 @@ def entries(code: CodeType) -> set[tuple[str, str, Any]]:
 
 def _statements(code: CodeType) -> Iterator[list[dis.Instruction]]:
     steps: list[dis.Instruction] = []
-    for step in dis.get_instructions(code):
+    for step in instructions(code):
         steps.append(step)
         if step.opname.startswith(("STORE", "POP", "RETURN")):
             yield steps

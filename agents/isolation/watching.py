@@ -4,7 +4,6 @@ Comparing a large map takes longer than a short search. So a large variable is w
 only if the code may change it, and otherwise in calls 1, 2, 4, 8...
 """
 
-import dis
 import gc
 import re
 from collections import Counter
@@ -199,7 +198,7 @@ def _is_large_table(thing: Any) -> bool:
 @lru_cache(maxsize=4096)
 def _read_by(code: CodeType) -> set[str]:
     """The names that some code reads, other than to write to them."""
-    writing = hints.starts(steps := list(dis.get_instructions(code)), _WRITES)
+    writing = hints.starts(steps := hints.instructions(code), _WRITES)
     read = {str(s.argval) for s in steps if "LOAD" in s.opname and hints.start(s) not in writing}
     return read.union(*(_read_by(each) for each in code.co_consts if type(each) is CodeType))
 
@@ -212,7 +211,7 @@ def _changed_by(code: CodeType) -> set[str]:
     changed = (hints.changed_by(code, ways) & words) - ways
     names = changed - ({*code.co_varnames, *code.co_cellvars} - {*code.co_names})
     aliases = {*code.co_varnames[: code.co_argcount]} - ({"self", "cls"} if names else set())
-    for step, after in pairwise(dis.get_instructions(code)):
+    for step, after in pairwise(hints.instructions(code)):
         if after.opname == "STORE_FAST" and not _MAKES.match(step.opname):
             aliases.add(after.argval)
     inner = (_changed_by(each) for each in code.co_consts if type(each) is CodeType)
