@@ -262,7 +262,7 @@ class Learned:
     __shared__ = True
 
     def __init__(self, places: Any = ()) -> None:
-        self.contents = [(place, place.read()) for place in places]
+        self.contents = [(p, p.read()) for p in {place.key: place for place in places}.values()]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learned, ()
