@@ -11,7 +11,8 @@ import operator
 import random
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -158,3 +159,14 @@ def global_generators() -> list[tuple[Callable[..., Any], ...]]:
 
         generators.append((lambda: torch.get_state().numpy().tobytes(), write, torch.manual_seed))
     return generators
+
+
+@contextmanager
+def generators_kept() -> Iterator[None]:
+    """On leaving, put the global generators back as they are now."""
+    states = [(restore, read()) for read, restore, _ in global_generators()]
+    try:
+        yield
+    finally:
+        for restore, state in states:
+            restore(state)

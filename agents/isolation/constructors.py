@@ -10,7 +10,7 @@ from peaslab.agents.isolation.seeding import seeds_supplied
 from peaslab.common import InputError
 from peaslab.environments.core.worlds import name_of
 from peaslab.environments.derived.audit import GeneratorWatch
-from peaslab.probability.streams import bits, episode_key, global_generators
+from peaslab.probability.streams import bits, episode_key, generators_kept, global_generators
 
 Made = TypeVar("Made")
 
@@ -42,17 +42,11 @@ def for_each_seed(make: Callable[[], Made]) -> Callable[[int], Made]:
     """What `make` gives under a seed. It is called again only if it draws, as for first weights."""
 
     def seeded(seed: int) -> tuple[Made, bool]:
-        generators = global_generators()
-        states = [(restore, read()) for read, restore, _ in generators]
-        try:
-            for number, (_, _, seed_with) in enumerate(generators):
+        with generators_kept(), seeds_supplied():
+            for number, (_, _, seed_with) in enumerate(global_generators()):
                 seed_with(bits(episode_key(seed), number) % 2**32)
             watch = GeneratorWatch()
-            with seeds_supplied():
-                return make(), watch.drawn()
-        finally:
-            for restore, state in states:
-                restore(state)
+            return make(), watch.drawn()
 
     first, has_drawn = seeded(0)
     return lambda seed: seeded(seed)[0] if has_drawn and seed else first

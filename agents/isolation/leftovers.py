@@ -22,6 +22,7 @@ from peaslab.agents.isolation.places import (
     Place,
     Variable,
     Watch,
+    as_dict,
     same,
 )
 from peaslab.agents.isolation.reach import AGENT, UNNAMED, WORLD, Reach
@@ -62,9 +63,7 @@ class LeakError(AgentError):
     """One episode can affect another, through something that cannot be put back."""
 
 
-Writing = tuple[
-    set[CodeType], set[int]
-]  # an agent's code, and the ids of the parts that it changes
+Writing = tuple[set[CodeType], set[int]]  # an agent's code, and the ids of the parts it changes
 EXPERIMENT: ContextVar[object] = ContextVar("experiment", default=None)
 _LEFT: dict[int, dict[Any, Leftover]] = {}  # by the id of the object, and then the place's key
 
@@ -209,9 +208,7 @@ class Leftovers:
 
 def _with_settings(each: Leftover, trained: Contents, untrained: Contents) -> Contents:
     """A dict as it was trained, but with the user's values in the entries that code names."""
-    ours, before, made = (
-        dict(zip(c[::2], c[1::2], strict=True)) for c in (trained, untrained, each.made)
-    )
+    ours, before, made = map(as_dict, (trained, untrained, each.made))
     name, now = each.place.label.rpartition(".")[2], each.place.thing
     for _, holder, key in {entry for code in each.users for entry in entries(code)}:
         is_setting = holder == name and key in now and type(now[key]) in ATOMS

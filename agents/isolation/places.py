@@ -61,7 +61,7 @@ class Place:
         """Give some entries of a list or a dict their saved values, unless they are containers."""
         thing, saved = self.thing if type(self) is Place else None, dict(enumerate(self.saved))
         if isinstance(thing, dict):
-            saved = dict(zip(self.saved[::2], self.saved[1::2], strict=True))
+            saved = as_dict(self.saved)
         elif not (isinstance(thing, list) and len(thing) == len(saved)):
             return
         for key in (k for k in keys if k in (thing if isinstance(thing, dict) else saved)):
@@ -125,7 +125,7 @@ class Place:
             if len(base) < len(left) and sorted(map(id, now)) == sorted(map(id, left)):
                 return base  # a log that has been sorted
             return base + now[len(left) :] if same(now[: len(left)], left) else None
-        first, then, last = (dict(zip(c[::2], c[1::2], strict=True)) for c in (base, left, now))
+        first, then, last = map(as_dict, (base, left, now))
         edited = {key: value for key, value in last.items() if then.get(key, ABSENT) is not value}
         kept = {key: value for key, value in first.items() if key in last or key not in then}
         return list(chain.from_iterable((kept | edited).items()))
@@ -319,6 +319,11 @@ def changes_in(places: Sequence[Place]) -> list[Place]:
 
 def _variables(thing: Any) -> Any:
     return thing if isinstance(thing, dict) else vars(thing)
+
+
+def as_dict(contents: Contents) -> dict[Any, Any]:
+    """The contents of a dict are its keys and values in turn."""
+    return dict(zip(contents[::2], contents[1::2], strict=True))
 
 
 def same(one: Contents, other: Contents) -> bool:

@@ -33,7 +33,7 @@ from peaslab.agents.isolation.twins import twins_among
 from peaslab.common.contents import compared_fields, is_simple
 from peaslab.environments.core.worlds import World
 from peaslab.environments.derived.noting import Record, record_of, records
-from peaslab.probability.streams import global_generators
+from peaslab.probability.streams import generators_kept
 
 MOST_LARGE = 20  # variables that are remembered, so as to pass them by
 ALIAS = ""  # stands for whatever is changed through a local variable
@@ -144,16 +144,13 @@ class Look:
     def traceless(self) -> Iterator[None]:
         """For questions that the user did not ask: the world is then left as it is now."""
         left, seen = [(place, place.read()) for place in self.watch.changes()], dict(self.seen)
-        generators = [(restore, read()) for read, restore, _ in global_generators()]
         try:
-            with quietly():
+            with quietly(), generators_kept():
                 yield
         finally:
             for place, contents in [*((p, p.saved) for p in self.watch.changes()), *left]:
                 if type(place) is not Sealed:
                     place.write(contents)
-            for restore, state in generators:
-                restore(state)
             self.seen = seen
 
 

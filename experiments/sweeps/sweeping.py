@@ -104,8 +104,9 @@ def sweep(
         count = episodes * (len(firsts) or 1)
         if len(cells) + len(seeds) > MAX_CELLS:
             raise InputError(f"A sweep can have at most {MAX_CELLS:,} cells; split this one.")
+        is_trained = trainings and is_learner(agent_for(0))
         for seed in seeds:  # each training starts from a learner of its own
-            agent = agent_for(seed if trainings and is_learner(agent_for(0)) else 0)
+            agent = agent_for(seed if is_trained else 0)
             cells.append(Cell(labels, world, agent, seed, count, limit, trainings, firsts, *shared))
     if not chosen and not any(cell.trains for cell in cells):
         cells = [cell for cell in cells if cell.seed == 0]

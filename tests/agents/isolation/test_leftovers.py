@@ -311,19 +311,20 @@ def test_further_training_goes_on_from_the_users_edits():
     assert train(Line(), learner, 1).curve.tolist() == [31] and Copies.returns == [0, 1, 3, 5]
 
 
+class Duo(ManyAgentEnvironment):
+    players, actions = ("a", "b"), (1, 2)
+
+    def start(self):
+        return 0
+
+    def transition(self, state, actions):
+        return state + 1
+
+    def rewards(self, state, actions, next_state):
+        return actions
+
+
 def test_self_play_keeps_its_table_from_a_reset_and_from_a_fresh_learner():
-    class Duo(ManyAgentEnvironment):
-        players, actions = ("a", "b"), (1, 2)
-
-        def start(self):
-            return 0
-
-        def transition(self, state, actions):
-            return state + 1
-
-        def rewards(self, state, actions, next_state):
-            return actions
-
     Copies.table = {}
     trained = train(Duo(), Copies(2), 2, steps=3).agent
     assert simulate(Duo(), Copies(2), 3).score == 6

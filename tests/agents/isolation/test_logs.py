@@ -10,37 +10,8 @@ import pytest
 
 from peaslab.agents import Agent
 from peaslab.common import AgentError
-from peaslab.environments import Environment, ManyAgentEnvironment
 from peaslab.experiments import compare, simulate, train
-
-
-class Line(Environment):
-    actions = (1, 2)
-
-    def start(self):
-        return 0
-
-    def transition(self, state, action):
-        return state + action
-
-    def reward(self, state, action, next_state):
-        return 10 if action == 2 else 1
-
-    def terminal(self, state):
-        return state >= 6
-
-
-def mean(agent, **options):
-    return compare(Line(), {"x": agent}, 2, **options).summary[0]["mean"]
-
-
-class Logs(Agent):
-    def __init__(self, log):
-        self.log = log
-
-    def act(self, percept):
-        self.log.append(percept)
-        return 2 if len(self.log) <= 3 else 1
+from tests.agents.isolation.test_leftovers import Duo, Line, Logs, mean
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -71,22 +42,10 @@ def test_a_log_that_grows_by_assignment_keeps_the_entries_of_every_episode(jobs)
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_an_agent_that_plays_every_seat_has_a_memory_for_each_and_one_log(jobs):
-    class Pair(ManyAgentEnvironment):
-        players, actions = ("a", "b"), (1, 2)
-
-        def start(self):
-            return 0
-
-        def transition(self, state, actions):
-            return state + 1
-
-        def rewards(self, state, actions, next_state):
-            return actions
-
     given, enclosed = [], []
     for agent in Logs(given), lambda time: enclosed.append(time) or 1 + (len(enclosed) <= 3):
         for _ in range(2):
-            assert compare(Pair(), {"x": agent}, 2, 3, jobs=jobs).summary[0]["mean"] == 12
+            assert compare(Duo(), {"x": agent}, 2, 3, jobs=jobs).summary[0]["mean"] == 12
     assert given == enclosed == [0, 1, 2] * 8
 
 
