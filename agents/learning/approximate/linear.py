@@ -112,7 +112,7 @@ class LinearAgent(PureAgent):
             actions[action]: {tile: float(weight) for tile, weight in own}
             for action, own in from_plain(data["weights"])
         }
-        tiles = TileCoding(dict(data["widths"]), data["tilings"], bool(data["singly"]))
+        tiles = TileCoding(dict(data["widths"]), data["tilings"], bool(data.get("singly")))
         return cls(weights, tiles, str(data["name"]), bool(data["random"]))
 
 
